@@ -1,0 +1,77 @@
+"""The `speed` command. It only dispatches: a subcommand's module is imported when it is called."""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+# Each module has `add_arguments(parser)` and `run(args) -> int`.
+COMMANDS = {
+    "play": ("speed_play.commands.play", "open the game (what bare `speed` does)"),
+    "watch": ("speed_play.commands.watch", "watch two players' match, in a window or as text"),
+    "replay": ("speed_play.commands.replay", "show a saved game in the viewer, as text or as a GIF"),
+    "stats": ("speed_play.commands.stats", "show your results and reaction times"),
+    "tournament": ("speed_agents.commands.tournament", "play a round robin or a gauntlet and rate the players"),
+    "handicap": ("speed_agents.commands.handicap", "find the reaction time at which A breaks even with B"),
+    "check": ("speed_agents.commands.check", "check that a bot loads, plays legally and is fast enough"),
+    "train": ("speed_train.commands.train", "train a policy"),
+    "sweep": ("speed_train.commands.sweep", "measure win rate against reaction delay"),
+    "exploit": ("speed_train.commands.exploit", "train a best response to a player"),
+    "export": ("speed_train.commands.export", "turn a Stable-Baselines3 zip into a policy file"),
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv) or ["play"]
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # A Windows code page has no suit signs.
+            stream.reconfigure(errors="replace")
+    name = _choose_command(arguments[0])
+    try:
+        return _run(name, arguments[1:])
+    except KeyboardInterrupt:
+        print(f"speed {name}: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # The reader (`| head`) has what it wanted; keep Python's exit quiet too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def _choose_command(first: str) -> str:
+    parser = argparse.ArgumentParser(
+        prog="speed",
+        description="Speed, the real-time card game: play it, train agents on it, run tournaments.",
+        epilog="`speed COMMAND --help` lists a command's options.",
+    )
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    for name, (_, summary) in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    chosen = parser.parse_args([first])
+    if chosen.version:
+        from importlib.metadata import version
+
+        print(f"speed {version('speed-card-game')}")
+        parser.exit()
+    return str(chosen.command or "play")
+
+
+def _run(name: str, arguments: list[str]) -> int:
+    from speed_env.errors import InputError
+
+    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    module_name, summary = COMMANDS[name]
+    try:
+        command = importlib.import_module(module_name)
+        parser = argparse.ArgumentParser(prog=f"speed {name}", description=summary[0].upper() + summary[1:])
+        command.add_arguments(parser)
+        status: int = command.run(parser.parse_args(arguments))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise
+    except (InputError, OSError) as error:
+        print(f"speed {name}: {error}", file=sys.stderr)
+        return 2
+    return status

@@ -1,0 +1,68 @@
+"""The errors that name a user's mistake, and the checks that raise them."""
+
+import difflib
+import math
+import reprlib
+from collections.abc import Iterable
+from numbers import Integral, Real
+
+import numpy as np
+
+
+class InputError(ValueError):
+    """A value, name or file that cannot be used. The `speed` command prints these as one line."""
+
+
+class StateError(RuntimeError):
+    """A call at the wrong moment, such as a step before reset or after the end."""
+
+
+_brief = reprlib.Repr()
+_brief.maxstring = _brief.maxother = 80
+
+
+def shown(value: object) -> str:
+    """A user's value as it is quoted in a message: short, with control characters escaped."""
+    try:
+        return _brief.repr(value)
+    except ValueError:  # Python refuses to print an integer of thousands of digits.
+        return "a huge number"
+
+
+def whole_number(name: str, value: object, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {shown(value)}")
+    return int(value)
+
+
+def number(name: str, value: object, low: float, high: float) -> float:
+    """A finite number within bounds."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        try:
+            result = float(value)
+        except OverflowError:
+            result = math.inf
+        if low <= result <= high:
+            return result
+    raise InputError(f"{name} must be a number from {low:,g} to {high:,g}, not {shown(value)}")
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be true or false, not {shown(value)}")
+    return bool(value)
+
+
+def one_of(kind: str, value: object, names: Iterable[str]) -> str:
+    valid = list(names)
+    if not isinstance(value, str) or value not in valid:
+        raise unknown(kind, value, valid)
+    return value
+
+
+def unknown(kind: str, value: object, names: Iterable[str]) -> InputError:
+    """The error for a name that is not among `names`, with the nearest one as a suggestion."""
+    valid = list(names)
+    close = difflib.get_close_matches(value[:80].lower(), valid, n=1) if isinstance(value, str) else []
+    hint = f" (did you mean {close[0]!r}?)" if close else ""
+    return InputError(f"unknown {kind} {shown(value)}{hint}; choose from {', '.join(valid)}")
