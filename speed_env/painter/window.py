@@ -1,0 +1,71 @@
+"""The window of `render_mode="human"`."""
+
+import os
+import warnings
+from collections.abc import Sequence
+
+import pygame
+
+from speed_env.painter.cards import back
+from speed_env.painter.still import DEFAULT_NAMES, DEFAULT_SIZE, draw_still
+from speed_env.painter.theme import Size
+from speed_env.table import Table
+
+SMALLEST_WINDOW = (360, 360)
+
+
+def start_display() -> bool:
+    """Start SDL's video, and say whether anyone could see a window.
+
+    With no display SDL quietly picks a driver that shows nothing. One that was asked for by name is fine.
+    """
+    try:
+        pygame.display.init()
+    except pygame.error:
+        return False
+    driver = pygame.display.get_driver()
+    return driver not in ("offscreen", "dummy", "evdev") or os.environ.get("SDL_VIDEODRIVER") == driver
+
+
+def open_window(size: Size) -> pygame.Window:
+    window = pygame.Window("Speed", size, resizable=True, allow_high_dpi=True)
+    window.minimum_size = SMALLEST_WINDOW
+    icon = pygame.Surface((64, 64), pygame.SRCALPHA)
+    icon.blit(back(45), (9, 0))
+    window.set_icon(icon)
+    return window
+
+
+class TableWindow:
+    """Shows tables as they are handed to it. Once it is closed, by a call or by its button, it shows no more."""
+
+    def __init__(self, size: Size = DEFAULT_SIZE, names: Sequence[str] = DEFAULT_NAMES) -> None:
+        self._size, self._names = size, names
+        self._window: pygame.Window | None = None
+        self._is_closed = False
+
+    def show(self, table: Table) -> None:
+        if self._is_closed:
+            return
+        if self._window is None or not pygame.display.get_init():
+            if not start_display():
+                warnings.warn(
+                    'there is no display; use render_mode="rgb_array" or "ansi"',
+                    stacklevel=2,
+                )
+                self._is_closed = True
+                return
+            self._window = open_window(self._size)
+        for event in pygame.event.get():
+            if event.type == pygame.WINDOWCLOSE and event.window is self._window:
+                self.close()
+                return
+            if event.type == pygame.WINDOWCLOSE and event.window is not None:  # Another env's window.
+                pygame.event.post(event)
+        draw_still(self._window.get_surface(), table, self._names)
+        self._window.flip()
+
+    def close(self) -> None:
+        if self._window is not None and pygame.display.get_init():
+            self._window.destroy()
+        self._window, self._is_closed = None, True
