@@ -73,7 +73,7 @@ class Table:
     """The card on top of each centre pile; None before the opening flip."""
     pile_sizes: tuple[int, int]
     phase: Phase
-    """`pause` runs up to a flip. `round_over` lasts one tick, and the next round is dealt on the tick after."""
+    """`pause` runs up to a flip. `round_over` lasts one tick, and then the next round is dealt."""
     now_ms: int
     round: int
     """Counted from 0."""

@@ -1,0 +1,18 @@
+"""Players for Speed, the one-seat Gymnasium envs, and the judging of who is stronger."""
+
+import gymnasium
+
+from speed_agents.bot import Bot
+from speed_agents.evaluation import Evaluation, evaluate
+from speed_agents.functions import from_function
+from speed_agents.players import load
+from speed_agents.policy import Player
+from speed_env import Move, View
+
+__all__ = ["Bot", "Evaluation", "Move", "Player", "View", "evaluate", "from_function", "load"]
+
+gymnasium.register(
+    "Speed-v0",
+    entry_point="speed_agents.gym_env:SpeedGymEnv",
+    vector_entry_point="speed_agents.vector_env:SpeedVectorEnv",
+)

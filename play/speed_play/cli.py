@@ -13,7 +13,10 @@ COMMANDS = {
     "watch": ("speed_play.commands.watch", "watch two players' match, in a window or as text"),
     "replay": ("speed_play.commands.replay", "show a saved game in the viewer, as text or as a GIF"),
     "stats": ("speed_play.commands.stats", "show your results and reaction times"),
-    "tournament": ("speed_agents.commands.tournament", "play a round robin or a gauntlet and rate the players"),
+    "tournament": (
+        "speed_agents.commands.tournament",
+        "play a round robin or a gauntlet and rate the players",
+    ),
     "handicap": ("speed_agents.commands.handicap", "find the reaction time at which A breaks even with B"),
     "check": ("speed_agents.commands.check", "check that a bot loads, plays legally and is fast enough"),
     "train": ("speed_train.commands.train", "train a policy"),

@@ -1,0 +1,121 @@
+"""Tables at which a learner holds seat 0: what the Gymnasium envs, the SB3 `VecEnv` and the league share."""
+
+import numpy as np
+
+from speed_agents.driver import loop
+from speed_agents.driver.tables import NO_ACTIONS, Driver
+from speed_agents.players import PlayerLike, as_player
+from speed_agents.policy import Player, Scripted
+from speed_env import slices
+from speed_env.encodings import encoding_named
+from speed_env.engine import setup
+from speed_env.engine.state import SIGHT, Array
+from speed_env.errors import StateError
+from speed_env.reflexes import Reflexes
+from speed_env.rules import Rules
+
+LEARNER, OPPONENT = 0, 1
+
+
+class LearnerTables:
+    """Steps from one of the learner's choices to the next.
+
+    After a step, `reports` holds each table's reward and result and `final_observations` the last
+    observation of each game that ended. Both are written over by the next step.
+    """
+
+    def __init__(
+        self,
+        count: int,
+        opponent: PlayerLike,
+        reflexes: str | Reflexes,
+        rules: str | Rules,
+        *,
+        tick_ms: int = 10,
+        encoding: str = "slots",
+        shaping: float = 0.0,
+        threads: int = 1,
+        deals_again: bool = True,
+    ) -> None:
+        self.encoding = encoding_named(encoding)
+        self.driver = Driver(count, Rules.preset(rules), tick_ms)
+        self.count = len(self.driver.stations)
+        self.reports = np.zeros(self.count, loop.REPORT)
+        self.final_observations = np.zeros((self.count if deals_again else 0, self.encoding.size), np.float32)
+        self.ended = 0
+        """How many games the last step ended and dealt again."""
+        self.seed: int | None = None
+        self.shaping = setup.check_shaping(shaping)
+        self._slices = slices.cut(self.count, threads)
+        self._is_ready = False
+        self.driver.seat(self.enrol_learner(reflexes), LEARNER)
+        self.driver.seat(self.driver.enrol(as_player(opponent)), OPPONENT)
+
+    def enrol_learner(self, reflexes: str | Reflexes) -> int:
+        """The number by which to seat the learner with those reflexes."""
+        return self.driver.enrol(Player("the learner", Scripted(loop.HANDED_OUT), Reflexes.parse(reflexes)))
+
+    def reset(self, seed: int | None, options: object = None) -> tuple[Array, Array]:
+        """Observations and masks of each table's first game of `seed`, or without one of its next."""
+        deck = setup.deck_option(options)
+        if seed is None and self.seed is not None:
+            self.driver.games["episode"] += 1
+        else:
+            self.seed = setup.check_seed(seed)
+            self.driver.key_games(self.seed, self.driver.all_tables)
+        self.driver.forget_games()
+        return self._run(loop.START, NO_ACTIONS, deck)
+
+    def step(self, actions: object) -> tuple[Array, Array]:
+        self.check_ready("step")
+        return self._run(LEARNER, self.encoding.check_actions(actions, (self.count,)), setup.NO_DECK)
+
+    def step_one(self, action: Array) -> tuple[Array, Array]:
+        """`step` for a single table and an action that has been checked, without the cost of slicing."""
+        driver, encoding = self.driver, self.encoding
+        observations, masks = (
+            np.empty((1, encoding.size), np.float32),
+            np.empty((1, encoding.actions), np.int8),
+        )
+        unfinished, _ = loop.step_learners(
+            driver.stations, driver.all_tables, LEARNER, action, encoding.code, self.shaping, setup.NO_DECK,
+            driver.scratch, driver.log.rows, self.reports, observations, masks, self.final_observations,
+        )  # fmt: skip
+        if unfinished:
+            self._let_opponents_answer(observations, masks)
+        return observations, masks
+
+    def check_ready(self, method: str) -> None:
+        if not self._is_ready:
+            cause = "no game has been dealt" if self.seed is None else "the opponent failed in mid-step"
+            raise StateError(f"{cause}: call reset() before {method}()")
+
+    def _run(self, seat: int, actions: Array, deck: Array) -> tuple[Array, Array]:
+        observations = np.empty((self.count, self.encoding.size), np.float32)
+        masks = np.empty((self.count, self.encoding.actions), np.int8)
+        tables = self.driver.all_tables
+        counts = slices.map_over(
+            self._slices,
+            lambda part: self._advance(tables[part], seat, actions[part], deck, observations, masks),
+        )
+        unfinished, self.ended = map(sum, zip(*counts, strict=True))
+        if unfinished:
+            self._let_opponents_answer(observations, masks)
+        self._is_ready = True
+        return observations, masks
+
+    def _let_opponents_answer(self, observations: Array, masks: Array) -> None:
+        self._is_ready = False
+        while (tables := self.driver.waiting(OPPONENT)).size:
+            actions = self.driver.ask(tables, OPPONENT)
+            self.ended += self._advance(tables, OPPONENT, actions, setup.NO_DECK, observations, masks)[1]
+        self._is_ready = True
+
+    def _advance(
+        self, tables: Array, seat: int, actions: Array, deck: Array, observations: Array, masks: Array
+    ) -> tuple[int, int]:
+        return loop.step_learners(
+            self.driver.stations, tables, seat, actions, self.encoding.code, self.shaping, deck,
+            np.empty(1, SIGHT), self.driver.log.rows, self.reports, observations, masks,
+            self.final_observations,
+        )  # fmt: skip

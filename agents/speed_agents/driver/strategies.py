@@ -1,0 +1,47 @@
+"""The scripted strategies. Like any policy, they see only a sight."""
+
+import numpy as np
+
+from speed_env.engine.cards import pile_of, ranks_that_fit, slot_of
+from speed_env.engine.chance import below
+from speed_env.engine.jit import compiled, inlined
+from speed_env.engine.state import ACTIONS, HAND, NONE, WAIT, Setup, Sight
+
+ANY_CARD, HALF_AND_HALF, KEEP_GOING = range(3)
+
+
+@compiled
+def choose(strategy: int, sight: Sight, setup: Setup, key: np.uint64) -> int:
+    plays = sight.legal & ~(1 << WAIT)
+    if strategy == KEEP_GOING or (strategy == HALF_AND_HALF and below(key, 1, 2) == 0):
+        plays = plays_that_keep_going(sight, setup) or plays
+    return pick(plays, key)
+
+
+@inlined
+def plays_that_keep_going(sight: Sight, setup: Setup) -> int:
+    """The plays after which another hand card fits either pile."""
+    plays = 0
+    for action in range(1, ACTIONS):
+        if sight.legal >> action & 1:
+            slot = slot_of(action)
+            fitting = ranks_that_fit(sight.hand[slot], setup.wrap, setup.same_rank)
+            fitting |= sight.fitting[1 - pile_of(action)]
+            for other in range(HAND):
+                if other != slot and sight.hand[other] != NONE:
+                    plays |= (fitting >> sight.hand[other] & 1) << action
+    return plays
+
+
+@inlined
+def pick(plays: int, key: np.uint64) -> int:
+    """One of the actions in the bit mask, each as likely as any other."""
+    count = 0
+    for action in range(ACTIONS):
+        count += plays >> action & 1
+    place = below(key, 0, count)
+    chosen = 0
+    for action in range(ACTIONS):
+        place -= plays >> action & 1
+        chosen += place >= 0
+    return chosen

@@ -1,0 +1,143 @@
+"""A win rate with its interval, from deals that are each played twice with the seats swapped."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from speed_agents.driver.tables import Driver
+from speed_agents.players import PlayerLike, as_player
+from speed_agents.policy import Player
+from speed_env.engine.setup import check_seed
+from speed_env.engine.state import NONE, Array
+from speed_env.errors import InputError, whole_number
+from speed_env.reflexes import Reflexes
+from speed_env.rules import Rules
+
+PAIRS_IN_A_BATCH = 1_024
+"""Fixed, because a network's float32 results can change with the size of its batch."""
+MAX_GAMES = 10**10
+Z_95 = 1.959963984540054
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    player: str
+    opponent: str
+    reflexes: Reflexes
+    opponent_reflexes: Reflexes
+    rules: Rules
+    seed: int
+    games: int
+    wins: int
+    losses: int
+    draws: int
+    interval: tuple[float, float]
+    """Of 95%, for `win_rate`."""
+
+    @property
+    def win_rate(self) -> float:
+        """A draw counts as half a win."""
+        return (self.wins + self.draws / 2) / self.games
+
+    def __str__(self) -> str:
+        unit = "rounds" if self.rules.rounds_to_win == 1 else "matches"
+        return (
+            f"{self.player} ({self.reflexes}) wins {self.win_rate:.1%} against {self.opponent} "
+            f"({self.opponent_reflexes}): 95% interval {self.interval[0]:.1%} to {self.interval[1]:.1%}, "
+            f"{self.games:,} {unit}, seed {self.seed}"
+        )
+
+
+def evaluate(
+    player: PlayerLike,
+    opponent: PlayerLike = "hard",
+    *,
+    reflexes: str | Reflexes | None = None,
+    games: int = 10_000,
+    rules: str | Rules = "classic",
+    rounds_to_win: int | None = None,
+    seed: int | None = None,
+    tick_ms: int = 10,
+) -> Evaluation:
+    """How often `player` beats `opponent`. `reflexes` gives both the same body; otherwise each has its own.
+
+    A game is a single round, unless `rounds_to_win` or a `Rules` object says otherwise.
+    """
+    first, second = as_player(player), as_player(opponent)
+    if reflexes is not None:
+        first, second = first.at(reflexes), second.at(reflexes)
+    judged_by, seed = rules_for_judging(rules, rounds_to_win), check_seed(seed)
+    outcomes, pair_scores = np.zeros(3, np.int64), np.zeros(5, np.int64)
+    for pairs in batches(pairs_in(games)):
+        points = half_points(play_pairs(first, second, judged_by, seed, pairs, tick_ms=tick_ms))
+        outcomes += np.bincount(points.ravel(), minlength=3)
+        pair_scores += np.bincount(points.sum(axis=1), minlength=5)
+    losses, draws, wins = outcomes.tolist()
+    return Evaluation(
+        first.name, second.name, first.reflexes, second.reflexes, judged_by, seed,
+        int(games), wins, losses, draws, pair_interval(pair_scores),
+    )  # fmt: skip
+
+
+def rules_for_judging(rules: str | Rules, rounds_to_win: int | None) -> Rules:
+    if rounds_to_win is None and isinstance(rules, Rules):
+        return rules
+    return Rules.preset(rules, rounds_to_win=1 if rounds_to_win is None else rounds_to_win)
+
+
+def pairs_in(games: int) -> int:
+    if whole_number("games", games, 2, MAX_GAMES) % 2:
+        raise InputError(f"games must be even, since each deal is played from both seats: try {games + 1:,}")
+    return int(games) // 2
+
+
+def batches(pairs: int) -> Iterator[range]:
+    return (range(start, min(start + PAIRS_IN_A_BATCH, pairs)) for start in range(0, pairs, PAIRS_IN_A_BATCH))
+
+
+def play_pairs(
+    first: Player,
+    second: Player,
+    rules: Rules,
+    seed: int,
+    pairs: range,
+    *,
+    tick_ms: int = 10,
+    logged: int | None = None,
+) -> Driver:
+    """Play those deals of `seed`. Table 2n has `first` in seat 0; table 2n + 1 has the same deal, swapped."""
+    driver = Driver(2 * len(pairs), rules, tick_ms)
+    for order, player in enumerate((first, second)):
+        number = driver.enrol(player)
+        driver.seat(number, order, slice(0, None, 2))
+        driver.seat(number, 1 - order, slice(1, None, 2))
+    driver.key_games(seed, np.arange(pairs.start, pairs.stop).repeat(2))
+    if logged is not None:
+        driver.log_table(logged)
+    try:
+        driver.start()
+        driver.play_out()
+    finally:
+        driver.close()
+    return driver
+
+
+def half_points(driver: Driver) -> Array:
+    """For `play_pairs`' first player, by pair and game: 2 for a win, 1 for a draw, 0 for a loss."""
+    winners = driver.games["winner"].reshape(-1, 2)
+    return np.where(winners == NONE, 1, 2 * (winners == np.arange(2)))
+
+
+def pair_interval(pair_scores: Array) -> tuple[float, float]:
+    """The 95% interval of a win rate, from how many pairs scored 0, 1, 2, 3 and 4 half points.
+
+    As in the Agresti–Coull interval, about two lost and two won pairs are added first, which keeps it
+    honest after a clean sweep and when every pair is split.
+    """
+    counts = pair_scores + np.array([1, 0, 0, 0, 1]) * Z_95**2 / 2
+    scores, total = np.linspace(0, 1, 5), counts.sum()
+    mean = float(counts @ scores / total)
+    margin = Z_95 * math.sqrt(counts @ (scores - mean) ** 2 / total / total)
+    return max(0.0, mean - margin), min(1.0, mean + margin)

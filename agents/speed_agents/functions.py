@@ -1,0 +1,65 @@
+"""Players made of a batched function or of a Stable-Baselines3 model held in Python."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from speed_agents.policy import Chooser, Player, Policy, Question
+from speed_env.encodings import ENCODINGS, Encoding, encoding_named
+from speed_env.engine.state import Array
+from speed_env.errors import InputError, shown
+from speed_env.reflexes import NAMED
+
+USERS_REFLEXES = NAMED["normal"]
+
+BatchFunction = Callable[[Array, Array], Any]
+
+
+class FunctionPolicy(Policy):
+    def __init__(self, function: BatchFunction, encoding: Encoding, name: str) -> None:
+        self.function, self.encoding, self.name = function, encoding, name
+
+    def chooser(self) -> Chooser:
+        return self._choose
+
+    def _choose(self, question: Question) -> Array:
+        observations, masks = self.encoding.encode(question.sights)
+        actions = self.function(observations, masks.view(bool))
+        return self.encoding.decode(question.sights, actions, f"the actions that {self.name} returned")
+
+
+def from_function(function: BatchFunction, encoding: str = "slots", *, name: str | None = None) -> Player:
+    """A player from `function(observations, masks) -> actions`, each an array with a row for each game."""
+    if not callable(function):
+        raise InputError(f"from_function takes a function of observations and masks, not {shown(function)}")
+    name = name or str(getattr(function, "__name__", type(function).__name__))
+    return Player(name, FunctionPolicy(function, encoding_named(encoding), name), USERS_REFLEXES)
+
+
+def is_model(value: object) -> bool:
+    return hasattr(value, "predict") and hasattr(value, "observation_space")
+
+
+def from_model(model: Any) -> Player:
+    """A player that takes a Stable-Baselines3 model's likeliest action. Its spaces tell the encoding."""
+    for encoding in ENCODINGS.values():
+        if (
+            model.observation_space.shape == (encoding.size,)
+            and model.action_space == encoding.action_space()
+        ):
+            return from_function(_Predictor(model), encoding.name, name=type(model).__name__)
+    known = " or ".join(f"({used.size},) with {used.actions} actions" for used in ENCODINGS.values())
+    raise InputError(
+        f"this model takes observations of shape {model.observation_space.shape} and acts in "
+        f"{model.action_space}, but Speed's have shape {known}"
+    )
+
+
+class _Predictor:
+    def __init__(self, model: Any) -> None:
+        self._model = model
+        self._takes_masks = "action_masks" in inspect.signature(model.predict).parameters
+
+    def __call__(self, observations: Array, masks: Array) -> Any:
+        extra = {"action_masks": masks} if self._takes_masks else {}
+        return self._model.predict(observations, deterministic=True, **extra)[0]

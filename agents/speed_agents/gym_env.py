@@ -1,0 +1,111 @@
+"""The Gymnasium env: one seat of one game, against any opponent."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from speed_agents.driver.learners import LEARNER, LearnerTables
+from speed_agents.players import PlayerLike
+from speed_env.engine.setup import deck_option
+from speed_env.engine.state import Array
+from speed_env.errors import StateError
+from speed_env.reflexes import Reflexes
+from speed_env.rendering import RENDER_MODES, Renderer
+from speed_env.replay import Deal, Replay
+from speed_env.rules import Rules
+from speed_env.view import View
+
+_PLAIN_INTEGERS = (int, np.int64, np.int32)
+
+
+class SpeedGymEnv(gymnasium.Env[Array, np.int64]):
+    """A step runs from one of the learner's choices to the next. `reflexes` are the learner's."""
+
+    metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 4}  # noqa: RUF012
+
+    def __init__(
+        self,
+        opponent: PlayerLike = "hard",
+        reflexes: str | Reflexes = "hard",
+        rules: str | Rules = "classic",
+        *,
+        tick_ms: int = 10,
+        encoding: str = "slots",
+        shaping: float = 0.0,
+        render_mode: str | None = None,
+    ) -> None:
+        self._tables = LearnerTables(
+            1,
+            opponent,
+            reflexes,
+            rules,
+            tick_ms=tick_ms,
+            encoding=encoding,
+            shaping=shaping,
+            deals_again=False,
+        )
+        self._tables.driver.log_table(0)
+        self._renderer = Renderer(render_mode)
+        self.render_mode = render_mode
+        self.observation_space = self._tables.encoding.observation_space()
+        self.action_space = self._tables.encoding.action_space()
+        self._action = np.zeros(1, np.int64)
+        self._deck: tuple[int, ...] | None = None
+        self._has_ended = False
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        observations, masks = self._tables.reset(seed, options)
+        super().reset(seed=None if seed is None else int(seed))
+        self._deck = tuple(deck_option(options).tolist()) or None
+        self._has_ended = False
+        if self.render_mode == "human":
+            self.render()
+        return observations[0], {"action_mask": masks[0]}
+
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        tables = self._tables
+        tables.check_ready("step")
+        if self._has_ended:
+            raise StateError("the episode has ended: call reset() before the next step()")
+        if type(action) not in _PLAIN_INTEGERS or not 0 <= action < tables.encoding.actions:
+            action = tables.encoding.check_action(action, "the action")
+        self._action[0] = action
+        observations, masks = tables.step_one(self._action)
+        report: Any = tables.reports.item()
+        reward, elapsed_ms, _, self._has_ended, result = report
+        info = {"action_mask": masks[0], "elapsed_ms": elapsed_ms}
+        if self._has_ended:
+            info.update(result=result, is_success=result > 0)
+        if self.render_mode == "human":
+            self.render()
+        return observations[0], reward, self._has_ended, False, info
+
+    def action_masks(self) -> Array:
+        """The actions that wait or fit, as MaskablePPO asks for them."""
+        self._tables.check_ready("action_masks")
+        sights = self._tables.driver.question(self._tables.driver.all_tables, LEARNER).sights
+        return self._tables.encoding.encode(sights)[1].view(bool).ravel()
+
+    def view(self) -> View:
+        self._tables.check_ready("view")
+        return self._tables.driver.question(self._tables.driver.all_tables, LEARNER).views()[0]
+
+    def replay(self) -> Replay:
+        """The episode so far."""
+        self._tables.check_ready("replay")
+        driver = self._tables.driver
+        assert self._tables.seed is not None
+        return driver.replay(
+            Deal(self._tables.seed, episode=int(driver.games["episode"][0]), deck=self._deck)
+        )
+
+    def render(self) -> Any:
+        self._tables.check_ready("render")
+        return self._renderer.render(self._tables.driver.table(0))
+
+    def close(self) -> None:
+        self._renderer.close()
+        self._tables.driver.close()

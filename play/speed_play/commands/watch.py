@@ -1,0 +1,51 @@
+"""`speed watch A B`: two players' match, in the viewer or as text."""
+
+import argparse
+import sys
+from contextlib import closing
+
+from speed_agents.live import PATIENCE_S, LiveMatch
+from speed_agents.players import load
+from speed_env.rules import PRESETS, Rules
+from speed_env.text import printable, transcript
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "first", metavar="A", help="a player, such as hard, champion@normal or my_bot.py:MyBot"
+    )
+    parser.add_argument("second", metavar="B", help="its opponent")
+    parser.add_argument("--text", action="store_true", help="print the match; needs no display")
+    parser.add_argument("--rules", choices=PRESETS, default="classic", help="default: %(default)s")
+    parser.add_argument("--rounds-to-win", type=int, metavar="N", help="default: as the rules have it")
+    parser.add_argument("--seed", type=int, help="default: a random one")
+    parser.add_argument("--save", metavar="FILE", help="also write the match as a replay")
+
+
+def run(args: argparse.Namespace) -> int:
+    house_rules = {} if args.rounds_to_win is None else {"rounds_to_win": args.rounds_to_win}
+    rules = Rules.preset(args.rules, **house_rules)
+    players = [load(args.first), load(args.second)]
+    patience_s = None if args.text else PATIENCE_S
+    with closing(LiveMatch(players, rules, args.seed, patience_s=patience_s)) as match:
+        if args.text:
+            _print_match(match, args.rules)
+        else:
+            from speed_play.viewer import watch
+
+            watch(match)
+        if args.save:
+            match.replay().save(args.save)
+        return 1 if match.failure else 0
+
+
+def _print_match(match: LiveMatch, rules_name: str) -> None:
+    while match.table.phase != "over":
+        match.advance_to(match.now_ms + 60_000)
+    replay = match.replay()
+    first, second = (f"{printable(player.name)} ({player.reflexes})" for player in replay.players)
+    print(f"{first} against {second}, {rules_name} rules, seed {match.seed}")
+    for line in transcript(replay.timeline(), replay.names):
+        print(line)
+    if match.failure:
+        print(printable(match.failure), file=sys.stderr)

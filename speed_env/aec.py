@@ -1,0 +1,63 @@
+"""The AEC form of the env: the agents hand in their actions in turn, and the tick runs after the second."""
+
+from typing import Any
+
+from pettingzoo import ParallelEnv
+from pettingzoo.utils.conversions import parallel_to_aec_wrapper
+
+from speed_env.engine.state import Array
+from speed_env.errors import InputError, StateError, shown
+from speed_env.parallel import SpeedEnv
+from speed_env.replay import Replay
+from speed_env.seats import AGENTS, seat_of
+from speed_env.view import View
+
+
+class SpeedAECEnv(parallel_to_aec_wrapper[str, Any, int]):
+    """PettingZoo's conversion, but with `view` and `replay`, and with each action checked as it comes."""
+
+    def __init__(self, env: ParallelEnv[str, Any, Any]) -> None:
+        super().__init__(env)
+        self._game: SpeedEnv = env.unwrapped  # type: ignore[assignment]
+        self._is_dealt = False
+
+    @property
+    def max_cycles(self) -> int | None:
+        return self._game.max_cycles
+
+    @max_cycles.setter
+    def max_cycles(self, cycles: int | None) -> None:
+        self._game.max_cycles = cycles
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        super().reset(seed=seed, options=options)  # type: ignore[no-untyped-call]
+        self._is_dealt = True
+
+    def step(self, action: int | None) -> None:
+        self._check_dealt("step")
+        if not self.agents:
+            raise StateError("the episode has ended: call reset() before the next step()")
+        agent = self.agent_selection
+        if not self.terminations[agent] and not self.truncations[agent]:
+            action = self._game._encodings[seat_of(agent)].check_action(action, f"{agent}'s action")
+        elif action is not None:
+            raise InputError(f"the episode has ended, so {agent}'s action must be None, not {shown(action)}")
+        super().step(action)
+
+    def observe(self, agent: str) -> Array:
+        self._check_dealt("observe")
+        return super().observe(AGENTS[seat_of(agent)])  # type: ignore[no-any-return,no-untyped-call]
+
+    def last(self, observe: bool = True) -> Any:
+        self._check_dealt("last")
+        return super().last(observe)  # type: ignore[no-untyped-call]
+
+    def view(self, agent: str) -> View:
+        return self._game.view(agent)
+
+    def replay(self) -> Replay:
+        return self._game.replay()
+
+    def _check_dealt(self, method: str) -> None:
+        if not self._is_dealt:
+            raise StateError(f"no game has been dealt: call reset() before {method}()")

@@ -1,0 +1,98 @@
+"""Both seats of many games at once, for self-play loops of one's own."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from speed_env import slices
+from speed_env.encodings import encoding_named
+from speed_env.engine import batch, setup
+from speed_env.engine.state import GAME, SIGHT, Array
+from speed_env.errors import StateError, whole_number
+from speed_env.reflexes import INSTANT, Reflexes
+from speed_env.rules import Rules, check_tick
+from speed_env.seats import AGENTS, per_seat
+
+
+class BatchEnv:
+    """One step is one tick of every game. Arrays are shaped (games, 2, ...), and are the caller's to keep.
+
+    A game that ends is dealt again in the same step; its last observations are in `info["final_obs"]`.
+    """
+
+    def __init__(
+        self,
+        num_games: int,
+        reflexes: str | Reflexes | Mapping[str, str | Reflexes] | None = None,
+        threads: int = 1,
+        *,
+        rules: str | Rules = "classic",
+        tick_ms: int = 10,
+        encoding: str = "slots",
+        shaping: float = 0.0,
+    ) -> None:
+        self.num_games = whole_number("num_games", num_games, 1, setup.MAX_GAMES)
+        self.rules = Rules.preset(rules)
+        self._encoding = encoding_named(encoding)
+        self._shaping = setup.check_shaping(shaping)
+        self._slices = slices.cut(self.num_games, threads)
+        self.single_observation_space = self._encoding.observation_space()
+        self.single_action_space = self._encoding.action_space()
+        bodies = per_seat("reflexes", INSTANT if reflexes is None else reflexes, Reflexes.parse)
+        for agent, body in zip(AGENTS, bodies, strict=True):
+            setup.check_hold_limit(self.rules, body, agent)
+        self._games = np.zeros(self.num_games, GAME)
+        self._games["setup"] = setup.setup_record(self.rules, check_tick(tick_ms))
+        self._games["players"]["body"] = [setup.body_record(body) for body in bodies]
+        self._final_observations = np.zeros((self.num_games, 2, self._encoding.size), np.float32)
+        self._is_dealt = False
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        """Deal every game: its first of `seed`, or without one its next of the last seed."""
+        deck = setup.deck_option(options)
+        if seed is None and self._is_dealt:
+            self._games["episode"] += 1
+        else:
+            self._games["table_key"] = setup.table_keys(setup.check_seed(seed), np.arange(len(self._games)))
+            self._games["episode"] = 0
+        self._is_dealt = True
+        observations, _, _, info = self._advance(True, deck, np.zeros((len(self._games), 2), np.int64))
+        return observations, info
+
+    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        if not self._is_dealt:
+            raise StateError("no game has been dealt: call reset() before step()")
+        checked = self._encoding.check_actions(actions, (len(self._games), 2))
+        observations, rewards, terminated, info = self._advance(False, setup.NO_DECK, checked)
+        return observations, rewards, terminated, np.zeros(terminated.shape, bool), info
+
+    def _advance(
+        self, starting: bool, deck: Array, actions: Array
+    ) -> tuple[Array, Array, Array, dict[str, Any]]:
+        count, encoding = len(self._games), self._encoding
+        observations = np.empty((count, 2, encoding.size), np.float32)
+        masks = np.empty((count, 2, encoding.actions), np.int8)
+        rewards, terminated = np.empty((count, 2), np.float32), np.empty((count, 2), bool)
+
+        def step_slice(part: slice) -> int:
+            return batch.step(
+                self._games[part], starting, deck, actions[part], encoding.code, self._shaping,
+                np.empty(1, SIGHT), observations[part], masks[part], rewards[part], terminated[part],
+                self._final_observations[part],
+            )  # fmt: skip
+
+        info: dict[str, Any] = {"action_mask": masks}
+        if any(slices.map_over(self._slices, step_slice)):
+            info.update(final_observations(self._final_observations, terminated[:, 0]))
+        return observations, rewards, terminated, info
+
+
+def final_observations(written: Array, ended: Array) -> dict[str, Array]:
+    """Gymnasium's form: an object array, None where a game goes on, and a mask of the games that ended."""
+    indices = ended.nonzero()[0]
+    finals = np.empty(len(ended), object)
+    finals[indices] = np.fromiter(written[indices], object, len(indices))
+    return {"final_obs": finals, "_final_obs": ended.copy()}

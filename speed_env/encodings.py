@@ -1,0 +1,80 @@
+"""The two encodings of a view as numbers, with their spaces and the checks on their actions."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from speed_env.engine import sight
+from speed_env.engine.state import ACTIONS, Array
+from speed_env.errors import InputError, one_of, shown
+
+ENV_VERSION = 0
+"""The `-v0` in the envs' names. A change that moves results is a new version."""
+
+
+@dataclass(frozen=True)
+class Encoding:
+    name: str
+    code: int
+    size: int
+    actions: int
+
+    def observation_space(self) -> spaces.Box:
+        return spaces.Box(0, 1, (self.size,), np.float32)
+
+    def action_space(self) -> spaces.Space[Any]:
+        return spaces.Discrete(self.actions)
+
+    def encode(self, sights: Array) -> tuple[Array, Array]:
+        """Observations and masks for an array of the engine's `Sight` records."""
+        observations = np.empty((len(sights), self.size), np.float32)
+        masks = np.empty((len(sights), self.actions), np.int8)
+        sight.encode_all(np.ascontiguousarray(sights), self.code, observations, masks)
+        return observations, masks
+
+    def decode(self, sights: Array, actions: object, whose: str) -> Array:
+        """Check one action for each sight, and give the slot actions that they stand for."""
+        decoded = self.check_actions(actions, sights.shape, whose).copy()
+        sight.decode_all(np.ascontiguousarray(sights), self.code, decoded)
+        return decoded
+
+    def check_action(self, action: object, whose: str) -> int:
+        value = action.item() if isinstance(action, np.ndarray) and action.shape == () else action
+        if isinstance(value, bool) or not isinstance(value, Integral) or not 0 <= int(value) < self.actions:
+            raise InputError(
+                f"{whose} must be a whole number from 0 to {self.actions - 1}, not {shown(action)}"
+            )
+        return int(value)
+
+    def check_actions(self, actions: Any, shape: tuple[int, ...], whose: str = "actions") -> Array:
+        """The actions as the one kind of array that compiled code takes."""
+        try:
+            array = np.asarray(actions)
+        except (ValueError, TypeError, RuntimeError) as error:
+            raise InputError(f"{whose} must be an array of shape {shape}: {error}") from None
+        if array.shape != shape:
+            raise InputError(f"{whose} must have shape {shape}, not {array.shape}")
+        valid = f"{whose} must be whole numbers from 0 to {self.actions - 1}"
+        if array.dtype.kind not in "iu":
+            raise InputError(f"{valid}, not of type {array.dtype}")
+        checked = (
+            array if array.dtype == np.int64 and array.flags.carray else array.astype(np.int64, order="C")
+        )
+        unsigned = checked.view(np.uint64)  # A negative number is then a huge one: one pass finds both.
+        if unsigned.size and unsigned.max() >= self.actions:
+            place = tuple(np.argwhere(unsigned >= self.actions)[0].tolist())
+            raise InputError(f"{valid}, but the one at {list(place)} is {array[place]}")
+        return checked
+
+
+ENCODINGS = {
+    "slots": Encoding("slots", sight.SLOTS, sight.SLOTS_SIZE, ACTIONS),
+    "relative": Encoding("relative", sight.RELATIVE, sight.RELATIVE_SIZE, sight.RELATIVE_ACTIONS),
+}
+
+
+def encoding_named(name: object) -> Encoding:
+    return ENCODINGS[one_of("encoding", name, ENCODINGS)]

@@ -1,0 +1,1 @@
+"""The one engine, compiled with Numba. Internal: it checks no bounds, so callers validate first."""

@@ -1,0 +1,245 @@
+"""The rules of time: delays, cards in flight, races, the hold limit, and when a seat is asked."""
+
+import math
+
+from speed_env.engine.cards import (
+    call_back_cards,
+    can_play,
+    deal,
+    end_flight,
+    end_round,
+    fits,
+    flip,
+    pile_of,
+    play,
+    see_if_stuck,
+    shuffle_deck,
+    slot_of,
+)
+from speed_env.engine.chance import COIN, JITTER, below, fraction, mix, stream
+from speed_env.engine.jit import compiled, inlined
+from speed_env.engine.state import (
+    ASK_AGAIN_MS,
+    FORCED,
+    LANDED,
+    MISPLAYED,
+    NEVER,
+    NONE,
+    NOTHING,
+    OVER,
+    PLAYING,
+    RACE_LOST,
+    ROUND_OVER,
+    WAIT,
+    Array,
+    Game,
+    Player,
+)
+from speed_env.reflexes import LOGNORMAL_CAP
+
+
+@compiled
+def start_game(game: Game, deck: Array) -> None:
+    """Begin the table's episode, from `deck` if that holds any cards."""
+    game.episode_key = mix(game.table_key, game.episode)
+    game.now = game.round = game.flips = game.happened = 0
+    for seat in range(2):
+        player: Player = game.players[seat]
+        player.rounds_won = player.shed = 0
+        player.flight, player.lands_at, player.outcome = WAIT, NEVER, NOTHING
+        tally = player.tally
+        tally.reactions = tally.reaction_ms = tally.chains = tally.chain_ms = 0
+        tally.landed = tally.landed_chains = tally.races_lost = tally.misplays = tally.forced = 0
+    shuffle_deck(game)
+    for position in range(deck.size):
+        game.deck[position] = deck[position]
+    deal(game)
+
+
+@compiled
+def draw_delay(game: Game, seat: int) -> int:
+    """A delay around the seat's mean, rounded to the nearest tick, one at least."""
+    player: Player = game.players[seat]
+    body = player.body
+    delay = body.chain_ms if player.outcome == LANDED and body.chain_ms != NONE else body.reaction_ms
+    if body.jitter:
+        key = stream(game, JITTER + seat)
+        if body.lognormal:
+            variance = math.log(1 + body.jitter * body.jitter)
+            normal = math.sqrt(-2 * math.log(1 - fraction(key, 0))) * math.cos(2 * math.pi * fraction(key, 1))
+            delay *= min(math.exp(math.sqrt(variance) * normal - variance / 2), LOGNORMAL_CAP)
+        else:
+            delay *= 1 + body.jitter * (2 * fraction(key, 0) - 1)
+    return max(1, int(delay / game.setup.tick_ms + 0.5)) * game.setup.tick_ms
+
+
+@inlined
+def can_throw(game: Game, player: Player, action: int) -> bool:
+    """One card is in flight at a time, and an empty slot has none to throw."""
+    if action == WAIT or player.flight != WAIT or game.phase >= ROUND_OVER:
+        return False
+    return bool(player.hand[slot_of(action)] != NONE)
+
+
+@compiled
+def throw(game: Game, player: Player, action: int, delay: int) -> None:
+    player.flight = action
+    player.flight_fitted = fits(game, player, action)
+    player.flight_is_chain = player.outcome == LANDED
+    player.chosen_at = game.now
+    player.lands_at = game.now + delay
+    player.waited_at = NONE
+    if not player.flight_fitted:
+        player.tally.misplays += 1
+    elif player.flight_is_chain:
+        player.tally.chains += 1
+        player.tally.chain_ms += delay
+    else:
+        player.tally.reactions += 1
+        player.tally.reaction_ms += delay
+
+
+@inlined
+def act(game: Game, seat: int, action: int, asked: bool) -> bool:
+    """Carry out a seat's choice, and say whether a card left. What throws no card is a wait."""
+    player: Player = game.players[seat]
+    if can_throw(game, player, action):
+        throw(game, player, action, draw_delay(game, seat))
+        return True
+    if asked:
+        player.waited_at = game.now
+    return False
+
+
+@inlined
+def on_next_tick(game: Game, time: int) -> int:
+    return (time + game.setup.tick_ms - 1) // game.setup.tick_ms * game.setup.tick_ms
+
+
+@inlined
+def next_ask(game: Game, player: Player) -> int:
+    """A seat is asked when a card fits and none is in flight; after a wait, on a change or 100 ms later."""
+    if player.flight != WAIT or not can_play(game, player):
+        return NEVER
+    if player.waited_at < game.changed_at:
+        return game.now
+    return on_next_tick(game, player.waited_at + ASK_AGAIN_MS)
+
+
+@inlined
+def is_asked(game: Game, player: Player) -> bool:
+    return next_ask(game, player) <= game.now
+
+
+@inlined
+def is_holding(game: Game, player: Player) -> bool:
+    return can_play(game, player) and not player.body.is_person
+
+
+@inlined
+def is_landing(player: Player) -> bool:
+    return player.flight != WAIT and player.flight_fitted
+
+
+@inlined
+def hold_limit_at(game: Game) -> int:
+    """When held cards are played for their owners. Only a card in flight that fitted puts it off."""
+    first, second = game.players[0], game.players[1]
+    if is_landing(first) or is_landing(second) or not (is_holding(game, first) or is_holding(game, second)):
+        return NEVER
+    return game.changed_at + game.setup.hold_limit_ms
+
+
+@inlined
+def next_event(game: Game) -> int:
+    """The next tick at which something happens if nobody acts."""
+    if game.phase >= ROUND_OVER:
+        return NEVER if game.phase == OVER else game.now + game.setup.tick_ms
+    landing = min(game.players[0].lands_at, game.players[1].lands_at)
+    return int(min(landing, game.flip_at, hold_limit_at(game)))
+
+
+@inlined
+def run_tick(game: Game, now: int) -> None:
+    """Move the clock to `now`, which is no later than `next_event`, and let that tick happen."""
+    game.now = now
+    game.happened = 0
+    game.players[0].outcome = game.players[1].outcome = NOTHING
+    if game.phase == ROUND_OVER:
+        game.round += 1
+        shuffle_deck(game)
+        deal(game)
+        return
+    if game.players[0].lands_at == now or game.players[1].lands_at == now:
+        land_cards(game, LANDED)
+    if game.flip_at == now:
+        flip(game)
+    elif game.phase == PLAYING and now - game.changed_at >= game.setup.hold_limit_ms:
+        force_plays(game)
+
+
+@compiled
+def force_plays(game: Game) -> None:
+    """At the hold limit each player who has a card that fits has their lowest legal action played."""
+    if hold_limit_at(game) > game.now:
+        return
+    for seat in range(2):
+        player: Player = game.players[seat]
+        if is_holding(game, player):
+            action = 1
+            while not fits(game, player, action):
+                action += 1
+            player.flight, player.flight_fitted, player.lands_at = action, True, game.now
+    land_cards(game, FORCED)
+
+
+@inlined
+def arrives(game: Game, player: Player) -> bool:
+    """A card must fit both when chosen and when it lands."""
+    return player.lands_at == game.now and player.flight_fitted and fits(game, player, player.flight)
+
+
+@compiled
+def land_cards(game: Game, outcome: int) -> None:
+    """The cards due now land or come back. A coin settles two on one pile, and two last cards."""
+    first, second = game.players[0], game.players[1]
+    lands = (arrives(game, first), arrives(game, second))
+    if lands[0] and lands[1]:
+        same_pile = pile_of(first.flight) == pile_of(second.flight)
+        if same_pile or first.cards_left == second.cards_left == 1:
+            coin = below(stream(game, COIN), 0, 2)
+            lands = (coin == 0, coin == 1)
+    for seat in range(2):
+        player: Player = game.players[seat]
+        if lands[seat]:
+            action = player.flight
+            end_flight(player, outcome)
+            play(game, seat, action)
+            count_landing(player)
+        elif player.lands_at == game.now:
+            player.tally.races_lost += player.flight_fitted
+            end_flight(player, RACE_LOST if player.flight_fitted else MISPLAYED)
+    if first.cards_left == 0 or second.cards_left == 0:
+        end_round(game, 0 if first.cards_left == 0 else 1)
+    elif lands[0] or lands[1]:
+        see_if_stuck(game)
+
+
+@inlined
+def count_landing(player: Player) -> None:
+    if player.outcome == FORCED:
+        player.tally.forced += 1
+    else:
+        player.tally.landed += 1
+        player.tally.landed_chains += player.flight_is_chain
+
+
+@compiled
+def forfeit(game: Game, seat: int) -> None:
+    game.happened = 0
+    game.players[0].outcome = game.players[1].outcome = NOTHING
+    call_back_cards(game)
+    game.winner = 1 - seat
+    game.phase = OVER
+    game.flip_at = NEVER
+    game.fitting[0] = game.fitting[1] = 0

@@ -1,0 +1,222 @@
+"""What a seat sees, and the encodings: pure functions from a sight to an observation and a mask."""
+
+import numpy as np
+
+from speed_env.engine.cards import pile_of, rank, slot_of
+from speed_env.engine.jit import compiled, entry_point, inlined
+from speed_env.engine.state import (
+    ACTIONS,
+    HAND,
+    LANDED,
+    MAX_SIDE_PILE,
+    ME,
+    NEVER,
+    NONE,
+    OPPONENT,
+    RANKS,
+    STOCK,
+    WAIT,
+    Array,
+    Game,
+    Sight,
+)
+
+SLOTS, RELATIVE = 0, 1
+RELATIVE_ACTIONS = 5
+
+# Where each part of an observation starts. Both encodings open with the same part.
+CARDS_LEFT, SIDE_SIZE, SCORE, COUNTDOWN, FLIGHT_PILE, FLIGHT_AGE, JUST_LANDED = 0, 2, 3, 5, 6, 8, 9
+MY_TOP, OPPONENTS_TOP, TOP_AGE, OPPONENT_DRAWN, COMMON_SIZE = 10, 12, 14, 16, 17
+
+HAND_RANKS = COMMON_SIZE
+TOP_RANKS = HAND_RANKS + HAND * RANKS
+SEEN = TOP_RANKS + 2 * RANKS
+LACKED = SEEN + RANKS
+FLIGHT_SLOT = LACKED + RANKS
+SLOTS_SIZE = FLIGHT_SLOT + HAND
+
+HAND_FROM_TOP = COMMON_SIZE
+UNSEEN_FROM_TOP = HAND_FROM_TOP + 2 * RANKS
+LACKED_FROM_TOP = UNSEEN_FROM_TOP + 2 * RANKS
+GAP = LACKED_FROM_TOP + 2 * RANKS
+RELATIVE_SIZE = GAP + RANKS
+
+HALF_SCALE_MS = 250
+HALF_SCALE_DRAWN = 3
+
+
+@inlined
+def look(game: Game, seat: int, sight: Sight) -> None:
+    """The only way from a game to a policy. It reads no card that the seat cannot see."""
+    me, opponent = game.players[seat], game.players[1 - seat]
+    legal = 0
+    for slot in range(HAND):
+        held = NONE if me.hand[slot] == NONE else rank(me.hand[slot])
+        sight.hand[slot] = held
+        bit = (1 << (held + 1)) >> 1
+        legal |= ((game.fitting[0] & bit) != 0) << (1 + 2 * slot)
+        legal |= ((game.fitting[1] & bit) != 0) << (2 + 2 * slot)
+    sight.legal = 1 | (legal if me.flight == WAIT else 0)
+    for pile in range(2):
+        sight.tops[pile] = NONE if game.tops[pile] == NONE else rank(game.tops[pile])
+        sight.top_by[pile] = NONE if game.top_by[pile] == NONE else game.top_by[pile] ^ seat
+        sight.top_age[pile] = game.now - game.top_at[pile]
+        sight.fitting[pile] = game.fitting[pile]
+    for seen_rank in range(RANKS):
+        sight.seen[seen_rank] = game.seen[seen_rank]
+    sight.now = game.now
+    sight.cards_left, sight.opponent_cards_left = me.cards_left, opponent.cards_left
+    sight.side_size = game.side_size
+    sight.rounds_won, sight.opponent_rounds_won = me.rounds_won, opponent.rounds_won
+    sight.rounds_to_win = game.setup.rounds_to_win
+    sight.flip_in = 0 if game.flip_at == NEVER else game.flip_at - game.now
+    sight.flight = me.flight
+    sight.flight_age = 0 if me.flight == WAIT else game.now - me.chosen_at
+    sight.just_landed = me.outcome == LANDED
+    sight.opponent_lacked, sight.opponent_drawn = opponent.lacked_ranks, opponent.drawn
+
+
+@inlined
+def encode(sight: Sight, encoding: int, observation: Array, mask: Array) -> None:
+    if encoding == SLOTS:
+        encode_slots(sight, observation, mask)
+    else:
+        encode_relative(sight, observation, mask)
+
+
+@inlined
+def decode(sight: Sight, encoding: int, action: int) -> int:
+    """The slot action that an encoding's action stands for.
+
+    A relative action plays the lowest slot of its rank; under `same_rank` it falls back on a card of
+    the top's own rank. With no such card it waits.
+    """
+    if encoding == SLOTS or action == WAIT:
+        return action
+    pile, upward = (action - 1) >> 1, (action - 1) & 1
+    top = sight.tops[pile]
+    wanted = above(top, 1 if upward else RANKS - 1)
+    fallback = WAIT
+    for slot in range(HAND):
+        candidate = 1 + 2 * slot + pile
+        if sight.legal >> candidate & 1:
+            if sight.hand[slot] == wanted:
+                return candidate
+            if sight.hand[slot] == top and fallback == WAIT:
+                fallback = candidate
+    return fallback
+
+
+@inlined
+def above(base: int, steps: int) -> int:
+    total = base + steps
+    return total - RANKS if total >= RANKS else total
+
+
+@inlined
+def steps_up(base: int, to: int) -> int:
+    return to - base + RANKS if to < base else to - base
+
+
+@inlined
+def squash(value: int, half_scale: int) -> np.float32:
+    """Onto [0, 1), keeping the detail among small values, where races are decided."""
+    return np.float32(value) / np.float32(value + half_scale)
+
+
+@inlined
+def share(value: int, whole: int) -> np.float32:
+    return np.float32(value) * np.float32(1 / whole)
+
+
+@inlined
+def encode_common(sight: Sight, observation: Array) -> None:
+    observation[CARDS_LEFT] = share(sight.cards_left, HAND + STOCK)
+    observation[CARDS_LEFT + 1] = share(sight.opponent_cards_left, HAND + STOCK)
+    observation[SIDE_SIZE] = share(sight.side_size, MAX_SIDE_PILE)
+    observation[SCORE] = np.float32(sight.rounds_won) / np.float32(sight.rounds_to_win)
+    observation[SCORE + 1] = np.float32(sight.opponent_rounds_won) / np.float32(sight.rounds_to_win)
+    observation[COUNTDOWN] = squash(sight.flip_in, HALF_SCALE_MS)
+    observation[FLIGHT_AGE] = squash(sight.flight_age, HALF_SCALE_MS)
+    observation[JUST_LANDED] = sight.just_landed
+    for pile in range(2):
+        observation[FLIGHT_PILE + pile] = (sight.flight != WAIT) & (pile_of(sight.flight) == pile)
+        observation[MY_TOP + pile] = sight.top_by[pile] == ME
+        observation[OPPONENTS_TOP + pile] = sight.top_by[pile] == OPPONENT
+        observation[TOP_AGE + pile] = squash(sight.top_age[pile], HALF_SCALE_MS)
+    observation[OPPONENT_DRAWN] = squash(sight.opponent_drawn, HALF_SCALE_DRAWN)
+
+
+@compiled
+def encode_slots(sight: Sight, observation: Array, mask: Array) -> None:
+    for index in range(SLOTS_SIZE):
+        observation[index] = 0
+    encode_common(sight, observation)
+    for slot in range(HAND):
+        if sight.hand[slot] != NONE:
+            observation[np.uint64(HAND_RANKS + slot * RANKS + sight.hand[slot])] = 1
+    for pile in range(2):
+        if sight.tops[pile] != NONE:
+            observation[np.uint64(TOP_RANKS + pile * RANKS + sight.tops[pile])] = 1
+    lacked = sight.opponent_lacked
+    for each in range(RANKS):
+        observation[SEEN + each] = share(sight.seen[each], 4)
+    for each in range(RANKS):
+        observation[LACKED + each] = lacked >> each & 1
+    if sight.flight != WAIT:
+        observation[FLIGHT_SLOT + slot_of(sight.flight)] = 1
+    legal = sight.legal
+    for action in range(ACTIONS):
+        mask[action] = legal >> action & 1
+
+
+@compiled
+def encode_relative(sight: Sight, observation: Array, mask: Array) -> None:
+    """Ranks are counted upward from each pile's top, so what is learnt on one top holds for all."""
+    for index in range(RELATIVE_SIZE):
+        observation[index] = 0
+    encode_common(sight, observation)
+    mask[WAIT] = 1
+    for action in range(1, RELATIVE_ACTIONS):
+        mask[action] = decode(sight, RELATIVE, action) != WAIT
+    if sight.tops[0] == NONE:
+        return
+    for pile in range(2):
+        top, start = sight.tops[pile], pile * RANKS
+        lacked = (sight.opponent_lacked | sight.opponent_lacked << RANKS) >> top
+        for steps in range(RANKS):
+            observation[UNSEEN_FROM_TOP + start + steps] = share(
+                4 - sight.seen[np.uint64(above(top, steps))], 4
+            )
+        for steps in range(RANKS):
+            observation[LACKED_FROM_TOP + start + steps] = lacked >> steps & 1
+        for slot in range(HAND):
+            if sight.hand[slot] != NONE:
+                place = start + steps_up(top, sight.hand[slot])
+                observation[np.uint64(HAND_FROM_TOP + place)] += np.float32(0.25)
+                observation[np.uint64(UNSEEN_FROM_TOP + place)] -= np.float32(0.25)
+    observation[GAP + steps_up(sight.tops[0], sight.tops[1])] = 1
+
+
+@inlined
+def lead(game: Game) -> int:
+    """How many more cards the first seat has shed than the second, over the whole game."""
+    return int(game.players[0].shed - game.players[1].shed)
+
+
+@inlined
+def result(game: Game) -> int:
+    """The first seat's result in a finished game: 1, -1, or 0 for a draw."""
+    return 0 if game.winner == NONE else 1 - 2 * game.winner
+
+
+@entry_point
+def encode_all(sights: Array, encoding: int, observations: Array, masks: Array) -> None:
+    for index in range(len(sights)):
+        encode(sights[index], encoding, observations[index], masks[index])
+
+
+@entry_point
+def decode_all(sights: Array, encoding: int, actions: Array) -> None:
+    for index in range(len(sights)):
+        actions[index] = decode(sights[index], encoding, actions[index])

@@ -1,0 +1,151 @@
+"""The compiled step of the PettingZoo env, with the delayed table and the skipping that wrappers turn on."""
+
+from typing import Annotated, Protocol
+
+from speed_env.engine.clock import act, is_asked, next_ask, next_event, run_tick, start_game
+from speed_env.engine.jit import compiled, entry_point, inlined
+from speed_env.engine.log import note_throw
+from speed_env.engine.sight import decode, encode, lead, look, result
+from speed_env.engine.state import (
+    DEALT,
+    NEVER,
+    OVER,
+    ROUND_OVER,
+    Array,
+    Flag,
+    Float,
+    Game,
+    Int,
+    Sight,
+    dtype_of,
+)
+
+START = -1  # In place of an action: begin an episode.
+
+
+class Single(Protocol):
+    game: Game
+    perceived: Annotated[Array, Game, 2]  # the game as each seat takes it to be, when tables are delayed
+    sights: Annotated[Array, Sight, 2]
+    encodings: Annotated[Array, "i4", 2]
+    lags: Annotated[Array, "i4", 2]
+    asked: Annotated[Array, "i1", 2]
+    deck: Annotated[Array, "i1", 52]
+    deck_size: Int
+    shaping: Float
+    skips_idle: Flag
+    remembered: Int  # tables put into the history in this round
+    elapsed: Int
+
+
+SINGLE = dtype_of(Single)
+
+
+@entry_point
+def step(
+    singles: Array,
+    history: Array,
+    log: Array,
+    first_action: int,
+    second_action: int,
+    first_observation: Array,
+    second_observation: Array,
+    first_mask: Array,
+    second_mask: Array,
+) -> tuple[float, bool]:
+    """One step, or a reset. Gives the first seat's reward and whether the game is over.
+
+    `history` is a ring of this round's tables, one for each change. It is empty when no seat lags.
+    """
+    single: Single = singles[0]
+    game = single.game
+    starting = first_action == START
+    if starting:
+        start_game(game, single.deck[: single.deck_size])
+        perceive(single, history)
+    else:
+        for seat in range(2):
+            action = decode(
+                single.sights[seat], single.encodings[seat], second_action if seat else first_action
+            )
+            if act(game, seat, action, single.asked[seat]):
+                note_throw(log, game, seat)
+    started, earlier_lead = game.now, lead(game)
+    must_move = not starting
+    while game.phase != OVER and (
+        must_move or (single.skips_idle and not single.asked[0] and not single.asked[1])
+    ):
+        must_move = False
+        run_tick(game, next_stop(single, history) if single.skips_idle else game.now + game.setup.tick_ms)
+        perceive(single, history)
+    single.elapsed = game.now - started
+    for seat in range(2):
+        look(as_seen(single, history, seat), seat, single.sights[seat])
+        observation, mask = (second_observation, second_mask) if seat else (first_observation, first_mask)
+        encode(single.sights[seat], single.encodings[seat], observation, mask)
+    over = game.phase == OVER
+    return (result(game) if over else 0) + single.shaping * (lead(game) - earlier_lead), over
+
+
+@inlined
+def as_seen(single: Single, history: Array, seat: int) -> Game:
+    return single.perceived[seat] if history.size else single.game  # type: ignore[no-any-return]
+
+
+@compiled
+def perceive(single: Single, history: Array) -> None:
+    """After a tick: remember a changed table, and work out what each seat sees and whether it is asked."""
+    game = single.game
+    if history.size:
+        if game.happened & DEALT:
+            single.remembered = 0
+        if game.changed_at == game.now or game.phase >= ROUND_OVER:
+            history[single.remembered % history.size] = game
+            single.remembered += 1
+    for seat in range(2):
+        if history.size:
+            delay_table(single, history, seat)
+        seen = as_seen(single, history, seat)
+        single.asked[seat] = is_asked(seen, seen.players[seat])
+
+
+@inlined
+def shown_entry(single: Single, history: Array, seat: int) -> int:
+    """The newest table that is old enough for the seat to see; at first, the round's opening one."""
+    entry = single.remembered - 1
+    while entry > 0 and history[entry % history.size].now + single.lags[seat] > single.game.now:
+        entry -= 1
+    return entry
+
+
+@compiled
+def delay_table(single: Single, history: Array, seat: int) -> None:
+    """An earlier table with its clocks moved up to now, and the seat's own cards as they are now."""
+    game, entry = single.game, shown_entry(single, history, seat)
+    single.perceived[seat] = history[entry % history.size]
+    seen: Game = single.perceived[seat]
+    rounds_won = seen.players[seat].rounds_won
+    seen.players[seat] = game.players[seat]
+    seen.players[seat].rounds_won = rounds_won
+    shift = min(single.lags[seat], game.now - game.round_started_at)
+    seen.now = game.now
+    seen.top_at[0] += shift
+    seen.top_at[1] += shift
+    if entry:
+        seen.changed_at += shift
+    if seen.flip_at != NEVER:
+        seen.flip_at += shift
+
+
+@compiled
+def next_stop(single: Single, history: Array) -> int:
+    """The next tick at which anything happens, a seat is asked or a delayed table comes into sight."""
+    game = single.game
+    stop = next_event(game)
+    for seat in range(2):
+        stop = min(stop, next_ask(as_seen(single, history, seat), game.players[seat]))
+        if history.size:
+            coming = shown_entry(single, history, seat) + 1
+            if coming < single.remembered:
+                stop = min(stop, history[coming % history.size].now + single.lags[seat])
+    return max(stop, game.now + game.setup.tick_ms)

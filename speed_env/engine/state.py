@@ -1,0 +1,178 @@
+"""The layout of one game in memory. The classes type the records for mypy and define their dtypes.
+
+Cards are numbers 0–51. Inside the engine ranks run 0–12, and a set of ranks or cards is a bit mask.
+Times are ms from the start of the game, always on a tick. Stocks and side piles have their top card last.
+"""
+
+import functools
+import typing
+from typing import TYPE_CHECKING, Annotated, Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    Array: TypeAlias = NDArray[Any]
+else:
+    Array = np.ndarray
+
+CARDS = 52
+RANKS = 13
+HAND = 5
+STOCK = 15
+SIDE_PILE = 6
+MAX_SIDE_PILE = 24  # Both tops and a card in each hand stay out of a reshuffle.
+
+NONE = -1  # No card, seat or time.
+NEVER = 2**31 - 1
+LAST_MS = 2_000_000_000  # 23 days; any time can be added to this without overflow.
+WAIT = 0
+ACTIONS = 1 + 2 * HAND
+ASK_AGAIN_MS = 100
+
+# Game.phase
+PLAYING, PAUSE, ROUND_OVER, OVER = range(4)
+
+# Game.happened: bits for the present tick.
+DEALT, STUCK, RESHUFFLED, FLIPPED, STOCKS_FLIPPED = (1 << bit for bit in range(5))
+
+# Player.outcome: what became of the player's card in the present tick.
+NOTHING, LANDED, FORCED, RACE_LOST, MISPLAYED, CALLED_BACK = range(6)
+
+# Sight.top_by
+ME, OPPONENT = 0, 1
+
+Flag = Annotated[bool, "?"]
+Small = Annotated[int, "i1"]
+Int = Annotated[int, "i4"]
+Float = Annotated[float, "f8"]
+Bits64 = Annotated[np.uint64, "u8"]
+
+
+@functools.cache
+def dtype_of(record: type) -> np.dtype[np.void]:
+    """The dtype of a class whose fields are records or `Annotated[type, format, *shape]`."""
+    layout = []
+    for name, hint in typing.get_type_hints(record, include_extras=True).items():
+        item, *shape = getattr(hint, "__metadata__", (hint,))
+        layout.append((name, item if isinstance(item, str) else dtype_of(item), tuple(shape)))
+    return np.dtype(layout, align=True)
+
+
+class Setup(Protocol):
+    """The rules in force, with times rounded to ticks."""
+
+    tick_ms: Int
+    flip_pause_ms: Int
+    hold_limit_ms: Int
+    rounds_to_win: Small
+    wrap: Flag
+    same_rank: Flag
+    countdown: Flag
+    dead_table_draws: Flag
+
+
+class Body(Protocol):
+    reaction_ms: Float
+    chain_ms: Float  # NONE without a chain
+    jitter: Float
+    lognormal: Flag
+    is_person: Flag
+
+
+class Tally(Protocol):
+    """Counts over a game. The throws counted are those that fitted when chosen."""
+
+    reactions: Int  # throws other than chains
+    reaction_ms: Int  # their total delay
+    chains: Int  # throws chosen just as the player's own card landed
+    chain_ms: Int
+    landed: Int
+    landed_chains: Int
+    races_lost: Int
+    misplays: Int
+    forced: Int
+
+
+class Player(Protocol):
+    body: Body
+    tally: Tally
+    hand: Annotated[Array, "i1", HAND]  # NONE in an empty slot
+    stock: Annotated[Array, "i1", STOCK]
+    side_pile: Annotated[Array, "i1", MAX_SIDE_PILE]
+    stock_size: Small
+    cards_left: Small
+    rounds_won: Small
+    drawn: Small  # cards drawn since the last stand-still
+    shed: Int  # cards got rid of in the whole game
+    hand_ranks: Int
+    lacked_ranks: Int  # what everyone saw it lack at the last stand-still
+
+    flight: Small  # the action in flight, or WAIT
+    flight_fitted: Flag  # when it was chosen
+    flight_is_chain: Flag
+    outcome: Small
+    outcome_action: Small
+    outcome_card: Small
+    chosen_at: Int
+    lands_at: Int  # NEVER with no card in flight
+    waited_at: Int  # when it last answered by waiting; NONE after any other answer
+
+
+class Game(Protocol):
+    setup: Setup
+    players: Annotated[Array, Player, 2]
+    table_key: Bits64  # seed and game number
+    episode_key: Bits64
+    round_key: Bits64
+    buried: Bits64  # the centre cards under the tops
+    episode: Annotated[int, "i8"]
+    round: Int
+    flips: Int  # in the whole game, not counting a round's opening
+    now: Int
+    round_started_at: Int
+    changed_at: Int
+    flip_at: Int  # NEVER outside a pause
+    top_at: Annotated[Array, "i4", 2]
+    fitting: Annotated[Array, "i4", 2]  # the ranks that fit each pile
+    tops: Annotated[Array, "i1", 2]
+    top_by: Annotated[Array, "i1", 2]  # the seat that played each top; NONE for a flip
+    pile_sizes: Annotated[Array, "i1", 2]
+    seen: Annotated[Array, "i1", RANKS]  # how many of each rank have been face up in this round
+    deck: Annotated[Array, "i1", CARDS]  # room for shuffling
+    side_size: Small  # the side piles are always equally high
+    reshuffled: Flag
+    phase: Small
+    happened: Small
+    winner: Small
+
+
+class Sight(Protocol):
+    """All that one seat knows: the compiled form of a `View`. Nothing else reaches a policy."""
+
+    hand: Annotated[Array, "i4", HAND]  # ranks
+    tops: Annotated[Array, "i4", 2]  # ranks
+    top_by: Annotated[Array, "i4", 2]  # ME, OPPONENT or NONE
+    top_age: Annotated[Array, "i4", 2]
+    fitting: Annotated[Array, "i4", 2]
+    seen: Annotated[Array, "i4", RANKS]
+    legal: Int  # a bit for each action
+    now: Int
+    cards_left: Int
+    opponent_cards_left: Int
+    side_size: Int
+    rounds_won: Int
+    opponent_rounds_won: Int
+    rounds_to_win: Int
+    flip_in: Int  # 0 outside a pause
+    flight: Int
+    flight_age: Int
+    just_landed: Int
+    opponent_lacked: Int
+    opponent_drawn: Int
+
+
+GAME = dtype_of(Game)
+SIGHT = dtype_of(Sight)
+SETUP = dtype_of(Setup)
+BODY = dtype_of(Body)

@@ -1,0 +1,41 @@
+"""Reading users' text files, and writing files so that a kill leaves the old one or the new one."""
+
+import codecs
+import os
+import secrets
+from pathlib import Path
+
+from speed_env.errors import InputError
+
+
+def read_text(path: Path, kind: str, max_bytes: int) -> str:
+    """A text file as any editor or shell saves it: UTF-8, or UTF-16 with a byte-order mark."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(max_bytes + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"cannot read the {kind} {path}: {getattr(error, 'strerror', None) or error}"
+        ) from None
+    if len(data) > max_bytes:
+        raise InputError(f"{path} is too large for a {kind}: the limit is {max_bytes:,} bytes")
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return data.decode("utf-16" if is_utf16 else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not a {kind}: byte {error.start:,} is not UTF-8 text") from None
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    unfinished = path.parent / f".{path.name}.{secrets.token_hex(4)}.tmp"
+    try:
+        with unfinished.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        unfinished.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None  # Name the user's file, not ours.
+    finally:
+        if unfinished.exists():
+            unfinished.unlink()

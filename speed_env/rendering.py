@@ -1,0 +1,52 @@
+"""The render modes that the envs share. pygame is imported only when a picture is asked for."""
+
+import time
+from typing import TYPE_CHECKING, Any
+
+from speed_env.engine.state import Array
+from speed_env.errors import one_of
+from speed_env.table import Table
+from speed_env.text import table_text
+
+if TYPE_CHECKING:
+    from speed_env.painter import TableWindow
+
+RENDER_MODES = ["human", "rgb_array", "ansi"]
+IMAGE_SIZE = (800, 600)
+
+
+class Renderer:
+    def __init__(self, mode: str | None) -> None:
+        self.mode = None if mode is None else one_of("render_mode", mode, RENDER_MODES)
+        self._window: TableWindow | None = None
+        self._shown: tuple[float, int] | None = None
+
+    def render(self, table: Table) -> Array | str | None:
+        if self.mode == "ansi":
+            return table_text(table)
+        if self.mode == "rgb_array":
+            from speed_env.painter import table_image
+
+            return table_image(table, IMAGE_SIZE)
+        if self.mode == "human":
+            self._show(table)
+        return None
+
+    def _show(self, table: Table) -> None:
+        """In the window, no faster than real time."""
+        from speed_env.painter import TableWindow
+
+        self._window = self._window or TableWindow()
+        if self._shown is not None:
+            then, then_ms = self._shown
+            time.sleep(max(0, then + (table.now_ms - then_ms) / 1000 - time.monotonic()))
+        self._shown = (time.monotonic(), table.now_ms)
+        self._window.show(table)
+
+    def close(self) -> None:
+        if self._window is not None:
+            self._window.close()
+        self._window = self._shown = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Renderer, (self.mode,)  # A copy opens a window of its own.

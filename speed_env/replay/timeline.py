@@ -1,0 +1,133 @@
+"""A replay played back on the engine: every table and event, with look-up by time."""
+
+import bisect
+import dataclasses
+import functools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from speed_env.engine import playback, setup
+from speed_env.engine.reading import events_of, table_of, throw_event, winner_of
+from speed_env.engine.state import GAME, NOTHING, OVER, SIGHT, Array
+from speed_env.errors import InputError, whole_number
+from speed_env.replay.record import Replay, Throw
+from speed_env.rules import Rules
+from speed_env.table import Event, Move, Table
+from speed_env.view import View, views_of
+
+
+class Moment:
+    """A tick at which something happened, or the game's last."""
+
+    def __init__(self, games: Array, rules: Rules) -> None:
+        self.at_ms = int(games[0]["now"])
+        self.events: list[Event] = events_of(games[0])
+        self._rules = rules
+        self._before_throws = games.copy()
+        self._after_throws = self._before_throws
+
+    @functools.cached_property
+    def table(self) -> Table:
+        """The table after this tick's events, with the cards chosen on it in flight."""
+        return table_of(self._after_throws[0], self._rules)
+
+
+class Timeline:
+    def __init__(self, replay: Replay) -> None:
+        self.replay = replay
+        self.end_ms = replay.end_ms
+        self.moments: list[Moment] = []
+        self._games = np.zeros(1, GAME)
+        self._deal()
+        for index, throw in enumerate(replay.throws):
+            self._throw(throw, f"throws[{index}] at {throw.chosen_ms:,} ms")
+        self._finish()
+
+    def __iter__(self) -> Iterator[tuple[Table, Sequence[Event]]]:
+        return ((moment.table, moment.events) for moment in self.moments)
+
+    @property
+    def events(self) -> list[Event]:
+        return [event for moment in self.moments for event in moment.events]
+
+    def index_at(self, time_ms: float) -> int:
+        """The place in `moments` of the last one at or before that time."""
+        return max(0, bisect.bisect_right(self.moments, time_ms, key=lambda moment: moment.at_ms) - 1)
+
+    def table_at(self, time_ms: float) -> Table:
+        return dataclasses.replace(self.moments[self.index_at(time_ms)].table, now_ms=self._tick_at(time_ms))
+
+    def sight_at(self, time_ms: float, seat: int) -> Array:
+        """What a seat saw on that tick before it chose, as an array of one `Sight` for a policy."""
+        moment, now = self.moments[self.index_at(time_ms)], self._tick_at(time_ms)
+        games = (moment._before_throws if now == moment.at_ms else moment._after_throws).copy()
+        if now != moment.at_ms:
+            games["now"], games["players"]["outcome"] = now, NOTHING
+        sights = np.zeros(1, SIGHT)
+        playback.look_from(games, whole_number("seat", seat, 0, 1), sights)
+        return sights
+
+    def view_at(self, time_ms: float, seat: int) -> View:
+        return views_of(self.sight_at(time_ms, seat), self.replay.rules)[0]
+
+    def _tick_at(self, time_ms: float) -> int:
+        return int(min(max(0, time_ms), self.end_ms)) // self.replay.tick_ms * self.replay.tick_ms
+
+    def _deal(self) -> None:
+        replay, games = self.replay, self._games
+        games["setup"] = setup.setup_record(replay.rules, replay.tick_ms)
+        games["players"]["body"] = [setup.body_record(player.reflexes) for player in replay.players]
+        games["table_key"] = setup.table_keys(replay.deal.seed, np.array([replay.deal.game]))
+        games["episode"] = replay.deal.episode
+        playback.start(games, setup.check_deck(replay.deal.deck))
+        self.moments.append(Moment(games, replay.rules))
+
+    def _run_to(self, time_ms: int, where: str) -> None:
+        if time_ms % self.replay.tick_ms:
+            raise InputError(f"{where} is not on a tick of {self.replay.tick_ms} ms")
+        if time_ms < self.moments[-1].at_ms:
+            raise InputError(f"{where} comes before the throw ahead of it")
+        while self.moments[-1].at_ms < time_ms:
+            if self._games[0]["phase"] == OVER:
+                raise InputError(f"{where} is after the game's end at {self.moments[-1].at_ms:,} ms")
+            playback.run_next_tick(self._games, time_ms)
+            self.moments.append(Moment(self._games, self.replay.rules))
+
+    def _throw(self, throw: Throw, where: str) -> None:
+        seat = whole_number(f"{where}: the seat", throw.seat, 0, 1)
+        move = Move(
+            whole_number(f"{where}: the slot", throw.slot, 0, 4),
+            whole_number(f"{where}: the pile", throw.pile, 0, 1),
+        )
+        self._run_to(throw.chosen_ms, where)
+        delay = throw.lands_ms - throw.chosen_ms
+        if delay <= 0 or delay % self.replay.tick_ms:
+            raise InputError(f"{where} must land on a later tick, not at {throw.lands_ms:,} ms")
+        moment = self.moments[-1]
+        if not playback.throw_card(self._games, seat, move.action, delay):
+            table = table_of(self._games[0], self.replay.rules)
+            cause = "the round is over"
+            if table.phase in ("playing", "pause"):
+                cause = "that seat has a card in flight" if table.seats[seat].flight else "that slot is empty"
+            raise InputError(f"{where} is impossible: {cause}")
+        moment.events.append(throw_event(self._games[0], seat))
+        moment._after_throws = self._games.copy()
+
+    def _finish(self) -> None:
+        replay, game = self.replay, self._games[0]
+        self._run_to(replay.end_ms, f"end_ms ({replay.end_ms:,})")
+        ending, winner = "unfinished", None
+        if game["phase"] == OVER:
+            winner = winner_of(game)
+            ending = "drawn" if winner is None else "won"
+        elif replay.ending == "forfeit" and replay.winner is not None:
+            ending, winner = "forfeit", replay.winner
+            playback.give_up(self._games, 1 - winner)
+            self.moments[-1].events.append(Event("game_over", replay.end_ms, winner))
+            self.moments[-1]._after_throws = self._games.copy()
+        if (ending, winner) != (replay.ending, replay.winner):
+            raise InputError(
+                f"it says the ending is {replay.ending!r} with winner {replay.winner}, "
+                f"but its throws give {ending!r} with winner {winner}"
+            )

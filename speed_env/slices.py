@@ -1,0 +1,32 @@
+"""Runs compiled code on slices of a batch, on threads. (After Numba's `prange`, a forked child would die.)"""
+
+import functools
+import itertools
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from speed_env.errors import whole_number
+
+MAX_THREADS = 256
+
+Result = TypeVar("Result")
+
+
+def cut(count: int, threads: object) -> list[slice]:
+    parts = min(count, whole_number("threads", threads, 1, MAX_THREADS))
+    edges = [count * part // parts for part in range(parts + 1)]
+    return [slice(start, stop) for start, stop in itertools.pairwise(edges)]
+
+
+def map_over(slices: list[slice], work: Callable[[slice], Result]) -> list[Result]:
+    """The results of `work` on the slices; this thread takes the first."""
+    others = [_pool(os.getpid()).submit(work, part) for part in slices[1:]]
+    return [work(slices[0]), *(other.result() for other in others)]
+
+
+@functools.cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One for each process, because threads do not survive a fork."""
+    return ThreadPoolExecutor(MAX_THREADS, "speed")
