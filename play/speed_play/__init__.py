@@ -1,0 +1,16 @@
+"""The game of Speed in a window, and the `speed` command."""
+
+__all__ = ["play"]
+
+
+def play(
+    opponent: object = None, *, rules: str | None = None, seed: int | None = None, two_players: bool = False
+) -> None:
+    """Open the game, and return when its window is closed.
+
+    `opponent` is a player's spelling, such as "hard@400ms", or a policy held in Python. `rules` is "classic"
+    or "quick", and `seed` fixes the first game's deals. With any argument the game starts at the table.
+    """
+    from speed_play.launch import open_game  # Here, so that `speed --help` loads no pygame.
+
+    open_game(opponent, rules, seed, two_players)

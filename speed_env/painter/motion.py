@@ -132,15 +132,15 @@ class Motion:
 
     def _arrive(self, slot: Place, source: Place | Rect, lasts_ms: float) -> None:
         self.arrivals[slot] = Trip(source, slot, self.now_ms, lasts_ms)
-        self._keep_busy(lasts_ms)
+        self.keep_busy(lasts_ms)
 
     def _travel(self, trip: Trip) -> None:
         self.trips.append(trip)
-        self._keep_busy(trip.starts_ms + trip.lasts_ms - self.now_ms)
+        self.keep_busy(trip.starts_ms + trip.lasts_ms - self.now_ms)
 
     def _begin(self, what: Hashable, lasts_ms: float) -> None:
         self._began[what] = self.now_ms
-        self._keep_busy(lasts_ms)
+        self.keep_busy(lasts_ms)
 
-    def _keep_busy(self, lasts_ms: float) -> None:
+    def keep_busy(self, lasts_ms: float) -> None:
         self._busy_until_ms = max(self._busy_until_ms, self.now_ms + lasts_ms)

@@ -37,7 +37,7 @@ def open_window(size: Size) -> pygame.Window:
 
 
 class TableWindow:
-    """Shows tables as they are handed to it. Once it is closed, by a call or by its button, it shows no more."""
+    """Shows the tables handed to it. Once it is closed, by a call or by its button, it shows no more."""
 
     def __init__(self, size: Size = DEFAULT_SIZE, names: Sequence[str] = DEFAULT_NAMES) -> None:
         self._size, self._names = size, names
@@ -50,7 +50,7 @@ class TableWindow:
         if self._window is None or not pygame.display.get_init():
             if not start_display():
                 warnings.warn(
-                    'there is no display; use render_mode="rgb_array" or "ansi"',
+                    'no display: use render_mode="rgb_array" or "ansi"',
                     stacklevel=2,
                 )
                 self._is_closed = True

@@ -1,10 +1,11 @@
 """`speed watch A B`: two players' match, in the viewer or as text."""
 
 import argparse
+import shlex
 import sys
 from contextlib import closing
 
-from speed_agents.live import PATIENCE_S, LiveMatch
+from speed_agents.live import LiveMatch
 from speed_agents.players import load
 from speed_env.rules import PRESETS, Rules
 from speed_env.text import printable, transcript
@@ -26,14 +27,13 @@ def run(args: argparse.Namespace) -> int:
     house_rules = {} if args.rounds_to_win is None else {"rounds_to_win": args.rounds_to_win}
     rules = Rules.preset(args.rules, **house_rules)
     players = [load(args.first), load(args.second)]
-    patience_s = None if args.text else PATIENCE_S
-    with closing(LiveMatch(players, rules, args.seed, patience_s=patience_s)) as match:
+    with closing(LiveMatch(players, rules, args.seed, patience_s=None)) as match:
         if args.text:
             _print_match(match, args.rules)
         else:
             from speed_play.viewer import watch
 
-            watch(match)
+            watch(match, instead=shlex.join(["watch", args.first, args.second, "--text"]))
         if args.save:
             match.replay().save(args.save)
         return 1 if match.failure else 0

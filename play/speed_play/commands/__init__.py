@@ -1,0 +1,1 @@
+"""The subcommands of `speed` that belong to the game."""

@@ -1,0 +1,121 @@
+"""Opening the window, for the game and for the viewer."""
+
+import contextlib
+import functools
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import pygame
+
+from speed_agents.players import as_player
+from speed_env.engine.setup import check_seed
+from speed_env.errors import InputError, flag, one_of
+from speed_env.painter.window import open_window, start_display
+from speed_env.rules import PRESETS
+from speed_play.app import App
+from speed_play.dropped_files import take_file
+from speed_play.opponents import LEVELS, Opponent
+from speed_play.screens.menu import MenuScreen
+from speed_play.table.game import warm_up
+from speed_play.table.screen import start_game
+
+FIRST_SIZE = (1_280, 800)
+_SDL_HINTS = {
+    "SDL_MOUSE_FOCUS_CLICKTHROUGH": "1",  # The click that brings the window back also presses Resume.
+    "SDL_VIDEO_ALLOW_SCREENSAVER": "1",
+}
+
+
+def open_game(opponent: object, rules: str | None, seed: int | None, two_players: bool) -> None:
+    with running_app() as app:
+        set_up_game(app, opponent, rules, seed, two_players)
+        app.run()
+
+
+def set_up_game(
+    app: App,
+    opponent: object = None,
+    rules: str | None = None,
+    seed: int | None = None,
+    two_players: bool = False,
+) -> None:
+    if flag("two_players", two_players) and opponent is not None:
+        raise InputError("two players need no opponent: give one or the other")
+    if rules is not None:
+        one_of("rules", rules, PRESETS)
+    if seed is not None:
+        check_seed(seed)
+    if opponent is not None:
+        player = as_player(opponent)
+        app.opponent = Opponent(opponent if isinstance(opponent, str) else player.name, loaded=player)
+        app.guests.append(app.opponent)
+    if rules is not None:
+        app.change(rules=rules)
+    app.on_drop = functools.partial(take_file, app)
+    app.open(MenuScreen(app))
+    if opponent is not None or rules is not None or seed is not None or two_players:
+        start_game(app, two_players, seed)
+    else:
+        app.frame(0)  # The title comes first, and the engine compiles behind it.
+        app.work(warm_up, lambda _: None)
+        _load_last_opponent(app)
+
+
+def _load_last_opponent(app: App) -> None:
+    last = app.opponent
+
+    def keep(ready: Opponent) -> None:
+        if app.opponent == last:
+            app.opponent = ready
+
+    def give_up(why: str) -> None:
+        app.notices.show(f"Your last opponent could not be loaded. {why}")
+        keep(Opponent(LEVELS[0]))
+
+    app.work(last.ready, keep, give_up)
+
+
+@contextlib.contextmanager
+def running_app(instead: str = "watch hard normal --text") -> Iterator[App]:
+    """An app in a new window. With no display, the error offers the command `instead`."""
+    added = [name for name in _SDL_HINTS if name not in os.environ]
+    os.environ.update({name: _SDL_HINTS[name] for name in added})
+    try:
+        if not start_display():
+            raise InputError(
+                "there is no display to open a window on. This runs without one:\n\n    "
+                f"{speed_command()} {instead}\n"
+            )
+        desktop = pygame.display.get_desktop_sizes()[0]
+        width, height = (
+            min(side, round(most * 0.88)) for side, most in zip(FIRST_SIZE, desktop, strict=True)
+        )
+        app = App(open_window((width, height)))
+        try:
+            yield app
+        finally:
+            app.shut_down()
+            app.window.destroy()
+    finally:
+        pygame.display.quit()
+        for name in added:
+            os.environ.pop(name, None)
+
+
+def speed_command() -> str:
+    """How to call `speed` from the user's shell, whether or not it is on the path."""
+    if command := os.environ.get("SPEED_COMMAND"):
+        return command
+    called = sys.argv[0] if sys.argv else ""
+    if Path(called).stem != "speed":
+        words = [sys.executable, "-m", "speed_play"]
+    elif (found := shutil.which("speed")) and Path(found).resolve() == Path(called).resolve():
+        words = ["speed"]
+    else:
+        words = [called]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -1,0 +1,106 @@
+"""Whom a person can play: the three levels, shipped policies, training runs and files."""
+
+import dataclasses
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from speed_agents.players import load, shipped
+from speed_agents.policy import Player
+from speed_agents.scripted import SCRIPTED
+from speed_agents.spelling import Spelling
+from speed_env.errors import InputError
+from speed_env.reflexes import NAMED, Reflexes
+
+LEVELS = ("easy", "normal", "hard")
+MAX_RUNS_LISTED = 30
+
+
+def level_bot(level: str, rule_set: str) -> str:
+    return f"quick-{level}" if rule_set == "quick" else level
+
+
+def speed_text(reflexes: Reflexes | None) -> str:
+    return f"{reflexes.reaction_ms:,.0f} ms" if reflexes else ""
+
+
+def _parsed(spelling: str) -> Spelling:
+    try:
+        return Spelling.parse(spelling)
+    except InputError:  # A name in a replay or of a Python function can be anything.
+        return Spelling(spelling, None, None)
+
+
+def split_spelling(spelling: str) -> tuple[str, Reflexes | None]:
+    """The strategy's name, and the reflexes that follow it."""
+    reflexes = _parsed(spelling).reflexes
+    return (spelling.rpartition("@")[0] if reflexes else spelling), reflexes
+
+
+def short_name(spelling: str) -> str:
+    """A name for the screen: a run goes by its folder, a bot by its class, and any other file by its name."""
+    parsed = _parsed(spelling)
+    if parsed.source in shipped():
+        return parsed.source.replace("-", " ").capitalize()
+    path = Path(parsed.source)
+    is_run = path.name == "best.npz" and path.parent.name
+    return parsed.class_name or (path.parent.name if is_run else path.name) or spelling
+
+
+def trained_players() -> list[str]:
+    return [name for name in shipped() if name not in SCRIPTED]
+
+
+@dataclass(frozen=True)
+class Opponent:
+    source: str
+    """A level, whose bot depends on the rule set, or a player's spelling."""
+    reaction_ms: int | None = None
+    """The speed set with the slider, in place of the player's own."""
+    loaded: Player | None = field(default=None, compare=False)
+
+    @property
+    def is_level(self) -> bool:
+        return self.source in LEVELS and self.loaded is None
+
+    @property
+    def label(self) -> str:
+        return short_name(self.source)
+
+    @property
+    def is_remembered(self) -> bool:
+        """Code is never remembered, or it would run unasked at the next launch."""
+        is_file = self.source.endswith(".npz") and Path(self.source).is_absolute()
+        return self.is_level or self.source in trained_players() or is_file
+
+    def own_reflexes(self, rule_set: str) -> Reflexes | None:
+        """None until a policy has been loaded."""
+        if self.is_level:
+            return NAMED[level_bot(self.source, rule_set)]
+        return self.loaded.reflexes if self.loaded else None
+
+    def reflexes(self, rule_set: str) -> Reflexes | None:
+        return self.own_reflexes(rule_set) if self.reaction_ms is None else Reflexes(self.reaction_ms)
+
+    def ready(self) -> "Opponent":
+        """With its policy loaded. That may be slow, and may run a user's code."""
+        return self if self.is_level or self.loaded else dataclasses.replace(self, loaded=load(self.source))
+
+    def player(self, rule_set: str) -> Player:
+        player = self.ready().loaded or load(level_bot(self.source, rule_set))
+        return player if self.reaction_ms is None else player.at(Reflexes(self.reaction_ms))
+
+    def spelling(self, rule_set: str) -> str:
+        """The name under which results are kept."""
+        name = level_bot(self.source, rule_set) if self.is_level else self.source
+        if self.reaction_ms is None:
+            return name
+        return f"{split_spelling(name)[0]}@{self.reflexes(rule_set)}"
+
+
+def training_runs() -> list[str]:
+    """The best policy of each run under ./runs, newest first."""
+    try:
+        found = sorted(Path("runs").glob("*/best.npz"), key=lambda path: -path.stat().st_mtime)
+        return [str(path.resolve()) for path in found[:MAX_RUNS_LISTED]]
+    except OSError:
+        return []

@@ -1,0 +1,95 @@
+"""The pictures in How to play. The table's own painter draws them."""
+
+from typing import NamedTuple
+
+import pygame
+from pygame import Rect, Surface
+
+from speed_env.painter import cards
+from speed_env.painter.cache import drawn_once
+from speed_env.painter.canvas import Canvas
+from speed_env.painter.layout import lay_out
+from speed_env.painter.scene import Mark, Scene
+from speed_env.painter.shapes import felt, rounded
+from speed_env.painter.table_painter import draw_table
+from speed_env.painter.theme import CAPTION, INK, PAPER, WHITE, Size
+from speed_env.rules import PRESETS
+from speed_env.table import RANK_NAMES, SUIT_SIGNS, Move, Phase, Seat, Table
+from speed_play.table.hands import ONE_PLAYER_KEYS
+
+
+class Example(NamedTuple):
+    """A position to explain. The tests check its `moves` against the engine."""
+
+    hand: str
+    tops: str
+    moves: tuple[Move, ...]
+    marks: tuple[Mark, ...] = ()
+
+
+EXAMPLES = {
+    "layout": Example("6♥ J♠ 2♦ 9♣ K♥", "7♣ 4♦", (Move(0, 0),)),
+    "fit": Example("8♦ 2♣ J♥ 4♠ K♣", "7♣ Q♦", (Move(0, 0), Move(2, 1), Move(4, 1))),
+    "stuck": Example("2♥ 5♠ J♦ 5♣ K♥", "7♣ 9♦", ()),
+    "hint": Example("3♠ 9♥ Q♣ 5♦ 7♥", "A♦ 10♠", (Move(1, 1),), (Mark(0, 1, 1, "Play here"),)),
+    "run": Example("6♠ 7♦ 8♣ Q♥ 3♦", "5♥ 10♣", (Move(0, 0),), (Mark(0, 0, 0, "Start here"),)),
+    "corner": Example("A♠ 2♥ 9♦ 5♣ 9♠", "7♦ K♦", (Move(0, 1),), (Mark(0, 0, 1, "Ace on king"),)),
+    "pair": Example("9♥ 9♣ 4♦ 2♠ Q♦", "8♠ 10♦", (Move(0, 0), Move(0, 1), Move(1, 0), Move(1, 1))),
+}
+
+
+def card_numbers(text: str) -> list[int]:
+    return [RANK_NAMES.index(card[:-1]) + 13 * SUIT_SIGNS.index(card[-1]) for card in text.split()]
+
+
+def _table(example: Example) -> Table:
+    left, right = card_numbers(example.tops)
+    mine = Seat(tuple(card_numbers(example.hand)), 15, 5, 0, example.moves, None)
+    theirs = Seat((0, 1, 2, 3, 4), 15, 5, 0, (), None)  # Face down.
+    flip_ms = None if example.moves else 500
+    phase: Phase = "playing" if example.moves else "pause"
+    return Table(PRESETS["classic"], (mine, theirs), (left, right), (1, 1), phase, 0, 0, 0, 0, flip_ms, None)
+
+
+def picture_size(name: str, width: int) -> Size:
+    return (width, round(width * (0.7 if name == "layout" else 0.62)))
+
+
+@drawn_once
+def picture(name: str, width: int, scale: float, four_colour: bool) -> Surface:
+    """The whole table for `layout`; for the others, only the piles and your hand."""
+    example, size = EXAMPLES[name], picture_size(name, width)
+    surface = Surface(size, pygame.SRCALPHA)
+    surface.blit(felt(size))
+    unit = width / (8.4 if name == "layout" else 6.3)
+    area = Rect(0, 0, unit * 8.3, unit * 5.75)
+    area.center = (width // 2, size[1] // 2 if name == "layout" else round(unit * 0.96))
+    layout = lay_out(area)
+    canvas = Canvas(surface, min(scale, unit / 72))
+    scene = Scene(
+        names=("", ""),
+        face_up=(True, False),
+        four_colour=four_colour,
+        marks=example.marks,
+        keys={0: ONE_PLAYER_KEYS[0]._replace(piles="")} if name == "hint" else {},
+    )
+    if name != "layout":
+        surface.set_clip(surface.get_rect().inflate(-unit * 0.4, 0))
+    draw_table(canvas, layout, _table(example), scene)
+    surface.set_clip(None)
+    if name == "layout":
+        labels = [
+            ("Their hand", layout.hands[1][2]),
+            ("Stock", layout.stocks[1]),
+            ("Side pile", layout.side_piles[0]),
+            ("Centre piles", layout.middle),
+            ("Side pile", layout.side_piles[1]),
+            ("Your hand", layout.hands[0][2]),
+            ("Stock", layout.stocks[0]),
+        ]
+        for text, rect in labels:
+            Canvas(surface, scale).pill(text, (rect.centerx, rect.bottom + unit * 0.1), PAPER, INK, CAPTION)
+    surface.blit(
+        rounded(size, 2 * cards.corner_radius(round(unit)), WHITE), special_flags=pygame.BLEND_RGBA_MULT
+    )
+    return surface

@@ -1,0 +1,185 @@
+"""What How to play says. The rules and the controls are worded for the settings in force."""
+
+from typing import NamedTuple
+
+from speed_env.rules import Rules
+
+
+class Passage(NamedTuple):
+    heading: str
+    text: str = ""
+    picture: str = ""
+    keys: tuple[tuple[str, str], ...] = ()
+
+
+def chapters(rules: Rules, is_one_tap: bool) -> dict[str, list[Passage]]:
+    return {
+        "Rules": _rules(rules),
+        "Controls": _controls(is_one_tap),
+        "Learn": _LEARN,
+        "Tips": _TIPS,
+        "FAQ": _QUESTIONS,
+    }
+
+
+def _rules(rules: Rules) -> list[Passage]:
+    corner = (
+        "Ace and king are neighbours." if rules.wrap else "By house rule, ace and king are not neighbours."
+    )
+    same = " By house rule, a card also fits its own rank." if rules.same_rank else ""
+    wait = (
+        "the table counts one, two, three, and on three"
+        if rules.countdown
+        else "there is a short wait, and then"
+    )
+    length = "One round decides the game."
+    if rules.rounds_to_win > 1:
+        length = f"The first to win {rules.rounds_to_win} rounds takes the match."
+    dead = "the round is a draw" if rules.dead_table == "draw" else "each stock turns a card instead"
+    return [
+        Passage(
+            "The table",
+            "You have a hand of five and a stock of fifteen, and so has your opponent. "
+            f"Get rid of all twenty first. {length}",
+            "layout",
+        ),
+        Passage(
+            "One up or one down",
+            "A card fits a centre pile whose top is one rank above or below it. Suits never matter. "
+            f"{corner}{same} "
+            "Your stock refills your hand at once. There are no turns: the quicker card takes the pile.",
+            "fit",
+        ),
+        Passage(
+            "The flip",
+            f"When neither of you has a card that fits, {wait} both side piles turn a card. Nothing needs "
+            "pressing. "
+            "Empty side piles are dealt again from the middle. If no card there could help either hand, "
+            f"{dead}.",
+            "stuck",
+        ),
+    ]
+
+
+def _controls(is_one_tap: bool) -> list[Passage]:
+    if is_one_tap:
+        tapping = Passage(
+            "Tapping: One tap",
+            "Tap a card, or press its key, and it goes at once. If both piles fit, the game takes the "
+            "one that "
+            "keeps another of your cards playable. Settings has the other style, Choose.",
+            keys=(("1 – 5", "Play that card"),),
+        )
+    else:
+        tapping = Passage(
+            "Tapping: Choose",
+            "Tap a card, then a pile. Or tap the same card twice, and it goes to a pile that fits. "
+            "Settings has the other style, One tap.",
+            keys=(("1 – 5", "Play that card"), ("←  →", "Pick the pile, when both fit")),
+        )
+    pile_keys = ("", "") if is_one_tap else ("; A and D pick a pile", "; ← and → pick a pile")
+    return [
+        tapping,
+        Passage(
+            "Dragging",
+            "Drop a card on a pile to play it there, or anywhere in the middle for the nearer pile. "
+            "Flick it towards "
+            "the middle, and it finds a pile that fits. A card that does not fit costs you nothing.",
+        ),
+        Passage(
+            "At the table",
+            "A hint turns one card blue and shows where it goes.",
+            "hint",
+            (
+                ("H", "Hint"),
+                ("P", "Pause"),
+                ("N", "New game"),
+                ("L", "Change the level"),
+                ("M", "Sound on or off"),
+                ("Esc", "Menu"),
+                ("F1", "This help"),
+                ("F11", "Full screen"),
+            ),
+        ),
+        Passage(
+            "Two players",
+            "On a touch screen you can both drag at once. On one keyboard, left and right are the screen's.",
+            keys=(("1 – 5", f"Bottom{pile_keys[0]}"), ("6 – 0", f"Top{pile_keys[1]}")),
+        ),
+    ]
+
+
+_LEARN = [
+    Passage(
+        "1. See what fits",
+        "Start with quick rules against Easy. Play whichever card rises, and use the hint freely.",
+    ),
+    Passage("2. Move to the keys", "Rest your fingers on 1 to 5. A key is quicker than any tap or drag."),
+    Passage(
+        "3. Play runs", "Look for two or three cards in a row, and play them in one go. Then try Normal."
+    ),
+    Passage(
+        "4. Turn the highlights off",
+        "Finding the card yourself is the real skill. If you miss one for five seconds, you get a nudge.",
+    ),
+    Passage(
+        "5. Play a classic match",
+        "Its opponents are faster. If one level is too slow and the next too fast, set a speed between "
+        "them under More opponents.",
+    ),
+]
+
+_TIPS = [
+    Passage(
+        "Scan both piles",
+        "It is easy to stare at the pile that you last played on. Four ranks can fit at a time, two on each.",
+    ),
+    Passage(
+        "Open a run at its near end",
+        "With six, seven and eight in hand and a five on the pile, the six brings all three.",
+        "run",
+    ),
+    Passage(
+        "Remember king–ace",
+        "An ace goes on a king and a king on an ace. It is the easiest play to miss.",
+        "corner",
+    ),
+    Passage("Split a pair", "Two cards of a rank can go one to each pile, when both piles fit.", "pair"),
+    Passage("Line up the next card", "While one card flies, have your finger on the next."),
+    Passage("Study your hand before a flip", "Use the wait to work out which tops would suit you."),
+    Passage("Stuck? Look again", "If no flip is coming, somebody can still play, and it may be you."),
+    Passage(
+        "Practise while paused",
+        "The cards stay in sight. Work out the longest run, then check it with a hint.",
+    ),
+]
+
+_QUESTIONS = [
+    Passage(
+        "Why is there no flip?",
+        "A flip comes only when neither hand has a card that fits. Press H to see whether you have one.",
+    ),
+    Passage(
+        "Why did my card come back?",
+        "It did not fit, or your opponent reached that pile first. You lose nothing but the moment.",
+    ),
+    Passage(
+        "What if we both play at once?",
+        "When two cards reach one pile in the same hundredth of a second, a fair coin says which was first.",
+    ),
+    Passage(
+        "Does the computer see my cards?",
+        "No. It sees what you would see from its seat, and waits its reaction time before each card lands.",
+    ),
+    Passage(
+        "Why did I get no best time?",
+        "A best time needs a win at one level throughout, with no house rules and no chosen seed.",
+    ),
+    Passage(
+        "How does Spit differ?",
+        "In Spit each player lays out five piles on the table instead of holding a hand, and a round "
+        "ends with a race "
+        "to slap the smaller centre pile, which you take into the next round. Speed deals afresh every "
+        "round.",
+    ),
+]

@@ -1,0 +1,102 @@
+"""Games played and won, and best times."""
+
+from pygame import Rect
+
+from speed_env.painter.scorebar import clock_text
+from speed_env.painter.theme import (
+    BODY,
+    CAPTION,
+    GOLD,
+    LABEL,
+    MUTED,
+    SMALL,
+    TEXT,
+    TITLE,
+    Colour,
+    Style,
+    faded,
+)
+from speed_env.reflexes import NAMED
+from speed_env.rules import PRESETS
+from speed_play.app import App
+from speed_play.opponents import LEVELS, level_bot, short_name, speed_text, split_spelling
+from speed_play.records import Standing, standings
+from speed_play.ui.screen import Page
+from speed_play.ui.widgets import Column, Ui, split
+
+
+def _time(ms: int | None) -> str:
+    return "–" if ms is None else clock_text(ms)
+
+
+class RecordsScreen(Page):
+    title = "Records"
+
+    def __init__(self, app: App) -> None:
+        super().__init__(app)
+        games = app.records.games()
+        self._standings = standings(games)
+        self._overall = Standing()
+        for game in games:
+            self._overall.count(game)
+        self.controls.focus = "Back"
+
+    def draw_body(self, ui: Ui, column: Column) -> None:
+        overall = self._overall
+        figures = {
+            "Played": f"{overall.played:,}",
+            "Won": f"{overall.won:,}",
+            "Fastest round": _time(overall.fastest_round_ms),
+        }
+        for (caption, figure), cell in zip(
+            figures.items(), split(column.take(80, 10), 3, ui.px(8)), strict=True
+        ):
+            ui.box(cell, faded(TEXT, 0.07), 14)
+            ui.text(figure, (cell.centerx, cell.centery - ui.px(10)), TITLE, TEXT, "centre", cell.width)
+            ui.text(caption, (cell.centerx, cell.centery + ui.px(22)), CAPTION, MUTED, "centre")
+        for rule_set in sorted(PRESETS, reverse=True):
+            self._draw_rule_set(ui, column, rule_set)
+        column.paragraph(
+            "A best time needs a win at one level throughout, with no house rules and no chosen seed. "
+            "All of this stays on this device.",
+            SMALL,
+            MUTED,
+        )
+
+    def _draw_rule_set(self, ui: Ui, column: Column, rule_set: str) -> None:
+        names = {level_bot(level, rule_set): level.capitalize() for level in LEVELS}
+        for rules, opponent in self._standings:
+            if rules == rule_set and opponent not in names:
+                name, reflexes = split_spelling(str(opponent))
+                speed = speed_text(reflexes or NAMED.get(name))
+                names[opponent] = f"{short_name(name.removeprefix('quick-'))} {speed}".strip()
+        head = column.take(40)
+        ui.text(
+            rule_set.capitalize(), (head.left + ui.px(10), head.centery), LABEL._replace(weight="Bold"), GOLD
+        )
+        self._cells(
+            ui,
+            head,
+            ("Played", "Won", "Best time", "Round" if ui.is_narrow else "Fastest round"),
+            CAPTION,
+            MUTED,
+        )
+        for place, (opponent, label) in enumerate(names.items()):
+            row, standing = column.take(38), self._standings.get((rule_set, opponent), Standing())
+            if not row.colliderect(ui.rect):
+                continue
+            if place % 2 == 0:
+                ui.box(row, faded(TEXT, 0.05), 8)
+            ui.text(label, (row.left + ui.px(10), row.centery), LABEL, width=round(row.width * 0.33))
+            figures = (
+                f"{standing.played:,}",
+                f"{standing.won:,}",
+                _time(standing.best_ms),
+                _time(standing.fastest_round_ms),
+            )
+            self._cells(ui, row, figures, BODY, TEXT if standing.played else MUTED)
+        column.take(10)
+
+    def _cells(self, ui: Ui, row: Rect, texts: tuple[str, ...], style: Style, colour: Colour) -> None:
+        for text, share in zip(texts, (0.48, 0.61, 0.8, 0.98), strict=True):
+            ui.text(text, (row.left + row.width * share, row.centery), style, colour, "right")
