@@ -36,9 +36,8 @@ class BotPolicy(Policy):
         if isinstance(bot, type):
             _check_class(bot)
 
-    def new_bot(self, stream: int) -> Bot:
-        # A one-way hash: the stream's key could be run backward to the deal.
-        rng = random.Random(int.from_bytes(hashlib.blake2b(stream.to_bytes(8), digest_size=16).digest()))
+    def new_bot(self, seed: int) -> Bot:
+        rng = random.Random(seed)
         if not isinstance(self.bot, type):
             copied = copy.deepcopy(self.bot)
             copied.rng = rng
@@ -64,9 +63,14 @@ class _BotChooser:
         ):
             seated = self._bots.get(seat)
             if seated is None or seated[0] != stream:
-                seated = self._bots[seat] = (stream, self._policy.new_bot(stream))
+                seated = self._bots[seat] = (stream, self._policy.new_bot(seed_for_bot(stream)))
             actions.append(action_of(seated[1].choose(view), self._policy.name))
         return np.array(actions, np.int64)
+
+
+def seed_for_bot(stream: int) -> int:
+    """A one-way hash, because the stream's key could be run backward to the deal."""
+    return int.from_bytes(hashlib.blake2b(stream.to_bytes(8), digest_size=16).digest())
 
 
 def action_of(move: object, bot_name: str) -> int:

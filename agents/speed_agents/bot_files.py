@@ -1,10 +1,12 @@
 """Bots in users' Python files. Loading one runs its code."""
 
+import contextlib
 import hashlib
-import importlib.util
+import importlib
 import inspect
 import sys
 import traceback
+from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -25,30 +27,56 @@ class FileBotPolicy(BotPolicy):
         return FileBotPolicy, (self.path, self._class_name)
 
 
-def _run_file(path: Path) -> ModuleType:
-    # Named for its whole path, so that files of one name in different folders stay apart.
-    name = "speed_bot_" + hashlib.sha256(bytes(path)).hexdigest()[:16]
-    spec = importlib.util.spec_from_file_location(name, path)
-    assert spec is not None
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    sys.path.insert(0, str(path.parent))  # As for a script: it may import its neighbours.
-    try:
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    except (Exception, SystemExit) as error:
-        del sys.modules[name]
-        raise InputError(
-            f"{path} failed to load{_line_of(error, path)}: {type(error).__name__}: {error}"
-        ) from error
-    finally:
-        sys.path.remove(str(path.parent))
-    return module
-
-
-def _line_of(error: BaseException, path: Path) -> str:
+def describe_error(error: BaseException, path: Path) -> str:
+    """An exception in one line, with the place in the bot's file from which it came."""
     lines = [
         frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
     ]
-    return f" at line {lines[-1]}" if lines else ""
+    try:
+        message = f": {error}" if str(error) else ""
+    except Exception:
+        message = ""
+    return type(error).__name__ + message + (f" ({path.name}, line {lines[-1]})" if lines else "")
+
+
+def _run_file(path: Path) -> ModuleType:
+    # Named for its whole path, so that files of one name in different folders stay apart.
+    name = "speed_bot_" + hashlib.sha256(bytes(path)).hexdigest()[:16]
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    try:
+        with _own_neighbours(path.parent):
+            exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        del sys.modules[name]
+        raise InputError(f"{path} failed to load: {describe_error(error, path)}") from error
+    return module
+
+
+@contextlib.contextmanager
+def _own_neighbours(folder: Path) -> Iterator[None]:
+    """A bot may import its neighbours. They are then forgotten, since the next has its own utils.py."""
+    if any(Path(entry).resolve() == folder for entry in sys.path):
+        yield
+        return
+    known = set(sys.modules)
+    sys.path.insert(0, str(folder))
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        new = set(sys.modules) - known
+        neighbours = {name for name in new if "." not in name and _lies_in(sys.modules[name], folder)}
+        for name in new:
+            if name.partition(".")[0] in neighbours:
+                del sys.modules[name]
+        sys.path.remove(str(folder))
+
+
+def _lies_in(module: ModuleType, folder: Path) -> bool:
+    spec = getattr(module, "__spec__", None)
+    places = [] if spec is None else spec.submodule_search_locations or [spec.origin]
+    return any(place and Path(place).parent == folder for place in places)
 
 
 def _find_class(module: ModuleType, path: Path, class_name: str | None) -> type[Bot]:
@@ -64,8 +92,8 @@ def _find_class(module: ModuleType, path: Path, class_name: str | None) -> type[
             raise unknown(f"Bot class in {path}:", class_name, bots)
         return bots[class_name]
     own = {value for value in bots.values() if value.__module__ == module.__name__} or set(bots.values())
+    own = {value for value in own if not inspect.isabstract(value)} or own
     if len(own) > 1:
-        raise InputError(
-            f"{path} has several bots ({', '.join(bots)}): name one, as in {path}:{list(bots)[-1]}"
-        )
+        names = [name for name, value in bots.items() if value in own]
+        raise InputError(f"{path} has several bots ({', '.join(names)}): name one, as in {path}:{names[-1]}")
     return own.pop()

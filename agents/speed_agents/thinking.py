@@ -8,6 +8,7 @@ from concurrent.futures import Future
 from speed_agents.driver.loop import FORFEIT
 from speed_agents.driver.tables import ask, close_chooser
 from speed_agents.policy import Chooser, Policy, Question
+from speed_env.errors import InputError
 
 Answer = int | str
 """An action, or what went wrong."""
@@ -44,6 +45,8 @@ class Thinker:
         try:
             self._chooser = self._chooser or self._policy.chooser()
             action = int(ask(self._chooser, question)[0])
+        except InputError as error:
+            return str(error)
         except BaseException as error:  # SystemExit too: nothing that a policy does may end the game.
             return "".join(traceback.format_exception_only(error)).strip()
         return "it gave up the game" if action == FORFEIT else action

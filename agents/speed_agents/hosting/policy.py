@@ -1,0 +1,100 @@
+"""A bot in a host, as a policy that the driver can ask."""
+
+import os
+import threading
+from typing import Any
+
+import numpy as np
+
+from speed_agents.bot import seed_for_bot
+from speed_agents.functions import USERS_REFLEXES
+from speed_agents.hosting.host import Answers, BotError, BotFile, Host
+from speed_agents.hosting.pool import HostPool
+from speed_agents.players import load
+from speed_agents.policy import Chooser, Player, Policy, Question
+from speed_agents.spelling import Spelling
+from speed_env.engine.state import Array
+
+
+def load_hosted(spelling: str | os.PathLike[str]) -> Player:
+    """As `load`, but a `.py` bot is loaded and run only in its own process, which ends with the player."""
+    text = os.fspath(spelling)
+    parsed = Spelling.parse(text)
+    if parsed.suffix != ".py":
+        return load(spelling)
+    policy = HostedPolicy(BotFile(parsed.existing_file().resolve(), parsed.class_name))
+    host = policy.pool.take(policy.bot)
+    host.load()
+    policy.pool.give(host)
+    return Player(text.strip(), policy, parsed.reflexes or USERS_REFLEXES)
+
+
+class HostedPolicy(Policy):
+    def __init__(self, bot: BotFile) -> None:
+        self.bot = bot
+        self.pool = HostPool(capacity=2)
+
+    def chooser(self) -> Chooser:
+        return HostedChooser(self.bot, self.pool)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return HostedPolicy, (self.bot,)
+
+
+class HostedChooser:
+    """Raises `BotError` when the bot fails."""
+
+    def __init__(self, bot: BotFile, pool: HostPool, move_timeout_s: float | None = None) -> None:
+        self.moves, self.seconds, self.slowest_s = 0, 0.0, 0.0
+        self._bot, self._pool, self._move_timeout_s = bot, pool, move_timeout_s
+        self._host: Host | None = None
+        self._seated: dict[int, int] = {}  # the stream of each game that the host has an instance for
+        self._lock = threading.Lock()
+        self._is_asking = self._is_closed = False
+
+    def __call__(self, question: Question) -> Array:
+        answers = self._ask(question)
+        if answers.failure is not None:
+            raise answers.failure
+        return np.frombuffer(answers.actions, np.uint8)
+
+    def close(self) -> None:
+        """Any thread may call it. A bot that is thinking is killed at once; an idle one is kept for reuse."""
+        with self._lock:
+            host, self._host, self._is_closed = self._host, None, True
+            is_idle = not self._is_asking
+        if host is not None and is_idle and host.is_alive:
+            self._pool.give(host)
+        elif host is not None:
+            host.close()
+
+    def _ask(self, question: Question) -> Answers:
+        with self._lock:
+            if self._is_closed:
+                raise BotError("its process was stopped")
+            is_new = self._host is None
+            host = self._host = self._host or self._pool.take(self._bot)
+            self._is_asking = True
+        try:
+            seats, streams = question.seats.tolist(), question.streams.tolist()
+            if is_new:
+                if not host.is_loaded:
+                    host.load()
+                host.begin(question.rules, seed_for_bot(streams[0]) + 1, self._move_timeout_s)
+            unseated = {
+                seat: stream
+                for seat, stream in zip(seats, streams, strict=True)
+                if self._seated.get(seat) != stream
+            }
+            self._seated |= unseated
+            new_games = {seat: seed_for_bot(stream) for seat, stream in unseated.items()}
+            answers = host.ask(seats, question.sights, new_games)
+        except BotError:  # The host is gone, with all its instances.
+            self._host, self._seated = None, {}
+            raise
+        finally:
+            self._is_asking = False
+        self.moves += len(answers.actions)
+        self.seconds += answers.seconds
+        self.slowest_s = max(self.slowest_s, answers.slowest_s)
+        return answers
