@@ -9,9 +9,11 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import pygame
 
+from speed_agents.hosting import load_hosted
 from speed_agents.players import as_player
 from speed_env.engine.setup import check_seed
 from speed_env.errors import InputError, flag, one_of
@@ -31,35 +33,52 @@ _SDL_HINTS = {
 }
 
 
-def open_game(opponent: object, rules: str | None, seed: int | None, two_players: bool) -> None:
+class Request(NamedTuple):
+    """What the command line or a script asked for. An empty one opens the title."""
+
+    opponent: Opponent | None = None
+    rules: str | None = None
+    seed: int | None = None
+    two_players: bool = False
+
+    @classmethod
+    def checked(
+        cls,
+        opponent: object = None,
+        rules: str | None = None,
+        seed: int | None = None,
+        two_players: bool = False,
+    ) -> "Request":
+        if flag("two_players", two_players) and opponent is not None:
+            raise InputError("two players need no opponent: give one or the other")
+        rules = None if rules is None else one_of("rules", rules, PRESETS)
+        seed = None if seed is None else check_seed(seed)
+        if opponent is None:
+            return cls(None, rules, seed, two_players)
+        player = (
+            load_hosted(os.fspath(opponent))
+            if isinstance(opponent, str | os.PathLike)
+            else as_player(opponent)
+        )
+        return cls(Opponent(player.name, loaded=player), rules, seed)
+
+
+def open_game(request: Request) -> None:
     with running_app() as app:
-        set_up_game(app, opponent, rules, seed, two_players)
+        set_up_game(app, request)
         app.run()
 
 
-def set_up_game(
-    app: App,
-    opponent: object = None,
-    rules: str | None = None,
-    seed: int | None = None,
-    two_players: bool = False,
-) -> None:
-    if flag("two_players", two_players) and opponent is not None:
-        raise InputError("two players need no opponent: give one or the other")
-    if rules is not None:
-        one_of("rules", rules, PRESETS)
-    if seed is not None:
-        check_seed(seed)
-    if opponent is not None:
-        player = as_player(opponent)
-        app.opponent = Opponent(opponent if isinstance(opponent, str) else player.name, loaded=player)
-        app.guests.append(app.opponent)
-    if rules is not None:
-        app.change(rules=rules)
+def set_up_game(app: App, request: Request) -> None:
+    if request.opponent:
+        app.opponent = request.opponent
+        app.guests.append(request.opponent)
+    if request.rules:
+        app.change(rules=request.rules)
     app.on_drop = functools.partial(take_file, app)
     app.open(MenuScreen(app))
-    if opponent is not None or rules is not None or seed is not None or two_players:
-        start_game(app, two_players, seed)
+    if request != Request():
+        start_game(app, request.two_players, request.seed)
     else:
         app.frame(0)  # The title comes first, and the engine compiles behind it.
         app.work(warm_up, lambda _: None)

@@ -4,6 +4,7 @@ import dataclasses
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from speed_agents.hosting import load_hosted
 from speed_agents.players import load, shipped
 from speed_agents.policy import Player
 from speed_agents.scripted import SCRIPTED
@@ -83,7 +84,11 @@ class Opponent:
 
     def ready(self) -> "Opponent":
         """With its policy loaded. That may be slow, and may run a user's code."""
-        return self if self.is_level or self.loaded else dataclasses.replace(self, loaded=load(self.source))
+        return (
+            self
+            if self.is_level or self.loaded
+            else dataclasses.replace(self, loaded=load_hosted(self.source))
+        )
 
     def player(self, rule_set: str) -> Player:
         player = self.ready().loaded or load(level_bot(self.source, rule_set))

@@ -59,7 +59,7 @@ class Canvas:
         self.place(icons.icon(name, self.px(size), colour), centre)
 
     def text_width(self, text: str, style: Style) -> int:
-        return fonts.font(self.px(style.size), style.weight).size(fonts.printable(text))[0]
+        return fonts.width_of(fonts.printable(text), self.px(style.size), style.weight)
 
     def text(
         self,

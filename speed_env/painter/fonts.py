@@ -1,13 +1,16 @@
 """Lines of text, set in Source Sans Pro (SIL Open Font License)."""
 
 import functools
+import re
 from importlib.resources import files
 
 import pygame
 from pygame import Surface
 
 from speed_env.painter.cache import drawn_once
+from speed_env.painter.icons import suit_sign
 from speed_env.painter.theme import Colour, Weight
+from speed_env.table import SUIT_SIGNS
 
 CAP_HEIGHT = 0.66
 LONGEST_LINE = 300
@@ -23,15 +26,31 @@ def font(pixels: int, weight: Weight) -> pygame.Font:
     return pygame.Font(str(path), max(pixels, 4))
 
 
+def _pieces(text: str) -> list[str]:
+    """The font has no suit signs, so they are split off and drawn by us."""
+    return re.split(f"([{''.join(SUIT_SIGNS)}])", text)
+
+
+def width_of(text: str, pixels: int, weight: Weight) -> int:
+    face, sign_width = font(pixels, weight), round(CAP_HEIGHT * pixels) + 2
+    return sum(sign_width if piece in SUIT_SIGNS else face.size(piece)[0] for piece in _pieces(text))
+
+
 @drawn_once
 def lettering(text: str, pixels: int, weight: Weight, colour: Colour, upside_down: bool = False) -> Surface:
     """One line, padded so that the middle of its capitals is the middle of the picture."""
     face = font(pixels, weight)
-    letters = face.render(text, True, colour[:3])
     middle = round(face.get_ascent() - CAP_HEIGHT * pixels / 2)
-    half = max(middle, letters.height - middle)
-    line = Surface((letters.width, 2 * half), pygame.SRCALPHA)
-    line.blit(letters, (0, half - middle))
+    half = max(middle, face.get_height() - middle)
+    line = Surface((width_of(text, pixels, weight), 2 * half), pygame.SRCALPHA)
+    x = 0
+    for piece in _pieces(text):
+        if piece in SUIT_SIGNS:
+            sign = suit_sign(SUIT_SIGNS.index(piece), max(1, round(CAP_HEIGHT * pixels) + 1), colour)
+            line.blit(sign, (x + 1, half - sign.height // 2))
+        elif face.size(piece)[0]:
+            line.blit(face.render(piece, True, colour[:3]), (x, half - middle))
+        x += width_of(piece, pixels, weight)
     return pygame.transform.flip(line, True, True) if upside_down else line
 
 
@@ -43,10 +62,10 @@ def printable(text: str) -> str:
 @functools.lru_cache(maxsize=1024)
 def shortened(text: str, pixels: int, weight: Weight, width: int) -> str:
     """The text, ending in an ellipsis if it is wider than `width`."""
-    text, face = printable(text[:LONGEST_LINE]), font(pixels, weight)
-    if face.size(text)[0] <= width:
+    text = printable(text[:LONGEST_LINE])
+    if width_of(text, pixels, weight) <= width:
         return text
-    while text and face.size(text + "…")[0] > width:
+    while text and width_of(text + "…", pixels, weight) > width:
         text = text[:-1]
     return text.rstrip() + "…"
 
@@ -54,15 +73,14 @@ def shortened(text: str, pixels: int, weight: Weight, width: int) -> str:
 @functools.lru_cache(maxsize=256)
 def wrapped(text: str, pixels: int, weight: Weight, width: int) -> tuple[str, ...]:
     """The text broken into lines at spaces, or anywhere in a word that is too long, such as a path."""
-    face = font(pixels, weight)
     lines: list[str] = []
     for word in printable(text).split():
-        if lines and face.size(f"{lines[-1]} {word}")[0] <= width:
+        if lines and width_of(f"{lines[-1]} {word}", pixels, weight) <= width:
             lines[-1] += f" {word}"
             continue
         lines.append("")
-        for piece in [word] if face.size(word)[0] <= width else word:
-            if lines[-1] and face.size(lines[-1] + piece)[0] > width:
+        for piece in [word] if width_of(word, pixels, weight) <= width else word:
+            if lines[-1] and width_of(lines[-1] + piece, pixels, weight) > width:
                 lines.append("")
             lines[-1] += piece
     return tuple(lines)

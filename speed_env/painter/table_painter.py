@@ -25,6 +25,7 @@ from speed_env.painter.theme import (
     Colour,
     Point,
     Style,
+    blend,
     faded,
 )
 from speed_env.table import Table
@@ -98,7 +99,7 @@ class _Painter:
     def _key(self, name: str, centre: Point, seat: int) -> None:
         side = min(self.canvas.px(22), round(self.layout.card_width * 0.26))
         cap = Rect(0, 0, side, side).move_to(center=centre)
-        self.canvas.box(cap, faded(NIGHT, 0.72), 5)
+        self.canvas.box(cap, NIGHT, 5)
         self.canvas.box(cap, faded(WHITE, 0.25), 5, 1)
         style = Style(side * 0.66 / self.canvas.scale, "Semibold")
         # An arrow points at its pile from either side of the table, so it is never turned.
@@ -206,8 +207,8 @@ class _Painter:
         if rect.width != width:
             return
         if mark:
-            tint = shapes.rounded(rect.size, cards.corner_radius(width), faded(mark.colour, 0.3))
-            self.canvas.surface.blit(tint, rect)
+            # Multiplied, so that the ink stays dark; the outline hides the square corners.
+            self.canvas.surface.fill(blend(WHITE, mark.colour, 0.42), rect, pygame.BLEND_RGB_MULT)
             self._outline(rect, mark.colour, 0.05)
         elif selected:
             self._outline(rect, GOLD if fits else WHITE, 0.06)
@@ -286,21 +287,21 @@ class _Painter:
 
     def _labels(self) -> None:
         canvas, layout, scene = self.canvas, self.layout, self.scene
-        for seat, keys in scene.keys.items():
-            for pile, name in enumerate(keys.piles):
-                rect = layout.piles[pile]
-                self._key(name, (rect.centerx, rect.centery + (1 - 2 * seat) * rect.height / 2), seat)
         taken: list[Rect] = []
         for mark in scene.marks:
             rect = layout.hands[mark.seat][mark.slot] if mark.pile is None else layout.piles[mark.pile]
             if mark.pile is not None:
                 self._outline(rect, mark.colour, 0.05)
             if mark.label:
-                y = rect.centery + rect.height * 0.04 + canvas.px(32) * taken.count(rect)
+                y = rect.centery + canvas.px(32) * taken.count(rect) * (-1 if mark.seat else 1)
                 canvas.pill(
                     mark.label, (rect.centerx, y), mark.colour, INK, LABEL, self._is_turned(mark.seat)
                 )
                 taken.append(rect)
+        for seat, keys in scene.keys.items():
+            for pile, name in enumerate(keys.piles):
+                rect = layout.piles[pile]
+                self._key(name, (rect.centerx, rect.centery + (1 - 2 * seat) * rect.height / 2), seat)
         messages = dict(scene.messages)
         if self.motion.since("news", NEWS_MS) is not None:
             messages.setdefault(1, self.motion.news)

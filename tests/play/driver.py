@@ -7,7 +7,7 @@ import pygame
 
 from speed_env.painter.window import open_window
 from speed_play.app import App
-from speed_play.launch import set_up_game
+from speed_play.launch import Request, set_up_game
 from speed_play.table.screen import TableScreen
 
 FRAME_MS = 16
@@ -59,7 +59,7 @@ class Driver:
         self.sounds = []
         self.app.speaker.play = self.sounds.append
         self.app.change(**(settings or {}))
-        set_up_game(self.app, **launch)
+        set_up_game(self.app, Request.checked(**launch))
         self.settle()
 
     def close(self):

@@ -5,8 +5,8 @@ import shlex
 import sys
 from contextlib import closing
 
+from speed_agents.hosting import load_hosted
 from speed_agents.live import LiveMatch
-from speed_agents.players import load
 from speed_env.rules import PRESETS, Rules
 from speed_env.text import printable, transcript
 
@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     house_rules = {} if args.rounds_to_win is None else {"rounds_to_win": args.rounds_to_win}
     rules = Rules.preset(args.rules, **house_rules)
-    players = [load(args.first), load(args.second)]
+    players = [load_hosted(args.first), load_hosted(args.second)]
     with closing(LiveMatch(players, rules, args.seed, patience_s=None)) as match:
         if args.text:
             _print_match(match, args.rules)

@@ -15,7 +15,6 @@ from speed_env.painter.table_painter import draw_table
 from speed_env.painter.theme import CAPTION, INK, PAPER, WHITE, Size
 from speed_env.rules import PRESETS
 from speed_env.table import RANK_NAMES, SUIT_SIGNS, Move, Phase, Seat, Table
-from speed_play.table.hands import ONE_PLAYER_KEYS
 
 
 class Example(NamedTuple):
@@ -52,31 +51,22 @@ def _table(example: Example) -> Table:
 
 
 def picture_size(name: str, width: int) -> Size:
-    return (width, round(width * (0.7 if name == "layout" else 0.62)))
+    return (width, round(width * (0.71 if name == "layout" else 0.62)))
 
 
 @drawn_once
 def picture(name: str, width: int, scale: float, four_colour: bool) -> Surface:
     """The whole table for `layout`; for the others, only the piles and your hand."""
     example, size = EXAMPLES[name], picture_size(name, width)
-    surface = Surface(size, pygame.SRCALPHA)
-    surface.blit(felt(size))
-    unit = width / (8.4 if name == "layout" else 6.3)
-    area = Rect(0, 0, unit * 8.3, unit * 5.75)
-    area.center = (width // 2, size[1] // 2 if name == "layout" else round(unit * 0.96))
-    layout = lay_out(area)
-    canvas = Canvas(surface, min(scale, unit / 72))
-    scene = Scene(
-        names=("", ""),
-        face_up=(True, False),
-        four_colour=four_colour,
-        marks=example.marks,
-        keys={0: ONE_PLAYER_KEYS[0]._replace(piles="")} if name == "hint" else {},
-    )
+    unit = width / (8.4 if name == "layout" else 6)
+    whole = Surface((unit * 8.4, unit * 6), pygame.SRCALPHA)
+    crop = Rect((0, 0), size).move_to(center=whole.get_rect().center)
     if name != "layout":
-        surface.set_clip(surface.get_rect().inflate(-unit * 0.4, 0))
-    draw_table(canvas, layout, _table(example), scene)
-    surface.set_clip(None)
+        crop.top = whole.height // 2 - round(unit * 0.92)
+    whole.blit(felt(size), crop)
+    layout = lay_out(whole.get_rect().inflate(-unit * 0.1, -unit * 0.25))
+    scene = Scene(names=("", ""), face_up=(True, False), four_colour=four_colour, marks=example.marks)
+    draw_table(Canvas(whole, min(scale, unit / 72)), layout, _table(example), scene)
     if name == "layout":
         labels = [
             ("Their hand", layout.hands[1][2]),
@@ -88,7 +78,11 @@ def picture(name: str, width: int, scale: float, four_colour: bool) -> Surface:
             ("Stock", layout.stocks[0]),
         ]
         for text, rect in labels:
-            Canvas(surface, scale).pill(text, (rect.centerx, rect.bottom + unit * 0.1), PAPER, INK, CAPTION)
+            Canvas(whole, min(scale, unit / 50)).pill(
+                text, (rect.centerx, rect.bottom + unit * 0.14), PAPER, INK, CAPTION
+            )
+    surface = Surface(size, pygame.SRCALPHA)
+    surface.blit(whole, (0, 0), crop)
     surface.blit(
         rounded(size, 2 * cards.corner_radius(round(unit)), WHITE), special_flags=pygame.BLEND_RGBA_MULT
     )

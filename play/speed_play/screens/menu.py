@@ -70,15 +70,15 @@ class MenuScreen(Screen):
         size = min(area.height / 304, area.width / 370)
         area = Rect(0, 0, area.width, 304 * size).move_to(center=area.center)
         opened = round(ease_out(self._age_ms / _FAN_OPENS_MS) * 24) / 24
-        width = round(92 * size)
-        pivot = Vector2(area.centerx, area.top + 86 * size + 3 * width)
+        width = round(88 * size)
+        pivot = Vector2(area.centerx, area.top + 78 * size + 3 * width)
         for place, card in enumerate(_FAN):
             degrees = (place - 2) * 10.5 * opened
             picture = _fanned(card, width, -degrees, self.app.settings.four_colour)
             centre = pivot + Vector2(0, -3 * width).rotate(degrees)
             ui.place(picture, (centre.x, centre.y))
         style = DISPLAY._replace(size=DISPLAY.size * 0.92 * size / ui.scale)
-        y = area.top + 212 * size
+        y = area.top + 210 * size
         ui.place(lettering("Speed", ui.px(style.size), style.weight, NIGHT), (area.centerx, y + 4 * size))
         ui.text("Speed", (area.centerx, y), style, GOLD, "centre")
         ui.text(

@@ -63,7 +63,7 @@ def draw_result(
     points = 196 + 56 * (len(buttons) > 1) + 76 * for_far_seat_too + 12 * bool(result.remark)
     panel = Rect(0, 0, width, ui.px(points) + remark_height + 2 * padding)
     panel.center = (area.centerx, area.centery + round(ui.px(28) * (1 - shown)))
-    ui.panel(panel, 0.97)
+    ui.panel(panel, 1)
     column = Column(ui, panel.inflate(-2 * padding, -2 * padding))
     ink, room = GOLD if result.is_good_news else TEXT, column.area.width
     style = TITLE if ui.text_width(result.headline, TITLE) <= room else HEADING

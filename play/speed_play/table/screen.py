@@ -30,6 +30,8 @@ from speed_play.ui.widgets import Column, Tool, Ui
 
 NUDGE_MS = 5_000
 _RESULT_SLIDES_MS = 220
+_LATE_TAP_MS = 350
+"""A tap this soon after the last card was meant for the table, not for the button that now lies there."""
 _WAIT_IS_SHOWN_MS = 200
 
 
@@ -224,22 +226,22 @@ class TableScreen(Screen):
         }
         if self.result and not self.can_resume:
             shortcuts["w"] = self._watch_again
+        # The arrows play cards, so one pressed just after the last card must not move the result's focus.
+        is_for_buttons = self.controls.shows_focus or (self.result and key not in ("left", "right"))
         if key in shortcuts:
             shortcuts[key]()
-        elif self._is_live and key not in ("tab", "shift tab", "enter"):
-            self._carry_out(self._hands.key(key))
-        elif (
-            self.is_paused and not self.result and key in ("enter", "space") and not self.controls.shows_focus
-        ):
-            self.is_paused = False
-        elif (
-            self.controls.shows_focus
-            or key in ("tab", "shift tab")
-            or (self.result and key not in ("left", "right"))
+        elif key in ("tab", "shift tab") or (
+            is_for_buttons and (key in ("enter", "space") or not self._is_live)
         ):
             self.controls.key(key)
+        elif self._is_live:
+            self._carry_out(self._hands.key(key))
+        elif key in ("enter", "space"):
+            self.is_paused = False
 
     def point(self, pointer: Pointer) -> None:
+        if self.result and self.motion.now_ms - self._result_began_ms < _LATE_TAP_MS:
+            return
         if (pointer.phase == "down" or not self._hands.is_holding(pointer)) and self.controls.point(pointer):
             return
         if self._is_live and self.layout:

@@ -96,7 +96,7 @@ class Ui(Canvas):
         if self.controls.shows_focus and self.controls.focus == control.name:
             self.box(control.rect.inflate(2 * self.px(3), 2 * self.px(3)), WHITE, RADIUS + 3, 2)
 
-    def panel(self, rect: Rect, opacity: float = 0.9) -> None:
+    def panel(self, rect: Rect, opacity: float = 0.96) -> None:
         self.shadow(rect, 22, 18)
         self.box(rect, faded(NIGHT, opacity), 20)
         self.box(rect, faded(WHITE, 0.1), 20, 1)
@@ -244,7 +244,18 @@ class Ui(Canvas):
             self._is_scrolling = False
             self.surface.set_clip(None)
         scroll.content_height = column.y - column.area.top + self.px(12)
+        if scroll.offset:
+            self._fade_out(viewport, viewport.top, 1)
+        if scroll.offset < scroll.limit:
+            self._fade_out(viewport, viewport.bottom - 1, -1)
         if scroll.limit:
             length = max(self.px(30), viewport.height**2 // scroll.content_height)
             top = viewport.top + (viewport.height - length) * min(scroll.offset, scroll.limit) // scroll.limit
             self.box(Rect(viewport.right - self.px(9), top, self.px(4), length), faded(WHITE, 0.35), 2)
+
+    def _fade_out(self, viewport: Rect, edge: int, inward: int) -> None:
+        """Text melts into the panel at an edge beyond which there is more."""
+        depth = self.px(18)
+        for row in range(depth):
+            strip = Rect(viewport.left + self.px(2), edge + inward * row, viewport.width - 2 * self.px(2), 1)
+            self.box(strip, faded(NIGHT, 1 - row / depth))
