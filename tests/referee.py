@@ -1,0 +1,268 @@
+"""A slow, plain second implementation of the game, written from docs/rules.md. It imports nothing of ours."""
+
+import math
+from dataclasses import dataclass, field
+
+DEAL, RESHUFFLE, COIN, JITTER = 0, 1, 2, 3
+
+
+def hashed(key, *numbers):
+    for number in numbers:
+        key = (key + (number + 1) * 0x9E3779B97F4A7C15) % 2**64
+        key = (key ^ key >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+        key = (key ^ key >> 27) * 0x94D049BB133111EB % 2**64
+        key ^= key >> 31
+    return key
+
+
+def pick(key, draw, limit):
+    return (hashed(key, draw) >> 32) * limit >> 32
+
+
+def uniform(key, draw):
+    return (hashed(key, draw) >> 11) / 2**53
+
+
+def shuffled(cards, key):
+    cards = sorted(cards)
+    for place in reversed(range(1, len(cards))):
+        other = pick(key, place, place + 1)
+        cards[place], cards[other] = cards[other], cards[place]
+    return cards
+
+
+def rank(card):
+    return card % 13 + 1
+
+
+@dataclass
+class Throw:
+    slot: int
+    pile: int
+    chosen: int
+    due: int
+    fitted: bool
+
+
+@dataclass
+class Person:
+    hand: list
+    stock: list
+    side: list
+    throw: Throw | None = None
+    landed_at: int | None = None
+    waited_at: int | None = None
+    lacked: set = field(default_factory=set)
+    drawn: int = 0
+
+    @property
+    def cards(self):
+        return [card for card in self.hand if card is not None] + self.stock
+
+
+class Referee:
+    """`rules` and each of `reflexes` are plain dicts. Call `tick` with each seat's (slot, pile) or None."""
+
+    def __init__(self, rules, reflexes, tick_ms, seed, game=0, episode=0, deck=None):
+        self.rules, self.reflexes, self.tick_ms = rules, reflexes, tick_ms
+        self.key = hashed(0, seed, game, episode)
+        self.now = self.round = 0
+        self.score = [0, 0]
+        self.over = False
+        self.winner = None
+        self.notes = []
+        self.deal(deck)
+
+    def deal(self, deck=None):
+        deck = list(deck or shuffled(range(52), hashed(self.key, self.round, DEAL)))
+        self.people = [Person(half[:5], half[5:20], half[20:]) for half in (deck[:26], deck[26:])]
+        self.piles = [[], []]
+        self.put_by = [None, None]
+        self.put_at = [self.now, self.now]
+        self.face_up = set()
+        self.round_began = self.now
+        self.round_over = False
+        self.flip_due = None
+        if self.rules["countdown"]:
+            self.begin_pause()
+        else:
+            self.flip()
+
+    def chance(self, purpose):
+        return hashed(self.key, self.round, purpose, self.now - self.round_began)
+
+    def in_ticks(self, ms):
+        return max(1, math.floor(ms / self.tick_ms + 0.5)) * self.tick_ms
+
+    def neighbours(self, one, other):
+        apart = abs(one - other)
+        return apart == 1 or (apart == 12 and self.rules["wrap"]) or (apart == 0 and self.rules["same_rank"])
+
+    def fits(self, seat, slot, pile):
+        card = self.people[seat].hand[slot]
+        if card is None or not self.piles[pile] or self.round_over:
+            return False
+        return self.neighbours(rank(card), rank(self.piles[pile][-1]))
+
+    def plays(self, seat):
+        return [(slot, pile) for slot in range(5) for pile in range(2) if self.fits(seat, slot, pile)]
+
+    def is_asked(self, seat):
+        person = self.people[seat]
+        if person.throw or not self.plays(seat):
+            return False
+        waited = person.waited_at
+        return waited is None or max(self.put_at) > waited or self.now - waited >= 100
+
+    def delay(self, seat):
+        body = self.reflexes[seat]
+        chained = self.people[seat].landed_at == self.now and body["chain_ms"] is not None
+        mean, jitter = body["chain_ms" if chained else "reaction_ms"], body["jitter"]
+        key = self.chance(JITTER + seat)
+        if body["spread"] == "uniform":
+            return self.in_ticks(mean * (1 + jitter * (2 * uniform(key, 0) - 1)))
+        sigma = math.sqrt(math.log(1 + jitter**2))
+        normal = math.sqrt(-2 * math.log(1 - uniform(key, 0))) * math.cos(math.tau * uniform(key, 1))
+        return self.in_ticks(mean * min(3, math.exp(sigma * normal - sigma**2 / 2)))
+
+    def tick(self, choices):
+        for seat, choice in enumerate(choices):
+            person = self.people[seat]
+            if choice and not person.throw and not self.round_over and person.hand[choice[0]] is not None:
+                due = self.now + self.delay(seat)
+                person.throw = Throw(*choice, self.now, due, self.fits(seat, *choice))
+                person.waited_at = None
+        self.now += self.tick_ms
+        if self.round_over:
+            self.round += 1
+            self.deal()
+            return
+        self.land_throws()
+        if self.now == self.flip_due:
+            self.flip()
+        elif not self.round_over and self.now - max(self.put_at) >= self.rules["hold_limit_ms"]:
+            self.force()
+
+    def wait(self, seat):
+        """Answer a question by waiting."""
+        self.people[seat].waited_at = self.now
+
+    def land_throws(self):
+        arriving = {}
+        for seat, person in enumerate(self.people):
+            throw = person.throw
+            if throw and throw.due == self.now:
+                person.throw = None
+                if throw.fitted and self.fits(seat, throw.slot, throw.pile):
+                    arriving[seat] = (throw.slot, throw.pile)
+        for seat in self.lay(arriving):
+            self.people[seat].landed_at = self.now
+
+    def force(self):
+        if any(person.throw and person.throw.fitted for person in self.people):
+            return
+        forced = {seat: self.plays(seat)[0] for seat in (0, 1) if self.plays(seat)}
+        for seat in forced:
+            self.people[seat].throw = None
+            self.notes.append("forced")
+        self.lay(forced)
+
+    def lay(self, plays):
+        if len(plays) == 2:
+            last_cards = all(len(person.cards) == 1 for person in self.people)
+            if last_cards or plays[0][1] == plays[1][1]:
+                self.notes.append("last cards" if last_cards else "collision")
+                first = pick(self.chance(COIN), 0, 2)
+                plays = {first: plays[first]}
+        for seat, (slot, pile) in plays.items():
+            person = self.people[seat]
+            self.put(pile, person.hand[slot], seat)
+            person.drawn += bool(person.stock)
+            person.hand[slot] = person.stock.pop(0) if person.stock else None
+        for seat in plays:
+            if not self.people[seat].cards:
+                self.end_round(seat)
+        if plays and not self.round_over:
+            self.notice_standstill()
+        return plays
+
+    def put(self, pile, card, seat):
+        self.piles[pile].append(card)
+        self.put_by[pile], self.put_at[pile] = seat, self.now
+        self.face_up.add(card)
+
+    def notice_standstill(self):
+        if self.plays(0) or self.plays(1):
+            return
+        wanted = {r for r in range(1, 14) for pile in self.piles if self.neighbours(r, rank(pile[-1]))}
+        for person in self.people:
+            person.lacked = wanted if person.drawn else wanted | person.lacked
+            person.drawn = 0
+        self.begin_pause()
+
+    def begin_pause(self):
+        self.flip_due = self.now + self.in_ticks(self.rules["flip_pause_ms"])
+
+    def flip(self):
+        self.flip_due = None
+        for person in self.people:
+            person.throw = None
+        sources = [person.side for person in self.people]
+        if not any(sources):
+            middle = self.piles[0] + self.piles[1]
+            held = [card for person in self.people for card in person.hand if card is not None]
+            if any(self.neighbours(rank(card), rank(other)) for card in middle for other in held):
+                self.reshuffle()
+            elif self.rules["dead_table"] == "draw":
+                self.notes.append("dead table")
+                self.end_round(None)
+                return
+            else:
+                self.notes.append("dead table")
+                sources = [person.stock for person in self.people]
+        for pile, source in enumerate(sources):
+            if source:
+                self.put(pile, source.pop(0), None)
+        self.notice_standstill()
+
+    def reshuffle(self):
+        cards = shuffled(self.piles[0][:-1] + self.piles[1][:-1], self.chance(RESHUFFLE))
+        self.piles = [pile[-1:] for pile in self.piles]
+        self.notes.append("reshuffle")
+        if len(cards) % 2:
+            self.notes.append("odd card")
+            self.piles[0].insert(0, cards.pop())
+        self.people[0].side += cards[: len(cards) // 2]
+        self.people[1].side += cards[len(cards) // 2 :]
+
+    def end_round(self, winner):
+        self.round_over = True
+        for person in self.people:
+            person.throw = None
+        if winner is not None:
+            self.score[winner] += 1
+        if self.rules["rounds_to_win"] in (1, *self.score):
+            self.over, self.winner = True, winner
+
+    def view(self, seat):
+        me, opponent = self.people[seat], self.people[1 - seat]
+        return {
+            "now_ms": self.now,
+            "hand": tuple(None if card is None else rank(card) for card in me.hand),
+            "piles": tuple(rank(pile[-1]) if pile else None for pile in self.piles),
+            "moves": () if me.throw else tuple(self.plays(seat)),
+            "cards_left": len(me.cards),
+            "opponent_cards_left": len(opponent.cards),
+            "side_pile": len(me.side),
+            "rounds_won": self.score[seat],
+            "opponent_rounds_won": self.score[1 - seat],
+            "flip_in_ms": self.flip_due and self.flip_due - self.now,
+            "in_flight": me.throw and (me.throw.slot, me.throw.pile),
+            "in_flight_ms": self.now - me.throw.chosen if me.throw else 0,
+            "just_landed": me.landed_at == self.now,
+            "changed_by": tuple({None: "flip", seat: "me"}.get(by, "opponent") for by in self.put_by),
+            "changed_ago_ms": tuple(self.now - at for at in self.put_at),
+            "seen": tuple(len(self.face_up & {r, r + 13, r + 26, r + 39}) for r in range(13)),
+            "opponent_lacked": opponent.lacked,
+            "opponent_drawn": opponent.drawn,
+        }
