@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 import pygame
 
+from speed_env.files import data_folder
 from speed_play.background import in_background, reason
-from speed_play.database import data_folder
 from speed_play.opponents import Opponent
 from speed_play.records import Records
 from speed_play.sound import Speaker

@@ -2,13 +2,10 @@
 
 import contextlib
 import itertools
-import os
 import sqlite3
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
-
-import platformdirs
 
 FILE_NAME = "records.sqlite3"
 SCHEMA_VERSION = 1
@@ -37,11 +34,6 @@ class UnavailableError(Exception):
 
 class _DamagedError(Exception):
     pass
-
-
-def data_folder() -> Path:
-    chosen = os.environ.get("SPEED_DATA_DIR")
-    return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("speed", appauthor=False)
 
 
 class Database:

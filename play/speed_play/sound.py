@@ -1,7 +1,10 @@
 """The game's sounds, all synthesized."""
 
+import contextlib
+import os
+import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pygame
@@ -77,13 +80,30 @@ def samples(name: str) -> NDArray[np.int16]:
     return scaled.round().astype(np.int16)
 
 
+@contextlib.contextmanager
+def _without_driver_chatter() -> Iterator[None]:
+    """ALSA writes a page of complaints to standard error when there is no sound card."""
+    if sys.platform != "linux" or sys.__stderr__ is None:
+        yield
+        return
+    kept = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
+
+
 class Speaker:
     """Plays sounds by name. With no audio device it is silent."""
 
     def __init__(self) -> None:
         self._sounds: dict[str, pygame.mixer.Sound] = {}
         try:
-            pygame.mixer.init(RATE, -16, 1, BUFFER, allowedchanges=0)
+            with _without_driver_chatter():
+                pygame.mixer.init(RATE, -16, 1, BUFFER, allowedchanges=0)
         except (pygame.error, NotImplementedError):
             return
         if pygame.mixer.get_init() == (RATE, -16, 1):  # A host program may have opened it in another format.

@@ -7,7 +7,9 @@ from typing import ParamSpec
 
 from pygame import Surface
 
-BUDGET_BYTES = 48 * 2**20
+LEAST_BUDGET_BYTES = 20 * 2**20
+LARGEST_PICTURES_KEPT = 5
+"""The budget grows with the window, whose felt is the largest picture: one frame must always fit."""
 
 Arguments = ParamSpec("Arguments")
 
@@ -15,7 +17,7 @@ Arguments = ParamSpec("Arguments")
 class _Surfaces:
     def __init__(self) -> None:
         self._kept: OrderedDict[Hashable, Surface] = OrderedDict()
-        self._bytes = 0
+        self._bytes = self._largest = 0
 
     def find(self, key: Hashable) -> Surface | None:
         surface = self._kept.get(key)
@@ -25,10 +27,17 @@ class _Surfaces:
 
     def keep(self, key: Hashable, surface: Surface) -> None:
         self._kept[key] = surface
-        self._bytes += 4 * surface.width * surface.height
-        while self._bytes > BUDGET_BYTES and len(self._kept) > 1:
+        self._bytes += _bytes_of(surface)
+        self._largest = max(self._largest, _bytes_of(surface))
+        while self._bytes > max(LEAST_BUDGET_BYTES, LARGEST_PICTURES_KEPT * self._largest):
             _, oldest = self._kept.popitem(last=False)
-            self._bytes -= 4 * oldest.width * oldest.height
+            self._bytes -= _bytes_of(oldest)
+            if _bytes_of(oldest) == self._largest:
+                self._largest = max(map(_bytes_of, self._kept.values()))
+
+
+def _bytes_of(surface: Surface) -> int:
+    return 4 * surface.width * surface.height
 
 
 _surfaces = _Surfaces()

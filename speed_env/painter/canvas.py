@@ -45,6 +45,10 @@ class Canvas:
             picture = shapes.rounded(rect.size, round(radius * self.scale), colour, line and self.px(line))
             self.surface.blit(picture, rect)
 
+    def dim(self, rect: Rect, share: float) -> None:
+        light = round(255 * (1 - share))
+        self.surface.fill((light, light, light), rect, pygame.BLEND_RGB_MULT)
+
     def shadow(self, rect: Rect, radius: float, blur: float, opacity: float = 0.35) -> None:
         spread = self.px(blur)
         picture = shapes.glow(rect.size, self.px(radius), spread, faded(BLACK, opacity))
@@ -107,7 +111,8 @@ class Canvas:
         """A line of text on a rounded label, kept inside the canvas."""
         height = self.px(style.size * 1.7)
         room = self.rect.width - height - self.px(8)
-        rect = Rect(0, 0, max(height, min(self.text_width(text, style), room) + height * 0.8), height)
+        padding = height * (0.3 if text.isdigit() else 0.8)
+        rect = Rect(0, 0, max(height, min(self.text_width(text, style), room) + padding), height)
         rect.center = (round(centre[0]), round(centre[1]))
         rect.clamp_ip(self.rect)
         self.box(rect, fill, style.size)

@@ -138,7 +138,7 @@ class _Painter:
         turned = self._is_turned(seat)
         offset = 0 if is_stock else rect.height * (-0.34 if turned else 0.34)
         centre = (rect.centerx, rect.centery + offset)
-        self.canvas.pill(str(count), centre, faded(NIGHT, 0.94 if count else 0.4), TEXT, style, turned)
+        self.canvas.pill(str(count), centre, faded(NIGHT, 1 if count else 0.4), TEXT, style, turned)
 
     def _shadow(self, rect: Rect, lifted: bool = False) -> None:
         blur = max(2, round(rect.width * (0.11 if lifted else 0.05)))

@@ -12,6 +12,7 @@ from speed_env.painter.theme import Size
 from speed_env.table import Table
 
 SMALLEST_WINDOW = (360, 360)
+_ACCELERATION = "SDL_FRAMEBUFFER_ACCELERATION"
 
 
 def start_display() -> bool:
@@ -33,6 +34,16 @@ def open_window(size: Size) -> pygame.Window:
     icon = pygame.Surface((64, 64), pygame.SRCALPHA)
     icon.blit(back(45), (9, 0))
     window.set_icon(icon)
+    # X11 takes pixels straight from shared memory. SDL would go through OpenGL, which without a graphics
+    # card is ten times slower. It reads this hint when it makes the first surface.
+    skips_opengl = pygame.display.get_driver() == "x11" and _ACCELERATION not in os.environ
+    if skips_opengl:
+        os.environ[_ACCELERATION] = "0"
+    try:
+        window.get_surface()
+    finally:
+        if skips_opengl:
+            del os.environ[_ACCELERATION]
     return window
 
 

@@ -31,8 +31,8 @@ EXAMPLES = {
     "fit": Example("8♦ 2♣ J♥ 4♠ K♣", "7♣ Q♦", (Move(0, 0), Move(2, 1), Move(4, 1))),
     "stuck": Example("2♥ 5♠ J♦ 5♣ K♥", "7♣ 9♦", ()),
     "hint": Example("3♠ 9♥ Q♣ 5♦ 7♥", "A♦ 10♠", (Move(1, 1),), (Mark(0, 1, 1, "Play here"),)),
-    "run": Example("6♠ 7♦ 8♣ Q♥ 3♦", "5♥ 10♣", (Move(0, 0),), (Mark(0, 0, 0, "Start here"),)),
-    "corner": Example("A♠ 2♥ 9♦ 5♣ 9♠", "7♦ K♦", (Move(0, 1),), (Mark(0, 0, 1, "Ace on king"),)),
+    "run": Example("6♠ 7♦ 8♣ Q♥ 3♦", "5♥ 10♣", (Move(0, 0),), (Mark(0, 0, None, "First"),)),
+    "corner": Example("A♠ 2♥ 9♦ 5♣ 9♠", "7♦ K♦", (Move(0, 1),), (Mark(0, 0, 1, "Play here"),)),
     "pair": Example("9♥ 9♣ 4♦ 2♠ Q♦", "8♠ 10♦", (Move(0, 0), Move(0, 1), Move(1, 0), Move(1, 1))),
 }
 
@@ -51,14 +51,14 @@ def _table(example: Example) -> Table:
 
 
 def picture_size(name: str, width: int) -> Size:
-    return (width, round(width * (0.71 if name == "layout" else 0.62)))
+    return (width, round(width * (0.71 if name == "layout" else 0.635)))
 
 
 @drawn_once
 def picture(name: str, width: int, scale: float, four_colour: bool) -> Surface:
     """The whole table for `layout`; for the others, only the piles and your hand."""
     example, size = EXAMPLES[name], picture_size(name, width)
-    unit = width / (8.4 if name == "layout" else 6)
+    unit = width / (8.4 if name == "layout" else 5.85)
     whole = Surface((unit * 8.4, unit * 6), pygame.SRCALPHA)
     crop = Rect((0, 0), size).move_to(center=whole.get_rect().center)
     if name != "layout":

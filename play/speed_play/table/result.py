@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pygame import Rect
 
 from speed_env.painter.scorebar import clock_text
-from speed_env.painter.theme import BLACK, CAPTION, GOLD, HEADING, LABEL, MUTED, SMALL, TEXT, TITLE, faded
+from speed_env.painter.theme import CAPTION, GOLD, HEADING, LABEL, MUTED, SMALL, TEXT, TITLE, faded
 from speed_play.records import GameRecord, Standing
 from speed_play.table.game import Game
 from speed_play.ui.widgets import Column, Tool, Ui, split
@@ -56,7 +56,7 @@ def draw_result(
     ui: Ui, area: Rect, result: Result, buttons: Sequence[Tool], shown: float, for_far_seat_too: bool
 ) -> None:
     """The first button is the one that Enter presses. `shown` runs from 0 to 1 as the panel comes in."""
-    ui.box(area, faded(BLACK, 0.4))
+    ui.dim(area, 0.4 * shown)
     padding, width = ui.px(22), min(ui.px(440), area.width - ui.px(20))
     remark_style = LABEL if result.is_new_best else SMALL
     remark_height = ui.paragraph_height(result.remark, width - 2 * padding, remark_style)

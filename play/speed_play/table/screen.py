@@ -302,9 +302,9 @@ class TableScreen(Screen):
             shown = 1 if scene.reduced_motion else ease_out(age)
             draw_result(ui, area, self.result, self._result_buttons(), shown, scene.far_seat_upside_down)
         elif self.is_paused:
-            button = Rect(0, 0, ui.px(190), min(ui.px(42), layout.card_width * 0.42)).move_to(
-                center=layout.messages[1]
-            )
+            button = Rect(
+                0, 0, ui.px(190), min(ui.px(42), layout.card_width * (0.55 if layout.is_upright else 0.34))
+            ).move_to(center=layout.messages[1])
             if self.terms.opponent is None and self._hints:
                 return  # The far seat's message has the spot, and the bar has a button too.
             ui.button(button, "Paused: resume", self._switch_pause, "play", primary=True)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pygame import Rect
 
-from speed_env.painter.theme import BLACK, BODY, HEADING, MUTED, TITLE, faded
+from speed_env.painter.theme import BODY, HEADING, MUTED, TITLE
 from speed_play.ui.controls import Action, Controls
 from speed_play.ui.input import Pointer
 from speed_play.ui.widgets import Column, Ui, split
@@ -102,7 +102,7 @@ class Dialog(Screen):
         self.title, self.text, self.answers = title, text, answers
 
     def draw(self, ui: Ui) -> None:
-        ui.box(ui.rect, faded(BLACK, 0.5))
+        ui.dim(ui.rect, 0.5)
         padding, width = ui.px(24), min(ui.px(480), ui.rect.width - ui.px(24))
         height = ui.paragraph_height(self.text, width - 2 * padding) + ui.px(110) + 2 * padding
         panel = Rect(0, 0, width, height).move_to(center=ui.rect.center)
