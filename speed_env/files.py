@@ -1,11 +1,19 @@
-"""Reading users' text files, and writing files so that a kill leaves the old one or the new one."""
+"""The data folder, reading users' text files, and writing so that a kill leaves the old file or the new."""
 
 import codecs
 import os
 import secrets
 from pathlib import Path
 
+import platformdirs
+
 from speed_env.errors import InputError
+
+
+def data_folder() -> Path:
+    """Where a person's records and fitted reflexes are kept."""
+    chosen = os.environ.get("SPEED_DATA_DIR")
+    return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("speed", appauthor=False)
 
 
 def read_text(path: Path, kind: str, max_bytes: int) -> str:

@@ -10,6 +10,8 @@ from speed_env.rules import MAX_TIME_MS
 DEFAULT_JITTER = 0.2
 LOGNORMAL_CAP = 3.0
 """A lognormal delay is cut off at this many times its mean."""
+ME = "me"
+"""The reflexes that the game has fitted to its player. They change, so only their numbers are ever stored."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Reflexes:
 
     @classmethod
     def parse(cls, spelling: "str | Reflexes") -> "Reflexes":
-        """Read a name such as `hard`, or numbers such as `400ms,chain=150,jitter=0,spread=lognormal`."""
+        """Read a name such as `hard` or `me`, or numbers: `400ms,chain=150,jitter=0,spread=lognormal`."""
         if isinstance(spelling, Reflexes):
             return spelling
         if not isinstance(spelling, str):
@@ -49,10 +51,14 @@ class Reflexes:
         first, *options = (part.strip() for part in spelling.split(","))
         if first in NAMED:
             values = dict(vars(NAMED[first]))
+        elif first == ME:
+            from speed_env.me import read_me  # That module is built on this one.
+
+            values = dict(vars(read_me()))
         elif first[:1].isdigit() or first.startswith(("-", "+", ".")):
             values = {"reaction_ms": _parse_number("the reaction time", first.removesuffix("ms"))}
         else:
-            raise unknown("reflexes", first, [*NAMED, "or a time such as 400ms"])
+            raise unknown("reflexes", first, [*NAMED, ME, "or a time such as 400ms"])
         given: set[str] = set()
         for option in options:
             name, _, value = (part.strip() for part in option.partition("="))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from speed_env.errors import InputError
-from speed_env.reflexes import Reflexes
+from speed_env.reflexes import ME, Reflexes
 
 MAX_SPELLING_LENGTH = 4_096
 
@@ -30,6 +30,12 @@ class Spelling:
         with_class = re.fullmatch(r"(.+\.py):(\w+)", source, re.IGNORECASE)
         source, class_name = with_class.groups() if with_class else (source, None)
         return cls(source, class_name, Reflexes.parse(reflexes) if at else None)
+
+    def lasting(self, text: str) -> str:
+        """The text that this was parsed from, fit to be stored: `me` gives way to its present numbers."""
+        head, _, tail = text.strip().rpartition("@")
+        is_me = self.reflexes is not None and tail.partition(",")[0].strip() == ME
+        return f"{head}@{self.reflexes}" if is_me else text.strip()
 
     @property
     def suffix(self) -> str:
