@@ -45,10 +45,12 @@ def table_text(table: Table, names: Sequence[str] = AGENTS) -> str:
 
 def event_text(event: Event, table: Table, names: Sequence[str] = AGENTS) -> str:
     """One event in words; `table` is as the event's tick left it."""
+    by_seat = event.seat is not None
     who = "" if event.seat is None else printable(names[event.seat])
     card, pile = card_text(event.card), _PILES[event.move.pile] if event.move else ""
     tops = " and ".join(card_text(top) for top in table.tops)
-    score = "–".join(str(seat.rounds_won) for seat in table.seats)
+    rounds = [seat.rounds_won for seat in table.seats][:: -1 if event.seat else 1]
+    score = f", {rounds[0]}–{rounds[1]}" if rounds[0] == table.rules.rounds_to_win else " by forfeit"
     left = " to ".join(str(seat.cards_left) for seat in table.seats)
     return {
         "deal": f"round {table.round + 1} is dealt",
@@ -62,8 +64,8 @@ def event_text(event: Event, table: Table, names: Sequence[str] = AGENTS) -> str
         "reshuffle": "the buried cards are reshuffled",
         "flip": f"flip: {tops}",
         "stock_flip": f"dead table, the stocks flip: {tops}",
-        "round_over": f"{who} takes round {table.round + 1}" if who else "dead table: the round is drawn",
-        "game_over": f"{who} wins, {score}" if who else "the game is a draw",
+        "round_over": f"{who} takes round {table.round + 1}" if by_seat else "dead table: the round is drawn",
+        "game_over": f"{who} wins{score}" if by_seat else "the game is a draw",
     }[event.kind]
 
 

@@ -58,7 +58,8 @@ class Workers:
     def run(self, function: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[tuple[Job, Result]]:
         """Each job with its result, as they finish. A job whose worker died is run again.
 
-        Jobs are drawn only as there is room for them, so memory stays flat however many there are.
+        Jobs are drawn only as there is room for them, so memory stays flat however many there are. An
+        iterator that has run out is tried again after each result.
         """
         waiting = iter(jobs)
         running: dict[Future[Result], tuple[Job, int]] = {}

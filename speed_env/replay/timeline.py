@@ -9,10 +9,10 @@ import numpy as np
 
 from speed_env.engine import playback, setup
 from speed_env.engine.reading import events_of, table_of, throw_event, winner_of
-from speed_env.engine.state import GAME, NOTHING, OVER, SIGHT, Array
+from speed_env.engine.state import GAME, LAST_MS, NOTHING, OVER, SIGHT, Array
 from speed_env.errors import InputError, whole_number
 from speed_env.replay.record import Replay, Throw
-from speed_env.rules import Rules
+from speed_env.rules import Rules, check_tick
 from speed_env.table import Event, Move, Table
 from speed_env.view import View, views_of
 
@@ -20,17 +20,26 @@ from speed_env.view import View, views_of
 class Moment:
     """A tick at which something happened, or the game's last."""
 
-    def __init__(self, games: Array, rules: Rules) -> None:
-        self.at_ms = int(games[0]["now"])
-        self.events: list[Event] = events_of(games[0])
+    def __init__(self, games: Array, at_ms: int, rules: Rules) -> None:
+        self.at_ms = at_ms
         self._rules = rules
-        self._before_throws = games.copy()
-        self._after_throws = self._before_throws
+        # As bytes, and read only on demand: NumPy is slow to copy nested records and to look into them.
+        self._before_throws = self._after_throws = games.tobytes()
+        self._throwers: list[int] = []
+
+    @functools.cached_property
+    def events(self) -> list[Event]:
+        thrown = [throw_event(_games_of(self._after_throws)[0], seat) for seat in self._throwers]
+        return events_of(_games_of(self._before_throws)[0]) + thrown
 
     @functools.cached_property
     def table(self) -> Table:
         """The table after this tick's events, with the cards chosen on it in flight."""
-        return table_of(self._after_throws[0], self._rules)
+        return table_of(_games_of(self._after_throws)[0], self._rules)
+
+
+def _games_of(state: bytes) -> Array:
+    return np.frombuffer(bytearray(state), GAME)
 
 
 class Timeline:
@@ -39,6 +48,8 @@ class Timeline:
         self.end_ms = replay.end_ms
         self.moments: list[Moment] = []
         self._games = np.zeros(1, GAME)
+        self._now, self._phase = self._games["now"], self._games["phase"]
+        self._first_misfit: str | None = None
         self._deal()
         for index, throw in enumerate(replay.throws):
             self._throw(throw, f"throws[{index}] at {throw.chosen_ms:,} ms")
@@ -61,7 +72,7 @@ class Timeline:
     def sight_at(self, time_ms: float, seat: int) -> Array:
         """What a seat saw on that tick before it chose, as an array of one `Sight` for a policy."""
         moment, now = self.moments[self.index_at(time_ms)], self._tick_at(time_ms)
-        games = (moment._before_throws if now == moment.at_ms else moment._after_throws).copy()
+        games = _games_of(moment._before_throws if now == moment.at_ms else moment._after_throws)
         if now != moment.at_ms:
             games["now"], games["players"]["outcome"] = now, NOTHING
         sights = np.zeros(1, SIGHT)
@@ -76,23 +87,23 @@ class Timeline:
 
     def _deal(self) -> None:
         replay, games = self.replay, self._games
-        games["setup"] = setup.setup_record(replay.rules, replay.tick_ms)
+        games["setup"] = setup.setup_record(replay.rules, check_tick(replay.tick_ms))
         games["players"]["body"] = [setup.body_record(player.reflexes) for player in replay.players]
         games["table_key"] = setup.table_keys(replay.deal.seed, np.array([replay.deal.game]))
         games["episode"] = replay.deal.episode
         playback.start(games, setup.check_deck(replay.deal.deck))
-        self.moments.append(Moment(games, replay.rules))
+        self.moments.append(Moment(games, 0, replay.rules))
 
     def _run_to(self, time_ms: int, where: str) -> None:
-        if time_ms % self.replay.tick_ms:
+        if time_ms % self.replay.tick_ms or time_ms > LAST_MS:
             raise InputError(f"{where} is not on a tick of {self.replay.tick_ms} ms")
         if time_ms < self.moments[-1].at_ms:
             raise InputError(f"{where} comes before the throw ahead of it")
         while self.moments[-1].at_ms < time_ms:
-            if self._games[0]["phase"] == OVER:
-                raise InputError(f"{where} is after the game's end at {self.moments[-1].at_ms:,} ms")
+            if self._phase[0] == OVER:
+                raise self._impossible(f"{where} is after the game's end at {self.moments[-1].at_ms:,} ms")
             playback.run_next_tick(self._games, time_ms)
-            self.moments.append(Moment(self._games, self.replay.rules))
+            self.moments.append(Moment(self._games, int(self._now[0]), self.replay.rules))
 
     def _throw(self, throw: Throw, where: str) -> None:
         seat = whole_number(f"{where}: the seat", throw.seat, 0, 1)
@@ -102,7 +113,7 @@ class Timeline:
         )
         self._run_to(throw.chosen_ms, where)
         delay = throw.lands_ms - throw.chosen_ms
-        if delay <= 0 or delay % self.replay.tick_ms:
+        if delay <= 0 or delay % self.replay.tick_ms or throw.lands_ms > LAST_MS:
             raise InputError(f"{where} must land on a later tick, not at {throw.lands_ms:,} ms")
         moment = self.moments[-1]
         if not playback.throw_card(self._games, seat, move.action, delay):
@@ -110,9 +121,11 @@ class Timeline:
             cause = "the round is over"
             if table.phase in ("playing", "pause"):
                 cause = "that seat has a card in flight" if table.seats[seat].flight else "that slot is empty"
-            raise InputError(f"{where} is impossible: {cause}")
-        moment.events.append(throw_event(self._games[0], seat))
-        moment._after_throws = self._games.copy()
+            raise self._impossible(f"{where} is impossible: {cause}")
+        moment._throwers.append(seat)
+        moment._after_throws = self._games.tobytes()
+        if self._first_misfit is None and not self._games[0]["players"][seat]["flight_fitted"]:
+            self._first_misfit = where
 
     def _finish(self) -> None:
         replay, game = self.replay, self._games[0]
@@ -123,11 +136,23 @@ class Timeline:
             ending = "drawn" if winner is None else "won"
         elif replay.ending == "forfeit" and replay.winner is not None:
             ending, winner = "forfeit", replay.winner
-            playback.give_up(self._games, 1 - winner)
-            self.moments[-1].events.append(Event("game_over", replay.end_ms, winner))
-            self.moments[-1]._after_throws = self._games.copy()
+            playback.give_up(self._games, 1 - whole_number("winner", winner, 0, 1))
+            last = self.moments[-1]
+            last.events.append(Event("game_over", replay.end_ms, winner))  # Read before its cards come back.
+            last._after_throws = self._games.tobytes()
         if (ending, winner) != (replay.ending, replay.winner):
-            raise InputError(
-                f"it says the ending is {replay.ending!r} with winner {replay.winner}, "
-                f"but its throws give {ending!r} with winner {winner}"
+            raise self._impossible(
+                f"it says that the game was {_ending_text(replay.ending, replay.winner)} at "
+                f"{replay.end_ms:,} ms, but by its throws it was {_ending_text(ending, winner)}"
             )
+
+    def _impossible(self, problem: str) -> InputError:
+        """A card that does not fit may be thrown, but it is usually where a damaged game goes astray."""
+        hint = f"; the first card that does not fit is {self._first_misfit}" if self._first_misfit else ""
+        return InputError(problem + hint)
+
+
+def _ending_text(ending: str, winner: int | None) -> str:
+    if ending == "forfeit":
+        return "forfeited" if winner is None else f"forfeited to seat {winner}"
+    return ending if winner is None else f"{ending} by seat {winner}"

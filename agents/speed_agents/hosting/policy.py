@@ -23,10 +23,8 @@ def load_hosted(spelling: str | os.PathLike[str]) -> Player:
     if parsed.suffix != ".py":
         return load(spelling)
     policy = HostedPolicy(BotFile(parsed.existing_file().resolve(), parsed.class_name))
-    host = policy.pool.take(policy.bot)
-    host.load()
-    policy.pool.give(host)
-    return Player(text.strip(), policy, parsed.reflexes or USERS_REFLEXES)
+    policy.pool.warm(policy.bot)
+    return Player(parsed.lasting(text), policy, parsed.reflexes or USERS_REFLEXES)
 
 
 class HostedPolicy(Policy):

@@ -15,6 +15,16 @@ class HostPool:
         self._lock = threading.Lock()
         weakref.finalize(self, _close_all, self._idle)
 
+    def __len__(self) -> int:
+        return len(self._idle)
+
+    def warm(self, bot: BotFile) -> None:
+        """Have a host of that bot loaded and idle, or raise `BotError`."""
+        host = self.take(bot)
+        if not host.is_loaded:
+            host.load()
+        self.give(host)
+
     def take(self, bot: BotFile) -> Host:
         """An idle host of that bot, or a new one that has still to `load`."""
         with self._lock:

@@ -1,0 +1,121 @@
+"""`speed handicap A B`: the reaction time at which A breaks even with B."""
+
+import argparse
+import json
+from dataclasses import asdict
+
+from speed_agents.commands.arguments import add_terms_arguments, terms_of
+from speed_agents.executors import add_executor_arguments, open_workers
+from speed_agents.spelling import Spelling
+from speed_agents.tournament import wording
+from speed_agents.tournament.dispatch import Dispatcher
+from speed_agents.tournament.entrants import Entrant, enter
+from speed_agents.tournament.handicap import BreakEven, Search
+from speed_agents.tournament.jobs import Terms, has_users_code
+from speed_agents.tournament.results import Document, preset_of
+from speed_agents.tournament.terminal import progress_bar, tell
+from speed_env.errors import InputError
+from speed_env.text import printable
+
+DEFAULT_GAMES, DEFAULT_GAMES_FOR_USERS_CODE = 20_000, 2_000
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "first",
+        metavar="A",
+        help="the player whose speed is varied: it gets B's reflexes, scaled, or its @own",
+    )
+    parser.add_argument("second", metavar="B", help="its opponent, such as hard or champion@400ms")
+    parser.add_argument(
+        "--games",
+        type=int,
+        metavar="N",
+        help=f"at each of the last five reaction times; default: {DEFAULT_GAMES:,}, "
+        f"or {DEFAULT_GAMES_FOR_USERS_CODE:,} with a .py bot",
+    )
+    add_terms_arguments(parser)
+    add_executor_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    player, opponent, terms = _one_player(args.first), _one_player(args.second), terms_of(args)
+    if Spelling.parse(args.first).reflexes is None:
+        player = player.at(opponent.reflexes)
+    default_games = DEFAULT_GAMES_FOR_USERS_CODE if has_users_code(player, opponent) else DEFAULT_GAMES
+    with (
+        Dispatcher(open_workers(args.workers, args.scheduler)) as dispatcher,
+        progress_bar("games", None) as show_progress,
+    ):
+        search = Search(player, opponent, terms, dispatcher, show_progress)
+        found = search.run(default_games if args.games is None else args.games)
+    for entrant, reasons in zip((player, opponent), search.failures, strict=True):
+        if reasons:
+            tell(
+                f"Warning: {entrant.name} failed in {len(reasons)} of its games and lost them: {min(reasons)}"
+            )
+    result = _result(player, opponent, terms, search, found)
+    print(json.dumps(result, indent=2) if args.json else "\n".join(map(printable, _lines(result))))
+    return 1 if found.reaction_ms is None else 0
+
+
+def _one_player(spelling: str) -> Entrant:
+    entrants, _ = enter([spelling])
+    if len(entrants) > 1:
+        raise InputError(f"{spelling} holds {len(entrants)} players, and a handicap is between two")
+    return entrants[0]
+
+
+def _result(player: Entrant, opponent: Entrant, terms: Terms, search: Search, found: BreakEven) -> Document:
+    time_ms = found.reaction_ms and round(found.reaction_ms, 1)
+    return {
+        "format": "speed-handicap",
+        "version": 1,
+        "a": player.name,
+        "b": opponent.name,
+        "reaction_ms": time_ms,
+        "interval": found.interval and [round(end, 1) for end in found.interval],
+        "handicap_ms": time_ms and round(time_ms - opponent.reflexes.reaction_ms, 1),
+        "a_reflexes": time_ms and str(search.reflexes_at(time_ms)),
+        "b_reflexes": str(opponent.reflexes),
+        "preset": preset_of(terms.rules),
+        "rules": asdict(terms.rules),
+        "seed": terms.seed,
+        "games": search.games,
+        "probes": [
+            {
+                "a_reflexes": str(search.reflexes_at(probe.reaction_ms)),
+                "games": probe.score.games,
+                "win_rate": probe.score.win_rate,
+                "interval": [round(end, 9) for end in probe.interval],
+            }
+            for probe in found.probes
+        ],
+    }
+
+
+def _lines(result: Document) -> list[str]:
+    opponent = f"{result['b']} ({result['b_reflexes']})"
+    if result["reaction_ms"] is None:
+        lines = [f"No reaction time was found at which {result['a']} breaks even with {opponent}."]
+    else:
+        (low, high), lead = result["interval"], result["handicap_ms"]
+        lines = [
+            f"{result['a']} breaks even with {opponent} at {result['reaction_ms']:.1f} ms "
+            f"(95% interval {low:.1f} to {high:.1f}).",
+            f"It {'needs to be' if lead < 0 else 'can afford to be'} {abs(lead):.1f} ms "
+            f"{'faster' if lead < 0 else 'slower'}, with reflexes {result['a_reflexes']}.",
+        ]
+    width = max(len(probe["a_reflexes"]) for probe in result["probes"])
+    rows = [
+        f"  at {probe['a_reflexes']:<{width}}  it wins {wording.percent(probe['win_rate']):>5}% "
+        f"({wording.percent_range(probe['interval'])}) of {probe['games']:,}"
+        for probe in result["probes"]
+    ]
+    unit = wording.game_unit(result["rules"]["rounds_to_win"])
+    return [
+        *lines,
+        *rows,
+        f"{result['games']:,} {unit} in all, {result['preset']} rules, seed {result['seed']}",
+    ]

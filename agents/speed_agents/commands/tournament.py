@@ -1,0 +1,177 @@
+"""`speed tournament A B C ...`: a round robin or a gauntlet, with ratings."""
+
+import argparse
+import contextlib
+import dataclasses
+import json
+from pathlib import Path
+
+from speed_agents.commands.arguments import add_terms_arguments, terms_of
+from speed_agents.executors import add_executor_arguments, open_workers
+from speed_agents.hosting.bundle import fingerprint
+from speed_agents.hosting.host import BotFile
+from speed_agents.players import shipped
+from speed_agents.tournament import worker_bots
+from speed_agents.tournament.dispatch import Dispatcher
+from speed_agents.tournament.entrants import enter, told_apart
+from speed_agents.tournament.folder import PAGE, Folder
+from speed_agents.tournament.jobs import DEFAULT_MAX_FAILURES, replay_game
+from speed_agents.tournament.journal import Journal
+from speed_agents.tournament.ledger import Ledger
+from speed_agents.tournament.plan import Plan
+from speed_agents.tournament.results import results_of
+from speed_agents.tournament.terminal import print_results, progress_bar, tell
+from speed_env.errors import InputError, shown
+from speed_env.reflexes import Reflexes
+from speed_env.text import printable
+
+DEFAULT_GAMES = 1_000
+_SETTINGS = ("games", "reflexes", "rules", "rounds_to_win", "seed", "move_timeout", "max_failures", "out")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "players",
+        nargs="*",
+        metavar="PLAYER",
+        help="such as hard, champion@normal, runs/a/best.npz, my_bot.py:MyBot or a folder of players; "
+        "default: the shipped ones",
+    )
+    parser.add_argument(
+        "--gauntlet",
+        action="store_true",
+        help="the first player (or folder) plays each of the others, or with none the shipped ones",
+    )
+    parser.add_argument("--games", type=int, metavar="N", help=f"in each pairing; default: {DEFAULT_GAMES:,}")
+    parser.add_argument(
+        "--reflexes", help="the same for everyone, such as hard or 400ms; default: each its own"
+    )
+    add_terms_arguments(parser)
+    parser.add_argument(
+        "--max-failures",
+        type=int,
+        metavar="N",
+        help=f"withdraw a bot that has failed in so many games; default: {DEFAULT_MAX_FAILURES}",
+    )
+    add_executor_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print the results as JSON, not as tables")
+    parser.add_argument(
+        "--out",
+        metavar="FOLDER",
+        help="write CSV files and an HTML report; the same command resumes from here",
+    )
+    parser.add_argument(
+        "--resume", metavar="FOLDER", help="take the players and settings from this --out folder"
+    )
+    parser.add_argument(
+        "--save-game",
+        nargs=4,
+        metavar=("A", "B", "N", "FILE"),
+        help="only write game N between A and B as a replay; needs the tournament's seed or folder",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    where = args.out if args.resume is None else args.resume
+    folder = None if where is None else Folder(Path(where).expanduser())
+    plan, notes = _plan_of(args, folder)
+    if args.save_game:
+        _save_game(plan, folder, *args.save_game)
+        return 0
+    with (
+        Dispatcher(open_workers(args.workers, args.scheduler)) as dispatcher,
+        folder.claimed(plan) if folder else contextlib.nullcontext() as journal,
+    ):
+        for note in notes:
+            tell(note)
+        ledger = _play(plan, dispatcher, journal)
+        if not ledger.scores:
+            if folder:
+                folder.abandon()
+            raise InputError(printable(f"no game could be played: {'; '.join(ledger.withdrawn.values())}"))
+        results = results_of(ledger, notes + _changed_bots(plan))
+        if folder:
+            folder.write_reports(results)
+    if args.json:
+        print(json.dumps(results, indent=2))
+        for warning in results["warnings"]:
+            if warning not in notes:
+                tell(f"Warning: {warning}")
+    else:
+        print_results(results)
+    if folder:
+        tell(f"The report is {folder.path / PAGE}")
+    return 0
+
+
+def _plan_of(args: argparse.Namespace, folder: Folder | None) -> tuple[Plan, list[str]]:
+    if folder and args.resume is not None:
+        if args.players or args.gauntlet or any(getattr(args, name) is not None for name in _SETTINGS):
+            raise InputError("--resume takes the players and the settings from the folder: leave them out")
+        return folder.stored_plan(), []
+    stored = folder.stored_settings() if folder else None
+    if args.save_game and args.seed is None and stored is None:
+        raise InputError("--save-game needs the tournament's own command with its --seed, or --resume FOLDER")
+    reflexes = None if args.reflexes is None else Reflexes.parse(args.reflexes)
+    spellings = args.players or shipped()
+    challengers, notes = enter(spellings[:1], reflexes) if args.gauntlet else ([], [])
+    if args.gauntlet:
+        spellings = spellings[1:] or [name for name in shipped() if name != spellings[0]]
+    others, more_notes = enter(spellings, reflexes)
+    entrants = told_apart(challengers + others)
+    if len(entrants) == 1:
+        raise InputError("a tournament needs two players; with --gauntlet, one plays all the shipped ones")
+    terms = terms_of(args, stored["seed"] if stored else None, args.max_failures)
+    games = DEFAULT_GAMES if args.games is None else args.games
+    return Plan(tuple(entrants), games, terms, len(challengers)), notes + more_notes
+
+
+def _play(plan: Plan, dispatcher: Dispatcher, journal: Journal | None) -> Ledger:
+    ledger, total = Ledger(plan), len(plan.pairings) * plan.games
+    if journal:
+        for outcome in journal.read():
+            ledger.add(outcome)
+        if journal.damaged_lines and not ledger.is_complete:
+            lines = ", ".join(map(str, journal.damaged_lines))
+            tell(f"{journal.path} is damaged at line {lines}: those games are played again")
+    verb = f"Resuming after {ledger.games_settled:,} of" if ledger.games_settled else "Playing"
+    tell(f"{verb} {total:,} games, seed {plan.terms.seed}")
+    try:
+        with progress_bar("games", total, ledger.games_settled) as show_progress:
+            for outcome in dispatcher.play(ledger.jobs_to_play()):
+                if journal:
+                    journal.append(outcome)
+                ledger.add(outcome)
+                show_progress(ledger.games_settled)
+    except KeyboardInterrupt:
+        if journal:
+            tell(f"The games so far are kept. To go on: speed tournament --resume {journal.path.parent}")
+        else:
+            tell("Nothing was kept. A tournament with --out FOLDER can be resumed.")
+        raise
+    return ledger
+
+
+def _changed_bots(plan: Plan) -> list[str]:
+    return [
+        f"the files of {entrant.name} changed during the tournament, so its results may mix two versions"
+        for entrant in plan.entrants
+        if isinstance(bot := entrant.strategy, BotFile)
+        and (not bot.path.exists() or fingerprint(bot.path) != entrant.fingerprint)
+    ]
+
+
+def _save_game(plan: Plan, folder: Folder | None, name: str, other_name: str, game: str, file: str) -> None:
+    if not (game.isdecimal() and len(game) < 20):
+        raise InputError(f"--save-game takes A B N FILE, and N must be a game's number, not {shown(game)}")
+    job, place = plan.find_game(name, other_name, int(game))
+    journal = folder.journal(plan).read() if folder else ()
+    recorded = next((outcome for outcome in journal if outcome.job == job.number), None)
+    try:
+        outcome, replay = replay_game(job, place)
+    finally:
+        worker_bots.dismiss()
+    if recorded and dataclasses.replace(outcome, failures=recorded.failures) != recorded:
+        tell("Warning: a bot did not repeat its choices, so this game may differ from the tournament's")
+    replay.save(Path(file).expanduser())
+    tell(f"Wrote {file}; watch it with: speed replay {file}")

@@ -1,0 +1,143 @@
+"""The reaction time at which one player breaks even with another: skill, in milliseconds."""
+
+import dataclasses
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from speed_agents.evaluation import pair_interval, pairs_in
+from speed_agents.tournament.dispatch import Dispatcher
+from speed_agents.tournament.entrants import Entrant
+from speed_agents.tournament.jobs import Job, Terms, deals_in_a_job
+from speed_agents.tournament.ledger import Score
+from speed_agents.tournament.plan import DEALS_APART
+from speed_env.engine.setup import check_hold_limit
+from speed_env.errors import InputError
+from speed_env.reflexes import Reflexes
+from speed_env.text import printable
+
+FASTEST_MS = 10
+"""One tick."""
+MIN_GAMES = 100
+_HALVINGS = 9
+_STEPS = np.linspace(-1, 1, 5)
+_SPANS = (0.06, 0.15, 0.4, 1.0)
+"""Half the width of the range that a line is fitted to, in log time. It widens until the line is clear."""
+_Z = float(special.ndtri(0.975))
+
+
+@dataclass(frozen=True)
+class Probe:
+    reaction_ms: float
+    score: Score
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return pair_interval(self.score.pair_scores)
+
+
+@dataclass(frozen=True)
+class BreakEven:
+    reaction_ms: float | None
+    """None if there is none; `probes` then has the games that show it."""
+    interval: tuple[float, float] | None
+    probes: list[Probe]
+
+
+class Search:
+    """Plays `player` with its reflexes scaled, chain included. Each probe has fresh deals."""
+
+    def __init__(
+        self,
+        player: Entrant,
+        opponent: Entrant,
+        terms: Terms,
+        dispatcher: Dispatcher,
+        show_progress: Callable[[int], None] = lambda games: None,
+    ) -> None:
+        check_hold_limit(terms.rules, opponent.reflexes, opponent.name)
+        if player.reflexes.reaction_ms < FASTEST_MS:
+            player = player.at(dataclasses.replace(player.reflexes, reaction_ms=FASTEST_MS))
+        self.games = 0
+        self.failures: tuple[list[str], list[str]] = ([], [])
+        self._player, self._opponent, self._terms = player, opponent, terms
+        self._dispatcher, self._show_progress = dispatcher, show_progress
+        self._probes = 0
+        stretch = player.reflexes.longest_ms / player.reflexes.reaction_ms
+        self._slowest_ms = max(FASTEST_MS, math.floor(terms.rules.hold_limit_ms / stretch) - 1)
+
+    def reflexes_at(self, reaction_ms: float) -> Reflexes:
+        body = self._player.reflexes
+        chain_ms = body.chain_ms and round(body.chain_ms * reaction_ms / body.reaction_ms, 2)
+        return dataclasses.replace(body, reaction_ms=round(reaction_ms, 2), chain_ms=chain_ms)
+
+    def run(self, games: int) -> BreakEven:
+        """Halve the range with few games, then fit a line to five probes of `games` around what is left."""
+        if 2 * pairs_in(games) < MIN_GAMES:
+            raise InputError(f"a handicap needs at least {MIN_GAMES} games at each reaction time")
+        low, high = math.log(FASTEST_MS), math.log(self._slowest_ms)
+        for _ in range(_HALVINGS):
+            middle = (low + high) / 2
+            (probe,) = self._probe([math.exp(middle)], max(MIN_GAMES // 2, games // 10))
+            low, high = (middle, high) if probe.score.win_rate > 0.5 else (low, middle)
+        centre = (low + high) / 2
+        for span in _SPANS:
+            times = np.exp(centre + span * _STEPS).clip(FASTEST_MS, self._slowest_ms).round(2)
+            probes = self._probe(sorted(set(times.tolist())), games // 2)
+            if probes[0].reaction_ms == FASTEST_MS and probes[0].interval[1] < 0.5:
+                return BreakEven(None, None, probes[:1])
+            if probes[-1].reaction_ms == self._slowest_ms and probes[-1].interval[0] > 0.5:
+                return BreakEven(None, None, probes[-1:])
+            if (found := _crossing(probes)) is not None:
+                return found
+        return BreakEven(None, None, probes)
+
+    def _probe(self, times: Sequence[float], pairs: int) -> list[Probe]:
+        probes = [Probe(time, Score()) for time in times]
+        first_probe, size = self._probes, deals_in_a_job(self._player, self._opponent)
+        self._probes += len(probes)
+        sides = [(self._player.at(self.reflexes_at(time)), self._opponent) for time in times]
+        deals = [range(n * DEALS_APART, n * DEALS_APART + pairs) for n in range(first_probe, self._probes)]
+        jobs = (
+            Job(place, sides[place], deals[place][start : start + size], self._terms)
+            for place in range(len(probes))
+            for start in range(0, pairs, size)
+        )
+        for outcome in self._dispatcher.play(jobs):
+            for failure in outcome.failures:
+                reasons = self.failures[failure.side]
+                reasons.append(failure.reason)
+                if failure.game is None:
+                    raise InputError(printable(failure.reason))
+                if len(reasons) >= self._terms.max_failures:
+                    name = sides[0][failure.side].name
+                    raise InputError(printable(f"{name} failed in {len(reasons)} games: {reasons[0]}"))
+            probes[outcome.job].score.add(outcome)
+            self.games += 2 * sum(map(sum, outcome.pairs))
+            self._show_progress(self.games)
+        return probes
+
+
+def _crossing(probes: list[Probe]) -> BreakEven | None:
+    """Where a weighted line through the log odds crosses even, with Fieller's interval, if that is clear."""
+    if len(probes) < 3:
+        return None
+    times = np.log([probe.reaction_ms for probe in probes])
+    ends = np.array([probe.interval for probe in probes])
+    rates = ends.mean(axis=1)  # Never 0 or 1.
+    odds, errors = special.logit(rates), (ends[:, 1] - rates) / _Z / (rates * (1 - rates))
+    centre = times.mean()
+    line, covariance = np.polyfit(times - centre, odds, 1, w=1 / errors, cov="unscaled")
+    # Without jitter, rounding to ticks makes the curve a staircase: widen the interval by the misfit.
+    misfit, freedom = (((np.polyval(line, times - centre) - odds) / errors) ** 2).sum(), len(probes) - 2
+    if special.chdtrc(freedom, misfit) < 0.01:
+        covariance *= misfit / freedom
+    slope, level = line
+    if slope > -2 * _Z * math.sqrt(covariance[0, 0]) or not times[0] <= centre - level / slope <= times[-1]:
+        return None
+    doubt = np.outer(line, line) - _Z**2 * covariance
+    low, high = np.exp(centre + np.sort(np.roots([doubt[0, 0], 2 * doubt[0, 1], doubt[1, 1]]).real)).tolist()
+    return BreakEven(math.exp(centre - level / slope), (low, high), probes)

@@ -1,0 +1,100 @@
+"""`jobs.jsonl`: a line for each finished job, from which a tournament resumes."""
+
+import codecs
+import json
+import os
+import zlib
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from speed_agents.tournament.jobs import COUNTS, Failure, Outcome
+from speed_agents.tournament.plan import Plan
+from speed_agents.tournament.plan_file import identity, settings_of
+from speed_env.errors import InputError, whole_number
+from speed_env.json_input import field_of, parse_json, text_field, whole_field
+
+MAX_LINE_BYTES = 16 * 2**20
+_MAX_COUNT = 2**53
+
+
+class Journal:
+    """Each line has a checksum of itself and the plan; a bad one is played again."""
+
+    def __init__(self, path: Path, plan: Plan) -> None:
+        self.path, self._plan = path, plan
+        self.damaged_lines: list[int] = []
+        """The first few, without a last line that a kill cut short."""
+        self._cut_short_at: int | None = None
+        self._plan_checksum = zlib.crc32(identity(settings_of(plan)))
+
+    def read(self) -> Iterator[Outcome]:
+        if not self.path.exists():
+            return
+        with self.path.open("rb") as file:
+            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES), b""), 1):
+                text = line.removeprefix(codecs.BOM_UTF8).strip().decode(errors="replace")
+                try:
+                    if text:
+                        yield self._outcome_of(parse_json(text))
+                except InputError:
+                    if not line.endswith(b"\n") and len(line) < MAX_LINE_BYTES:
+                        self._cut_short_at = file.tell() - len(line)
+                    elif len(self.damaged_lines) < 5:
+                        self.damaged_lines.append(number)
+
+    def append(self, outcome: Outcome) -> None:
+        content = asdict(outcome)
+        line = json.dumps(content | {"check": self._checksum(content)}, separators=(",", ":")) + "\n"
+        with self.path.open("a+b") as file:
+            if self._cut_short_at is not None:
+                file.truncate(self._cut_short_at)
+                self._cut_short_at = None
+            if file.seek(0, os.SEEK_END):
+                file.seek(-1, os.SEEK_END)
+                if file.read(1) != b"\n":
+                    line = "\n" + line
+            file.write(line.encode())
+
+    def _checksum(self, content: dict[str, Any]) -> int:
+        return zlib.crc32(json.dumps(content, sort_keys=True).encode(), self._plan_checksum)
+
+    def _outcome_of(self, content: Any) -> Outcome:
+        job = whole_field(content, "job", 0, self._plan.job_count - 1)
+        games = len(self._plan.games_of(job))
+        outcome = Outcome(
+            job,
+            [[_count(count) for count in _list(row, 3)] for row in _list(field_of(content, "pairs"), 3)],
+            _count(field_of(content, "rounds")),
+            [
+                {name: whole_field(side, name, 0, _MAX_COUNT) for name in COUNTS}
+                for side in _list(field_of(content, "counts"), 2)
+            ],
+            [_count(count) for count in _list(field_of(content, "forfeits"), 2)],
+            [_failure_of(failure, games) for failure in _list(field_of(content, "failures"))],
+        )
+        played = 0 if any(failure.game is None for failure in outcome.failures) else games
+        is_whole = 2 * sum(map(sum, outcome.pairs)) == played and bool(outcome.rounds) == bool(played)
+        if not is_whole or field_of(content, "check") != self._checksum(asdict(outcome)):
+            raise InputError("a damaged line")
+        return outcome
+
+
+def _list(value: object, length: int | None = None) -> list[Any]:
+    if not isinstance(value, list) or length not in (None, len(value)):
+        raise InputError("a damaged list")
+    return value
+
+
+def _count(value: object) -> int:
+    return whole_number("a count", value, 0, _MAX_COUNT)
+
+
+def _failure_of(content: object, games: int) -> Failure:
+    return Failure(
+        whole_field(content, "side", 0, 1),
+        None if field_of(content, "game") is None else whole_field(content, "game", 0, games - 1),
+        text_field(content, "reason", MAX_LINE_BYTES),
+        text_field(content, "traceback", MAX_LINE_BYTES),
+    )

@@ -1,0 +1,123 @@
+"""The results as one JSON document, which `--json` prints and every other output is drawn from."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from importlib.metadata import version
+from typing import Any
+
+from speed_agents.evaluation import pair_interval
+from speed_agents.tournament.ledger import Ledger, Score
+from speed_agents.tournament.plan import Pairing
+from speed_agents.tournament.ratings import Rating, fit_ratings
+from speed_env.rules import PRESETS, Rules
+
+FORMAT = "speed-tournament-results"
+VERSION = 1
+
+Document = dict[str, Any]
+
+
+def results_of(ledger: Ledger, notes: Sequence[str] = ()) -> Document:
+    """It holds no timing, so the same games give the same document."""
+    plan, terms = ledger.plan, ledger.plan.terms
+    names = [entrant.name for entrant in plan.entrants]
+    scores = dict(sorted(ledger.scores.items()))
+    counted = {pairing: score for pairing, score in scores.items() if not ledger.withdrawn.keys() & pairing}
+    ratings = fit_ratings({pairing: score.pair_scores for pairing, score in counted.items()})
+    players = [
+        _player(ledger, place, scores if place in ledger.withdrawn else counted, ratings.get(place))
+        for place in range(len(names))
+    ]
+    players.sort(key=lambda player: (bool(player["withdrawn"]), player["elo"] is None, -(player["elo"] or 0)))
+    equal_reflexes = len({entrant.reflexes for entrant in plan.entrants}) == 1
+    warnings = [] if equal_reflexes else [UNEQUAL_REFLEXES]
+    warnings += [f"{names[place]} was withdrawn: {why}" for place, why in sorted(ledger.withdrawn.items())]
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "speed_version": version("speed-card-game"),
+        "env_version": terms.env_version,
+        "schedule": "gauntlet" if plan.challengers else "round robin",
+        "preset": preset_of(terms.rules),
+        "rules": asdict(terms.rules),
+        "seed": terms.seed,
+        "games_per_pairing": plan.games,
+        "move_timeout_s": terms.move_timeout_s,
+        "max_failures": terms.max_failures,
+        "equal_reflexes": equal_reflexes,
+        "warnings": [*warnings, *notes],
+        "players": players,
+        "pairings": [
+            _pairing(ledger, pairing, score, pairing in counted) for pairing, score in scores.items()
+        ],
+        "failures": [
+            asdict(incident) | {"player": names[incident.player], "opponent": names[incident.opponent]}
+            for incident in ledger.incidents
+        ],
+    }
+
+
+UNEQUAL_REFLEXES = (
+    "the players' reflexes differ, so these results measure speed as well as skill; "
+    "--reflexes hard gives everyone the same"
+)
+
+
+def preset_of(rules: Rules) -> str:
+    """The preset that these rules are, apart from their length."""
+    for name in PRESETS:
+        if Rules.preset(name, rounds_to_win=rules.rounds_to_win) == rules:
+            return name
+    return "house"
+
+
+def _pairing(ledger: Ledger, pairing: Pairing, score: Score, is_counted: bool) -> Document:
+    first, second = (ledger.plan.entrants[place] for place in pairing)
+    losses, draws, wins = score.losses_draws_wins
+    return {
+        "a": first.name,
+        "b": second.name,
+        "games": score.games,
+        "a_wins": wins,
+        "b_wins": losses,
+        "draws": draws,
+        "win_rate": score.win_rate,
+        "interval": [round(end, 9) for end in pair_interval(score.pair_scores)],
+        "pair_scores": score.pair_scores.tolist(),
+        "a_reflexes": str(first.reflexes),
+        "b_reflexes": str(second.reflexes),
+        "a_forfeits": score.forfeits[0],
+        "b_forfeits": score.forfeits[1],
+        "rated": is_counted,
+    }
+
+
+def _player(ledger: Ledger, place: int, scores: dict[Pairing, Score], rating: Rating | None) -> Document:
+    entrant = ledger.plan.entrants[place]
+    total: Counter[str] = Counter()
+    for pairing, score in scores.items():
+        if place in pairing:
+            side = pairing.index(place)
+            losses, draws, wins = score.losses_draws_wins[:: 1 - 2 * side]
+            total.update(score.counts[side], wins=wins, draws=draws, losses=losses, rounds=score.rounds)
+            total.update(games=score.games, forfeits=score.forfeits[side])
+    return {
+        "name": entrant.name,
+        "reflexes": str(entrant.reflexes),
+        "elo": rating and round(rating.elo, 2) + 0.0,  # Adding 0.0 turns -0.0 into 0.0.
+        "elo_interval": rating and [round(end, 2) + 0.0 for end in rating.interval],
+        **{name: total[name] for name in ("games", "wins", "losses", "draws")},
+        "reaction_ms": _ratio(total["reaction_ms"], total["reactions"]),
+        "chain_ms": _ratio(total["chain_ms"], total["chains"]),
+        "chain_length": _ratio(total["landed"], total["landed"] - total["landed_chains"]),
+        **{name: total[name] for name in ("rounds", "races_lost", "misplays", "forfeits")},
+        "forced_plays": total["forced"],
+        "failures": ledger.failures[place],
+        "withdrawn": ledger.withdrawn.get(place),
+        "fingerprint": entrant.fingerprint or None,
+    }
+
+
+def _ratio(part: int, whole: int) -> float | None:
+    return round(part / whole, 3) if whole else None

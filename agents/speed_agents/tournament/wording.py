@@ -1,0 +1,102 @@
+"""The figures and sentences that the terminal and the page share."""
+
+from dataclasses import dataclass
+
+from speed_agents.tournament.results import Document
+
+MISSING = "–"
+STYLE_COLUMNS = ("reaction", "in a chain", "chain length", "races lost", "forced plays")
+STYLE_NOTE = (
+    "Reaction is the mean time from choosing a card to its landing. Chain length is cards in an unbroken "
+    "run. Races lost and forced plays are per round."
+)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One player's result against another."""
+
+    rate: float
+    interval: tuple[float, float]
+    wins: int
+    losses: int
+    draws: int
+    is_rated: bool
+
+
+def cross_table(results: Document) -> dict[tuple[str, str], Cell]:
+    cells = {}
+    for row in results["pairings"]:
+        (low, high), wins, losses = row["interval"], row["a_wins"], row["b_wins"]
+        rest = (row["draws"], row["rated"])
+        cells[row["a"], row["b"]] = Cell(row["win_rate"], (low, high), wins, losses, *rest)
+        cells[row["b"], row["a"]] = Cell(1 - row["win_rate"], (1 - high, 1 - low), losses, wins, *rest)
+    return cells
+
+
+def game_unit(rounds_to_win: int) -> str:
+    return "rounds" if rounds_to_win == 1 else f"matches (first to {rounds_to_win})"
+
+
+def summary(results: Document) -> str:
+    return (
+        f"{results['schedule'].capitalize()} of {len(results['players'])} players: "
+        f"{results['games_per_pairing']:,} {game_unit(results['rules']['rounds_to_win'])} in each pairing, "
+        f"{results['preset']} rules, seed {results['seed']}"
+    )
+
+
+def percent(rate: float) -> str:
+    """Only a clean sweep is shown as one."""
+    if 0 < rate < 0.0005:
+        return "<0.1"
+    return ">99.9" if 0.9995 <= rate < 1 else f"{100 * rate:.1f}"
+
+
+def percent_range(interval: tuple[float, float]) -> str:
+    return "–".join(f"{100 * end:.1f}" for end in interval)
+
+
+def elo_text(player: Document) -> str:
+    return MISSING if player["elo"] is None else f"{round(player['elo']):+d}"
+
+
+def elo_range(player: Document) -> str:
+    if player["elo"] is None:
+        return "withdrawn" if player["withdrawn"] else "no games"
+    return " to ".join(f"{round(end):+d}" for end in player["elo_interval"])
+
+
+def record_text(player: Document) -> str:
+    return f"{player['wins']:,}–{player['losses']:,}–{player['draws']:,}"
+
+
+def style_of(player: Document) -> list[str]:
+    """A figure for each of `STYLE_COLUMNS`."""
+    times = [
+        MISSING if player[key] is None else f"{player[key]:.0f} ms" for key in ("reaction_ms", "chain_ms")
+    ]
+    length = MISSING if player["chain_length"] is None else f"{player['chain_length']:.2f}"
+    rates = [_per_round(player[key], player["rounds"]) for key in ("races_lost", "forced_plays")]
+    return [*times, length, *rates]
+
+
+def _per_round(count: int, rounds: int) -> str:
+    if not rounds:
+        return MISSING
+    return "<0.01" if 0 < count / rounds < 0.005 else f"{count / rounds:.2f}"
+
+
+def distinct_failures(results: Document) -> list[tuple[Document, list[Document]]]:
+    """The first failure of each player for each reason, with all that are like it."""
+    groups: dict[tuple[str, str], list[Document]] = {}
+    for failure in results["failures"]:
+        groups.setdefault((failure["player"], failure["reason"]), []).append(failure)
+    return [(alike[0], alike) for alike in groups.values()]
+
+
+def failure_heading(first: Document, alike: list[Document]) -> str:
+    if first["game"] is None:
+        return f"{first['player']} did not load"
+    more = f" and {len(alike) - 1} more" if len(alike) > 1 else ""
+    return f"{first['player']} forfeited game {first['game']:,} against {first['opponent']}{more}"

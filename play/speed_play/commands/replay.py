@@ -1,0 +1,102 @@
+"""`speed replay FILE`: a saved game in the viewer, as a transcript or as a GIF."""
+
+import argparse
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import fields
+from pathlib import Path
+
+from speed_env.errors import InputError, number, shown
+from speed_env.replay import Replay, Timeline
+from speed_env.rules import PRESETS, Rules
+from speed_env.text import printable, transcript
+
+DEFAULT_SIZE = "640x480"
+_MAX_SECONDS = 10**7
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a replay, as `speed watch --save` writes")
+    parser.add_argument("--text", action="store_true", help="print a transcript; needs no display")
+    parser.add_argument(
+        "--gif",
+        nargs="?",
+        const="",
+        metavar="OUT",
+        help="write an animation, by default beside FILE; needs no display",
+    )
+    gif = parser.add_argument_group("for --gif")
+    gif.add_argument("--size", metavar="WxH", help=f"default: {DEFAULT_SIZE}")
+    gif.add_argument("--speed", type=float, metavar="X", help="0.5 is slow motion; default: 1")
+    gif.add_argument("--start", type=float, metavar="SECONDS", help="default: the deal")
+    gif.add_argument("--end", type=float, metavar="SECONDS", help="default: the game's end")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.gif is None and any(
+        getattr(args, name) is not None for name in ("size", "speed", "start", "end")
+    ):
+        raise InputError("--size, --speed, --start and --end go with --gif")
+    path = Path(args.file).expanduser()
+    replay = Replay.load(path)
+    if args.gif is not None:
+        _write_gif(replay.timeline(), path, args)
+    if args.text:
+        for line in lines_of(replay):
+            print(line)
+    if args.gif is None and not args.text:
+        from speed_play.viewer import show_replay
+
+        show_replay(replay, instead=f"replay {printable(args.file)} --text")
+    return 0
+
+
+def lines_of(replay: Replay) -> Iterator[str]:
+    first, second = (
+        f"{printable(name)} ({player.reflexes or 'a person'})"
+        for name, player in zip(replay.names, replay.players, strict=True)
+    )
+    deal = replay.deal
+    origin = [
+        f"seed {deal.seed}",
+        *(f"{key} {n}" for key in ("game", "episode") if (n := getattr(deal, key))),
+    ]
+    yield ", ".join([f"{first} against {second}", *_rules_text(replay.rules), *origin])
+    yield from transcript(replay.timeline(), replay.names)
+    if replay.ending == "unfinished":
+        yield f"{replay.end_ms / 1000:7.2f}  the replay stops before the game's end"
+
+
+def _rules_text(rules: Rules) -> list[str]:
+    """The nearest preset, and where these rules depart from it."""
+    departures = {
+        name: [
+            f"{rule.name} {value}"
+            for rule in fields(Rules)
+            if (value := getattr(rules, rule.name)) != getattr(preset, rule.name)
+        ]
+        for name, preset in PRESETS.items()
+    }
+    nearest = min(departures, key=lambda name: len(departures[name]))
+    return [f"{nearest} rules", *departures[nearest]]
+
+
+def _write_gif(timeline: Timeline, source: Path, args: argparse.Namespace) -> None:
+    from speed_play.gif import write_gif
+
+    target = Path(args.gif).expanduser() if args.gif else source.with_suffix(".gif")
+    if target.exists() and target.samefile(source):
+        raise InputError(f"the GIF would overwrite the replay {source}: give --gif another name")
+    size = re.fullmatch(r"(\d{1,9})[x×](\d{1,9})", args.size or DEFAULT_SIZE, re.IGNORECASE)
+    if size is None:
+        raise InputError(f"--size must be a width and a height, as in {DEFAULT_SIZE}, not {shown(args.size)}")
+    write_gif(
+        timeline,
+        target,
+        (int(size[1]), int(size[2])),
+        1.0 if args.speed is None else args.speed,
+        1000 * number("--start", args.start or 0, 0, _MAX_SECONDS),
+        None if args.end is None else 1000 * number("--end", args.end, 0, _MAX_SECONDS),
+    )
+    print(f"Wrote {printable(str(target))}", file=sys.stderr)
