@@ -8,6 +8,7 @@ from speed_agents.bot import Bot, BotPolicy
 from speed_agents.bot_files import FileBotPolicy
 from speed_agents.functions import USERS_REFLEXES, from_function, from_model, is_model
 from speed_agents.policy import Player
+from speed_agents.policy_file import CHAMPION, load_policy
 from speed_agents.scripted import SCRIPTED
 from speed_agents.spelling import Spelling
 from speed_env.errors import InputError, shown, unknown
@@ -17,7 +18,7 @@ PlayerLike: TypeAlias = Any
 
 
 def shipped() -> list[str]:
-    return list(SCRIPTED)
+    return [*SCRIPTED, "champion"]
 
 
 def load(spelling: str | os.PathLike[str]) -> Player:
@@ -27,12 +28,21 @@ def load(spelling: str | os.PathLike[str]) -> Player:
     text = os.fspath(spelling)
     parsed = Spelling.parse(text)
     player = _load_source(parsed)
-    return dataclasses.replace(player, name=text.strip(), reflexes=parsed.reflexes or player.reflexes)
+    return dataclasses.replace(player, name=parsed.lasting(text), reflexes=parsed.reflexes or player.reflexes)
 
 
 def _load_source(parsed: Spelling) -> Player:
     if parsed.source in SCRIPTED:
         return SCRIPTED[parsed.source]
+    if parsed.source == "champion":
+        return load_policy(CHAMPION)
+    if parsed.suffix == ".npz":
+        return load_policy(parsed.existing_file())
+    if parsed.suffix == ".zip":
+        raise InputError(
+            f"{parsed.source} is not loaded as a player, since a Stable-Baselines3 zip can run code: "
+            f"make a policy file of it with `speed export {parsed.source}`"
+        )
     if parsed.suffix == ".py":
         return Player(parsed.source, FileBotPolicy(parsed.existing_file(), parsed.class_name), USERS_REFLEXES)
     raise unknown(

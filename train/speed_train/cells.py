@@ -1,0 +1,78 @@
+"""One cell of a sweep, as a job for a worker that may share no disk with us."""
+
+import dataclasses
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from speed_agents.evaluation import Evaluation
+from speed_agents.network import Network
+from speed_agents.players import load
+from speed_agents.policy import Player
+from speed_agents.spelling import Spelling
+from speed_env.reflexes import Reflexes
+from speed_train.config import Config
+from speed_train.extra import require_extra
+from speed_train.plan import Plan
+
+
+class Cell(NamedTuple):
+    delay_ms: int
+    seed: int
+
+    def __str__(self) -> str:
+        return f"{self.delay_ms}ms-seed{self.seed}"
+
+    def plan(self, sweep: Plan) -> Plan:
+        """The chain keeps its proportion to the reaction, so one delay gives the sweep's own reflexes."""
+        body = sweep.reflexes
+        chain_ms = body.chain_ms
+        if chain_ms is not None and body.reaction_ms:
+            chain_ms = round(chain_ms * self.delay_ms / body.reaction_ms, 3)
+        reflexes = Reflexes(self.delay_ms, chain_ms, body.jitter, body.spread)
+        return Plan.of(sweep.config.changed({"reflexes": str(reflexes), "seed": self.seed}), sweep.opponents)
+
+
+@dataclass(frozen=True)
+class Job:
+    cell: Cell
+    config: Config
+    opponent: Player | bytes
+    """A player, or the text of a bot's file."""
+
+    @classmethod
+    def of(cls, cell: Cell, sweep: Plan, is_remote: bool) -> "Job":
+        spelling = Spelling.parse(sweep.config.opponent[0])
+        travels_as_text = is_remote and spelling.suffix == ".py"
+        opponent = spelling.existing_file().read_bytes() if travels_as_text else sweep.opponents[0]
+        return cls(cell, cell.plan(sweep).config, opponent)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    network: Network
+    result: Evaluation
+    steps: int
+
+
+def train_cell(job: Job) -> Outcome:
+    require_extra()
+    from speed_train.trainer import Trainer
+
+    with tempfile.TemporaryDirectory() as scratch:
+        trainer = Trainer(Plan.of(job.config, (_opponent(job, Path(scratch)),)))
+        while trainer.progress < 1:
+            trainer.train_stage()
+        chosen = trainer.choose()
+        (result,) = trainer.measure(chosen, str(job.cell), also_at_equal_reflexes=False)
+    return Outcome(chosen.actor, result, trainer.steps)
+
+
+def _opponent(job: Job, scratch: Path) -> Player:
+    if isinstance(job.opponent, Player):
+        return job.opponent
+    (spelling,) = job.config.opponent
+    (copy := scratch / "bot.py").write_bytes(job.opponent)
+    class_and_reflexes = spelling.removeprefix(Spelling.parse(spelling).source)
+    return dataclasses.replace(load(f"{copy}{class_and_reflexes}"), name=spelling)

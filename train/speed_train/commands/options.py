@@ -1,0 +1,93 @@
+"""The flags for a config's settings, which `train`, `exploit` and `sweep` share."""
+
+import argparse
+import dataclasses
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from speed_env.errors import InputError, shown
+from speed_train.config import KEYS, Config, checked, read_settings
+
+INTERRUPTED = 130
+NOT_FOR_ONE_OPPONENT = [key for key in KEYS if key.startswith("league_")]
+_METAVARS = {"opponent": "PLAYER", "reflexes": "REFLEXES", "league_reflexes": "REFLEXES"}
+_METAVAR_OF_KIND = {int: "N", float: "X", str: "NAME", dict: "RULE=VALUE"}
+
+
+def add_folder_arguments(parser: argparse.ArgumentParser, home: Path) -> None:
+    parser.add_argument("--out", metavar="FOLDER", help=f"default: a new folder in {home}/")
+    existing = parser.add_mutually_exclusive_group()
+    existing.add_argument(
+        "--resume",
+        nargs="?",
+        const="",
+        metavar="FOLDER",
+        help=f"go on in this folder (default: --out, or else the last unfinished one in {home}/)",
+    )
+    existing.add_argument("--overwrite", action="store_true", help="replace what --out holds")
+
+
+def named_folder(args: argparse.Namespace, settings: dict[str, Any]) -> Path | None:
+    """The folder that the user named, if any. It takes `out` from the settings."""
+    out = settings.pop("out", None)
+    return Path(os.path.expanduser(args.resume or out)) if args.resume or out else None
+
+
+def add_settings(parser: argparse.ArgumentParser, without: Collection[str] = (), **helps: str) -> None:
+    parser.add_argument(
+        "--config", type=Path, metavar="FILE", help="a TOML file of settings; flags win over it"
+    )
+    group: Any = parser
+    for field in dataclasses.fields(Config):
+        if field.name == "encoding":
+            group = parser.add_argument_group("hyperparameters")
+        if field.name in without:
+            continue
+        kind, default = field.metadata["kind"], getattr(Config(), field.name)
+        options: dict[str, Any] = {
+            "help": helps.get(field.name, field.metadata["help"] + _default_note(default))
+        }
+        if kind is bool:
+            options["action"] = argparse.BooleanOptionalAction
+        else:
+            options["metavar"] = _METAVARS.get(field.name, _METAVAR_OF_KIND[kind])
+            options["type"] = number_or_text if kind in (int, float) else str
+        if field.metadata["many"]:
+            options.update(nargs="+", action="extend")
+        group.add_argument(f"--{field.name.replace('_', '-')}", **options)
+
+
+def given_settings(args: argparse.Namespace) -> dict[str, Any]:
+    """What the file and the flags ask for, `out` included."""
+    flags = {key: value for key in [*KEYS, "out"] if (value := getattr(args, key, None)) is not None}
+    settings = read_settings(args.config) if args.config else {}
+    if "house_rules" in flags:
+        flags["house_rules"] = settings.get("house_rules", {}) | dict(map(_house_rule, flags["house_rules"]))
+    if flags.keys() & {"steps", "minutes"}:
+        settings = {key: value for key, value in settings.items() if key not in ("steps", "minutes")}
+    return settings | checked(flags)
+
+
+def _default_note(default: object) -> str:
+    if default is None or default == {}:
+        return ""
+    return f" (default: {' '.join(map(str, default)) if isinstance(default, tuple) else default})"
+
+
+def number_or_text(text: str) -> int | float | str:
+    """Text that is no number is left for the setting's own check, which names the range."""
+    for kind in (int, float):
+        try:
+            return kind(text)
+        except ValueError:
+            continue
+    return text
+
+
+def _house_rule(text: str) -> tuple[str, object]:
+    rule, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"a house rule is written as in wrap=false, not {shown(text)}")
+    return rule, {"true": True, "false": False}.get(value.lower(), number_or_text(value))

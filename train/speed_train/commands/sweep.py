@@ -1,0 +1,132 @@
+"""`speed sweep --delays ... --seeds ...`: win rate against reaction delay, with a policy for each cell."""
+
+import argparse
+import math
+import sys
+from typing import Any
+
+from speed_agents.executors import Workers, add_executor_arguments, open_workers
+from speed_env.errors import InputError
+from speed_train.cells import Cell, Job, train_cell
+from speed_train.commands.options import (
+    INTERRUPTED,
+    NOT_FOR_ONE_OPPONENT,
+    add_folder_arguments,
+    add_settings,
+    given_settings,
+    named_folder,
+    number_or_text,
+)
+from speed_train.config import LEAGUE, Config
+from speed_train.extra import command_line, require_extra
+from speed_train.folders import last_unfinished, locked, new_folder, short_name
+from speed_train.plan import Plan
+from speed_train.progress import progress_bar
+from speed_train.sweep_folder import PLOT, SWEEPS, Grid, Summary, SweepFolder
+
+DEFAULT_STEPS = 4_000_000
+DEFAULT_GRID = Grid([150, 200, 250, 300, 400], [1, 2, 3])
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    for name, metavar, meaning in (
+        ("delays", "MS", "the learner's reaction times"),
+        ("seeds", "N", "its seeds"),
+    ):
+        default = " ".join(map(str, getattr(DEFAULT_GRID, name)))
+        parser.add_argument(
+            f"--{name}", nargs="+", action="extend", metavar=metavar, help=f"{meaning} (default: {default})"
+        )
+    add_folder_arguments(parser, SWEEPS)
+    add_executor_arguments(parser)
+    add_settings(
+        parser,
+        without=("seed", *NOT_FOR_ONE_OPPONENT),
+        opponent="the one opponent, at its own reflexes (default: hard)",
+        reflexes="the reflexes that are scaled to each delay (default: the opponent's)",
+        steps=f"decisions to train each cell for (default: {DEFAULT_STEPS:,})",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    settings = given_settings(args)
+    settings.pop("seed", None)  # A run's config may be lent to a sweep, whose cells have their own seeds.
+    is_new, path = args.resume is None, named_folder(args, settings)
+    folder = SweepFolder(path) if path else None
+    delays, seeds = _numbers(args.delays), _numbers(args.seeds)
+    if is_new:
+        config = Config(steps=DEFAULT_STEPS, seed=0).changed(settings)
+        grid = Grid.of(delays or DEFAULT_GRID.delays, seeds or DEFAULT_GRID.seeds)
+        if folder:
+            folder.check_free(args.overwrite)
+            folder.check_spares(config)
+    else:
+        folder = folder or SweepFolder(last_unfinished(SWEEPS, PLOT))
+        config, before = folder.resumed_config(settings), folder.read_grid()
+        grid = Grid.of(before.delays + delays, before.seeds + seeds)
+    plan = _checked_plan(config, grid, is_remote=args.scheduler is not None)
+    with open_workers(args.workers, args.scheduler) as workers:
+        folder = folder or SweepFolder(new_folder(SWEEPS, short_name(config.opponent[0])))
+        with locked(folder.path):
+            if is_new:
+                folder.check_free(args.overwrite)  # Again: another sweep may have come and gone meanwhile.
+                folder.begin(plan.config)
+            try:
+                rows = _train_cells(folder, plan, grid, workers)
+            except KeyboardInterrupt:
+                again = command_line(["speed", "sweep", "--resume", str(folder.path)])
+                print(f"Stopped; the finished cells are kept. Go on with: {again}", file=sys.stderr)
+                return INTERRUPTED
+            _report(folder, plan, folder.conclude(rows, grid, plan.opponents[0]))
+    return 0
+
+
+def _numbers(words: list[str] | None) -> list[Any]:
+    """Also as people write them: 150ms, or 1,2,3."""
+    parts = (part for word in words or [] for part in word.split(",") if part)
+    return [number_or_text(part.removesuffix("ms")) for part in parts]
+
+
+def _checked_plan(config: Config, grid: Grid, is_remote: bool) -> Plan:
+    if len(config.opponent) > 1 or LEAGUE in config.opponent:
+        raise InputError("a sweep trains and measures against one opponent, and that is not the league")
+    plan = Plan.of(config)
+    Cell(grid.delays[-1], 0).plan(plan)  # The longest delay must be within the hold limit.
+    require_extra()
+    if config.device not in ("cpu", "auto") and not is_remote:
+        from speed_train.ppo import find_device
+
+        find_device(config.device)
+    return plan
+
+
+def _train_cells(folder: SweepFolder, plan: Plan, grid: Grid, workers: Workers) -> dict[Cell, dict[str, Any]]:
+    rows, cells = folder.finished_rows(grid), grid.cells
+    folder.write_grid(grid)
+    if len(rows) < len(cells):
+        folder.plot.unlink(missing_ok=True)  # It is the sign that a sweep is finished.
+    print(
+        f"Sweeping in {folder.path}: {len(cells) - len(rows)} of {len(cells)} cells to train", file=sys.stderr
+    )
+    jobs = (Job.of(cell, plan, workers.is_remote) for cell in cells if cell not in rows)
+    with progress_bar(len(rows) / len(cells)) as show:
+        for job, outcome in workers.run(train_cell, jobs):
+            rows[job.cell] = folder.save_cell(job.cell, outcome)
+            folder.write_results(rows)
+            show(len(rows) / len(cells), f"{job.cell} wins {outcome.result.win_rate:.1%}", True)
+    return rows
+
+
+def _report(folder: SweepFolder, plan: Plan, summaries: list[Summary]) -> None:
+    opponent = plan.opponents[0]
+    print(
+        f"Rounds won against {opponent.name} ({opponent.reflexes}), of {plan.config.games:,} for each seed:"
+    )
+    bodies = [str(Cell(each.delay_ms, 0).plan(plan).reflexes) for each in summaries]
+    for body, each in zip(bodies, summaries, strict=True):
+        spread = f"95% interval across {each.seeds} seeds {each.low:.1%} to {each.high:.1%}"
+        print(
+            f"  {body:{max(map(len, bodies))}}  {each.win_rate:6.1%}  "
+            + ("one seed, so no interval" if math.isnan(each.low) else spread)
+        )
+    print(f"Wrote {folder.results}, {folder.summary} and {folder.plot}")

@@ -1,0 +1,69 @@
+"""`speed train`: train a policy into a run folder."""
+
+import argparse
+import sys
+from typing import Any
+
+from speed_agents.evaluation import Evaluation
+from speed_train.commands.options import (
+    INTERRUPTED,
+    add_folder_arguments,
+    add_settings,
+    given_settings,
+    named_folder,
+)
+from speed_train.config import Config
+from speed_train.extra import command_line, require_extra
+from speed_train.folders import last_unfinished, locked, new_folder, short_name
+from speed_train.plan import Plan
+from speed_train.run_folder import RESULT, RUNS, RunFolder
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_folder_arguments(parser, RUNS)
+    add_settings(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    folder, results = train("train", args, given_settings(args), Config())
+    if results is None:
+        return INTERRUPTED
+    print(*results, sep="\n")
+    print(f"Play against it: {command_line(['speed', 'play', '--opponent', str(folder.best)])}")
+    return 0
+
+
+def train(
+    command: str, args: argparse.Namespace, settings: dict[str, Any], defaults: Config
+) -> tuple[RunFolder, list[Evaluation] | None]:
+    """Start or resume the run that the arguments ask for. It has no results if Ctrl-C stopped it."""
+    is_new, path = args.resume is None, named_folder(args, settings)
+    named = RunFolder(path) if path else None
+    if is_new:
+        config = defaults.changed(settings)
+        if named:
+            named.check_free(args.overwrite)
+            named.check_spares(config)
+    else:
+        named = named or RunFolder(last_unfinished(RUNS, RESULT))
+        config = named.resumed_config(settings)
+    plan = Plan.of(config)
+    require_extra()
+    from speed_train.run import train_in
+    from speed_train.trainer import Trainer
+
+    trainer = Trainer(plan)
+    prefix = "" if command == "train" else f"{command}-"
+    folder = named or RunFolder(new_folder(RUNS, prefix + short_name(config.opponent[0])))
+    with locked(folder.path):
+        if is_new:
+            folder.check_free(args.overwrite)  # Again: another run may have come and gone meanwhile.
+            folder.begin(plan.config)
+        try:
+            results = train_in(folder, trainer)
+        except KeyboardInterrupt:
+            results = None
+    if results is None:
+        again = command_line(["speed", command, "--resume", str(folder.path)])
+        print(f"Stopped. Go on with: {again}", file=sys.stderr)
+    return folder, results

@@ -1,0 +1,134 @@
+"""MaskablePPO on whole batches. SB3's update is unchanged; its Python loops over envs are left out."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableRolloutBufferSamples
+from stable_baselines3.common.logger import Logger
+from torch import Tensor
+
+from speed_agents.driver.learners import LearnerTables
+from speed_env.engine.state import WAIT, Array
+from speed_env.errors import InputError
+from speed_train.actor_critic import ActorCritic
+from speed_train.config import Config
+from speed_train.vec_env import SpeedVecEnv
+
+
+class BatchBuffer(MaskableRolloutBuffer):
+    """Keeps the large arrays on the device, in the network's precision, from one rollout to the next."""
+
+    def __init__(self, *args: Any, dtype: torch.dtype, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        *shape, size = self.observations.shape
+        del self.observations
+        self.inputs = torch.empty((*shape, size), dtype=dtype, device=self.device)
+        self.masks = torch.empty((*shape, self.mask_dims), dtype=torch.bool, device=self.device)
+
+    def get(self, batch_size: int | None = None) -> Iterator[MaskableRolloutBufferSamples]:  # type: ignore[override]
+        columns = (self.actions, self.values, self.log_probs, self.advantages, self.returns)
+        flat = [self.inputs.flatten(0, 1), *(self.to_torch(each.ravel()) for each in columns)]
+        flat.append(self.masks.flatten(0, 1))
+        for rows in torch.randperm(len(flat[0])).to(self.device).split(batch_size or len(flat[0])):  # type: ignore[no-untyped-call]
+            yield MaskableRolloutBufferSamples(*(each.index_select(0, rows) for each in flat))
+
+
+class BatchPPO(MaskablePPO):
+    policy: ActorCritic
+    rollout_buffer: BatchBuffer
+
+    def __init__(self, tables: LearnerTables, config: Config) -> None:
+        self.config = config
+        device = find_device(config.device)
+        dtype = _hidden_dtype(config.precision, device)
+        super().__init__(
+            ActorCritic,
+            SpeedVecEnv(tables),
+            learning_rate=lambda remaining: config.learning_rate * remaining,
+            n_steps=config.n_steps,
+            batch_size=config.batch_size,
+            n_epochs=config.n_epochs,
+            gamma=config.gamma,
+            gae_lambda=config.gae_lambda,
+            clip_range=config.clip_range,
+            vf_coef=config.vf_coef,
+            max_grad_norm=config.max_grad_norm,
+            rollout_buffer_class=BatchBuffer,
+            rollout_buffer_kwargs={"dtype": dtype},
+            policy_kwargs={
+                "net_arch": {"pi": list(config.layers), "vf": list(config.value_layers)},
+                "is_relative": config.encoding == "relative",
+                "ties_weights": config.ties_weights,
+                "dtype": dtype,
+                "optimizer_class": torch.optim.AdamW,
+                "optimizer_kwargs": {
+                    "betas": (0.9, 0.99),
+                    "weight_decay": config.weight_decay,
+                    "fused": True,
+                },
+            },
+            device=device,
+        )
+        self.set_logger(Logger(None, []))
+
+    def deal(self, tables: LearnerTables, seed: int) -> None:
+        """Start afresh: what follows depends only on the weights, the optimiser and these arguments."""
+        self.tables = tables
+        torch.manual_seed(seed)
+        self.policy.tie_weights()
+        self._observations, self._masks = self.tables.reset(seed)
+
+    def improve(self, remaining: float) -> Array:
+        """Play one rollout and learn from it. Gives the reports of the games that ended in it."""
+        self._current_progress_remaining = remaining
+        self.ent_coef = self.config.ent_coef * remaining
+        endings = self._play_rollout()
+        self.train()
+        if not all(parameter.isfinite().all() for parameter in self.policy.parameters()):
+            raise InputError("training diverged (the weights became NaN): try a lower learning_rate")
+        return endings
+
+    @torch.no_grad()
+    def _play_rollout(self) -> Array:
+        buffer, reports, endings = self.rollout_buffer, self.tables.reports, []
+        for step in range(self.n_steps):
+            inputs = buffer.inputs[step].copy_(torch.from_numpy(self._observations))
+            masks = buffer.masks[step].copy_(torch.from_numpy(self._masks))
+            actions, log_probabilities = _sample(self.policy.log_probabilities(inputs, masks).cpu())
+            buffer.actions[step, :, 0], buffer.log_probs[step] = actions, log_probabilities
+            buffer.values[step] = self.policy.predict_values(inputs).cpu().numpy()
+            self._observations, self._masks = self.tables.step(actions)
+            buffer.rewards[step] = reports["reward"] - self.config.wait_cost * (actions == WAIT)
+            buffer.episode_starts[step + 1 : step + 2] = reports["ended"]
+            endings.append(reports[reports["ended"]])
+        last_values = self.policy.predict_values(torch.from_numpy(self._observations).to(self.device))
+        buffer.compute_returns_and_advantage(last_values, reports["ended"])
+        self.num_timesteps += self.config.rollout
+        return np.concatenate(endings)
+
+
+def _sample(log_probabilities: Tensor) -> tuple[Array, Array]:
+    cumulative = log_probabilities.exp().cumsum(0)
+    actions = (cumulative < torch.rand(cumulative.shape[1]) * cumulative[-1]).sum(0)
+    return actions.numpy(), log_probabilities.gather(0, actions[None])[0].numpy()
+
+
+def find_device(name: str) -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    device = torch.device(name)
+    found = {"cpu": 1, "cuda": torch.cuda.device_count(), "mps": torch.backends.mps.is_available()}
+    if (device.index or 0) >= found[device.type]:
+        raise InputError(f"torch {torch.__version__} finds no device {name}; use --device cpu")
+    return device
+
+
+def _hidden_dtype(precision: str, device: torch.device) -> torch.dtype:
+    """bfloat16 is over twice as fast on a CPU that has instructions for it, and far slower on any other."""
+    has_bfloat16 = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
+    if precision == "bfloat16" or (precision == "auto" and device.type == "cpu" and has_bfloat16()):
+        return torch.bfloat16
+    return torch.float32

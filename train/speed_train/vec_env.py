@@ -1,0 +1,104 @@
+"""The compiled batch as a Stable-Baselines3 `VecEnv`."""
+
+from typing import Any
+
+import numpy as np
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
+
+from speed_agents.driver.learners import LearnerTables
+from speed_env.engine.setup import check_seed
+from speed_env.engine.state import Array
+from speed_env.errors import InputError, StateError
+
+
+class SpeedVecEnv(VecEnv):
+    """A game that ends is dealt again in the same step. Its info has `episode`, as from a `Monitor`."""
+
+    render_mode = None
+
+    def __init__(self, tables: LearnerTables) -> None:
+        self.tables = tables
+        self._next_seed: int | None = None
+        self._actions: Array | None = None
+        self._returns, self._lengths = np.zeros(tables.count), np.zeros(tables.count, np.int64)
+        super().__init__(tables.count, tables.encoding.observation_space(), tables.encoding.action_space())
+
+    def seed(self, seed: int | None = None) -> list[int]:
+        """Seed the next reset. One seed keys all the games, so seeds 1 and 2 share none."""
+        self._next_seed = check_seed(seed)
+        return [self._next_seed] * self.num_envs
+
+    def set_options(self, options: list[dict[str, Any]] | dict[str, Any] | None = None) -> None:
+        if isinstance(options, list):
+            raise InputError("the games of a batch share their options: give one dict, not a list")
+        super().set_options(options)
+
+    def reset(self) -> Array:
+        options = self._options[0]
+        self._reset_options()
+        observations, self._masks = self.tables.reset(self._next_seed, options)
+        self._next_seed = None
+        self._returns[:] = self._lengths[:] = 0
+        return observations
+
+    def step_async(self, actions: Array) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        if self._actions is None:
+            raise StateError("call step_async() before step_wait()")
+        actions, self._actions = self._actions, None
+        observations, self._masks = self.tables.step(actions)
+        # Copies, because SB3 reads these after the next step.
+        rewards, ended = self.tables.reports["reward"].astype(np.float32), self.tables.reports["ended"].copy()
+        self._returns += rewards
+        self._lengths += 1
+        return observations, rewards, ended, self._infos(ended.nonzero()[0])
+
+    def _infos(self, ended: Array) -> list[dict[str, Any]]:
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        endings = zip(
+            ended.tolist(),
+            self.tables.final_observations[ended],
+            self.tables.reports["result"][ended].tolist(),
+            self._returns[ended].tolist(),
+            self._lengths[ended].tolist(),
+            strict=True,
+        )
+        for table, observation, result, total_reward, length in endings:
+            infos[table] = {
+                "terminal_observation": observation,
+                "TimeLimit.truncated": False,
+                "result": result,
+                "is_success": result > 0,
+                "episode": {"r": total_reward, "l": length},
+            }
+        self._returns[ended] = self._lengths[ended] = 0
+        return infos
+
+    def action_masks(self) -> Array:
+        self.tables.check_ready("action_masks")
+        return self._masks.astype(bool)
+
+    def env_method(
+        self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any
+    ) -> list[Any]:
+        if method_name != "action_masks":
+            raise AttributeError(f"the games of a batch have one method, action_masks, not {method_name!r}")
+        masks = self.action_masks()
+        return list(masks if indices is None else masks[list(self._get_indices(indices))])
+
+    def has_attr(self, attr_name: str) -> bool:
+        return hasattr(self, attr_name)
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        raise AttributeError(f"the games of a batch are no separate envs, so {attr_name!r} cannot be set")
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def close(self) -> None:
+        self.tables.driver.close()
