@@ -21,10 +21,10 @@ from speed_env.painter.window import open_window, start_display
 from speed_env.rules import PRESETS
 from speed_play.app import App
 from speed_play.dropped_files import take_file
-from speed_play.opponents import LEVELS, Opponent
+from speed_play.opponents import EVEN, LEVELS, Opponent
 from speed_play.screens.menu import MenuScreen
-from speed_play.table.game import warm_up
 from speed_play.table.screen import start_game
+from speed_play.warm_up import warm_up
 
 FIRST_SIZE = (1_280, 800)
 _SDL_HINTS = {
@@ -55,6 +55,8 @@ class Request(NamedTuple):
         seed = None if seed is None else check_seed(seed)
         if opponent is None:
             return cls(None, rules, seed, two_players)
+        if isinstance(opponent, str) and opponent == EVEN:
+            return cls(Opponent(EVEN), rules, seed)
         player = (
             load_hosted(os.fspath(opponent))
             if isinstance(opponent, str | os.PathLike)
@@ -71,8 +73,8 @@ def open_game(request: Request) -> None:
 
 def set_up_game(app: App, request: Request) -> None:
     if request.opponent:
-        app.opponent = request.opponent
-        app.guests.append(request.opponent)
+        app.opponent = app.coach.paced(request.opponent)
+        app.guests += [] if request.opponent.is_level else [request.opponent]
     if request.rules:
         app.change(rules=request.rules)
     app.on_drop = functools.partial(take_file, app)
@@ -90,7 +92,7 @@ def _load_last_opponent(app: App) -> None:
 
     def keep(ready: Opponent) -> None:
         if app.opponent == last:
-            app.opponent = ready
+            app.opponent = app.coach.paced(ready)
 
     def give_up(why: str) -> None:
         app.notices.show(f"Your last opponent could not be loaded. {why}")

@@ -1,10 +1,11 @@
 """One game with a person in it: the live match, its clock, and what it leaves in the records."""
 
 import datetime
+import math
 from dataclasses import dataclass
 
 from speed_agents.live import LiveMatch
-from speed_agents.players import load
+from speed_agents.policy import Player
 from speed_env.rules import PRESETS, Rules
 from speed_env.table import Event, Move, Table
 from speed_env.view import View
@@ -29,6 +30,14 @@ class Terms:
         return (0,) if self.opponent else (0, 1)
 
 
+def _making_room(terms: Terms, player: Player | None) -> Rules:
+    """A house rule's short hold limit gives way to a slow opponent, such as Even match for a slow person."""
+    needed_ms = min(
+        math.ceil(player.reflexes.longest_ms if player else 0), PRESETS[terms.rule_set].hold_limit_ms
+    )
+    return Rules.preset(terms.rules, hold_limit_ms=max(terms.rules.hold_limit_ms, needed_ms))
+
+
 class Game:
     """Making one may compile the engine or start a bot's process, so it is done in the background."""
 
@@ -36,7 +45,9 @@ class Game:
         self.terms = terms
         self.opponent = terms.opponent and terms.opponent.ready()
         player = self.opponent.player(terms.rule_set) if self.opponent else None
-        self.match = LiveMatch([None, player], rules=terms.rules, seed=terms.seed, tick_ms=TICK_MS)
+        self.match = LiveMatch(
+            [None, player], rules=_making_room(terms, player), seed=terms.seed, tick_ms=TICK_MS
+        )
         self.table: Table = self.match.table
         self.clock_ms = 0.0
         self.level_changed = False
@@ -110,6 +121,7 @@ class Game:
         """Only a finished game against the computer is kept."""
         if not self.opponent or self.table.phase != "over" or self.match.failure:
             return None
+        player = self.match.players[1]
         return GameRecord(
             played_at=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
             rules=self.terms.rule_set,
@@ -118,6 +130,9 @@ class Game:
             time_ms=self.table.now_ms,
             fastest_round_ms=min(self._rounds_won_ms, default=None),
             is_standard=not self.why_no_best_time,
+            rounds_won=self.table.seats[0].rounds_won,
+            rounds_lost=self.table.seats[1].rounds_won,
+            opponent_ms=None if self.level_changed or not player else round(player.reflexes.reaction_ms),
         )
 
     def _run_to(self, time_ms: int) -> None:
@@ -141,13 +156,3 @@ class Game:
     def _forget_moves(self, seat: int | None) -> None:
         kept = self._fitted_until.items()
         self._fitted_until = {key: until for key, until in kept if seat is not None and key[0] != seat}
-
-
-def warm_up() -> None:
-    """Run every piece of compiled code that a game needs, so that none compiles while cards are in play."""
-    match = LiveMatch([None, load("hard")], rules=PRESETS["quick"], seed=0, tick_ms=TICK_MS)
-    match.view(0)
-    match.play(0, Move(0, 0))
-    match.advance_to(1_000)
-    match.replay().timeline()
-    match.close()

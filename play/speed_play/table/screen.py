@@ -1,5 +1,6 @@
 """The table, as a person plays on it."""
 
+import dataclasses
 import functools
 
 from pygame import Rect
@@ -14,19 +15,21 @@ from speed_env.table import Move
 from speed_play.app import App
 from speed_play.footage import Footage
 from speed_play.opponents import Opponent, speed_text
-from speed_play.records import Standing, standings
+from speed_play.records import KeptGame, Standing, standings
 from speed_play.screens.help import HelpScreen
 from speed_play.screens.opponents import OpponentsScreen
+from speed_play.screens.review import ReviewScreen
 from speed_play.screens.viewer import ViewerScreen
 from speed_play.table.advice import best_move
 from speed_play.table.cues import Cues
-from speed_play.table.game import Game, Terms, warm_up
+from speed_play.table.game import Game, Terms
 from speed_play.table.hands import Hands, Intent
 from speed_play.table.result import Result, draw_result, result_of
 from speed_play.table.toolbar import draw_bars
 from speed_play.ui.input import Pointer
 from speed_play.ui.screen import Screen
 from speed_play.ui.widgets import Column, Tool, Ui
+from speed_play.warm_up import warm_up
 
 NUDGE_MS = 5_000
 _RESULT_SLIDES_MS = 220
@@ -60,6 +63,8 @@ class TableScreen(Screen):
         self._result_began_ms = 0.0
         self._is_changing_opponent = False
         self._cards_drawn_ahead = 0
+        self._has_played = False
+        self._kept: KeptGame | None = None
         app.work(self._make_game, self._begin, self._cannot_begin)
 
     @property
@@ -92,7 +97,11 @@ class TableScreen(Screen):
 
     def _make_game(self) -> Game:
         warm_up()
-        return Game(self.terms)
+        opponent = self.terms.opponent
+        if opponent and opponent.is_even:
+            self.app.coach.wait()
+            opponent = self.app.coach.paced(opponent)
+        return Game(dataclasses.replace(self.terms, opponent=opponent))
 
     def _begin(self, game: Game) -> None:
         if self not in self.app.screens:
@@ -106,13 +115,17 @@ class TableScreen(Screen):
 
     def closed(self) -> None:
         if self.game:
+            if self._kept is None and self._has_played:
+                self.app.coach.keep(self.game)
             self.game.match.close()
 
     def _show_result(self, game: Game) -> None:
         record, before = game.record(), Standing()
+        earlier = self.app.records.games() if record else []
         if record:
-            before = standings(self.app.records.games()).get((record.rules, record.opponent), before)
-            self.app.records.add(record)
+            before = standings(earlier).get((record.rules, record.opponent), before)
+        if not self.can_resume:
+            self._kept = self.app.coach.keep(game, earlier)
         self.result, self._result_began_ms = (
             result_of(game, self._names(), record, before),
             self.motion.now_ms,
@@ -135,6 +148,10 @@ class TableScreen(Screen):
                 self.app.open(ViewerScreen(self.app, footage))
 
         self.app.work(functools.partial(Footage.of, self._game.match.replay(), self._names()), show)
+
+    def _review(self) -> None:
+        if self._kept:
+            self.app.open(ReviewScreen(self.app, self._kept))
 
     # Time
 
@@ -225,7 +242,7 @@ class TableScreen(Screen):
             "p": self._switch_pause,
         }
         if self.result and not self.can_resume:
-            shortcuts["w"] = self._watch_again
+            shortcuts |= {"r": self._review, "w": self._watch_again}
         # The arrows play cards, so one pressed just after the last card must not move the result's focus.
         is_for_buttons = self.controls.shows_focus or (self.result and key not in ("left", "right"))
         if key in shortcuts:
@@ -256,6 +273,7 @@ class TableScreen(Screen):
             move = game.missed_move(seat, slot)
         if move is not None:
             game.play(seat, move)
+            self._has_played = True
             if intent.dropped:
                 self.motion.let_go(seat, intent.dropped)
         elif intent.dropped:
@@ -361,7 +379,8 @@ class TableScreen(Screen):
             return [Tool("Next round", "play", self._next_round)]
         return [
             Tool("Play again", "play", self._new_game),
-            Tool("Watch replay", "step_back", self._watch_again),
+            Tool("Review", "chart", self._review),
+            Tool("Watch replay", "step_back", self._watch_again, "Replay"),
             Tool("To the menu", "menu", self._open_menu, "Menu"),
         ]
 
