@@ -1,6 +1,7 @@
 """The `me` file: reflexes that the game has fitted to its player, for everything else to read."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -28,9 +29,14 @@ def more_games(count: int) -> str:
     return f"about {count:,} more game{'s' * (count != 1)}"
 
 
-def read_me() -> Reflexes:
+def fit_so_far() -> Reflexes | int:
+    """The reflexes, or how many more games they need."""
     path = me_path()
-    fit = _read(path) if path.exists() else USUAL_GAMES_NEEDED
+    return _read(path) if os.path.exists(path) else USUAL_GAMES_NEEDED
+
+
+def read_me() -> Reflexes:
+    fit = fit_so_far()
     if isinstance(fit, int):
         raise InputError(
             f"reflexes 'me' are fitted to your own games, and need {more_games(fit)} "
@@ -59,7 +65,6 @@ def write_me(reflexes: Reflexes | None, games: int, games_needed: int) -> None:
 
 
 def _read(path: Path) -> Reflexes | int:
-    """The reflexes, or how many more games they need."""
     text = read_text(path, "reflexes file", _MAX_BYTES)
     try:
         return _fit_in(json.loads(text))

@@ -10,6 +10,7 @@ import pygame
 
 from speed_env.files import data_folder
 from speed_play.background import in_background, reason
+from speed_play.coach.desk import Coach
 from speed_play.opponents import Opponent
 from speed_play.records import Records
 from speed_play.sound import Speaker
@@ -34,7 +35,8 @@ class App:
         self.records = Records(data_folder(), self.notices.show)
         self.settings = self.records.settings()
         self.speaker = Speaker()
-        self.opponent = Opponent(self.settings.opponent, self.settings.reaction_ms)
+        self.coach = Coach(self)
+        self.opponent = self.coach.paced(Opponent(self.settings.opponent, self.settings.reaction_ms))
         if not self.opponent.is_remembered:
             self.opponent = Opponent("easy")
         self.guests: list[Opponent] = []
@@ -76,7 +78,7 @@ class App:
         self.records.remember(settings)
 
     def choose(self, opponent: Opponent) -> None:
-        self.opponent = opponent
+        self.opponent = self.coach.paced(opponent)
         if opponent.is_remembered:
             self.change(opponent=opponent.source, reaction_ms=opponent.reaction_ms)
 
@@ -120,6 +122,7 @@ class App:
 
     def shut_down(self) -> None:
         self.quit()
+        self.coach.close()
         self.records.save()
         self.speaker.close()
 

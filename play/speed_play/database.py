@@ -21,7 +21,22 @@ _TABLES = {
         result TEXT NOT NULL CHECK (result IN ('won', 'lost', 'draw')),
         time_ms INTEGER NOT NULL CHECK (typeof(time_ms) = 'integer'),
         fastest_round_ms INTEGER CHECK (typeof(fastest_round_ms) IN ('integer', 'null')),
-        is_standard INTEGER NOT NULL
+        is_standard INTEGER NOT NULL,
+        rounds_won INTEGER NOT NULL DEFAULT 0 CHECK (typeof(rounds_won) = 'integer'),
+        rounds_lost INTEGER NOT NULL DEFAULT 0 CHECK (typeof(rounds_lost) = 'integer'),
+        opponent_ms INTEGER CHECK (typeof(opponent_ms) IN ('integer', 'null')),
+        reaction_ms INTEGER CHECK (typeof(reaction_ms) IN ('integer', 'null'))
+    """,
+    "replays": """
+        id INTEGER PRIMARY KEY,
+        played_at TEXT NOT NULL,
+        rules TEXT NOT NULL,
+        opponent TEXT,
+        result TEXT NOT NULL CHECK (result IN ('won', 'lost', 'draw', 'unfinished')),
+        reaction_ms INTEGER CHECK (typeof(reaction_ms) IN ('integer', 'null')),
+        replay TEXT NOT NULL,
+        aided_ms TEXT NOT NULL,
+        chances TEXT
     """,
 }
 

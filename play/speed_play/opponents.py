@@ -1,6 +1,7 @@
-"""Whom a person can play: the three levels, shipped policies, training runs and files."""
+"""Whom a person can play: the levels, shipped policies, training runs and files."""
 
 import dataclasses
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,13 +12,17 @@ from speed_agents.scripted import SCRIPTED
 from speed_agents.spelling import Spelling
 from speed_env.errors import InputError
 from speed_env.reflexes import NAMED, Reflexes
+from speed_play.settings import EVEN_FIRST_MS
 
 LEVELS = ("easy", "normal", "hard")
+EVEN, EVEN_STRATEGY = "even", "normal"
+"""The level whose reaction time follows the player's, and the bot whose choices it makes."""
+CHAMPION = "champion"
 MAX_RUNS_LISTED = 30
 
 
 def level_bot(level: str, rule_set: str) -> str:
-    return f"quick-{level}" if rule_set == "quick" else level
+    return f"quick-{level}" if rule_set == "quick" and level != EVEN else level
 
 
 def speed_text(reflexes: Reflexes | None) -> str:
@@ -40,6 +45,8 @@ def split_spelling(spelling: str) -> tuple[str, Reflexes | None]:
 def short_name(spelling: str) -> str:
     """A name for the screen: a run goes by its folder, a bot by its class, and any other file by its name."""
     parsed = _parsed(spelling)
+    if parsed.source == EVEN:
+        return "Even match"
     if parsed.source in shipped():
         return parsed.source.replace("-", " ").capitalize()
     path = Path(parsed.source)
@@ -58,10 +65,16 @@ class Opponent:
     reaction_ms: int | None = None
     """The speed set with the slider, in place of the player's own."""
     loaded: Player | None = field(default=None, compare=False)
+    even_ms: Mapping[str, int] = field(default_factory=dict, compare=False)
+    """The Even match level's reaction time under each rule set."""
 
     @property
     def is_level(self) -> bool:
-        return self.source in LEVELS and self.loaded is None
+        return self.source in (*LEVELS, EVEN) and self.loaded is None
+
+    @property
+    def is_even(self) -> bool:
+        return self.is_level and self.source == EVEN
 
     @property
     def label(self) -> str:
@@ -75,6 +88,8 @@ class Opponent:
 
     def own_reflexes(self, rule_set: str) -> Reflexes | None:
         """None until a policy has been loaded."""
+        if self.is_even:
+            return Reflexes(self.even_ms.get(rule_set, EVEN_FIRST_MS))
         if self.is_level:
             return NAMED[level_bot(self.source, rule_set)]
         return self.loaded.reflexes if self.loaded else None
@@ -91,6 +106,10 @@ class Opponent:
         )
 
     def player(self, rule_set: str) -> Player:
+        if self.is_even:
+            return Player(
+                EVEN, SCRIPTED[EVEN_STRATEGY].policy, self.reflexes(rule_set) or NAMED[EVEN_STRATEGY]
+            )
         player = self.ready().loaded or load(level_bot(self.source, rule_set))
         return player if self.reaction_ms is None else player.at(Reflexes(self.reaction_ms))
 

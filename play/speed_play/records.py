@@ -11,6 +11,8 @@ from typing import Literal, NamedTuple
 from speed_play.database import Database, UnavailableError
 from speed_play.settings import Settings
 
+REPLAYS_KEPT = 500
+
 
 class GameRecord(NamedTuple):
     """One finished game against the computer."""
@@ -27,6 +29,29 @@ class GameRecord(NamedTuple):
     """The shortest round that the person won."""
     is_standard: bool
     """It had no house rules, no chosen seed and one level throughout, so its times count."""
+    rounds_won: int = 0
+    rounds_lost: int = 0
+    opponent_ms: int | None = None
+    """The opponent's reaction time, unless the level changed on the way."""
+    reaction_ms: int | None = None
+    """The median of the person's timed plays."""
+
+
+class KeptGame(NamedTuple):
+    """The replay of any game with a person in it, finished or not."""
+
+    played_at: str
+    rules: str
+    opponent: str | None
+    """None when two people played."""
+    result: str
+    """For the near seat: won, lost, draw or unfinished."""
+    reaction_ms: int | None
+    replay: str
+    aided_ms: str
+    """The game's time at each pause and hint, as JSON."""
+    chances: str | None
+    """The coach's timings as JSON, for a game that has a `GameRecord`."""
 
 
 @dataclass
@@ -56,6 +81,10 @@ def _least(first: int | None, second: int | None) -> int | None:
     return second if first is None else first if second is None else min(first, second)
 
 
+def _insertion(table: str, columns: tuple[str, ...]) -> str:
+    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+
+
 class Records:
     """What could not be written is held in memory, still counts, and is tried again with the next write."""
 
@@ -64,6 +93,7 @@ class Records:
         self._notify = notify
         self._trouble = ""
         self._unsaved_games: list[GameRecord] = []
+        self._unsaved_replays: list[KeptGame] = []
         self._unsaved_settings: dict[str, object] = {}
 
     def settings(self) -> Settings:
@@ -78,8 +108,19 @@ class Records:
         rows = self._rows(f"SELECT {', '.join(GameRecord._fields)} FROM games ORDER BY id")
         return [GameRecord._make(row) for row in rows] + self._unsaved_games
 
-    def add(self, game: GameRecord) -> None:
-        self._unsaved_games.append(game)
+    def kept_games(self) -> list[KeptGame]:
+        """The games that still have their replays, oldest first."""
+        rows = self._rows(f"SELECT {', '.join(KeptGame._fields)} FROM replays ORDER BY id")
+        return ([KeptGame._make(row) for row in rows] + self._unsaved_replays)[-REPLAYS_KEPT:]
+
+    @property
+    def trouble(self) -> str:
+        """Why the file last could not be used, until a write succeeds."""
+        return self._trouble
+
+    def add(self, game: GameRecord | None, kept: KeptGame | None = None) -> None:
+        self._unsaved_games += [game] if game else []
+        self._unsaved_replays += [kept] if kept else []
         self.save()
 
     def remember(self, changes: Mapping[str, object]) -> None:
@@ -87,18 +128,22 @@ class Records:
         self._unsaved_settings.update(changes)
 
     def save(self) -> None:
-        if not (self._unsaved_games or self._unsaved_settings):
+        if not (self._unsaved_games or self._unsaved_replays or self._unsaved_settings):
             return
         try:
             self._database.write(self._write_unsaved)
         except UnavailableError as error:
             self._report(error)
         else:
-            self._unsaved_games, self._unsaved_settings, self._trouble = [], {}, ""
+            self._unsaved_games, self._unsaved_replays, self._unsaved_settings = [], [], {}
+            self._trouble = ""
 
     def _write_unsaved(self, connection: sqlite3.Connection) -> None:
-        columns, marks = ", ".join(GameRecord._fields), ", ".join("?" * len(GameRecord._fields))
-        connection.executemany(f"INSERT INTO games ({columns}) VALUES ({marks})", self._unsaved_games)
+        connection.executemany(_insertion("games", GameRecord._fields), self._unsaved_games)
+        connection.executemany(_insertion("replays", KeptGame._fields), self._unsaved_replays)
+        connection.execute(
+            "DELETE FROM replays WHERE id <= (SELECT max(id) FROM replays) - ?", [REPLAYS_KEPT]
+        )
         settings = [(name, json.dumps(value)) for name, value in self._unsaved_settings.items()]
         connection.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", settings)
 

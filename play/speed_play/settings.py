@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from speed_env.rules import PRESETS, Rules
 
 FASTEST_MS, SLOWEST_MS, REACTION_STEP_MS = 100, 2_000, 10
+EVEN_FASTEST_MS, EVEN_FIRST_MS, EVEN_SLOWEST_MS = 100, 1_200, 4_000
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,9 @@ class Settings:
     rounds_to_win: int | None = None
     flip_pause_ms: int | None = None
     hold_limit_ms: int | None = None
+    even_quick_ms: int = EVEN_FIRST_MS
+    even_classic_ms: int = EVEN_FIRST_MS
+    """The Even match level's reaction time under each rule set, which the coach sets."""
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, object]) -> "Settings":
@@ -59,6 +63,8 @@ CHOICES: dict[str, tuple[object, ...]] = {
 
 
 def _is_valid(name: str, value: object) -> bool:
+    if name in ("even_quick_ms", "even_classic_ms"):
+        return type(value) is int and EVEN_FASTEST_MS <= value <= EVEN_SLOWEST_MS
     if name in CHOICES:
         return any(type(value) is type(choice) and value == choice for choice in CHOICES[name])
     return name in vars(Settings()) and type(value) is type(getattr(Settings(), name))

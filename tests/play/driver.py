@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 import pygame
 
+from speed_env.painter import cards, fonts
+from speed_env.table import rank_of
 from speed_env.painter.window import open_window
 from speed_play.app import App
 from speed_play.launch import Request, set_up_game
@@ -34,7 +36,7 @@ _KEYS = {
         name: (getattr(pygame, f"K_{name.upper()}"), getattr(pygame, f"KSCAN_{name.upper()}"))
         for name in _NAMED
     },
-    **{name: (ord(name), getattr(pygame, f"KSCAN_{name.upper()}")) for name in "1234567890adhlmnpw"},
+    **{name: (ord(name), getattr(pygame, f"KSCAN_{name.upper()}")) for name in "1234567890adhlmnprw"},
 }
 KEY_NAMES = list(_KEYS)
 
@@ -56,6 +58,7 @@ class Driver:
     def __init__(self, size=(800, 600), settings=None, **launch):
         pygame.display.init()
         self.app = App(open_window(size))
+        self._is_open = True
         self.sounds = []
         self.app.speaker.play = self.sounds.append
         self.app.change(**(settings or {}))
@@ -63,8 +66,10 @@ class Driver:
         self.settle()
 
     def close(self):
-        self.app.shut_down()
-        self.app.window.destroy()
+        if self._is_open:
+            self._is_open = False
+            self.app.shut_down()
+            self.app.window.destroy()
 
     # Time
 
@@ -186,6 +191,40 @@ class Driver:
 
     def pile(self, pile):
         return self.layout.piles[pile].center
+
+    def rank_on(self, pile):
+        return rank_of(self.table.tops[pile])
+
+    def shows(self, picture, rect) -> bool:
+        """Whether that card lies there, judged by its pixels away from the corners and edges."""
+        inside = picture.get_rect().inflate(-rect.width // 6, -rect.width // 3)
+        drawn = pygame.surfarray.array3d(self.picture.subsurface(inside.move(rect.topleft))).astype(int)
+        return bool(abs(drawn - pygame.surfarray.array3d(picture.subsurface(inside))).max() <= 2)
+
+    def shows_face(self, card, rect, **look) -> bool:
+        return self.shows(cards.face(card, rect.width, **look), rect)
+
+    def has_colour(self, colour, rect) -> bool:
+        pixels = pygame.surfarray.array3d(self.picture.subsurface(rect.clip(self.picture.get_rect())))
+        return bool((pixels == colour).all(axis=2).sum() > rect.width)
+
+    def shows_upside_down(self, text, style, colour) -> bool:
+        """Whether some line of that text is turned round: its letters' solid pixels are where they would be."""
+        turned = fonts.lettering(text, self.app.ui.px(style.size), style.weight, colour, True)
+        solid = pygame.surfarray.array_alpha(turned) == 255
+        places = [turned.get_rect(center=rect.center) for said, rect in self.app.ui.words if said == text]
+        shifted = [place.move(0, dy) for place in places for dy in (-1, 0, 1)]
+        areas = [
+            self.picture.subsurface(place) for place in shifted if self.picture.get_rect().contains(place)
+        ]
+        return any((pygame.surfarray.array3d(area)[solid] == colour).all() for area in areas)
+
+    def run_out_the_stock(self):
+        """Win from `decks.SURE_WIN`, dropping each card on the left pile within one frame."""
+        for play in range(20):
+            card, pile = self.card(play % 5), self.pile(0)
+            self.frame(mouse("down", card), mouse("move", pile), mouse("up", pile), ms=10)
+        self.wait(400)
 
     def play_round(self, seats: Iterable[int] = (0,), frame_ms=100):
         """Play every card that fits, by keyboard, until a result is up."""

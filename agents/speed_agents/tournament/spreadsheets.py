@@ -1,10 +1,7 @@
 """The results as CSV files that open safely in a spreadsheet."""
 
-import csv
-import io
-
 from speed_agents.tournament.results import Document
-from speed_env.text import printable
+from speed_env.spreadsheet import csv_bytes
 
 _PAIRING_COLUMNS = (
     *("a", "b", "a_reflexes", "b_reflexes", "games", "a_wins", "b_wins", "draws"),
@@ -30,17 +27,4 @@ def _ends(name: str, interval: list[float] | None) -> Document:
 
 
 def _csv(columns: tuple[str, ...], rows: list[Document]) -> bytes:
-    file = io.StringIO()
-    csv.writer(file).writerow(columns)
-    csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(
-        [_cell(row[column]) for column in columns] for row in rows
-    )
-    text = file.getvalue()
-    return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Without the mark, Excel misreads UTF-8.
-
-
-def _cell(value: object) -> object:
-    if not isinstance(value, str):
-        return value
-    text = printable(value)
-    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text  # Text, not a formula.
+    return csv_bytes(columns, ([row[column] for column in columns] for row in rows))

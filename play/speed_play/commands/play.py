@@ -10,7 +10,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     against.add_argument(
         "--opponent",
         metavar="PLAYER",
-        help="such as hard, champion@400ms, runs/a/best.npz or my_bot.py:MyBot",
+        help="such as hard, even, champion@me, champion@400ms, runs/a/best.npz or my_bot.py:MyBot",
     )
     against.add_argument("--two-players", action="store_true", help="two people at one screen")
     parser.add_argument("--rules", metavar="NAME", help="classic or quick (default: the last one played)")

@@ -11,7 +11,7 @@ from speed_env.painter.motion import ease_out
 from speed_env.painter.theme import BLACK, DISPLAY, GOLD, LABEL, NIGHT, TEXT, faded
 from speed_env.rules import PRESETS
 from speed_play.app import App
-from speed_play.opponents import LEVELS, Opponent, speed_text
+from speed_play.opponents import EVEN, LEVELS, Opponent, speed_text
 from speed_play.screens.help import HelpScreen
 from speed_play.screens.opponents import OpponentsScreen
 from speed_play.screens.records import RecordsScreen
@@ -95,8 +95,12 @@ class MenuScreen(Screen):
         )
         column.caption("Opponent, and how fast it reacts")
         levels = [
-            Option(level, level.capitalize(), speed_text(Opponent(level).reflexes(settings.rules)))
-            for level in LEVELS
+            Option(
+                level,
+                level.capitalize(),
+                speed_text(app.coach.paced(Opponent(level)).reflexes(settings.rules)),
+            )
+            for level in (*LEVELS, EVEN)
         ]
         level = opponent.source if opponent.is_level and opponent.reaction_ms is None else ""
         ui.choice(column.take(56, 8), "Level", levels, level, lambda level: app.choose(Opponent(level)))

@@ -6,9 +6,21 @@ import math
 
 from pygame import Rect
 
+from speed_env.errors import InputError
+from speed_env.me import fit_so_far, more_games
 from speed_env.painter.theme import CAPTION, GOLD, HEADING, LABEL, MUTED, SMALL, TEXT, faded
+from speed_env.reflexes import ME
 from speed_play.app import App
-from speed_play.opponents import LEVELS, Opponent, speed_text, trained_players, training_runs
+from speed_play.opponents import (
+    CHAMPION,
+    EVEN,
+    EVEN_STRATEGY,
+    LEVELS,
+    Opponent,
+    speed_text,
+    trained_players,
+    training_runs,
+)
 from speed_play.settings import FASTEST_MS, REACTION_STEP_MS, SLOWEST_MS
 from speed_play.ui.controls import Control
 from speed_play.ui.screen import Page
@@ -23,6 +35,17 @@ _HABITS = {
 }
 
 
+def _champion_at_my_speed() -> tuple[Opponent, str]:
+    """Without a fit, picking it fails with a notice that says why."""
+    try:
+        fit = fit_so_far()
+    except InputError:
+        return Opponent(f"{CHAMPION}@{ME}"), "Your fitted reflexes cannot be read"
+    if isinstance(fit, int):
+        return Opponent(f"{CHAMPION}@{ME}"), f"Needs {more_games(fit)}"
+    return Opponent(f"{CHAMPION}@{fit}"), "A pure test of skill"
+
+
 class OpponentsScreen(Page):
     title = "Opponent"
 
@@ -31,6 +54,7 @@ class OpponentsScreen(Page):
         self._rule_set = rule_set
         self._runs = training_runs()
         self._loading: Opponent | None = None
+        self._rival, self._rival_note = _champion_at_my_speed()
         self.controls.focus = "Done"
 
     def _pick(self, opponent: Opponent) -> None:
@@ -53,7 +77,8 @@ class OpponentsScreen(Page):
         stepped = None
         if ms is not None:
             stepped = min(max(round(ms / REACTION_STEP_MS) * REACTION_STEP_MS, FASTEST_MS), SLOWEST_MS)
-        self.app.choose(dataclasses.replace(self.app.opponent, reaction_ms=stepped))
+        opponent = Opponent(EVEN_STRATEGY) if self.app.opponent.is_even else self.app.opponent
+        self.app.choose(dataclasses.replace(opponent, reaction_ms=stepped))
 
     def _reaction_ms(self) -> float:
         reflexes = self.app.opponent.reflexes(self._rule_set)
@@ -96,11 +121,15 @@ class OpponentsScreen(Page):
         column.caption("Levels")
         for level in LEVELS:
             self._row(ui, column, Opponent(level), _HABITS["easy" if self._rule_set == "quick" else level])
+        even = self.app.coach.paced(Opponent(EVEN))
+        self._row(ui, column, even, "Follows your speed between games")
         if trained_players():
             column.take(6)
             column.caption("Trained players")
         for name in trained_players():
             self._row(ui, column, Opponent(name), "Comes with the game")
+        if CHAMPION in trained_players():
+            self._row(ui, column, self._rival, self._rival_note, "Champion at your speed")
         column.take(6)
         column.caption("Yours")
         yours = {run: Opponent(run) for run in self._runs} | {
@@ -110,6 +139,7 @@ class OpponentsScreen(Page):
             yours.setdefault(
                 self.app.opponent.source, dataclasses.replace(self.app.opponent, reaction_ms=None)
             )
+        yours.pop(self._rival.source, None)
         for opponent in yours.values():
             self._row(
                 ui, column, opponent, "A training run" if opponent.source in self._runs else opponent.source
@@ -117,12 +147,12 @@ class OpponentsScreen(Page):
         column.take(4)
         column.paragraph(_OWN_PLAYERS, SMALL, MUTED)
 
-    def _row(self, ui: Ui, column: Column, opponent: Opponent, note: str) -> None:
+    def _row(self, ui: Ui, column: Column, opponent: Opponent, note: str, label: str = "") -> None:
         chosen, rect = self.app.opponent, column.take(54, 6)
         is_chosen = (chosen.source, chosen.is_level) == (opponent.source, opponent.is_level)
         name = f"{'Level' if opponent.is_level else 'Player'}: {opponent.source}"
         ui.backing(ui.register(Control(name, rect, functools.partial(self._pick, opponent))), resting=0.06)
-        ui.row_text(rect, opponent.label, note, rect.width - ui.px(132))
+        ui.row_text(rect, label or opponent.label, note, rect.width - ui.px(132))
         speed = speed_text((chosen if is_chosen else opponent).own_reflexes(self._rule_set))
         is_loading = self._loading is not None and self._loading.source == opponent.source
         ui.text(

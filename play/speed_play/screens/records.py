@@ -1,4 +1,6 @@
-"""Games played and won, and best times."""
+"""Games played and won and best times, with tabs for progress and for the kept games."""
+
+import functools
 
 from pygame import Rect
 
@@ -19,10 +21,14 @@ from speed_env.painter.theme import (
 from speed_env.reflexes import NAMED
 from speed_env.rules import PRESETS
 from speed_play.app import App
-from speed_play.opponents import LEVELS, level_bot, short_name, speed_text, split_spelling
+from speed_play.opponents import EVEN, LEVELS, Opponent, level_bot, short_name, speed_text, split_spelling
 from speed_play.records import Standing, standings
+from speed_play.screens.kept_games import KeptGames
+from speed_play.screens.progress import Progress
 from speed_play.ui.screen import Page
-from speed_play.ui.widgets import Column, Ui, split
+from speed_play.ui.widgets import Column, Option, Ui, split
+
+_TABS = (Option("results", "Results"), Option("progress", "Progress"), Option("games", "Games"))
 
 
 def _time(ms: int | None) -> str:
@@ -39,9 +45,37 @@ class RecordsScreen(Page):
         self._overall = Standing()
         for game in games:
             self._overall.count(game)
+        self._games = games
+        self._tab = _TABS[0].value
         self.controls.focus = "Back"
 
+    @functools.cached_property
+    def _progress(self) -> Progress:
+        return Progress(self._games)
+
+    @functools.cached_property
+    def _kept_games(self) -> KeptGames:
+        return KeptGames(self.app)
+
+    def _turn_to(self, tab: str) -> None:
+        self._tab, self.controls.scroll.offset = tab, 0
+
+    def draw_head(self, ui: Ui, column: Column) -> None:
+        beside_title = Rect(0, column.area.top, ui.px(330), ui.px(44)).move_to(right=column.area.right)
+        ui.choice(
+            column.take(44, 8) if ui.is_narrow else beside_title, "Show", _TABS, self._tab, self._turn_to
+        )
+
     def draw_body(self, ui: Ui, column: Column) -> None:
+        if self._tab == "progress":
+            even = self.app.coach.paced(Opponent(EVEN))
+            self._progress.draw(ui, column, even.even_ms[self.app.settings.rules])
+        elif self._tab == "games":
+            self._kept_games.draw(ui, column)
+        else:
+            self._draw_results(ui, column)
+
+    def _draw_results(self, ui: Ui, column: Column) -> None:
         overall = self._overall
         figures = {
             "Played": f"{overall.played:,}",

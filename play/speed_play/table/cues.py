@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from speed_env.painter.table_painter import count_of
+from speed_env.painter.table_painter import THREE_MS, count_of
 from speed_env.table import Event, Table
 
 
@@ -11,14 +11,17 @@ class Cues:
         """`listeners` are the seats whose wins sound like wins."""
         self._listeners = listeners
         self._counted: tuple[int | None, int | None] = (None, None)
+        self._went_ms = float(-THREE_MS)
 
     def sounds(self, events: Iterable[Event], table: Table, now_ms: float) -> list[str]:
         """Each sound at most once, so that a slow frame is no louder than a quick one."""
         names = [name for event in events for name in self._sounds_of(event, table)]
         counted = (table.flip_ms, count_of(table, now_ms))
-        if counted != self._counted and counted[1] and "go" not in names:
-            names.append("count")
-        self._counted = counted
+        if "go" in names:
+            self._went_ms = now_ms
+        if counted != self._counted and not 0 <= now_ms - self._went_ms < THREE_MS:
+            self._counted = counted
+            names += ["count"] if counted[1] else []
         return list(dict.fromkeys(names))
 
     def _sounds_of(self, event: Event, table: Table) -> list[str]:

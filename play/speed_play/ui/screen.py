@@ -77,11 +77,16 @@ class Page(Screen):
         ui.button(Rect(row.topleft, (row.height, row.height)), "", self.leave, "back", name="Back")
         ui.text(self.title, (row.left + ui.px(60), row.centery), TITLE, width=row.width - ui.px(60))
         self.draw_head(ui, head)
-        with ui.scrolling(Rect(panel.left, head.y, width, head.area.bottom - head.y), padding) as column:
+        body = self.draw_fixed(ui, Rect(panel.left, head.y, width, head.area.bottom - head.y), padding)
+        with ui.scrolling(body, padding) as column:
             self.draw_body(ui, column)
 
     def draw_head(self, ui: Ui, column: Column) -> None:
         """What stays in place under the title."""
+
+    def draw_fixed(self, ui: Ui, area: Rect, padding: int) -> Rect:
+        """Whatever else stays in place. Returns the part of `area` that is left to scroll."""
+        return area
 
     def draw_body(self, ui: Ui, column: Column) -> None:
         raise NotImplementedError

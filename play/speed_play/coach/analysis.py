@@ -1,0 +1,224 @@
+"""One person's side of a replay: how long each play took, and which chances got away."""
+
+import bisect
+import statistics
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from speed_env.replay import Moment, Timeline
+from speed_env.table import Event, Move, Table, rank_of
+
+FAIR_CHANCE_MS = 250
+"""A chance that closed sooner than this was not missed: nobody could have taken it."""
+TOO_LATE_MS = 700
+"""A card thrown this soon after it stopped fitting lost a race. Any later, and it is a plain mistake."""
+SLOW_PLAY_RATIO, SLOW_PLAY_EXTRA_MS = 2, 500
+
+Cue = Literal["chain", "flip", "reply"]
+"""What began the wait: the person's own card, a flip, or anything else (mostly the opponent's card)."""
+
+
+class Play(NamedTuple):
+    """A card that landed unaided, timed from when it fitted and the person's last card was down."""
+
+    ms: int
+    cue: Cue
+    pile: int
+    is_king_ace: bool
+
+
+class Chance(NamedTuple):
+    """A wait with a known start, for the statistics.
+
+    Plays alone would flatter a person, since the slow ones are those that the opponent cuts short.
+    A chance that was not taken says that the reaction would have been longer than `ms`.
+    """
+
+    ms: int
+    was_taken: bool
+    cue: Cue
+    pile: int | None
+    """None when cards fitted on both."""
+    is_king_ace: bool
+    """Nothing else fitted."""
+    has_one_card: bool
+
+
+class Slip(NamedTuple):
+    """A costly moment."""
+
+    kind: Literal["missed", "lost", "slow"]
+    at_ms: int
+    """The last tick on which the card fitted and had not been thrown."""
+    ms: int
+    """How long the card had fitted; for a lost race, how late it was."""
+    move: Move
+    card: int
+    top: int
+    cue: Cue
+
+    @property
+    def is_king_ace(self) -> bool:
+        return _is_king_ace(self.card, self.top)
+
+
+@dataclass
+class Analysis:
+    plays: list[Play] = field(default_factory=list)
+    chances: list[Chance] = field(default_factory=list)
+    slips: list[Slip] = field(default_factory=list)
+
+    def median_ms(self, counts: Callable[[Play], bool] = lambda play: True) -> int | None:
+        times = [play.ms for play in self.plays if counts(play)]
+        return round(statistics.median(times)) if times else None
+
+
+def analyse(timeline: Timeline, seat: int, aided_ms: Sequence[int] = ()) -> Analysis:
+    """`aided_ms` holds the game's time at each pause and hint."""
+    reader = _Reader(seat, timeline.replay.tick_ms, sorted(aided_ms))
+    for moment in timeline.moments:
+        reader.read(moment)
+    return reader.finish()
+
+
+def _is_king_ace(card: int, top: int) -> bool:
+    return {rank_of(card), rank_of(top)} == {1, 13}
+
+
+class _Opening(NamedTuple):
+    """A move that fits, and since when the person has been free to make it."""
+
+    since_ms: int
+    cue: Cue
+    card: int
+    top: int
+
+
+class _Wait(NamedTuple):
+    since_ms: int
+    moves: frozenset[Move]
+    chance: Chance
+
+
+class _Reader:
+    def __init__(self, seat: int, tick_ms: int, aided_ms: Sequence[int]) -> None:
+        self._seat, self._tick_ms, self._aided_ms = seat, tick_ms, aided_ms
+        self._found = Analysis()
+        self._open: dict[Move, _Opening] = {}
+        self._covered: dict[Move, Slip] = {}
+        """The moves that the opponent has taken away, as the lost races that they would be."""
+        self._wait: _Wait | None = None
+        self._is_ready = True
+        """False while the person may still be reaching for a card that no longer fits."""
+        self._is_untimed = False
+        """The deal, a pause or a hint has let them look at the cards that fit."""
+        self._aids_read = 0
+        self._played: list[Slip] = []
+
+    def read(self, moment: Moment) -> None:
+        now, table = moment.at_ms, moment.table
+        kinds = {event.kind for event in moment.events}
+        own = next((event for event in moment.events if self._is_own_arrival(event)), None)
+        self._take_aids(before_ms=now)
+        cue: Cue | None = None
+        if own and own.move:
+            cue = self._take_own_card(own, own.move)
+        if kinds & {"deal", "flip", "stock_flip"}:
+            cue, self._is_untimed = "flip", "deal" in kinds
+            self._covered.clear()
+        moves = table.seats[self._seat].moves
+        if cue:
+            self._open, self._is_ready = {}, True
+        else:
+            self._take_covered(moves, now)
+        self._is_untimed &= bool(moves)
+        self._open = {
+            move: self._open.get(move) or self._opening(move, table, now, cue or "reply") for move in moves
+        }
+        if self._open and self._is_ready and not (self._wait or self._is_untimed):
+            self._begin_wait(now, cue or "reply")
+
+    def finish(self) -> Analysis:
+        usual_ms = self._found.median_ms() or 0
+        slow_ms = max(SLOW_PLAY_RATIO * usual_ms, usual_ms + SLOW_PLAY_EXTRA_MS)
+        self._found.slips += [play for play in self._played if play.ms > slow_ms]
+        self._found.slips.sort(key=lambda slip: slip.at_ms)
+        return self._found
+
+    def _is_own_arrival(self, event: Event) -> bool:
+        return event.seat == self._seat and event.kind in ("land", "race_lost", "misplay")
+
+    def _take_aids(self, before_ms: int) -> None:
+        unread = self._aided_ms[self._aids_read : bisect.bisect_left(self._aided_ms, before_ms)]
+        self._aids_read += len(unread)
+        if unread and self._open:
+            self._end_wait(unread[0], was_taken=False)
+            self._is_untimed = True
+
+    def _take_own_card(self, event: Event, move: Move) -> Cue | None:
+        """Says what cue the card is for the next wait, or None if the present one goes on."""
+        now = event.at_ms
+        if event.kind == "misplay":
+            return self._take_late_card(move, now)
+        opening = self._open[move]
+        self._end_wait(now, was_taken=self._wait is not None and move in self._wait.moves)
+        if event.kind == "race_lost":
+            self._found.slips.append(self._slip(move, now)._replace(kind="lost", ms=0))
+            return "reply"
+        if not self._is_untimed:
+            is_king_ace = _is_king_ace(opening.card, opening.top)
+            self._found.plays.append(Play(now - opening.since_ms, opening.cue, move.pile, is_king_ace))
+            self._played.append(self._slip(move, now)._replace(kind="slow"))
+        self._is_untimed = False
+        self._covered.clear()
+        return "chain"
+
+    def _take_late_card(self, move: Move, now: int) -> Cue | None:
+        lost = self._covered.pop(move, None)
+        late_ms = now - lost.at_ms - self._tick_ms if lost else 0
+        if lost is None or late_ms > TOO_LATE_MS:
+            return None
+        kept = [slip for slip in self._found.slips if (slip.kind, slip.at_ms) != ("missed", lost.at_ms)]
+        self._found.slips = [*kept, lost._replace(kind="lost", ms=late_ms)]
+        self._covered.clear()
+        self._wait = None
+        return "reply"
+
+    def _take_covered(self, moves: Sequence[Move], now: int) -> None:
+        covered = {move: self._slip(move, now) for move in self._open if move not in moves}
+        if not covered:
+            return
+        self._end_wait(now, was_taken=False)
+        self._is_ready = False
+        self._covered |= covered
+        longest = max(covered.values(), key=lambda slip: slip.ms)
+        if len(covered) == len(self._open) and longest.ms >= FAIR_CHANCE_MS:
+            self._found.slips.append(longest)
+
+    def _slip(self, move: Move, now: int) -> Slip:
+        since_ms, cue, card, top = self._open[move]
+        return Slip("missed", now - self._tick_ms, now - since_ms, move, card, top, cue)
+
+    def _opening(self, move: Move, table: Table, now: int, cue: Cue) -> _Opening:
+        card, top = table.seats[self._seat].hand[move.slot], table.tops[move.pile]
+        assert card is not None
+        assert top is not None
+        return _Opening(now, cue, card, top)
+
+    def _begin_wait(self, now: int, cue: Cue) -> None:
+        piles = {move.pile for move in self._open}
+        chance = Chance(
+            ms=0,
+            was_taken=False,
+            cue=cue,
+            pile=min(piles) if len(piles) == 1 else None,
+            is_king_ace=all(_is_king_ace(each.card, each.top) for each in self._open.values()),
+            has_one_card=len({move.slot for move in self._open}) == 1,
+        )
+        self._wait = _Wait(now, frozenset(self._open), chance)
+
+    def _end_wait(self, now: int, was_taken: bool) -> None:
+        wait, self._wait = self._wait, None
+        if wait and now > wait.since_ms:
+            self._found.chances.append(wait.chance._replace(ms=now - wait.since_ms, was_taken=was_taken))

@@ -1,0 +1,37 @@
+"""What the coach learns from the records after a game. It takes a moment, so it runs in the background."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from speed_play.coach import even_match
+from speed_play.coach.fit import GAMES_FITTED, Fit, fit_me
+from speed_play.coach.keeping import chances_of
+from speed_play.opponents import EVEN
+from speed_play.records import GameRecord, KeptGame
+
+
+class Lesson(NamedTuple):
+    fit: Fit
+    even_ms: dict[str, int]
+    """The Even match level's reaction time under each rule set."""
+
+
+def learn(records: Sequence[GameRecord], kept: Sequence[KeptGame], even_ms: Mapping[str, int]) -> Lesson:
+    timed = [game for game in kept if game.chances is not None]
+    return Lesson(fit_me(chances_of(timed[-GAMES_FITTED:])), next_speeds(records, timed, even_ms))
+
+
+def next_speeds(
+    records: Sequence[GameRecord], timed: Sequence[KeptGame], even_ms: Mapping[str, int]
+) -> dict[str, int]:
+    """The rule sets have different tap styles, so each has its own speed once it has been played."""
+    rule_set = records[-1].rules
+    games = [game for game in timed if game.rules == rule_set][-even_match.GAMES_POOLED :]
+    outcomes = [
+        even_match.Outcome(record.opponent_ms, record.rounds_won, record.rounds_lost)
+        for record in records
+        if (record.rules, record.opponent) == (rule_set, EVEN) and record.opponent_ms
+    ]
+    speed = even_match.next_speed(even_ms[rule_set], chances_of(games), outcomes)
+    others_played = {record.rules for record in records} - {rule_set}
+    return {name: ms if name in others_played else speed for name, ms in even_ms.items()}

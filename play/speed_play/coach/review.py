@@ -1,0 +1,90 @@
+"""Everything that the review of one game shows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from speed_agents.driver.tables import ask, close_chooser
+from speed_agents.players import load
+from speed_agents.policy import Policy, Question
+from speed_env.replay import Replay, Timeline
+from speed_env.table import Move
+from speed_play.coach.advice import GAMES_POOLED, Advice, advise
+from speed_play.coach.analysis import Analysis, Play, Slip, analyse
+from speed_play.coach.keeping import aided_times, chances_of
+from speed_play.footage import Footage
+from speed_play.opponents import CHAMPION
+from speed_play.records import KeptGame
+
+KINDS_OF_PLAY: dict[str, Callable[[Play], bool]] = {
+    "Overall": lambda play: True,
+    "After a flip": lambda play: play.cue == "flip",
+    "Left pile": lambda play: play.pile == 0,
+    "Right pile": lambda play: play.pile == 1,
+    "King–ace": lambda play: play.is_king_ace,
+    "In chains": lambda play: play.cue == "chain",
+}
+
+
+class Standings(NamedTuple):
+    at_ms: int
+    cards_left: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Side:
+    """One person's part in the game."""
+
+    seat: int
+    analysis: Analysis
+    champions_moves: Sequence[Move | None]
+    """For each slip; None where the champion would wait."""
+    advice: Advice
+
+
+@dataclass(frozen=True)
+class Review:
+    replay: Replay
+    footage: Footage
+    rounds: Sequence[Sequence[Standings]]
+    sides: Sequence[Side]
+
+
+def review_of(game: KeptGame, earlier: Sequence[KeptGame]) -> Review:
+    """A damaged game raises `InputError`. Advice draws on the earlier games too, where it is one person's."""
+    replay = Replay.from_json(game.replay)
+    timeline, aided_ms = replay.timeline(), aided_times(game)
+    timed = [each for each in earlier if each.chances is not None and game.opponent is not None]
+    history = chances_of(timed[-GAMES_POOLED:])
+    sides = []
+    for seat in (0, 1) if game.opponent is None else (0,):
+        analysis = analyse(timeline, seat, aided_ms)
+        moves = _champions_moves(timeline, seat, analysis.slips)
+        sides.append(Side(seat, analysis, moves, advise([*history, analysis.chances])))
+    return Review(replay, Footage.of(replay), _race(timeline), sides)
+
+
+def _race(timeline: Timeline) -> list[list[Standings]]:
+    rounds: dict[int, list[Standings]] = {}
+    for table, _ in timeline:
+        cards_left = (table.seats[0].cards_left, table.seats[1].cards_left)
+        rounds.setdefault(table.round, []).append(Standings(table.now_ms, cards_left))
+    return list(rounds.values())
+
+
+def _champions_moves(timeline: Timeline, seat: int, slips: Sequence[Slip]) -> list[Move | None]:
+    """It is shown only what the person could see."""
+    if not slips:
+        return []
+    policy = load(CHAMPION).policy
+    assert isinstance(policy, Policy)
+    sights = np.concatenate([timeline.sight_at(slip.at_ms, seat) for slip in slips])
+    numbers = np.arange(len(slips))
+    chooser = policy.chooser()
+    try:
+        actions = ask(chooser, Question(timeline.replay.rules, sights, numbers, numbers.astype(np.uint64)))
+    finally:
+        close_chooser(chooser)
+    return [Move.from_action(action) if action > 0 else None for action in actions.tolist()]

@@ -1,0 +1,74 @@
+"""The review's findings in words."""
+
+import statistics
+from collections.abc import Sequence
+
+from speed_env.table import Move
+from speed_env.text import card_text
+from speed_play.coach.advice import Advice
+from speed_play.coach.analysis import Slip
+from speed_play.opponents import short_name
+from speed_play.records import KeptGame
+
+SLIP_LABELS = {"missed": "Missed", "lost": "Late", "slow": "Slow"}
+_PILES = ("left", "right")
+
+
+def duration(ms: float | None) -> str:
+    return "–" if ms is None else f"{ms:,.0f} ms" if ms < 10_000 else f"{ms / 1_000:,.0f} s"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def outcome(game: KeptGame) -> str:
+    if game.opponent is None:
+        ends = {"won": "Player 1 won", "lost": "Player 2 won", "draw": "Two players drew"}
+        return ends.get(game.result, "Two players, unfinished")
+    verbs = {"won": "Won against", "lost": "Lost to", "draw": "Drew with"}
+    return f"{verbs.get(game.result, 'Unfinished, against')} {short_name(game.opponent)}"
+
+
+def grounds(advice: Advice) -> str:
+    games = "this game" if advice.games == 1 else f"{advice.games} games"
+    return f"Advice from {counted(advice.plays, 'timed play')} in {games}"
+
+
+def slip_total(kind: str, slips: Sequence[Slip]) -> tuple[str, str]:
+    """How many of that kind there were, and by how much."""
+    times = [slip.ms for slip in slips if slip.kind == kind]
+    median = duration(statistics.median(times)) if times else ""
+    if kind == "missed":
+        return (
+            f"{counted(len(times), 'chance')} missed",
+            f"open for a median {median}" if times else "none got away",
+        )
+    return f"{counted(len(times), 'race')} lost", f"by a median {median}" if times else "no card came back"
+
+
+def slip_title(slip: Slip) -> str:
+    if slip.kind == "lost":
+        return f"Race lost by {duration(slip.ms)}" if slip.ms else "Race lost in a dead heat"
+    return f"{'Missed: open for' if slip.kind == 'missed' else 'Slow play: it took'} {duration(slip.ms)}"
+
+
+def slip_note(slip: Slip) -> str:
+    when = ", after a flip" * (slip.cue == "flip")
+    return f"{card_text(slip.card)} on {card_text(slip.top)}, {_PILES[slip.move.pile]} pile{when}"
+
+
+def slip_caption(slip: Slip, choice: Move | None, hand: Sequence[int | None]) -> str:
+    """`choice` is the champion's, from the same hand."""
+    card, pile, ms = card_text(slip.card), _PILES[slip.move.pile], duration(slip.ms)
+    lateness = f"{ms} too late" if slip.ms else "in a dead heat, and lost"
+    happened = {
+        "missed": f"{card} fitted on the {pile} for {ms}, and was not played.",
+        "lost": f"{card} reached the {pile} pile {lateness}.",
+        "slow": f"{card} took {ms} to reach the {pile} pile.",
+    }[slip.kind]
+    if choice is None:
+        return f"{happened} The champion would wait here."
+    if choice == slip.move:
+        return f"{happened} It is the champion’s choice too."
+    return f"{happened} The champion plays {card_text(hand[choice.slot])} on the {_PILES[choice.pile]}."

@@ -1,0 +1,120 @@
+"""`speed stats`: a person's results and reaction times, as text or as CSV."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from speed_env.errors import InputError
+from speed_env.files import data_folder, write_atomically
+from speed_env.me import fit_so_far, more_games
+from speed_env.spreadsheet import csv_bytes
+from speed_env.text import printable
+from speed_play.coach.advice import GAMES_POOLED, advise
+from speed_play.coach.keeping import chances_of
+from speed_play.coach.wording import duration, grounds
+from speed_play.database import FILE_NAME
+from speed_play.records import GameRecord, Records, standings
+
+_COLUMNS = (
+    *("played_at", "rules", "opponent", "opponent_ms", "result", "rounds_won", "rounds_lost"),
+    *("time_ms", "fastest_round_ms", "is_standard", "reaction_ms"),
+)
+_PERIODS = 8
+_SHORTEST_PERIOD = 5
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--csv",
+        nargs="?",
+        const="-",
+        metavar="FILE",
+        help="write one row for each game to FILE, or to standard output",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    folder, notices = data_folder(), list[str]()
+    records = Records(folder, notices.append)
+    games = records.games() if os.path.exists(folder / FILE_NAME) else []  # Looking makes no file.
+    if records.trouble:
+        raise InputError(f"cannot read the records: {records.trouble}")
+    for notice in notices:
+        print(printable(notice), file=sys.stderr)
+    if args.csv is not None:
+        _write_csv(games, args.csv)
+    elif games:
+        _print_stats(games, records)
+    else:
+        print("No games yet: finish one against the computer with `speed play`.")
+    return 0
+
+
+def _write_csv(games: Sequence[GameRecord], target: str) -> None:
+    rows = ([number, *(getattr(game, name) for name in _COLUMNS)] for number, game in enumerate(games, 1))
+    data = csv_bytes(("game", *_COLUMNS), rows)
+    if target == "-":
+        sys.stdout.buffer.write(data)
+    elif Path(target).resolve() == (data_folder() / FILE_NAME).resolve():
+        raise InputError(f"{target} is the records file itself: choose another name")
+    else:
+        write_atomically(Path(target), data)
+
+
+def _print_stats(games: Sequence[GameRecord], records: Records) -> None:
+    console = Console(highlight=False, markup=False, emoji=False)
+    console.print(_results(games), "", _progress(games), "")
+    settings = records.settings()
+    timed = [game for game in records.kept_games() if game.chances is not None]
+    advice = advise(chances_of(timed[-GAMES_POOLED:]))
+    speeds = f"{duration(settings.even_quick_ms)} in quick, {duration(settings.even_classic_ms)} in classic"
+    print(f"Even match: {speeds}\n@me: {printable(_me())}\n{grounds(advice)}:\n{advice.sentence}")
+
+
+def _results(games: Sequence[GameRecord]) -> Table:
+    table = _table(("Rules", "Opponent"), ("Played", "Won", "Best time", "Fastest round"))
+    for (rules, opponent), standing in sorted(standings(games).items()):
+        names = (Text(printable(str(name))) for name in (rules, opponent))
+        times = (
+            "–" if ms is None else f"{ms / 1_000:.1f} s"
+            for ms in (standing.best_ms, standing.fastest_round_ms)
+        )
+        table.add_row(*names, f"{standing.played:,}", f"{standing.won:,}", *times)
+    return table
+
+
+def _progress(games: Sequence[GameRecord]) -> Table:
+    table = _table(("Games",), ("Win rate", "Median reaction"))
+    length = max(_SHORTEST_PERIOD, -(-len(games) // _PERIODS))
+    for start in range(0, len(games), length):
+        period = games[start : start + length]
+        times = [game.reaction_ms for game in period if game.reaction_ms]
+        wins = sum(game.result == "won" for game in period)
+        numbers = f"{start + 1:,}" + f"–{start + len(period):,}" * (len(period) > 1)
+        table.add_row(numbers, f"{wins / len(period):.0%}", duration(median(times) if times else None))
+    return table
+
+
+def _table(names: Sequence[str], figures: Sequence[str]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name in names:
+        table.add_column(name, overflow="fold")
+    for name in figures:
+        table.add_column(name, justify="right", no_wrap=True)
+    return table
+
+
+def _me() -> str:
+    try:
+        fit = fit_so_far()
+    except InputError as error:
+        return str(error)
+    return f"needs {more_games(fit)}" if isinstance(fit, int) else str(fit)
