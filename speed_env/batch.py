@@ -10,6 +10,7 @@ from speed_env.encodings import encoding_named
 from speed_env.engine import batch, setup
 from speed_env.engine.state import GAME, SIGHT, Array
 from speed_env.errors import StateError, whole_number
+from speed_env.recycling import Recycler
 from speed_env.reflexes import INSTANT, Reflexes
 from speed_env.rules import Rules, check_tick
 from speed_env.seats import AGENTS, per_seat
@@ -46,6 +47,8 @@ class BatchEnv:
         self._games["setup"] = setup.setup_record(self.rules, check_tick(tick_ms))
         self._games["players"]["body"] = [setup.body_record(body) for body in bodies]
         self._final_observations = np.zeros((self.num_games, 2, self._encoding.size), np.float32)
+        self._memos = np.zeros(self.num_games, batch.MEMO)
+        self._observations = Recycler(self._final_observations.shape)
         self._is_dealt = False
 
     def reset(
@@ -73,15 +76,15 @@ class BatchEnv:
         self, starting: bool, deck: Array, actions: Array
     ) -> tuple[Array, Array, Array, dict[str, Any]]:
         count, encoding = len(self._games), self._encoding
-        observations = np.empty((count, 2, encoding.size), np.float32)
+        observations = self._observations.take()
         masks = np.empty((count, 2, encoding.actions), np.int8)
         rewards, terminated = np.empty((count, 2), np.float32), np.empty((count, 2), bool)
 
         def step_slice(part: slice) -> int:
             return batch.step(
-                self._games[part], starting, deck, actions[part], encoding.code, self._shaping,
-                np.empty(1, SIGHT), observations[part], masks[part], rewards[part], terminated[part],
-                self._final_observations[part],
+                self._games[part], self._memos[part], starting, deck, actions[part], encoding.code,
+                self._shaping, np.empty(1, SIGHT), observations[part], masks[part], rewards[part],
+                terminated[part], self._final_observations[part],
             )  # fmt: skip
 
         info: dict[str, Any] = {"action_mask": masks}

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from speed_env.engine.cards import ranks_that_fit
+from speed_env.engine.jit import as_python
 from speed_env.engine.state import ACTIONS, ME, NONE, OPPONENT, RANKS, WAIT, Array
 from speed_env.rules import Rules
 from speed_env.table import Move
@@ -52,9 +53,10 @@ class View:
         """Whether a card of `rank` may go on one of rank `top` under the rules in force."""
         if rank is None or top is None:
             return False
-        return bool(ranks_that_fit(top - 1, self.rules.wrap, self.rules.same_rank) >> (rank - 1) & 1)
+        return bool(_ranks_that_fit(top - 1, self.rules.wrap, self.rules.same_rank) >> (rank - 1) & 1)
 
 
+_ranks_that_fit = functools.cache(as_python(ranks_that_fit))
 _RANKS: dict[int, int | None] = {NONE: None} | {rank: rank + 1 for rank in range(RANKS)}
 _MOVERS: dict[int, Mover] = {NONE: "flip", ME: "me", OPPONENT: "opponent"}
 

@@ -90,9 +90,7 @@ def play_lowest(env, infos, steps=10**7):
     outcomes = []
     while env.agents and len(outcomes) < steps:
         outcomes.append(env.step({agent: lowest_play(infos[agent]["action_mask"]) for agent in AGENTS}))
-        *_, ended, _, infos = outcomes[-1]
-        if all(ended.values()):  # SuperSuit's black_death never empties `agents`.
-            break
+        infos = outcomes[-1][4]
     return outcomes
 
 

@@ -1,14 +1,54 @@
-"""The compiled step of `BatchEnv`."""
+"""The compiled step of `BatchEnv`.
 
-from speed_env.engine.clock import act, run_tick, start_game
-from speed_env.engine.jit import entry_point, inlined
-from speed_env.engine.sight import SLOTS, decode, encode, lead, look, result
-from speed_env.engine.state import OVER, WAIT, Array, Game, Sight
+On most ticks nothing happens, and an observation differs from the last only in its clocks. So each game
+keeps a packed memo of its last observations, and a quiet tick only unpacks it.
+"""
+
+from typing import Annotated, Protocol
+
+from speed_env.engine.clock import act, next_event, run_tick, start_game
+from speed_env.engine.jit import compiled, entry_point, inlined
+from speed_env.engine.lanes import read_quarters, write_copy, write_quarters
+from speed_env.engine.sight import (
+    COMMON_SIZE,
+    RELATIVE_ACTIONS,
+    RELATIVE_SIZE,
+    SLOTS,
+    SLOTS_SIZE,
+    decode,
+    encode,
+    encode_clocks,
+    lead,
+    look,
+    result,
+)
+from speed_env.engine.state import ACTIONS, NEVER, NOTHING, OVER, WAIT, Array, Game, Int, Sight, dtype_of
+
+SLOTS_TAIL, RELATIVE_TAIL = SLOTS_SIZE - COMMON_SIZE, RELATIVE_SIZE - COMMON_SIZE
+
+
+class SeatMemo(Protocol):
+    chosen_at: Int  # NEVER with no card in flight
+    common: Annotated[Array, "f4", COMMON_SIZE]
+    quarters: Annotated[Array, "i1", SLOTS_TAIL]  # the rest of an observation is all in quarters
+    mask: Annotated[Array, "i1", ACTIONS]
+
+
+class Memo(Protocol):
+    quiet_until: Int
+    tick_ms: Int
+    flip_at: Int  # 0 outside a pause
+    top_at: Annotated[Array, "i4", 2]
+    seats: Annotated[Array, SeatMemo, 2]
+
+
+MEMO = dtype_of(Memo)
 
 
 @entry_point
 def step(
     games: Array,
+    memos: Array,
     starting: bool,
     deck: Array,
     actions: Array,
@@ -26,32 +66,74 @@ def step(
     ended = 0
     for index in range(len(games)):
         game: Game = games[index]
-        over = False
-        if not starting:
+        memo: Memo = memos[index]
+        reward, over, thrown = 0.0, False, False
+        if actions[index, 0] != WAIT or actions[index, 1] != WAIT:
+            thrown = take_actions(game, actions[index], encoding, sight)
+        if not (starting or thrown) and game.now + memo.tick_ms < memo.quiet_until:
+            game.now += memo.tick_ms
             for seat in range(2):
-                action = actions[index, seat]
-                if action != WAIT:
-                    if encoding != SLOTS:
-                        look(game, seat, sight)
-                    act(game, seat, decode(sight, encoding, action), False)
-            earlier_lead = lead(game)
-            run_tick(game, game.now + game.setup.tick_ms)
-            over = game.phase == OVER
-            reward = (result(game) if over else 0) + shaping * (lead(game) - earlier_lead)
-            rewards[index, 0], rewards[index, 1] = reward, 0 - reward
-            terminated[index, 0] = terminated[index, 1] = over
-        if over:
-            observe(game, encoding, sight, final_observations[index], masks[index])
-            game.episode += 1
-            ended += 1
-        if over or starting:
-            start_game(game, deck)
-        observe(game, encoding, sight, observations[index], masks[index])
+                unpack(memo, seat, game.now, encoding, observations[index, seat], masks[index, seat])
+        else:
+            if not starting:
+                earlier_lead = lead(game)
+                run_tick(game, game.now + game.setup.tick_ms)
+                over = game.phase == OVER
+                reward = (result(game) if over else 0) + shaping * (lead(game) - earlier_lead)
+            if over:
+                observe(game, memo, encoding, sight, final_observations[index], masks[index])
+                game.episode += 1
+                ended += 1
+            if over or starting:
+                start_game(game, deck)
+            observe(game, memo, encoding, sight, observations[index], masks[index])
+        rewards[index, 0], rewards[index, 1] = reward, 0 - reward
+        terminated[index, 0] = terminated[index, 1] = over
     return ended
 
 
-@inlined
-def observe(game: Game, encoding: int, sight: Sight, observations: Array, masks: Array) -> None:
+@compiled
+def take_actions(game: Game, actions: Array, encoding: int, sight: Sight) -> bool:
+    thrown = False
     for seat in range(2):
+        if actions[seat] != WAIT and game.players[seat].flight == WAIT:
+            if encoding != SLOTS:
+                look(game, seat, sight)
+            thrown |= act(game, seat, decode(sight, encoding, actions[seat]), False)
+    return thrown
+
+
+@compiled
+def observe(game: Game, memo: Memo, encoding: int, sight: Sight, observations: Array, masks: Array) -> None:
+    """Write both seats' observations afresh, and their memo."""
+    memo.quiet_until, memo.tick_ms = next_event(game), game.setup.tick_ms
+    memo.flip_at = 0 if game.flip_at == NEVER else game.flip_at
+    for seat in range(2):
+        player, kept, observation = game.players[seat], memo.seats[seat], observations[seat]
         look(game, seat, sight)
-        encode(sight, encoding, observations[seat], masks[seat])
+        encode(sight, encoding, observation, masks[seat])
+        if player.outcome != NOTHING:  # The next tick has to clear it.
+            memo.quiet_until = 0
+        memo.top_at[seat] = game.top_at[seat]
+        kept.chosen_at = NEVER if player.flight == WAIT else player.chosen_at
+        write_copy(kept.common, 0, COMMON_SIZE, observation)
+        if encoding == SLOTS:
+            read_quarters(kept.quarters, 0, SLOTS_TAIL, observation[COMMON_SIZE:])
+            write_copy(kept.mask, 0, ACTIONS, masks[seat])
+        else:
+            read_quarters(kept.quarters, 0, RELATIVE_TAIL, observation[COMMON_SIZE:])
+            write_copy(kept.mask, 0, RELATIVE_ACTIONS, masks[seat])
+
+
+@inlined
+def unpack(memo: Memo, seat: int, now: int, encoding: int, observation: Array, mask: Array) -> None:
+    kept: SeatMemo = memo.seats[seat]
+    write_copy(observation, 0, COMMON_SIZE, kept.common)
+    if encoding == SLOTS:
+        write_quarters(observation, COMMON_SIZE, SLOTS_TAIL, kept.quarters)
+        write_copy(mask, 0, ACTIONS, kept.mask)
+    else:
+        write_quarters(observation, COMMON_SIZE, RELATIVE_TAIL, kept.quarters)
+        write_copy(mask, 0, RELATIVE_ACTIONS, kept.mask)
+    flip_in, flight_age = max(0, memo.flip_at - now), max(0, now - kept.chosen_at)
+    encode_clocks(flip_in, flight_age, now - memo.top_at[0], now - memo.top_at[1], observation)

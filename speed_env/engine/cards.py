@@ -31,13 +31,21 @@ from speed_env.engine.state import (
     Player,
 )
 
-ACE, KING = 0, RANKS - 1
+KING = RANKS - 1
 ALL_RANKS = (1 << RANKS) - 1
+_RANKS = np.array([card % RANKS if card < CARDS else NONE for card in range(64)], np.int8)
 
 
 @inlined
 def rank(card: int) -> int:
-    return int(np.int64(np.uint8(card) % np.uint8(RANKS)))
+    """NONE for no card. A table, since a branch here would often be mispredicted."""
+    return int(np.int64(_RANKS[card & 63]))
+
+
+@inlined
+def bit(place: int) -> int:
+    """The mask with that one bit set; 0 for NONE."""
+    return (1 << (place + 1)) >> 1
 
 
 @inlined
@@ -53,20 +61,14 @@ def pile_of(action: int) -> int:
 @inlined
 def ranks_that_fit(top: int, wrap: bool, same_rank: bool) -> int:
     """A card fits a top that is one rank above or below it."""
-    ranks = ((1 << top) << 1 | (1 << top) >> 1) & ALL_RANKS
-    if wrap and top == ACE:
-        ranks |= 1 << KING
-    if wrap and top == KING:
-        ranks |= 1 << ACE
-    if same_rank:
-        ranks |= 1 << top
-    return ranks
+    own = (1 << (top + 1)) >> 1
+    around_the_corner = own << KING | own >> KING
+    return (own << 1 | own >> 1 | around_the_corner * wrap | own * same_rank) & ALL_RANKS
 
 
 @inlined
 def fits(game: Game, player: Player, action: int) -> bool:
-    card = player.hand[slot_of(action)]
-    return bool(card != NONE and game.fitting[pile_of(action)] >> rank(card) & 1)
+    return bool(game.fitting[pile_of(action)] & bit(rank(player.hand[slot_of(action)])))
 
 
 @inlined
@@ -123,8 +125,7 @@ def deal(game: Game) -> None:
 def sort_out_hand(player: Player) -> None:
     ranks = 0
     for slot in range(HAND):
-        if player.hand[slot] != NONE:
-            ranks |= 1 << rank(player.hand[slot])
+        ranks |= bit(rank(player.hand[slot]))
     player.hand_ranks = ranks
 
 

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,13 +20,13 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def compiled(function: Function) -> Function:
-    """A function that is compiled into, and cached with, the entry points that call it."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    """A function that only compiled code may call. It is cached with the entry points that do."""
+    return _inner(function, forceinline=False)
 
 
 def inlined(function: Function) -> Function:
     """As `compiled`, for a short function on the path of every tick."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return _inner(function, forceinline=True)
 
 
 def entry_point(function: Function) -> Function:
@@ -37,6 +36,24 @@ def entry_point(function: Function) -> Function:
         return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     except RuntimeError:  # No folder can be written to: compile in every process.
         return cast(Function, numba.njit(nogil=True, **_OPTIONS)(function))
+
+
+def as_python(function: Function) -> Function:
+    """The plain function behind a compiled one that calls no other."""
+    return cast(Function, cast(Any, function).py_func)
+
+
+def _inner(function: Function, forceinline: bool) -> Function:
+    dispatcher = numba.njit(no_cpython_wrapper=True, forceinline=forceinline, **_OPTIONS)(function)
+    # Left alone, Numba compiles a copy for each width of integer and each constant that is passed.
+    for_types = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda given, named: for_types([_widest(kind) for kind in given], named)
+    return cast(Function, dispatcher)
+
+
+def _widest(kind: Any) -> Any:
+    kind = numba.types.unliteral(kind)
+    return numba.int64 if isinstance(kind, numba.types.Integer) and kind.signed else kind
 
 
 @functools.cache

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from speed_env.engine.chance import mix
+from speed_env.engine.jit import as_python
 from speed_env.engine.state import BODY, CARDS, NONE, SETUP, Array
 from speed_env.errors import InputError, number, shown, whole_number
 from speed_env.reflexes import INSTANT, Reflexes
@@ -67,9 +68,9 @@ def check_shaping(shaping: object) -> float:
 
 
 def table_keys(seed: int, game_numbers: Array) -> Array:
-    # Run by NumPy here, where arrays wrap around silently as compiled integers do.
-    keys: Any = mix(np.zeros(1, np.uint64), np.array([seed], np.uint64))  # type: ignore[arg-type]
-    return np.asarray(mix(keys, game_numbers.astype(np.uint64)))  # type: ignore[arg-type]
+    mix_arrays: Any = as_python(mix)  # NumPy's arrays wrap around silently, as compiled integers do.
+    seed_key = mix_arrays(np.zeros(1, np.uint64), np.array([seed], np.uint64))
+    return np.asarray(mix_arrays(seed_key, game_numbers.astype(np.uint64)))
 
 
 def check_deck(deck: Any) -> Array:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from speed_env.engine.cards import pile_of, rank, slot_of
+from speed_env.engine.cards import bit, pile_of, rank, slot_of
 from speed_env.engine.jit import compiled, entry_point, inlined
+from speed_env.engine.lanes import write_bits, write_copy, write_quarters
 from speed_env.engine.state import (
     ACTIONS,
     HAND,
@@ -51,27 +52,25 @@ def look(game: Game, seat: int, sight: Sight) -> None:
     me, opponent = game.players[seat], game.players[1 - seat]
     legal = 0
     for slot in range(HAND):
-        held = NONE if me.hand[slot] == NONE else rank(me.hand[slot])
+        held = rank(me.hand[slot])
         sight.hand[slot] = held
-        bit = (1 << (held + 1)) >> 1
-        legal |= ((game.fitting[0] & bit) != 0) << (1 + 2 * slot)
-        legal |= ((game.fitting[1] & bit) != 0) << (2 + 2 * slot)
-    sight.legal = 1 | (legal if me.flight == WAIT else 0)
+        legal |= ((game.fitting[0] & bit(held)) != 0) << (1 + 2 * slot)
+        legal |= ((game.fitting[1] & bit(held)) != 0) << (2 + 2 * slot)
+    sight.legal = 1 | legal * (me.flight == WAIT)
     for pile in range(2):
-        sight.tops[pile] = NONE if game.tops[pile] == NONE else rank(game.tops[pile])
-        sight.top_by[pile] = NONE if game.top_by[pile] == NONE else game.top_by[pile] ^ seat
+        sight.tops[pile] = rank(game.tops[pile])
+        sight.top_by[pile] = max(NONE, game.top_by[pile] ^ seat)
         sight.top_age[pile] = game.now - game.top_at[pile]
         sight.fitting[pile] = game.fitting[pile]
-    for seen_rank in range(RANKS):
-        sight.seen[seen_rank] = game.seen[seen_rank]
+    write_copy(sight.seen, 0, RANKS, game.seen)
     sight.now = game.now
     sight.cards_left, sight.opponent_cards_left = me.cards_left, opponent.cards_left
     sight.side_size = game.side_size
     sight.rounds_won, sight.opponent_rounds_won = me.rounds_won, opponent.rounds_won
     sight.rounds_to_win = game.setup.rounds_to_win
-    sight.flip_in = 0 if game.flip_at == NEVER else game.flip_at - game.now
+    sight.flip_in = (game.flip_at - game.now) * (game.flip_at != NEVER)
     sight.flight = me.flight
-    sight.flight_age = 0 if me.flight == WAIT else game.now - me.chosen_at
+    sight.flight_age = (game.now - me.chosen_at) * (me.flight != WAIT)
     sight.just_landed = me.outcome == LANDED
     sight.opponent_lacked, sight.opponent_drawn = opponent.lacked_ranks, opponent.drawn
 
@@ -130,72 +129,81 @@ def share(value: int, whole: int) -> np.float32:
 
 
 @inlined
+def encode_clocks(flip_in: int, flight_age: int, left_age: int, right_age: int, observation: Array) -> None:
+    """The only numbers that change on a tick in which nothing happens."""
+    observation[COUNTDOWN] = squash(flip_in, HALF_SCALE_MS)
+    observation[FLIGHT_AGE] = squash(flight_age, HALF_SCALE_MS)
+    observation[TOP_AGE] = squash(left_age, HALF_SCALE_MS)
+    observation[TOP_AGE + 1] = squash(right_age, HALF_SCALE_MS)
+
+
+@inlined
 def encode_common(sight: Sight, observation: Array) -> None:
     observation[CARDS_LEFT] = share(sight.cards_left, HAND + STOCK)
     observation[CARDS_LEFT + 1] = share(sight.opponent_cards_left, HAND + STOCK)
     observation[SIDE_SIZE] = share(sight.side_size, MAX_SIDE_PILE)
     observation[SCORE] = np.float32(sight.rounds_won) / np.float32(sight.rounds_to_win)
     observation[SCORE + 1] = np.float32(sight.opponent_rounds_won) / np.float32(sight.rounds_to_win)
-    observation[COUNTDOWN] = squash(sight.flip_in, HALF_SCALE_MS)
-    observation[FLIGHT_AGE] = squash(sight.flight_age, HALF_SCALE_MS)
+    encode_clocks(sight.flip_in, sight.flight_age, sight.top_age[0], sight.top_age[1], observation)
     observation[JUST_LANDED] = sight.just_landed
     for pile in range(2):
         observation[FLIGHT_PILE + pile] = (sight.flight != WAIT) & (pile_of(sight.flight) == pile)
         observation[MY_TOP + pile] = sight.top_by[pile] == ME
         observation[OPPONENTS_TOP + pile] = sight.top_by[pile] == OPPONENT
-        observation[TOP_AGE + pile] = squash(sight.top_age[pile], HALF_SCALE_MS)
     observation[OPPONENT_DRAWN] = squash(sight.opponent_drawn, HALF_SCALE_DRAWN)
 
 
 @compiled
 def encode_slots(sight: Sight, observation: Array, mask: Array) -> None:
-    for index in range(SLOTS_SIZE):
-        observation[index] = 0
     encode_common(sight, observation)
     for slot in range(HAND):
-        if sight.hand[slot] != NONE:
-            observation[np.uint64(HAND_RANKS + slot * RANKS + sight.hand[slot])] = 1
+        write_bits(observation, HAND_RANKS + slot * RANKS, RANKS, bit(sight.hand[slot]))
     for pile in range(2):
-        if sight.tops[pile] != NONE:
-            observation[np.uint64(TOP_RANKS + pile * RANKS + sight.tops[pile])] = 1
-    lacked = sight.opponent_lacked
-    for each in range(RANKS):
-        observation[SEEN + each] = share(sight.seen[each], 4)
-    for each in range(RANKS):
-        observation[LACKED + each] = lacked >> each & 1
-    if sight.flight != WAIT:
-        observation[FLIGHT_SLOT + slot_of(sight.flight)] = 1
-    legal = sight.legal
-    for action in range(ACTIONS):
-        mask[action] = legal >> action & 1
+        write_bits(observation, TOP_RANKS + pile * RANKS, RANKS, bit(sight.tops[pile]))
+    write_quarters(observation, SEEN, RANKS, sight.seen)
+    write_bits(observation, LACKED, RANKS, sight.opponent_lacked)
+    write_bits(observation, FLIGHT_SLOT, HAND, bit(slot_of(sight.flight)))
+    write_bits(mask, 0, ACTIONS, sight.legal)
 
 
 @compiled
 def encode_relative(sight: Sight, observation: Array, mask: Array) -> None:
     """Ranks are counted upward from each pile's top, so what is learnt on one top holds for all."""
-    for index in range(RELATIVE_SIZE):
-        observation[index] = 0
     encode_common(sight, observation)
-    mask[WAIT] = 1
-    for action in range(1, RELATIVE_ACTIONS):
-        mask[action] = decode(sight, RELATIVE, action) != WAIT
     if sight.tops[0] == NONE:
+        for index in range(COMMON_SIZE, RELATIVE_SIZE):
+            observation[index] = 0
+        write_bits(mask, 0, RELATIVE_ACTIONS, bit(WAIT))
         return
+    held = legal = 0
+    for slot in range(HAND):
+        held |= bit(sight.hand[slot])
     for pile in range(2):
         top, start = sight.tops[pile], pile * RANKS
-        lacked = (sight.opponent_lacked | sight.opponent_lacked << RANKS) >> top
+        fitting = from_top(held & sight.fitting[pile], top)
+        same = fitting & 1
+        legal |= (fitting >> (RANKS - 1) & 1 | same) << (1 + 2 * pile) | (fitting >> 1 & 1 | same) << (
+            2 + 2 * pile
+        )
+        write_bits(observation, HAND_FROM_TOP + start, RANKS, 0)
+        write_bits(observation, LACKED_FROM_TOP + start, RANKS, from_top(sight.opponent_lacked, top))
         for steps in range(RANKS):
             observation[UNSEEN_FROM_TOP + start + steps] = share(
                 4 - sight.seen[np.uint64(above(top, steps))], 4
             )
-        for steps in range(RANKS):
-            observation[LACKED_FROM_TOP + start + steps] = lacked >> steps & 1
         for slot in range(HAND):
-            if sight.hand[slot] != NONE:
-                place = start + steps_up(top, sight.hand[slot])
-                observation[np.uint64(HAND_FROM_TOP + place)] += np.float32(0.25)
-                observation[np.uint64(UNSEEN_FROM_TOP + place)] -= np.float32(0.25)
-    observation[GAP + steps_up(sight.tops[0], sight.tops[1])] = 1
+            place = start + steps_up(top, max(0, sight.hand[slot]))
+            quarter = share(sight.hand[slot] != NONE, 4)
+            observation[np.uint64(HAND_FROM_TOP + place)] += quarter
+            observation[np.uint64(UNSEEN_FROM_TOP + place)] -= quarter
+    write_bits(observation, GAP, RANKS, bit(steps_up(sight.tops[0], sight.tops[1])))
+    write_bits(mask, 0, RELATIVE_ACTIONS, bit(WAIT) | legal * (sight.flight == WAIT))
+
+
+@inlined
+def from_top(ranks: int, top: int) -> int:
+    """A set of ranks, turned so that the top's rank is bit 0."""
+    return (ranks | ranks << RANKS) >> top
 
 
 @inlined

@@ -89,7 +89,7 @@ def step(
 
 @inlined
 def as_seen(single: Single, history: Array, seat: int) -> Game:
-    return single.perceived[seat] if history.size else single.game  # type: ignore[no-any-return]
+    return single.perceived[seat] if history.size else single.game
 
 
 @compiled

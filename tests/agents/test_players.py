@@ -13,7 +13,11 @@ from speed_env import InputError, Reflexes, Rules
 from tests import games
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "my_bot.py"
-SOURCE = "from speed_agents import Bot\nclass {}(Bot):\n    def choose(self, view):\n        return view.moves[0]\n"
+SOURCE = """from speed_agents import Bot
+class {}(Bot):
+    def choose(self, view):
+        return view.moves[0]
+"""
 
 
 @pytest.mark.parametrize(

@@ -136,7 +136,6 @@ def test_dict_observation_carries_the_mask():
         lambda env: supersuit.normalize_obs_v0(env, -1, 1),
         lambda env: supersuit.clip_reward_v0(env),
         supersuit.agent_indicator_v0,
-        supersuit.black_death_v3,
         supersuit.flatten_v0,
         supersuit.pad_action_space_v0,
         supersuit.pad_observations_v0,

@@ -11,6 +11,7 @@ from speed_env.encodings import encoding_named
 from speed_env.engine import setup
 from speed_env.engine.state import SIGHT, Array
 from speed_env.errors import StateError
+from speed_env.recycling import Recycler
 from speed_env.reflexes import Reflexes
 from speed_env.rules import Rules
 
@@ -47,6 +48,7 @@ class LearnerTables:
         self.seed: int | None = None
         self.shaping = setup.check_shaping(shaping)
         self._slices = slices.cut(self.count, threads)
+        self._observations = Recycler((self.count, self.encoding.size))
         self._is_ready = False
         self.driver.seat(self.enrol_learner(reflexes), LEARNER)
         self.driver.seat(self.driver.enrol(as_player(opponent)), OPPONENT)
@@ -91,7 +93,7 @@ class LearnerTables:
             raise StateError(f"{cause}: call reset() before {method}()")
 
     def _run(self, seat: int, actions: Array, deck: Array) -> tuple[Array, Array]:
-        observations = np.empty((self.count, self.encoding.size), np.float32)
+        observations = self._observations.take()
         masks = np.empty((self.count, self.encoding.actions), np.int8)
         tables = self.driver.all_tables
         counts = slices.map_over(

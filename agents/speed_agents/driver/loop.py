@@ -7,7 +7,7 @@ from speed_env.engine.chance import POLICY, mix, stream
 from speed_env.engine.clock import act, forfeit, is_asked, next_ask, next_event, run_tick, start_game
 from speed_env.engine.jit import compiled, entry_point, inlined
 from speed_env.engine.log import note_throw
-from speed_env.engine.sight import decode, encode, lead, look, result
+from speed_env.engine.sight import SLOTS, decode, encode, lead, look, result
 from speed_env.engine.state import (
     NEVER,
     OVER,
@@ -170,8 +170,9 @@ def step_learners(
             if seat == 0:
                 station.is_fresh = False
                 station.stepped_at, station.stepped_lead = game.now, lead(game)
-                look(game, seat, sight)
-                action = decode(sight, encoding, action)
+                if encoding != SLOTS:
+                    look(game, seat, sight)
+                    action = decode(sight, encoding, action)
             answer(station, seat, action, log)
         while True:
             play_on(station, NEVER, sight, log)

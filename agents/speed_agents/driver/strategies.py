@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from speed_env.engine.cards import pile_of, ranks_that_fit, slot_of
+from speed_env.engine.cards import bit, ranks_that_fit
 from speed_env.engine.chance import below
 from speed_env.engine.jit import compiled, inlined
-from speed_env.engine.state import ACTIONS, HAND, NONE, WAIT, Setup, Sight
+from speed_env.engine.state import ACTIONS, HAND, WAIT, Setup, Sight
 
 ANY_CARD, HALF_AND_HALF, KEEP_GOING = range(3)
 
@@ -22,15 +22,14 @@ def choose(strategy: int, sight: Sight, setup: Setup, key: np.uint64) -> int:
 def plays_that_keep_going(sight: Sight, setup: Setup) -> int:
     """The plays after which another hand card fits either pile."""
     plays = 0
-    for action in range(1, ACTIONS):
-        if sight.legal >> action & 1:
-            slot = slot_of(action)
-            fitting = ranks_that_fit(sight.hand[slot], setup.wrap, setup.same_rank)
-            fitting |= sight.fitting[1 - pile_of(action)]
-            for other in range(HAND):
-                if other != slot and sight.hand[other] != NONE:
-                    plays |= (fitting >> sight.hand[other] & 1) << action
-    return plays
+    for slot in range(HAND):
+        others = 0
+        for other in range(HAND):
+            others |= bit(sight.hand[other]) * (other != slot)
+        follows = ranks_that_fit(sight.hand[slot], setup.wrap, setup.same_rank)
+        for pile in range(2):
+            plays |= ((follows | sight.fitting[1 - pile]) & others != 0) << (1 + 2 * slot + pile)
+    return plays & sight.legal
 
 
 @inlined
