@@ -1,0 +1,37 @@
+# Each target makes .venv and installs what it needs. Pass flags with ARGS: make play ARGS="--rules quick"
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
+
+.PHONY: play train test lint bench
+
+play: .venv/game-installed
+	@SPEED_COMMAND=$(BIN)/speed $(BIN)/speed play $(ARGS)
+
+train: .venv/train-installed
+	@SPEED_COMMAND=$(BIN)/speed $(BIN)/speed train $(ARGS)
+
+test: .venv/dev-installed
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+lint: .venv/dev-installed
+	$(BIN)/ruff check . .ci
+	$(BIN)/ruff format --check . .ci
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+
+bench: .venv/bench-installed
+	$(BIN)/python benchmarks/envs.py $(ARGS)
+
+EXTRAS_train := [train]
+EXTRAS_dev := [train,cluster,dev]
+EXTRAS_bench := [bench]
+
+.venv/%-installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) ".$(EXTRAS_$*)"
+	@touch $@
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "Speed needs Python 3.11 or newer. Name one, as in: make $(MAKECMDGOALS) PYTHON=python3.12"; exit 1; }
+	$(PYTHON) -m venv .venv
