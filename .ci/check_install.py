@@ -35,6 +35,18 @@ if __name__ == "__main__":
         assert envs.step(numpy.zeros(2, int))[0].shape == (2, 139)
         envs.close()
 """
+TORCHRL = """
+import speed_env
+from speed_env.wrappers import DictObservation, ReactionDelay, SkipIdle, to_aec
+from torchrl.envs import PettingZooWrapper, check_env_specs
+for form in (lambda env: env, DictObservation, to_aec):
+    env = form(SkipIdle(ReactionDelay(speed_env.parallel_env("quick"), "hard")))
+    adapted = PettingZooWrapper(env, use_mask=True, return_state=True, seed=1)
+    check_env_specs(adapted)
+    assert adapted.rollout(5_000)["next", "done"][-1]
+    replay = env.replay()
+    assert replay.ending == "won" and all(event.kind != "misplay" for event in replay.timeline().events)
+"""
 
 
 class User:
@@ -127,6 +139,9 @@ def main() -> None:
         if not args.no_train:
             user.run("pip", "install", "--constraint", constraints, f"speed-card-game[train] @ {source}")
             check_training(user)
+            if not args.lowest:  # TorchRL has a floor of its own for torch.
+                user.run("pip", "install", "--constraint", constraints, "torchrl==0.15.0")
+                user.run("python", "-c", TORCHRL)
     print("The install check passed.")
 
 

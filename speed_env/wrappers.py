@@ -95,7 +95,7 @@ class SkipIdle(_OrderedWrapper):
 
 
 class DictObservation(_Wrapper):
-    """Gives observations as `{"observation", "action_mask"}`, for libraries that look for the mask there."""
+    """Moves the mask from the info into the observation: `{"observation", "action_mask"}`."""
 
     def __init__(self, env: AnyEnv) -> None:
         super().__init__(env)
@@ -126,8 +126,9 @@ def to_aec(env: AnyEnv) -> SpeedAECEnv:
 
 
 def _with_masks(observations: Observations, infos: Infos) -> dict[str, Any]:
+    """Takes the masks out of the infos: TorchRL fails on an env that has them in both places."""
     return {
-        agent: {"observation": observation, "action_mask": infos[agent]["action_mask"].copy()}
+        agent: {"observation": observation, "action_mask": infos[agent].pop("action_mask")}
         for agent, observation in observations.items()
     }
 

@@ -120,7 +120,9 @@ def test_dict_observation_carries_the_mask():
     zoo.parallel_api_test(env, num_cycles=200)
     observations, infos = env.reset(seed=0)
     assert env.observation_space("player_0").contains(observations["player_0"])
-    assert np.array_equal(observations["player_0"]["action_mask"], infos["player_0"]["action_mask"])
+    plain = FORMS["all"](speed_env.parallel_env()).reset(seed=0)[1]["player_0"]
+    assert np.array_equal(observations["player_0"]["action_mask"], plain.pop("action_mask"))
+    assert infos["player_0"] == plain
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
