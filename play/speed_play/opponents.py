@@ -12,6 +12,7 @@ from speed_agents.scripted import SCRIPTED
 from speed_agents.spelling import Spelling
 from speed_env.errors import InputError
 from speed_env.reflexes import NAMED, Reflexes
+from speed_env.rules import Rules
 from speed_play.settings import EVEN_FIRST_MS
 
 LEVELS = ("easy", "normal", "hard")
@@ -23,6 +24,12 @@ MAX_RUNS_LISTED = 30
 
 def level_bot(level: str, rule_set: str) -> str:
     return f"quick-{level}" if rule_set == "quick" and level != EVEN else level
+
+
+def even_player(reaction_ms: int) -> Player:
+    """As uneven as a person. With the usual jitter, a few ms either way would decide most races."""
+    room = Rules().hold_limit_ms * 100 // reaction_ms - 100
+    return Player(EVEN, SCRIPTED[EVEN_STRATEGY].policy, Reflexes(reaction_ms, jitter=min(50, room) / 100))
 
 
 def speed_text(reflexes: Reflexes | None) -> str:
@@ -89,7 +96,7 @@ class Opponent:
     def own_reflexes(self, rule_set: str) -> Reflexes | None:
         """None until a policy has been loaded."""
         if self.is_even:
-            return Reflexes(self.even_ms.get(rule_set, EVEN_FIRST_MS))
+            return self.player(rule_set).reflexes
         if self.is_level:
             return NAMED[level_bot(self.source, rule_set)]
         return self.loaded.reflexes if self.loaded else None
@@ -107,9 +114,7 @@ class Opponent:
 
     def player(self, rule_set: str) -> Player:
         if self.is_even:
-            return Player(
-                EVEN, SCRIPTED[EVEN_STRATEGY].policy, self.reflexes(rule_set) or NAMED[EVEN_STRATEGY]
-            )
+            return even_player(self.even_ms.get(rule_set, EVEN_FIRST_MS))
         player = self.ready().loaded or load(level_bot(self.source, rule_set))
         return player if self.reaction_ms is None else player.at(Reflexes(self.reaction_ms))
 

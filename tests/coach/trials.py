@@ -46,7 +46,8 @@ def true_win_rate(person, even_ms, rules="quick", games=10_000):
     return evaluate(stand_in, level, games=games, rules=rules, rounds_to_win=rounds_to_win, seed=99).win_rate
 
 
-def played_win_rate(person, even_ms, games):
+def played_win_rate(person, even_ms, games, run=0):
     """Of anybody, by playing."""
-    results = [play(person, new_game(even_level(even_ms), seed), seed).table.winner for seed in range(games)]
+    seeds = range(run * 10_000 + 5_000, run * 10_000 + 5_000 + games)
+    results = [play(person, new_game(even_level(even_ms), seed), seed).table.winner for seed in seeds]
     return (results.count(0) + results.count(None) / 2) / games

@@ -50,17 +50,13 @@ class Slip(NamedTuple):
 
     kind: Literal["missed", "lost", "slow"]
     at_ms: int
-    """The last tick on which the card fitted and had not been thrown."""
+    """When the chance opened."""
     ms: int
     """How long the card had fitted; for a lost race, how late it was."""
     move: Move
     card: int
     top: int
     cue: Cue
-
-    @property
-    def is_king_ace(self) -> bool:
-        return _is_king_ace(self.card, self.top)
 
 
 @dataclass
@@ -76,7 +72,7 @@ class Analysis:
 
 def analyse(timeline: Timeline, seat: int, aided_ms: Sequence[int] = ()) -> Analysis:
     """`aided_ms` holds the game's time at each pause and hint."""
-    reader = _Reader(seat, timeline.replay.tick_ms, sorted(aided_ms))
+    reader = _Reader(seat, sorted(aided_ms))
     for moment in timeline.moments:
         reader.read(moment)
     return reader.finish()
@@ -84,6 +80,10 @@ def analyse(timeline: Timeline, seat: int, aided_ms: Sequence[int] = ()) -> Anal
 
 def _is_king_ace(card: int, top: int) -> bool:
     return {rank_of(card), rank_of(top)} == {1, 13}
+
+
+def _covered_at(missed: Slip) -> int:
+    return missed.at_ms + missed.ms
 
 
 class _Opening(NamedTuple):
@@ -102,12 +102,12 @@ class _Wait(NamedTuple):
 
 
 class _Reader:
-    def __init__(self, seat: int, tick_ms: int, aided_ms: Sequence[int]) -> None:
-        self._seat, self._tick_ms, self._aided_ms = seat, tick_ms, aided_ms
+    def __init__(self, seat: int, aided_ms: Sequence[int]) -> None:
+        self._seat, self._aided_ms = seat, aided_ms
         self._found = Analysis()
         self._open: dict[Move, _Opening] = {}
         self._covered: dict[Move, Slip] = {}
-        """The moves that the opponent has taken away, as the lost races that they would be."""
+        """The moves that the opponent has taken away, which a card may yet be thrown after."""
         self._wait: _Wait | None = None
         self._is_ready = True
         """False while the person may still be reaching for a card that no longer fits."""
@@ -176,11 +176,14 @@ class _Reader:
 
     def _take_late_card(self, move: Move, now: int) -> Cue | None:
         lost = self._covered.pop(move, None)
-        late_ms = now - lost.at_ms - self._tick_ms if lost else 0
-        if lost is None or late_ms > TOO_LATE_MS:
+        if lost is None or now - _covered_at(lost) > TOO_LATE_MS:
             return None
-        kept = [slip for slip in self._found.slips if (slip.kind, slip.at_ms) != ("missed", lost.at_ms)]
-        self._found.slips = [*kept, lost._replace(kind="lost", ms=late_ms)]
+        kept = [
+            slip
+            for slip in self._found.slips
+            if slip.kind != "missed" or _covered_at(slip) != _covered_at(lost)
+        ]
+        self._found.slips = [*kept, lost._replace(kind="lost", ms=now - _covered_at(lost))]
         self._covered.clear()
         self._wait = None
         return "reply"
@@ -198,7 +201,7 @@ class _Reader:
 
     def _slip(self, move: Move, now: int) -> Slip:
         since_ms, cue, card, top = self._open[move]
-        return Slip("missed", now - self._tick_ms, now - since_ms, move, card, top, cue)
+        return Slip("missed", since_ms, now - since_ms, move, card, top, cue)
 
     def _opening(self, move: Move, table: Table, now: int, cue: Cue) -> _Opening:
         card, top = table.seats[self._seat].hand[move.slot], table.tops[move.pile]

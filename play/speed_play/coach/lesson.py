@@ -1,5 +1,7 @@
 """What the coach learns from the records after a game. It takes a moment, so it runs in the background."""
 
+import math
+import statistics
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -27,11 +29,25 @@ def next_speeds(
     """The rule sets have different tap styles, so each has its own speed once it has been played."""
     rule_set = records[-1].rules
     games = [game for game in timed if game.rules == rule_set][-even_match.GAMES_POOLED :]
-    outcomes = [
-        even_match.Outcome(record.opponent_ms, record.rounds_won, record.rounds_lost)
-        for record in records
-        if (record.rules, record.opponent) == (rule_set, EVEN) and record.opponent_ms
-    ]
+    outcomes = _outcomes([record for record in records if record.rules == rule_set])
     speed = even_match.next_speed(even_ms[rule_set], chances_of(games), outcomes)
     others_played = {record.rules for record in records} - {rule_set}
     return {name: ms if name in others_played else speed for name, ms in even_ms.items()}
+
+
+def _outcomes(records: Sequence[GameRecord]) -> list[even_match.Outcome]:
+    """An old result counts as if both sides had got faster by as much as the person has since."""
+
+    def form(place: int) -> float:
+        recent = records[max(0, place + 1 - even_match.GAMES_POOLED) : place + 1]
+        times = [record.reaction_ms for record in recent if record.reaction_ms]
+        return statistics.median(times) if times else math.nan
+
+    games = [(place, record) for place, record in enumerate(records) if record.opponent == EVEN]
+    today, outcomes = form(len(records) - 1), []
+    for place, record in games[-even_match.RESULTS_POOLED :]:
+        if record.opponent_ms:
+            change = today / form(place)
+            opponent_ms = record.opponent_ms * (1 if math.isnan(change) else change)
+            outcomes.append(even_match.Outcome(opponent_ms, record.rounds_won, record.rounds_lost))
+    return outcomes

@@ -3,6 +3,7 @@
 import statistics
 from collections.abc import Sequence
 
+from speed_env.reflexes import NAMED
 from speed_env.table import Move
 from speed_env.text import card_text
 from speed_play.coach.advice import Advice
@@ -27,7 +28,8 @@ def outcome(game: KeptGame) -> str:
         ends = {"won": "Player 1 won", "lost": "Player 2 won", "draw": "Two players drew"}
         return ends.get(game.result, "Two players, unfinished")
     verbs = {"won": "Won against", "lost": "Lost to", "draw": "Drew with"}
-    return f"{verbs.get(game.result, 'Unfinished, against')} {short_name(game.opponent)}"
+    name = short_name(game.opponent.removeprefix("quick-") if game.opponent in NAMED else game.opponent)
+    return f"{verbs.get(game.result, 'Unfinished, against')} {name}"
 
 
 def grounds(advice: Advice) -> str:

@@ -3,7 +3,7 @@
 import datetime
 import functools
 
-from speed_env.painter.theme import BODY, GOLD, HEADING, LABEL, MUTED, SMALL, TEXT
+from speed_env.painter.theme import BODY, HEADING, LABEL, MUTED, SMALL, TEXT
 from speed_play.app import App
 from speed_play.coach import wording
 from speed_play.records import REPLAYS_KEPT, KeptGame
@@ -37,8 +37,8 @@ class KeptGames:
             note = f"{game.rules.capitalize()} · {_local_time(game.played_at)}"
             ui.row_text(rect, wording.outcome(game), note, rect.width - ui.px(126))
             if game.reaction_ms:
-                at, ink = (rect.right - ui.px(36), rect.centery), GOLD if game.result == "won" else MUTED
-                ui.text(wording.duration(game.reaction_ms), at, LABEL, ink, "right")
+                at = (rect.right - ui.px(36), rect.centery)
+                ui.text(wording.duration(game.reaction_ms), at, LABEL, MUTED, "right")
             ui.icon("forward", (rect.right - ui.px(18), rect.centery), 18, MUTED)
         column.take(4)
         text = f"The last {REPLAYS_KEPT} games are kept, with your median reaction. Results stay for good."

@@ -13,7 +13,7 @@ from speed_play.ui.chart import Axis, Chart, legend, round_step
 from speed_play.ui.widgets import Column, Ui, split
 
 _MOST_DOTS = 200
-_CHART_HEIGHT = 150
+_CHART_HEIGHTS = (130, 230)
 
 
 class Progress:
@@ -42,8 +42,11 @@ class Progress:
             ui.box(cell, faded(TEXT, 0.07), 14)
             ui.text(figure, (cell.centerx, cell.centery - ui.px(9)), HEADING, TEXT, "centre", cell.width)
             ui.text(caption, (cell.centerx, cell.centery + ui.px(16)), CAPTION, MUTED, "centre", cell.width)
-        self._draw_reactions(ui, column)
-        self._draw_win_rate(ui, column)
+        taken = column.y - column.area.top + ui.paragraph_height(self._me, column.area.width, SMALL)
+        spare = (ui.controls.scroll.viewport.height - taken) / ui.scale - 80
+        height = min(max(spare / 2, _CHART_HEIGHTS[0]), _CHART_HEIGHTS[1])
+        self._draw_reactions(ui, column, height)
+        self._draw_win_rate(ui, column, height)
         column.paragraph(self._me, SMALL, MUTED, 0)
 
     def _games_axis(self) -> Axis:
@@ -51,29 +54,29 @@ class Progress:
         ticks = sorted({1, *range(step, self._count + 1, step)})
         return Axis(1, max(self._count, 2), ticks, lambda game: f"{game:,.0f}")
 
-    def _draw_reactions(self, ui: Ui, column: Column) -> None:
+    def _draw_reactions(self, ui: Ui, column: Column, height: float) -> None:
         row = column.take(22, 2)
         ui.text("Reaction in ms, by game", row.midleft, CAPTION, MUTED)
         dots = [("Each", faded(GOLD, 0.45), False)] if self._reactions else []
         legend(ui, row, [*dots, (f"Last {self._window:,}", GOLD, True)])
         times = [ms for _, ms in self._reactions + self._reaction_trend] or [0, 1_000]
-        step = round_step(max(max(times) - min(times), 100), 3)
+        step = round_step(max(max(times) - min(times), 100), 4)
         low = math.floor(min(times) / step) * step
         high = max(math.ceil(max(times) / step) * step, low + step)
         axis = Axis(low, high, range(low, high + 1, step), "{:,.0f}".format)
-        chart = Chart(ui, column.take(_CHART_HEIGHT, 8), self._games_axis(), axis)
+        chart = Chart(ui, column.take(height, 8), self._games_axis(), axis)
         for point in self._reactions:
             chart.dot(point, faded(GOLD, 0.45), 6, is_ringed=False)
         chart.lines([self._reaction_trend], GOLD)
         for point in self._reaction_trend[-1:]:
             chart.dot(point, GOLD, 9)
 
-    def _draw_win_rate(self, ui: Ui, column: Column) -> None:
+    def _draw_win_rate(self, ui: Ui, column: Column, height: float) -> None:
         row = column.take(22, 2)
         ui.text("Win rate, by game", row.midleft, CAPTION, MUTED)
         legend(ui, row, [(f"Last {self._window:,}", BLUE, True)])
         axis = Axis(0, 1, (0, 0.5, 1), "{:.0%}".format)
-        chart = Chart(ui, column.take(_CHART_HEIGHT, 8), self._games_axis(), axis)
+        chart = Chart(ui, column.take(height, 8), self._games_axis(), axis)
         chart.lines([self._win_rates], BLUE, is_filled=True)
         chart.dot(self._win_rates[-1], BLUE, 9)
 
@@ -86,4 +89,4 @@ def _me_text() -> str:
     if isinstance(fit, int):
         return f"Your own reflexes, @me, are fitted after {more_games(fit)}."
     chain = duration(fit.chain_ms or fit.reaction_ms)
-    return f"Your own reflexes, @me: {duration(fit.reaction_ms)} to react and {chain} in a chain."
+    return f"Fitted as @me: {duration(fit.reaction_ms)} to react, {chain} in a chain."

@@ -1,0 +1,177 @@
+"""The coach's checks at full size, all with simulated players, and the records screen's speed.
+
+    python benchmarks/coach.py                  # all four parts, in about ten minutes
+    python benchmarks/coach.py fit records      # some of: advice, fit, even, records
+
+A run is one simulated player's games from an empty record. The seeds are fixed.
+"""
+
+import argparse
+import os
+import random
+import sqlite3
+import statistics
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1]))  # The simulated players live with the tests.
+os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy", PYGAME_HIDE_SUPPORT_PROMPT="1")
+
+from timing import machine
+
+from speed_env.reflexes import Reflexes
+from speed_play.coach.advice import GAMES_POOLED, advise
+from speed_play.coach.fit import GAMES_FITTED, fit_me
+from speed_play.database import FILE_NAME
+from speed_play.records import REPLAYS_KEPT, GameRecord, Records
+from tests.coach import trials
+from tests.coach.people import Person, human
+from tests.play.driver import Driver
+
+EVEN_GAMES = 15
+STORED_GAMES = 10_000
+
+
+def advice(runs: int) -> None:
+    print(f"Advice: 800 ms against Normal, {runs} runs a row, reviewed after each of {GAMES_POOLED} games")
+    print(f"{'weakness':12}{'player':8}{'named at 10':>13}{'at 25':>8}{'first named':>13}{'ever wrong':>12}")
+    for weakness in ("right pile", "king-ace", "flips", None):
+        for scans in (False, True):
+            person, count = Person(human(800), weakness, scans=scans), runs * (1 if weakness else 3)
+            histories = []
+            for run in range(count):
+                games = trials.chances(person, "normal", GAMES_POOLED, run)
+                histories.append([advise(games[:end]).weakness for end in range(1, len(games) + 1)])
+            wrong = sum(any(named not in (weakness, None) for named in history) for history in histories)
+            cells = ["", "", ""]
+            if weakness:
+                firsts = [[*history, weakness].index(weakness) + 1 for history in histories]
+                cells = [
+                    f"{sum(history[end] == weakness for history in histories)}/{count}" for end in (9, -1)
+                ]
+                cells.append(f"game {statistics.median(firsts):g}")
+            kind, wrongly = "scans" if scans else "picks", f"{wrong}/{count}"
+            print(f"{weakness or 'none':12}{kind:8}{cells[0]:>13}{cells[1]:>8}{cells[2]:>13}{wrongly:>12}")
+
+
+def fit(runs: int) -> None:
+    print(f"The fit: {runs} runs a row; each number's mean error, and its worst")
+    cases = [
+        (human(400), "hard", "classic"),
+        (human(800), "normal", "quick"),
+        (human(800), "hard", "quick"),
+        (human(1_500), "easy", "quick"),
+        (Reflexes(800), "normal", "quick"),
+    ]
+    for truth, opponent, rules in cases:
+        histories = [trials.chances(Person(truth), opponent, GAMES_FITTED, run, rules) for run in range(runs)]
+        taken = [
+            c.ms for games in histories for game in games for c in game if c.was_taken and c.cue != "chain"
+        ]
+        naive = statistics.fmean(taken) / truth.reaction_ms - 1
+        print(f"{truth} against {rules} {opponent}; the plain mean of its reactions is out by {naive:+.1%}")
+        firsts = [_first_fit(games) for games in histories]
+        first_label = f"first fit, game {statistics.median(first.games for first in firsts):g}"
+        for label, fits in ((first_label, firsts), (f"game {GAMES_FITTED}", map(fit_me, histories))):
+            errors = [_errors(each.reflexes, truth) for each in fits]
+            cells = [
+                f"{name} {statistics.fmean(column):+.1%} ({max(map(abs, column)):.1%})"
+                for name, column in zip(
+                    ("reaction", "chain", "jitter"), zip(*errors, strict=True), strict=True
+                )
+            ]
+            times, everything = (sum(max(map(abs, row[:end])) <= 0.05 for row in errors) for end in (2, 3))
+            print(f"  {label:22}{'  '.join(cells)}  within 5%: times {times}/{runs}, all {everything}/{runs}")
+
+
+def _first_fit(games):
+    return next(found for end in range(1, len(games) + 1) if (found := fit_me(games[:end])).reflexes)
+
+
+def _errors(found: Reflexes, truth: Reflexes) -> tuple[float, float, float]:
+    return (
+        found.reaction_ms / truth.reaction_ms - 1,
+        found.chain_ms / (truth.chain_ms or truth.reaction_ms) - 1,
+        found.jitter / truth.jitter - 1,
+    )
+
+
+def even(runs: int) -> None:
+    print(f"Even match: the win rate at the speed reached, {runs} runs a row")
+    print(f"{'player':48}{'rules':9}{'after 3':>16}{f'after {EVEN_GAMES}':>16}{'in 45-55%':>11}")
+    bodies = [make(ms) for make in (Reflexes, human) for ms in (400, 800, 1_500)]
+    for body, rules in [*((body, "quick") for body in bodies), (human(800), "classic")]:
+        speeds = [trials.even_speeds(Person(body), EVEN_GAMES, run, rules) for run in range(runs)]
+        rates = [[trials.true_win_rate(Person(body), each[end], rules) for each in speeds] for end in (2, -1)]
+        _print_even(str(body), rules, rates)
+    for weakness in ("right pile", "king-ace"):
+        person = Person(human(800), weakness)
+        speeds = [trials.even_speeds(person, EVEN_GAMES, run)[-1] for run in range(runs)]
+        wins = [trials.played_win_rate(person, ms, 100, run) for run, ms in enumerate(speeds)]
+        print(f"800 ms, weak at {weakness}: wins {statistics.fmean(wins):.1%} of {100 * runs:,} more games")
+
+
+def _print_even(name: str, rules: str, rates: list[list[float]]) -> None:
+    spans = [f"{statistics.fmean(each):.0%} ({min(each):.0%}-{max(each):.0%})" for each in rates]
+    inside = f"{sum(0.45 <= rate <= 0.55 for rate in rates[-1])}/{len(rates[-1])}"
+    print(f"{name:48}{rules:9}{spans[0]:>16}{spans[1]:>16}{inside:>11}")
+
+
+def records(runs: int) -> None:
+    print(f"The records screen at 1920x1080 with {STORED_GAMES:,} games and {REPLAYS_KEPT} replays, in ms")
+    folder = Path(os.environ["SPEED_DATA_DIR"])
+    _fill(folder)
+    clicks = {"Records": [], "Show: Progress": [], "Show: Games": [], "Game 1": []}
+    with closing(Driver((1_920, 1_080))) as driver:
+        for _ in range(runs):
+            for name, times in clicks.items():
+                at = driver.controls[name].rect.center
+                driver.pointer("down", at)
+                began = time.perf_counter(), time.process_time()
+                driver.pointer("up", at)
+                times.append((time.perf_counter() - began[0], time.process_time() - began[1]))
+            driver.press("escape", "escape")
+    for name, times in clicks.items():
+        wall, cpu = ([1_000 * seconds for seconds in each] for each in zip(*times, strict=True))
+        print(
+            f"{name:16}first {wall[0]:4.0f} (CPU {cpu[0]:3.0f})   "
+            f"median {statistics.median(wall):4.0f} (CPU {statistics.median(cpu):3.0f})"
+        )
+    print(f"The file takes {(folder / FILE_NAME).stat().st_size / 1e6:.1f} MB")
+
+
+def _fill(folder: Path) -> None:
+    played, store = (
+        trials.kept_games(Person(human(700)), "normal", REPLAYS_KEPT, rules="classic"),
+        Records(folder, print),
+    )
+    for game in played:
+        store.add(*game)
+    others = [game.record for game in random.Random(0).choices(played, k=STORED_GAMES - len(played))]
+    columns, marks = ", ".join(GameRecord._fields), ", ".join("?" * len(GameRecord._fields))
+    with closing(sqlite3.connect(folder / FILE_NAME)) as connection, connection:
+        connection.executemany(f"INSERT INTO games ({columns}) VALUES ({marks})", others)
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (advice, fit, even, records)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="PART")
+    parser.add_argument("--runs", type=int, default=20, help="default: %(default)s")
+    args = parser.parse_args()
+    if args.runs < 1 or not set(args.parts) <= set(parts):
+        parser.error(f"give at least one run, and parts from {', '.join(parts)}")
+    sys.stdout.reconfigure(line_buffering=True)
+    print(machine())
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["SPEED_DATA_DIR"] = folder
+        for name in args.parts or parts:
+            print()
+            parts[name](args.runs)
+
+
+if __name__ == "__main__":
+    main()
