@@ -39,6 +39,7 @@ class App:
         self.opponent = self.coach.paced(Opponent(self.settings.opponent, self.settings.reaction_ms))
         if not self.opponent.is_remembered:
             self.opponent = Opponent("easy")
+        self._has_new_settings = False
         self.guests: list[Opponent] = []
         """Opponents that came from the command line or were dropped on the window."""
         self.has_focus = True
@@ -76,6 +77,7 @@ class App:
     def change(self, **settings: Any) -> None:
         self.settings = dataclasses.replace(self.settings, **settings)
         self.records.remember(settings)
+        self._has_new_settings = True
 
     def choose(self, opponent: Opponent) -> None:
         self.opponent = self.coach.paced(opponent)
@@ -143,7 +145,9 @@ class App:
         self.top.after_input()
         if self._is_stale:
             self._draw()
-            if not self.top.controls.is_dragging:  # A slider changes its setting many times a second.
+            # A slider changes its setting many times a second, and a failed write is not tried every frame.
+            if self._has_new_settings and not self.top.controls.is_dragging:
+                self._has_new_settings = False
                 self.records.save()
 
     def _finish_jobs(self) -> None:

@@ -32,6 +32,8 @@ from speed_env.table import Table
 
 RISE = 0.085
 """How far a card that fits rises, in card widths."""
+THREE_MS = 400
+"""How long the count stays on three, even if the next one has begun."""
 
 
 def draw_table(
@@ -267,7 +269,7 @@ class _Painter:
         side = round((self.layout.piles[1].left - self.layout.piles[0].right) * 0.82)
         disc = Rect(0, 0, side, side).move_to(center=self.layout.middle.center)
         points = side / canvas.scale
-        just_flipped = table.rules.countdown and self.motion.since("flip", NEWS_MS / 4) is not None
+        just_flipped = table.rules.countdown and self.motion.since("flip", THREE_MS) is not None
         count = 3 if just_flipped else count_of(table, self.now_ms)
         if not (count or self.scene.paused or table.flip_ms is not None):
             return

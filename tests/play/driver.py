@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import pygame
 
 from speed_env.painter import cards, fonts
-from speed_env.table import rank_of
 from speed_env.painter.window import open_window
+from speed_env.table import rank_of
 from speed_play.app import App
 from speed_play.launch import Request, set_up_game
 from speed_play.table.screen import TableScreen
