@@ -27,8 +27,9 @@ from speed_play.coach.advice import GAMES_POOLED, advise
 from speed_play.coach.fit import GAMES_FITTED, fit_me
 from speed_play.database import FILE_NAME
 from speed_play.records import REPLAYS_KEPT, GameRecord, Records
+from speed_play.table.screen import start_game
 from tests.coach import trials
-from tests.coach.people import Person, human
+from tests.coach.people import Person, human, play
 from tests.play.driver import Driver
 
 EVEN_GAMES = 15
@@ -134,6 +135,7 @@ def records(runs: int) -> None:
                 driver.pointer("up", at)
                 times.append((time.perf_counter() - began[0], time.process_time() - began[1]))
             driver.press("escape", "escape")
+        clicks["A game's end"] = [_end_a_game(driver, seed) for seed in range(runs)]
     for name, times in clicks.items():
         wall, cpu = ([1_000 * seconds for seconds in each] for each in zip(*times, strict=True))
         print(
@@ -141,6 +143,18 @@ def records(runs: int) -> None:
             f"median {statistics.median(wall):4.0f} (CPU {statistics.median(cpu):3.0f})"
         )
     print(f"The file takes {(folder / FILE_NAME).stat().st_size / 1e6:.1f} MB")
+
+
+def _end_a_game(driver: Driver, seed: int) -> tuple[float, float]:
+    """The one frame that times the plays and stores the game. The learning follows in the background."""
+    start_game(driver.app, seed=seed)
+    driver.settle()
+    play(Person(human(700)), driver.game, seed)
+    began = time.perf_counter(), time.thread_time()
+    driver.frame()
+    spent = time.perf_counter() - began[0], time.thread_time() - began[1]
+    driver.settle()
+    return spent
 
 
 def _fill(folder: Path) -> None:

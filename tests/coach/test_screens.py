@@ -1,7 +1,9 @@
 import itertools
+import random
 import sqlite3
 import threading
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +13,8 @@ from speed_env.files import data_folder
 from speed_env.me import me_path, write_me
 from speed_play import records
 from speed_play.coach import desk
+from speed_play.coach.keeping import chances_of
+from speed_play.coach.review import review_of
 from speed_play.coach.wording import duration
 from speed_play.database import FILE_NAME
 from speed_play.records import Records
@@ -19,6 +23,7 @@ from speed_play.screens.viewer import ViewerScreen
 from tests.coach import trials
 from tests.coach.people import Person, human, play
 from tests.play.driver import SIZES, Driver, key
+from tests.play.test_every_screen import random_events
 
 PERSON = Person(human(900), "right pile")
 
@@ -134,6 +139,7 @@ def test_two_people_each_have_a_review_and_leave_the_statistics_alone(launch):
     driver.press("r")
     first = driver.screen.side
     driver.click("Player: Player 2")
+    assert driver.says("only games against the computer add up")
     assert (first.seat, driver.screen.side.seat) == (0, 1)
     assert driver.screen.side.analysis.plays != first.analysis.plays
     assert (driver.app.records.games(), me_path().exists()) == ([], False)
@@ -283,7 +289,35 @@ def test_no_words_overlap_or_are_cut_short(launch, history, size):
         check()
 
 
-def test_the_new_tabs_say_what_to_do_when_there_are_no_games(launch):
+def test_a_monkey_among_reviews_and_costly_moments_breaks_nothing(launch, history):
+    store(history)
+    driver, rng, visited = launch((420, 860)), random.Random(1), set()
+    driver.click("Records")
+    records_screen = driver.screen
+    for frame in range(200):
+        if frame % 25 == 0:
+            driver.app.close(records_screen)
+            driver.app.open(records_screen)
+            driver.resize((rng.randint(360, 1_000), rng.randint(360, 900)))
+            driver.click("Show: Games")
+            driver.click(f"Game {rng.randint(1, 8)}")
+        if driver.screen is not driver.app.screens[0]:
+            driver.send(*random_events(rng, driver))
+            visited.add(type(driver.screen))
+    assert visited >= {ReviewScreen, ViewerScreen}
+    assert not any("cannot be reviewed" in notice for notice in driver.app.notices.waiting)
+
+
+def test_the_kept_game_in_the_sample_of_version_1_is_reviewed_and_pooled():
+    with closing(sqlite3.connect(data_folder() / FILE_NAME)) as connection:
+        connection.executescript((Path(__file__).parents[1] / "play" / "records-v1.sql").read_text())
+    (game,) = Records(data_folder(), pytest.fail).kept_games()
+    (side,) = review_of(game, []).sides
+    assert side.analysis.median_ms() == game.reaction_ms
+    assert chances_of([game]) == [side.analysis.chances]
+
+
+def test_the_progress_and_games_tabs_say_what_to_do_when_there_are_no_games(launch):
     driver = launch()
     driver.click("Records")
     for tab in ("Show: Progress", "Show: Games"):

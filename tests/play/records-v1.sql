@@ -29,6 +29,20 @@ CREATE TABLE replays (
         aided_ms TEXT NOT NULL,
         chances TEXT
     );
+INSERT INTO "replays" VALUES(1,'2026-01-01T12:00:00+00:00','quick','quick-easy','won',885,'{
+"format":"speed-replay",
+"version":1,
+"env_version":0,
+"rules":{"rounds_to_win":1,"wrap":true,"same_rank":false,"flip_pause_ms":700,"hold_limit_ms":5000,"countdown":false,"dead_table":"draw"},
+"tick_ms":10,
+"deal":{"seed":4,"game":0,"episode":0,"deck":null},
+"players":[{"name":"You","reflexes":null},{"name":"quick-easy","reflexes":"1500ms"}],
+"end_ms":33900,
+"ending":"won",
+"winner":0,
+"throws":[[0,1,1,0,1790],[860,0,3,0,870],[1790,1,4,1,3190],[3190,1,4,0,4440],[3860,0,1,1,3870],[4440,1,4,1,6170],[5350,0,3,0,5360],[6170,1,3,1,7660],[7210,0,2,1,7220],[7660,1,4,0,8880],[7880,0,2,1,7890],[8460,0,3,1,8470],[8880,1,1,0,10550],[9500,0,3,1,9510],[10230,0,0,1,10240],[10550,1,1,1,12320],[12320,1,0,0,13990],[12360,0,2,0,12370],[13200,0,4,0,13210],[13890,0,3,0,13900],[13990,1,1,0,15510],[14870,0,1,0,14880],[15510,1,2,0,17150],[15850,0,0,0,15860],[17150,1,3,1,18750],[18750,1,1,0,20250],[19670,0,0,1,19680],[20250,1,3,0,21710],[21590,0,0,0,21600],[22990,0,4,0,23000],[24060,0,3,0,24070],[24870,0,1,0,24880],[25490,0,2,0,25500],[26200,1,0,1,27520],[27520,1,4,1,28830],[29530,1,1,0,30730],[30730,1,4,1,32110],[32810,1,3,0,34220],[33890,0,0,0,33900]]
+}
+','[5000]','[[680,true,"reply",1,false,true],[560,false,"reply",0,false,true],[1050,true,"reply",1,true,false],[670,true,"chain",1,false,true],[580,true,"chain",null,false,false],[410,false,"chain",null,false,false],[730,true,"chain",null,false,false],[310,false,"chain",0,false,false],[840,true,"chain",0,false,false],[690,true,"chain",0,false,false],[980,true,"chain",0,false,true],[980,true,"chain",0,false,true],[930,true,"reply",1,false,true],[1350,true,"reply",0,false,true],[700,true,"flip",null,false,false],[1070,true,"chain",null,false,false],[810,true,"chain",null,false,true],[620,true,"chain",0,false,true],[1200,false,"flip",0,false,true],[1090,true,"flip",0,false,true]]');
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 INSERT INTO "settings" VALUES('rules','"classic"');
 INSERT INTO "settings" VALUES('opponent','"hard"');

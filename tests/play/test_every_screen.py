@@ -32,9 +32,16 @@ def tour(game):
         game.click("Resume")
         game.run_out_the_stock()
         yield "result"
+        game.press("r")
+        yield "review"
         game.press("w")
         yield "viewer"
+        game.press("escape")
         game.press("escape", "escape")
+    game.click("Records")
+    for tab in ("Progress", "Games"):
+        game.click(f"Show: {tab}")
+        yield tab
     game.drop("bot.py")
     yield "question"
 
@@ -114,5 +121,5 @@ def monkey(game, seed, frames):
 
 def test_a_monkey_goes_through_every_screen_without_a_crash(launch):
     game = launch(decks.SURE_WIN)
-    screens = {"Menu", "Table", "Help", "Opponents", "Records", "Settings", "Viewer"}
+    screens = {"Menu", "Table", "Help", "Opponents", "Records", "Review", "Settings", "Viewer"}
     assert monkey(game, seed=1, frames=1_500) >= {f"{name}Screen" for name in screens} | {"Dialog"}

@@ -78,11 +78,14 @@ class Advice(NamedTuple):
     plays: int
 
 
-def advise(games: Sequence[Sequence[Chance]]) -> Advice:
-    """From each game's chances, oldest first."""
+def advise(games: Sequence[Sequence[Chance]], adds_up: bool = True) -> Advice:
+    """From each game's chances, oldest first. `adds_up` says that the next games will be pooled with them."""
     games = games[-GAMES_POOLED:]
     chances = [chance for game in games for chance in game]
     plays = sum(chance.was_taken for chance in chances)
+    if plays < PLAYS_NEEDED and not adds_up:
+        sentence = "This game has too few plays to advise on, and only games against the computer add up."
+        return Advice(None, sentence, len(games), plays)
     if plays < PLAYS_NEEDED:
         per_game = (plays + _USUAL_PLAYS_A_GAME) / (len(games) + 1)
         needed = more_games(math.ceil((PLAYS_NEEDED - plays) / per_game))

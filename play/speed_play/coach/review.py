@@ -62,7 +62,11 @@ def review_of(game: KeptGame, earlier: Sequence[KeptGame]) -> Review:
     for seat in (0, 1) if game.opponent is None else (0,):
         analysis = analyse(timeline, seat, aided_ms)
         moves = _champions_moves(timeline, seat, analysis.slips)
-        sides.append(Side(seat, analysis, moves, advise([*history, analysis.chances])))
+        sides.append(
+            Side(
+                seat, analysis, moves, advise([*history, analysis.chances], adds_up=game.opponent is not None)
+            )
+        )
     return Review(replay, Footage.of(replay), _race(timeline), sides)
 
 

@@ -95,6 +95,7 @@ def _controls(is_one_tap: bool) -> list[Passage]:
                 ("P", "Pause"),
                 ("N", "New game"),
                 ("L", "Change the level"),
+                ("R", "Review, after a game"),
                 ("M", "Sound on or off"),
                 ("Esc", "Menu"),
                 ("F1", "This help"),
@@ -125,7 +126,11 @@ _LEARN = [
     Passage(
         "5. Play a classic match",
         "Its opponents are faster. If one level is too slow and the next too fast, set a speed between "
-        "them under More opponents.",
+        "them under More opponents, or let Even find it for you.",
+    ),
+    Passage(
+        "6. Read your reviews",
+        "After a game, Review shows where the time went. Later it names your weak spot, if you have one.",
     ),
 ]
 
