@@ -1,6 +1,5 @@
 """A win rate with its interval, from deals that are each played twice with the seats swapped."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -18,7 +17,8 @@ from speed_env.rules import Rules
 PAIRS_IN_A_BATCH = 1_024
 """Fixed, because a network's float32 results can change with the size of its batch."""
 MAX_GAMES = 10**10
-Z_95 = 1.959963984540054
+_PRIOR_SQUARES = 0.25
+"""Until the pairs show their own variance, the worst is assumed: that a pair tells no more than one game."""
 
 
 @dataclass(frozen=True)
@@ -133,11 +133,16 @@ def half_points(driver: Driver) -> Array:
 def pair_interval(pair_scores: Array) -> tuple[float, float]:
     """The 95% interval of a win rate, from how many pairs scored 0, 1, 2, 3 and 4 half points.
 
-    As in the Agresti–Coull interval, about two lost and two won pairs are added first, which keeps it
-    honest after a clean sweep and when every pair is split.
+    It is Korn and Graubard's: the exact binomial interval, for as many independent games as would have
+    the variance that the pairs show. So it stays honest after a clean sweep and when every pair is split.
     """
-    counts = pair_scores + np.array([1, 0, 0, 0, 1]) * Z_95**2 / 2
-    scores, total = np.linspace(0, 1, 5), counts.sum()
-    mean = float(counts @ scores / total)
-    margin = Z_95 * math.sqrt(counts @ (scores - mean) ** 2 / total / total)
-    return max(0.0, mean - margin), min(1.0, mean + margin)
+    from scipy.special import betaincinv  # Here, so that a bot's host does not wait for the import.
+
+    scores, pairs = np.linspace(0, 1, 5), int(pair_scores.sum())
+    rate = float(pair_scores @ scores) / pairs
+    observed, if_independent = pair_scores @ (scores - rate) ** 2, (pairs - 1) * rate * (1 - rate) / 2
+    games = 2 * pairs * (if_independent + _PRIOR_SQUARES) / (observed + 2 * _PRIOR_SQUARES)
+    wins, losses = games * rate, games * (1 - rate)
+    low = float(betaincinv(wins, losses + 1, 0.025)) if wins else 0.0
+    high = float(betaincinv(wins + 1, losses, 0.975)) if losses else 1.0
+    return low, high

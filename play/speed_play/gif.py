@@ -14,7 +14,7 @@ from speed_env.painter import table_image
 from speed_env.replay import Timeline
 
 FRAME_MS = 50
-LAST_FRAME_MS = 2_500
+ROUND_RESULT_MS, LAST_FRAME_MS = 1_200, 2_500
 MAX_FRAMES = 6_000
 MIN_SIDE, MAX_SIDE = 160, 1_920
 _UNCHANGED = 255  # The transparent colour: the frame before shows through.
@@ -62,7 +62,11 @@ def _frame_times(timeline: Timeline, speed: float, start_ms: float, end_ms: floa
             f"this GIF would last {count * FRAME_MS / 1000:,.0f} s, and the limit is "
             f"{MAX_FRAMES * FRAME_MS // 1000} s: raise --speed, or choose a part with --start and --end"
         )
-    return [start_ms + frame * FRAME_MS * speed for frame in range(count)] + [end_ms]
+    times = [start_ms + frame * FRAME_MS * speed for frame in range(count)]
+    # A round's result lasts one tick, which no frame would catch.
+    results = [event.at_ms for event in timeline.events if event.kind == "round_over"]
+    held = [at_ms for at_ms in results if start_ms <= at_ms < end_ms] * (ROUND_RESULT_MS // FRAME_MS)
+    return sorted([*times, *held, end_ms])
 
 
 def _palette(pictures: list[Pixels]) -> Image.Image:

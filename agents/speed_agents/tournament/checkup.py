@@ -122,7 +122,7 @@ class Checkup:
         return wording.game_unit(self._terms.rules.rounds_to_win)
 
     def _play(self, deals: range, notes: _Notes) -> bytes:
-        """Gives the games' end states, by which to tell whether they repeat."""
+        """Gives the games' lengths and tallies, by which to tell whether they repeat."""
         entrant, terms, hosted = self._entrant, self._terms, None
         policy: Policy | Scripted
         if isinstance(entrant.strategy, BotFile):
@@ -144,7 +144,7 @@ class Checkup:
         forced = driver.games["players"]["tally"]["forced"]
         notes.forced += int(forced[0::2, 0].sum() + forced[1::2, 1].sum())
         notes.pair_scores += np.bincount(half_points(driver).sum(axis=1), minlength=5)
-        return bytes(driver.games.tobytes())
+        return bytes(driver.games["now"].tobytes() + driver.games["players"]["tally"].tobytes())
 
     def _speed(self, notes: _Notes) -> Finding:
         limit_s, body = self._terms.move_timeout_s, self._entrant.reflexes

@@ -12,7 +12,7 @@ from speed_agents.tournament import worker_bots
 from speed_agents.tournament.jobs import Job, Outcome, play_job
 
 HOSTS_KEPT = 64
-"""Idle hosts over all workers. Each holds about 70 MB, and spares the next job most of a second."""
+"""Idle hosts over all workers. Each holds about 45 MB, and spares the next job most of a second."""
 MIN_HOSTS_KEPT = 4
 
 

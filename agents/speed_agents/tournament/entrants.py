@@ -17,7 +17,7 @@ from speed_agents.players import load, shipped
 from speed_agents.policy import Policy, Scripted
 from speed_agents.spelling import Spelling
 from speed_env.errors import InputError
-from speed_env.reflexes import NAMED, Reflexes
+from speed_env.reflexes import Reflexes
 
 MAX_PLAYERS = 256
 MAX_FILES_SEARCHED = 20_000
@@ -48,7 +48,7 @@ def enter(spellings: Sequence[str], reflexes: Reflexes | None = None) -> tuple[l
         spelling, suffix = _parse(text)
         if reflexes is not None:
             if spelling.reflexes not in (None, reflexes):
-                notes.append(f"--reflexes takes the place of the reflexes in {text.strip()}")
+                notes.append(f"--reflexes takes the place of the reflexes in {spelling.source}{suffix}")
             spelling, suffix = dataclasses.replace(spelling, reflexes=reflexes), ""
         if spelling.source not in shipped() and os.path.isdir(os.path.expanduser(spelling.source)):
             found = _enter_folder(Path(os.path.expanduser(spelling.source)), spelling.reflexes, notes)
@@ -87,10 +87,7 @@ def _parse(text: str) -> tuple[Spelling, str]:
     spelling = Spelling.parse(text)
     if spelling.reflexes is None:
         return spelling, ""
-    word = text.rpartition("@")[2].strip()
-    # Any other word (`me`) means something else to each reader, and on each day.
-    is_fixed = word.partition(",")[0] in NAMED or not word[:1].isalpha()
-    return spelling, f"@{word if is_fixed else spelling.reflexes}"
+    return spelling, "@" + spelling.lasting(text).rpartition("@")[2].strip()
 
 
 def _enter_folder(folder: Path, reflexes: Reflexes | None, notes: list[str]) -> list[Entrant]:
@@ -102,7 +99,9 @@ def _enter_folder(folder: Path, reflexes: Reflexes | None, notes: list[str]) -> 
     bots = [path for path in files if path.suffix.lower() == ".py" and _looks_like_a_bot(path)]
     if len(bots) > MAX_PLAYERS:
         raise InputError(f"{folder} holds {len(bots)} bots, and a tournament takes at most {MAX_PLAYERS}")
-    bots_own = {needed for bot in bots for needed in bundle.needed_files(bot)}
+    bots_own = {needed for bot in bots for needed in bundle.needed_files(bot) if needed != bot}
+    # In an author's own folder, a bot that another imports is its base class or the starter code.
+    bots = [bot for bot in bots if bot.parent == folder or bot not in bots_own]
     policies = [path for path in files if path.suffix.lower() == ".npz" and path not in bots_own]
     entrants, used = [], set()
     for path in sorted(bots + policies):

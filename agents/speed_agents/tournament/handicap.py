@@ -131,13 +131,21 @@ def _crossing(probes: list[Probe]) -> BreakEven | None:
     odds, errors = special.logit(rates), (ends[:, 1] - rates) / _Z / (rates * (1 - rates))
     centre = times.mean()
     line, covariance = np.polyfit(times - centre, odds, 1, w=1 / errors, cov="unscaled")
-    # Without jitter, rounding to ticks makes the curve a staircase: widen the interval by the misfit.
-    misfit, freedom = (((np.polyval(line, times - centre) - odds) / errors) ** 2).sum(), len(probes) - 2
-    if special.chdtrc(freedom, misfit) < 0.01:
-        covariance *= misfit / freedom
+    misfit = (((np.polyval(line, times - centre) - odds) / errors) ** 2).sum()
+    if special.chdtrc(len(probes) - 2, misfit) < 0.01:
+        return _bracket(probes)
     slope, level = line
     if slope > -2 * _Z * math.sqrt(covariance[0, 0]) or not times[0] <= centre - level / slope <= times[-1]:
         return None
     doubt = np.outer(line, line) - _Z**2 * covariance
     low, high = np.exp(centre + np.sort(np.roots([doubt[0, 0], 2 * doubt[0, 1], doubt[1, 1]]).real)).tolist()
     return BreakEven(math.exp(centre - level / slope), (low, high), probes)
+
+
+def _bracket(probes: list[Probe]) -> BreakEven | None:
+    """From the last clear win to the first clear loss. Without jitter the curve is a staircase, not a line."""
+    wins = [probe.reaction_ms for probe in probes if probe.interval[0] > 0.5]
+    losses = [probe.reaction_ms for probe in probes if probe.interval[1] < 0.5]
+    if not wins or not losses or wins[-1] > losses[0]:
+        return None
+    return BreakEven(math.sqrt(wins[-1] * losses[0]), (wins[-1], losses[0]), probes)

@@ -1,6 +1,7 @@
 """A job is a fixed run of one pairing's deals. This is what a worker does with it."""
 
 import functools
+import os
 import threading
 from dataclasses import dataclass
 from typing import Any
@@ -174,10 +175,9 @@ class _Sitting:
         self._counts += by_order[0] + by_order[1, ::-1]
 
     def _failure(self, side: int, game: int | None, error: BotError) -> Failure:
-        """In the words that the author's own machine would use, wherever the bot was unpacked."""
-        original = self._job.sides[side].strategy
-        assert isinstance(original, BotFile)
-        here, there = str(self._bots[side].path.parent), str(original.path.parent)
+        """With the bot's folder as it was named, wherever the worker has it."""
+        here = os.path.join(self._bots[side].path.parent, "")
+        there = os.path.join(os.path.dirname(self._job.sides[side].name), "")
         return Failure(side, game, str(error).replace(here, there), error.traceback.replace(here, there))
 
 

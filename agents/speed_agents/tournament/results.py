@@ -49,7 +49,8 @@ def results_of(ledger: Ledger, notes: Sequence[str] = ()) -> Document:
         "warnings": [*warnings, *notes],
         "players": players,
         "pairings": [
-            _pairing(ledger, pairing, score, pairing in counted) for pairing, score in scores.items()
+            _pairing(ledger, pairing, scores.get(pairing) or Score(), pairing in counted)
+            for pairing in sorted(plan.pairings)
         ],
         "failures": [
             asdict(incident) | {"player": names[incident.player], "opponent": names[incident.opponent]}
@@ -82,8 +83,8 @@ def _pairing(ledger: Ledger, pairing: Pairing, score: Score, is_counted: bool) -
         "a_wins": wins,
         "b_wins": losses,
         "draws": draws,
-        "win_rate": score.win_rate,
-        "interval": [round(end, 9) for end in pair_interval(score.pair_scores)],
+        "win_rate": score.win_rate if score.games else None,
+        "interval": [round(end, 9) for end in pair_interval(score.pair_scores)] if score.games else None,
         "pair_scores": score.pair_scores.tolist(),
         "a_reflexes": str(first.reflexes),
         "b_reflexes": str(second.reflexes),

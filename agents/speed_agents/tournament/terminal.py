@@ -102,7 +102,7 @@ def _print_pairings(console: Console, results: Document) -> None:
         table = _new_table()
         for column in ("player", "against", "wins %", "95% interval"):
             table.add_column(column, justify="right" if "%" in column else "left", overflow="fold")
-        for row in results["pairings"]:
+        for row in wording.played(results):
             names = (Text(printable(row[key])) for key in "ab")
             table.add_row(*names, wording.percent(row["win_rate"]), wording.percent_range(row["interval"]))
         console.print()

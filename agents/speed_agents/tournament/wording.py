@@ -6,10 +6,7 @@ from speed_agents.tournament.results import Document
 
 MISSING = "–"
 STYLE_COLUMNS = ("reaction", "in a chain", "chain length", "races lost", "forced plays")
-STYLE_NOTE = (
-    "Reaction is the mean time from choosing a card to its landing. Chain length is cards in an unbroken "
-    "run. Races lost and forced plays are per round."
-)
+STYLE_NOTE = "Reaction runs from choosing a card to its landing. Races lost and forced plays are per round."
 
 
 @dataclass(frozen=True)
@@ -24,9 +21,14 @@ class Cell:
     is_rated: bool
 
 
+def played(results: Document) -> list[Document]:
+    """The pairings but for those that a withdrawal called off."""
+    return [row for row in results["pairings"] if row["games"]]
+
+
 def cross_table(results: Document) -> dict[tuple[str, str], Cell]:
     cells = {}
-    for row in results["pairings"]:
+    for row in played(results):
         (low, high), wins, losses = row["interval"], row["a_wins"], row["b_wins"]
         rest = (row["draws"], row["rated"])
         cells[row["a"], row["b"]] = Cell(row["win_rate"], (low, high), wins, losses, *rest)
