@@ -36,7 +36,7 @@ class Finding:
 
 @dataclass
 class _Notes:
-    moves: int = 0
+    actions: bytearray = field(default_factory=bytearray)
     seconds: float = 0.0
     slowest_s: float = 0.0
     illegal: int = 0
@@ -62,7 +62,7 @@ class _Watched(Policy):
     def _choose(self, question: Question) -> Array:
         actions, notes = self._chooser(question), self._notes
         illegal = np.flatnonzero((actions > WAIT) & (question.sights["legal"] >> actions.clip(0) & 1 == 0))
-        notes.moves += len(actions)
+        notes.actions += actions.astype(np.int8).tobytes()
         notes.illegal += len(illegal)
         if illegal.size and notes.first_illegal is None:
             notes.first_illegal = question.views()[illegal[0]], Move.from_action(int(actions[illegal[0]]))
@@ -94,15 +94,14 @@ class Checkup:
         )
 
         notes, started = _Notes(), time.monotonic()
-        last, fingerprint = range(0), b""
+        last = range(0)
         while last.stop < pairs and notes.failure is None:
             spent = time.monotonic() - started
             affordable = int((TIME_BUDGET_S - spent) * last.stop / spent) if last else 1
             if affordable < 1:
                 break
             last = range(last.stop, min(pairs, last.stop + min(affordable, 4 * len(last) + 1, _MAX_BATCH)))
-            played = self._play(last, notes)
-            fingerprint = fingerprint or played
+            self._play(last, notes)
         if notes.failure is not None:
             yield Finding("FAIL", "plays", str(notes.failure), notes.failure.traceback)
             return
@@ -110,7 +109,9 @@ class Checkup:
         yield _legality(notes)
         if isinstance(bot, BotFile):
             yield self._speed(notes)
-            yield _repeatability(self._play(range(1), _Notes()) == fingerprint)
+            again = _Notes()
+            self._play(range(1), again)
+            yield _repeatability(notes.actions.startswith(again.actions))
         if notes.forced:
             yield Finding(
                 "note", "waits", f"it held on until the hold limit played for it {notes.forced:,} times"
@@ -121,8 +122,7 @@ class Checkup:
     def _unit(self) -> str:
         return wording.game_unit(self._terms.rules.rounds_to_win)
 
-    def _play(self, deals: range, notes: _Notes) -> bytes:
-        """Gives the games' lengths and tallies, by which to tell whether they repeat."""
+    def _play(self, deals: range, notes: _Notes) -> None:
         entrant, terms, hosted = self._entrant, self._terms, None
         policy: Policy | Scripted
         if isinstance(entrant.strategy, BotFile):
@@ -144,11 +144,10 @@ class Checkup:
         forced = driver.games["players"]["tally"]["forced"]
         notes.forced += int(forced[0::2, 0].sum() + forced[1::2, 1].sum())
         notes.pair_scores += np.bincount(half_points(driver).sum(axis=1), minlength=5)
-        return bytes(driver.games["now"].tobytes() + driver.games["players"]["tally"].tobytes())
 
     def _speed(self, notes: _Notes) -> Finding:
         limit_s, body = self._terms.move_timeout_s, self._entrant.reflexes
-        mean_ms, slowest_ms = 1000 * notes.seconds / max(1, notes.moves), 1000 * notes.slowest_s
+        mean_ms, slowest_ms = 1000 * notes.seconds / max(1, len(notes.actions)), 1000 * notes.slowest_s
         text = f"{mean_ms:,.3f} ms a move, {slowest_ms:,.1f} ms at the slowest; the limit is {limit_s:g} s"
         if notes.slowest_s > limit_s / 2:
             return Finding("note", "speed", text, "On a busier machine it would pass the limit and forfeit.")
@@ -175,7 +174,7 @@ def _legality(notes: _Notes) -> Finding:
     return Finding(
         "FAIL",
         "legal",
-        f"{notes.illegal:,} of {notes.moves:,} moves did not fit, which costs time: choose from view.moves",
+        f"{notes.illegal:,} of {len(notes.actions):,} moves did not fit, which costs time: choose from view.moves",
         f"With hand {view.hand} and piles {view.piles} it returned {move}.",
     )
 

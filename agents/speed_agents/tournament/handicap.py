@@ -143,7 +143,7 @@ def _crossing(probes: list[Probe]) -> BreakEven | None:
 
 
 def _bracket(probes: list[Probe]) -> BreakEven | None:
-    """From the last clear win to the first clear loss. Without jitter the curve is a staircase, not a line."""
+    """From the last clear win to the first clear loss. Without jitter the curve is a staircase."""
     wins = [probe.reaction_ms for probe in probes if probe.interval[0] > 0.5]
     losses = [probe.reaction_ms for probe in probes if probe.interval[1] < 0.5]
     if not wins or not losses or wins[-1] > losses[0]:

@@ -1,0 +1,96 @@
+"""Bots on disk, and the `speed` command run in this process or in its own."""
+
+import contextlib
+import io
+import json
+import subprocess
+import sys
+import textwrap
+import time
+from dataclasses import dataclass
+
+import psutil
+
+from speed_play.cli import main
+
+PATIENCE_S = 120
+ANY_CARD = "return self.rng.choice(view.moves)"
+
+
+def write_bot(path, choose=ANY_CARD, top="", init="pass"):
+    """A file whose class `MyBot` has those bodies."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    init, choose = (textwrap.indent(textwrap.dedent(body).strip(), " " * 8) for body in (init, choose))
+    path.write_text(
+        "import os, pathlib, random, sys, time\nfrom speed_agents import Bot, Move\n"
+        f"{textwrap.dedent(top)}\n"
+        f"class MyBot(Bot):\n    def __init__(self):\n{init}\n    def choose(self, view):\n{choose}\n",
+        "utf-8",
+    )
+    return path
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+
+
+def speed(*arguments):
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        status = main([str(argument) for argument in arguments])
+    return Ran(status, out.getvalue(), err.getvalue())
+
+
+def tournament(*arguments):
+    """The results, from one worker unless the arguments say otherwise."""
+    workers = () if {"--workers", "--scheduler"} & set(arguments) else ("--workers", 1)
+    ran = speed("tournament", *arguments, *workers, "--json")
+    assert ran.status == 0, ran.err
+    return json.loads(ran.out)
+
+
+def refusal(*arguments):
+    """The message with which a command stops."""
+    ran = speed(*arguments)
+    assert (ran.status, ran.out) == (2, "")
+    return ran.err.splitlines()[-1]
+
+
+def by_name(results):
+    return {player["name"]: player for player in results["players"]}
+
+
+@contextlib.contextmanager
+def started(*arguments, **options):
+    """Python with those arguments; it is killed, with its descendants, when the block ends."""
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+    with subprocess.Popen([sys.executable, *map(str, arguments)], **options) as process:
+        try:
+            yield process
+        finally:
+            for member in family_of(process) if process.poll() is None else ():
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    member.kill()
+
+
+def family_of(process):
+    parent = psutil.Process(process.pid)
+    return [parent, *parent.children(recursive=True)]
+
+
+def is_gone(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + PATIENCE_S
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return value
