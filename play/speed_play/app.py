@@ -14,7 +14,7 @@ from speed_play.coach.desk import Coach
 from speed_play.opponents import Opponent
 from speed_play.records import Records
 from speed_play.sound import Speaker
-from speed_play.ui.input import key_of, pointer_of
+from speed_play.ui.input import HeldArrow, key_of, pointer_of
 from speed_play.ui.notices import Notices
 from speed_play.ui.screen import Screen
 from speed_play.ui.widgets import Ui
@@ -23,6 +23,7 @@ STALL_MS = 400
 """A frame longer than this was the machine's doing, and its time is not charged to the player."""
 IDLE_FPS = 60
 MAX_FPS = 144
+_SMALLEST_DRAWN = 100  # A tiling window manager ignores the minimum size.
 
 Result = TypeVar("Result")
 
@@ -40,6 +41,7 @@ class App:
         if not self.opponent.is_remembered:
             self.opponent = Opponent("easy")
         self._has_new_settings = False
+        self._held_arrow = HeldArrow()
         self.guests: list[Opponent] = []
         """Opponents that came from the command line or were dropped on the window."""
         self.has_focus = True
@@ -137,6 +139,9 @@ class App:
         self.top.update(elapsed_ms)
         self._is_stale |= self.notices.update(elapsed_ms)
         self._finish_jobs()
+        if (arrow := self._held_arrow.repeat(elapsed_ms)) and self.top.repeats_arrows:
+            self.top.key(arrow)
+            self._is_stale = True
         for event in events:
             if self.screens:
                 self._take(event)
@@ -178,6 +183,7 @@ class App:
             scroll = self.top.controls.scroll
             scroll.move(-getattr(event, "precise_y", event.y) * scroll.viewport.height / 10)
         elif key := key_of(event):
+            self._held_arrow.pressed(event)
             self._press(key)
         elif pointer := pointer_of(event, self.window.get_surface().size, self.window.size):
             if pointer.phase == "down":
@@ -196,6 +202,8 @@ class App:
 
     def _draw(self) -> None:
         surface = self.window.get_surface()
+        if min(surface.size) < _SMALLEST_DRAWN:
+            return
         lowest = max(place for place, screen in enumerate(self.screens) if not screen.is_overlay)
         for screen in self.screens[lowest:]:
             self.ui = Ui(surface, screen.controls)

@@ -70,8 +70,8 @@ def face(card: int, width: int, four_colour: bool = False, upside_down: bool = F
         _stamp(sheet, sign(11), 50, 70)
     else:
         for column, row in PIPS[rank]:
-            pip = sign(26 if rank < 4 else 20 if rank < 9 else 17.5)
-            _stamp(sheet, pip, 50 + 14.5 * column, 70 + (37 if rank > 8 else 34) * row, turned=row > 0)
+            pip = sign(26 if rank < 4 else 20 if rank < 9 else 17)
+            _stamp(sheet, pip, 50 + 14.5 * column, 70 + (32.5 if rank == 10 else 34) * row, turned=row > 0)
     corner_sign = (sign(17), 16, 45) if rank > 10 else (sign(12.5), 14.5, 40)  # Small, or it reads as a pip.
     for picture, x, y in ((_index(rank, width, colour), 17 if rank >= 10 else 15, 17.5), corner_sign):
         _stamp(sheet, picture, x, y)

@@ -17,6 +17,7 @@ from speed_env.painter.theme import GOLD, HEADING, INK, Size
 from speed_env.table import Table
 
 DEFAULT_SIZE = (800, 600)
+SMALLEST_SIDE = 64
 DEFAULT_NAMES = ("player_0", "player_1")
 
 
@@ -27,7 +28,7 @@ def table_image(
 
     `now_ms` shows a later moment before the next event: the clock runs on and thrown cards fly.
     """
-    width, height = (whole_number("each side of a picture", side, 64, 8_192) for side in size)
+    width, height = (whole_number("each side of a picture", side, SMALLEST_SIDE, 8_192) for side in size)
     surface = Surface((width, height), depth=32)
     draw_still(surface, table, names, now_ms)
     return np.frombuffer(pygame.image.tobytes(surface, "RGB"), np.uint8).reshape(height, width, 3).copy()

@@ -247,6 +247,12 @@ class _Painter:
         for degrees in (-3.5, 5)[: self.table.pile_sizes[pile] - 1]:
             self.canvas.place(cards.blank(rect.width, degrees * (1 - 2 * pile)), rect.center)
         self.canvas.surface.blit(self._picture(top, rect.width), rect)
+        in_hand = [*self.scene.selected.items(), *self.scene.held]
+        if any(
+            self.scene.highlighted[seat] and (slot, pile) in self.table.seats[seat].moves
+            for seat, slot in in_hand
+        ):
+            self._outline(rect, GOLD)
         share = self.motion.since(("ripple", pile), RIPPLE_MS)
         if share is not None and self.moves:
             share = round(share * 8) / 8  # A few steps, so that each is drawn only once.
@@ -305,7 +311,7 @@ class _Painter:
                 rect = layout.piles[pile]
                 self._key(name, (rect.centerx, rect.centery + (1 - 2 * seat) * rect.height / 2), seat)
         messages = dict(scene.messages)
-        if self.motion.since("news", NEWS_MS) is not None:
+        if self.motion.since("news", NEWS_MS) is not None and not self.scene.paused:
             messages.setdefault(1, self.motion.news)
             if scene.far_seat_upside_down:
                 messages.setdefault(0, self.motion.news)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import pygame
 
 from speed_env.painter.cards import back
-from speed_env.painter.still import DEFAULT_NAMES, DEFAULT_SIZE, draw_still
+from speed_env.painter.still import DEFAULT_NAMES, DEFAULT_SIZE, SMALLEST_SIDE, draw_still
 from speed_env.painter.theme import Size
 from speed_env.table import Table
 
@@ -73,8 +73,9 @@ class TableWindow:
                 return
             if event.type == pygame.WINDOWCLOSE and event.window is not None:  # Another env's window.
                 pygame.event.post(event)
-        draw_still(self._window.get_surface(), table, self._names)
-        self._window.flip()
+        if min(self._window.get_surface().size) >= SMALLEST_SIDE:
+            draw_still(self._window.get_surface(), table, self._names)
+            self._window.flip()
 
     def close(self) -> None:
         if self._window is not None and pygame.display.get_init():

@@ -1,4 +1,4 @@
-import functools
+import itertools
 
 import pytest
 
@@ -14,12 +14,17 @@ def _no_real_window_or_sound(monkeypatch):
 
 @pytest.fixture
 def launch(monkeypatch):
-    """Opens the game as `speed play` would. With `deck`, every game's first round is dealt from it."""
-    drivers = []
+    """Opens the game as `speed play` would. With `deck`, every game's first round is dealt from it.
+
+    Games that would have a random seed get the same ones on every run.
+    """
+    drivers, seeds = [], itertools.count(1_000)
 
     def open_game(deck=None, **options) -> Driver:
-        if deck is not None:
-            monkeypatch.setattr("speed_play.table.game.LiveMatch", functools.partial(LiveMatch, deck=deck))
+        def new_match(players, seed, **terms):
+            return LiveMatch(players, seed=next(seeds) if seed is None else seed, deck=deck, **terms)
+
+        monkeypatch.setattr("speed_play.table.game.LiveMatch", new_match)
         drivers.append(Driver(**options))
         return drivers[-1]
 

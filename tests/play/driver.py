@@ -209,7 +209,7 @@ class Driver:
         return bool((pixels == colour).all(axis=2).sum() > rect.width)
 
     def shows_upside_down(self, text, style, colour) -> bool:
-        """Whether some line of that text is turned round: its letters' solid pixels are where they would be."""
+        """Whether some line of that text is turned round, judged by its letters' solid pixels."""
         turned = fonts.lettering(text, self.app.ui.px(style.size), style.weight, colour, True)
         solid = pygame.surfarray.array_alpha(turned) == 255
         places = [turned.get_rect(center=rect.center) for said, rect in self.app.ui.words if said == text]

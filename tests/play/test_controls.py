@@ -3,7 +3,7 @@
 import pygame
 import pytest
 
-from speed_env.painter.theme import BLUE
+from speed_env.painter.theme import BLUE, GOLD
 from tests.games import COLLISION
 from tests.play import decks
 from tests.play.driver import key, mouse
@@ -62,6 +62,7 @@ def test_choose_takes_a_card_and_then_a_pile(launch, by):
     game = launch(decks.BOTH_FIT, rules="quick", settings=CHOOSE)
     game.tap(game.card(0), by)
     assert tops(game) == (6, 8)
+    assert all(game.has_colour(GOLD, pile.inflate(12, 12)) for pile in game.layout.piles)
     game.tap(game.pile(0), by)
     assert tops(game) == (7, 8)
 

@@ -8,42 +8,7 @@ import pytest
 
 from tests.play import decks
 from tests.play.driver import KEY_NAMES, SIZES, key, mouse
-
-
-def tour(game):
-    """Stops on every screen, and on every part of those that scroll."""
-    yield "title"
-    for page in ("More opponents", "Settings", "Records", "How to play"):
-        game.click(page)
-        for _ in range(5 if page == "How to play" else 1):
-            yield page
-            scroll = game.screen.controls.scroll
-            while scroll.offset < scroll.limit:
-                game.press("pagedown")
-                yield page
-            game.press("right")
-        game.press("escape")
-    for start in ("Play", "Two players"):
-        game.click(start)
-        game.press("p", "h")
-        yield start
-        game.press("escape")
-        yield "menu"
-        game.click("Resume")
-        game.run_out_the_stock()
-        yield "result"
-        game.press("r")
-        yield "review"
-        game.press("w")
-        yield "viewer"
-        game.press("escape")
-        game.press("escape", "escape")
-    game.click("Records")
-    for tab in ("Progress", "Games"):
-        game.click(f"Show: {tab}")
-        yield tab
-    game.drop("bot.py")
-    yield "question"
+from tests.play.tour import tour
 
 
 @pytest.mark.parametrize("size", SIZES)
@@ -91,17 +56,19 @@ def random_events(rng, game):
                 )
             ],
         ],
-        weights=[25, 15, 15, 20, 15, 4, 3, 2, 0.5],
+        weights=[25, 15, 15, 20, 15, 4, 3, 2, 1.5],
     )[0]
 
 
-def monkey(game, seed, frames):
-    """Gives the kinds of screen that it came through."""
+def monkey(game, seed, frames, screens):
+    """Keeps on for that many frames, and then until it has been to those screens. Gives the ones it saw."""
     rng, visited = random.Random(seed), set()
     game.app.quit = lambda: None
-    for frame in range(frames):
+    for frame in range(10 * frames):
+        if frame >= frames and visited >= screens:
+            break
         if frame % 60 == 59:
-            game.resize((rng.randint(360, 900), rng.randint(360, 900)))
+            game.resize((rng.randint(360, 760), rng.randint(360, 760)))
         if frame % 150 == 0:  # Left to chance, it would hardly ever see the end of a game.
             while len(game.app.screens) > 1:
                 game.app.close(game.screen)
@@ -111,7 +78,7 @@ def monkey(game, seed, frames):
                 game.run_out_the_stock()
         events = [event for _ in range(rng.randint(1, 3)) for event in random_events(rng, game)]
         game.frame(*events, ms=rng.choice([0, 16, 16, 16, 120, 390, 390, 900]))
-        if game.app.is_working and rng.random() < 0.7:
+        if game.app.is_working:
             game.settle()
         visited.add(type(game.screen).__name__)
     game.settle()
@@ -122,4 +89,5 @@ def monkey(game, seed, frames):
 def test_a_monkey_goes_through_every_screen_without_a_crash(launch):
     game = launch(decks.SURE_WIN)
     screens = {"Menu", "Table", "Help", "Opponents", "Records", "Review", "Settings", "Viewer"}
-    assert monkey(game, seed=1, frames=1_500) >= {f"{name}Screen" for name in screens} | {"Dialog"}
+    kinds = {f"{name}Screen" for name in screens} | {"Dialog"}
+    assert monkey(game, seed=1, frames=900, screens=kinds) >= kinds

@@ -1,5 +1,7 @@
 """The title and its screens."""
 
+import collections
+
 import pygame
 import pytest
 
@@ -240,6 +242,17 @@ def test_the_keyboard_alone_changes_a_setting_and_goes_back(launch):
     assert game.screen.controls.focus == "Tap style"
     game.press("escape", "escape")
     assert isinstance(game.screen, MenuScreen)
+
+
+def test_a_held_arrow_keeps_moving_a_slider_until_it_is_let_go(launch, monkeypatch):
+    game, held = launch(), collections.defaultdict(bool, {pygame.K_RIGHT: True})
+    game.click("More opponents")
+    monkeypatch.setattr(pygame.key, "get_pressed", lambda: held)
+    game.press("tab", "right")
+    game.wait(600)
+    held.clear()
+    game.wait(600)
+    assert game.app.opponent.reaction_ms == 1_500 - 4 * 50
 
 
 def test_a_touch_switches_a_setting_once_though_it_also_comes_as_a_mouse_event(launch):

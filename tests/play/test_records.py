@@ -181,6 +181,6 @@ def test_a_file_that_another_program_keeps_locked_does_not_hold_up_every_frame(l
 
 def test_stored_settings_that_make_no_sense_fall_back_one_by_one(path):
     opened().add(WIN)
-    rows = "('rules', '\"poker\"'), ('sound', '0'), ('reaction_ms', '-5'), ('wrap', '{'), ('new', '1'), ('highlights', 'false')"
-    run_sql(path, f"INSERT INTO settings VALUES {rows}")
+    stored = {"rules": '"poker"', "sound": 0, "reaction_ms": -5, "wrap": "{", "new": 1, "highlights": "false"}
+    run_sql(path, f"INSERT INTO settings VALUES {', '.join(map(repr, stored.items()))}")
     assert opened().settings() == Settings(highlights=False)

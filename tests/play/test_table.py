@@ -217,6 +217,14 @@ def test_cards_fit_the_window_as_it_is_resized_and_can_still_be_tapped(launch, s
     assert game.rank_on(0) == 5
 
 
+def test_a_window_squeezed_to_nothing_comes_back(launch):
+    game = launch()
+    game.app.window.minimum_size = (1, 1)
+    for size in ((1, 1), (800, 600)):
+        game.resize(size)
+    assert game.says("Play")
+
+
 def test_f11_fills_the_screen_and_gives_the_window_back(launch):
     game = launch(rules="quick", size=(500, 400))
     small = game.layout.card_width

@@ -53,6 +53,7 @@ class OpponentsScreen(Page):
         super().__init__(app)
         self._rule_set = rule_set
         self._runs = training_runs()
+        self._trained = [Opponent(name).ready() for name in trained_players()]
         self._loading: Opponent | None = None
         self._rival, self._rival_note = _champion_at_my_speed()
         self.controls.focus = "Done"
@@ -126,8 +127,8 @@ class OpponentsScreen(Page):
         if trained_players():
             column.take(6)
             column.caption("Trained players")
-        for name in trained_players():
-            self._row(ui, column, Opponent(name), "Comes with the game")
+        for opponent in self._trained:
+            self._row(ui, column, opponent, "Comes with the game")
         if CHAMPION in trained_players():
             self._row(ui, column, self._rival, self._rival_note, "Champion at your speed")
         column.take(6)
@@ -135,11 +136,12 @@ class OpponentsScreen(Page):
         yours = {run: Opponent(run) for run in self._runs} | {
             guest.source: guest for guest in self.app.guests
         }
-        if not self.app.opponent.is_level and self.app.opponent.source not in trained_players():
+        if not self.app.opponent.is_level:
             yours.setdefault(
                 self.app.opponent.source, dataclasses.replace(self.app.opponent, reaction_ms=None)
             )
-        yours.pop(self._rival.source, None)
+        for listed in (self._rival.source, *trained_players()):
+            yours.pop(listed, None)
         for opponent in yours.values():
             self._row(
                 ui, column, opponent, "A training run" if opponent.source in self._runs else opponent.source

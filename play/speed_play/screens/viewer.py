@@ -57,20 +57,23 @@ class ViewerScreen(Screen):
 
     def update(self, elapsed_ms: float) -> None:
         footage, index = self.footage, self.footage.index_at(self.now_ms)
-        self._motion.advance(elapsed_ms * (self.speed if self.is_playing else 1))
-        if not self.is_playing or self.controls.is_dragging:
-            return
-        if footage.moments[index].table.phase == "round_over" and self._dwelt_ms < ROUND_END_MS:
+        is_dwelling = footage.moments[index].table.phase == "round_over" and self._dwelt_ms < ROUND_END_MS
+        if not self.is_playing or self.controls.is_dragging or is_dwelling:
+            self._motion.advance(elapsed_ms)
             self._dwelt_ms += elapsed_ms * max(self.speed, 1)
             return
-        self.now_ms, self._dwelt_ms = min(self.now_ms + elapsed_ms * self.speed, footage.end_ms), 0
+        shown_ms, wanted_ms = self.now_ms, self.now_ms + elapsed_ms * self.speed
+        self.now_ms, self._dwelt_ms = min(wanted_ms, footage.end_ms), 0
         events: list[Event] = []
         for moment in footage.moments[index + 1 : footage.index_at(self.now_ms) + 1]:
+            self._motion.advance(moment.at_ms - shown_ms)
             self._motion.follow(moment.events, moment.table)
+            shown_ms = moment.at_ms
             events += moment.events
             if moment.table.phase == "round_over":
                 self.now_ms = moment.at_ms
                 break
+        self._motion.advance(wanted_ms - shown_ms)
         for name in self._cues.sounds(
             events, footage.moments[footage.index_at(self.now_ms)].table, self.now_ms
         ):

@@ -47,6 +47,8 @@ def start_game(app: App, two_players: bool = False, seed: int | None = None) -> 
 
 
 class TableScreen(Screen):
+    repeats_arrows = False
+
     def __init__(self, app: App, terms: Terms) -> None:
         super().__init__(app)
         self.terms = terms
@@ -319,12 +321,9 @@ class TableScreen(Screen):
             age = (self.motion.now_ms - self._result_began_ms) / _RESULT_SLIDES_MS
             shown = 1 if scene.reduced_motion else ease_out(age)
             draw_result(ui, area, self.result, self._result_buttons(), shown, scene.far_seat_upside_down)
-        elif self.is_paused:
-            button = Rect(
-                0, 0, ui.px(190), min(ui.px(42), layout.card_width * (0.55 if layout.is_upright else 0.34))
-            ).move_to(center=layout.messages[1])
-            if self.terms.opponent is None and self._hints:
-                return  # The far seat's message has the spot, and the bar has a button too.
+        elif self.is_paused and 1 not in scene.messages:  # The far seat's message would lie under it.
+            height = min(ui.px(42), layout.card_width * (0.55 if layout.is_upright else 0.34))
+            button = Rect(0, 0, ui.px(190), height).move_to(center=layout.messages[1])
             ui.button(button, "Paused: resume", self._switch_pause, "play", primary=True)
         self._draw_a_card_ahead(layout)
 

@@ -50,6 +50,10 @@ _NAMED = {
 }
 
 
+_REPEAT_AFTER_MS, _REPEAT_EVERY_MS = 380, 70
+_ARROWS = (pygame.K_LEFT, pygame.K_RIGHT, pygame.K_UP, pygame.K_DOWN)
+
+
 class Pointer(NamedTuple):
     """The mouse or one finger, in the picture's pixels."""
 
@@ -84,3 +88,24 @@ def key_of(event: pygame.Event) -> str | None:
     return _NAMED.get(event.key) or _LETTERS_BY_PLACE.get(
         event.scancode
     )  # The second is for other alphabets.
+
+
+class HeldArrow:
+    """Repeats an arrow key that stays down. pygame's own repeat would also repeat Enter and the card keys."""
+
+    def __init__(self) -> None:
+        self._code: int | None = None
+        self._due_in_ms = 0.0
+
+    def pressed(self, event: pygame.Event) -> None:
+        self._code, self._due_in_ms = event.key if event.key in _ARROWS else None, _REPEAT_AFTER_MS
+
+    def repeat(self, elapsed_ms: float) -> str | None:
+        if self._code is None or not pygame.key.get_pressed()[self._code]:
+            self._code = None
+            return None
+        self._due_in_ms -= elapsed_ms
+        if self._due_in_ms > 0:
+            return None
+        self._due_in_ms = _REPEAT_EVERY_MS
+        return _NAMED[self._code]

@@ -19,6 +19,7 @@ class Screen:
 
     is_overlay = False
     """The screen below is drawn first."""
+    repeats_arrows = True
 
     def __init__(self, app: "App") -> None:
         self.app = app
