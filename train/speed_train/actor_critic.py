@@ -14,16 +14,25 @@ from speed_env.engine import sight
 from speed_train import symmetry
 
 _RULED_OUT = -1e4
+_TIE_BREAK = 1e-3
 
 
 class ActorCritic(MaskableActorCriticPolicy):
     """Whatever is added here folds away: `plain_layers` are those of a stock ReLU MLP."""
 
-    def __init__(self, *args: Any, is_relative: bool, ties_weights: bool, dtype: torch.dtype, **kwargs: Any):
-        super().__init__(*args, activation_fn=nn.ReLU, ortho_init=False, **kwargs)
+    def __init__(
+        self,
+        *args: Any,
+        is_relative: bool,
+        ties_weights: bool,
+        dtype: torch.dtype,
+        generator: torch.Generator,
+        **kwargs: Any,
+    ):
+        kwargs.update(activation_fn=nn.ReLU, ortho_init=False)
+        super().__init__(*args, **kwargs)
         self.hidden_dtype = dtype
-        self.actor = [*linear_layers(self.mlp_extractor.policy_net), self.action_net]
-        self.critic = [*linear_layers(self.mlp_extractor.value_net), self.value_net]
+        self.actor, self.critic = actor_and_critic(self)
         self.centre: Tensor
         self.scale: Tensor
         for name, values in zip(("centre", "scale"), _scaling(self.features_dim, is_relative), strict=True):
@@ -33,7 +42,8 @@ class ActorCritic(MaskableActorCriticPolicy):
             for layer in layers:
                 # Averaging four tied weights halves their spread.
                 gain = (last_gain if layer is layers[-1] else 1) * (2 if ties_weights else 1)
-                self.init_weights(layer, gain)
+                nn.init.orthogonal_(layer.weight, gain, generator)
+                nn.init.zeros_(layer.bias)
             if ties_weights:
                 self._ties += _ties_of(layers)
         self.tie_weights()
@@ -57,8 +67,19 @@ class ActorCritic(MaskableActorCriticPolicy):
         return self.predict_values(obs), log_probabilities.gather(0, actions[None])[0], entropy
 
     @torch.no_grad()
-    def plain_layers(self, layers: Sequence[nn.Linear]) -> list[Layer]:
-        return [(w.cpu().numpy().copy(), b.cpu().numpy().copy()) for w, b in self._folded(layers)]
+    def plain_layers(self) -> tuple[list[Layer], list[Layer]]:
+        """The actor's and the critic's."""
+        actor, critic = (
+            [
+                (weight.cpu().numpy().copy(), bias.cpu().numpy().copy())
+                for weight, bias in self._folded(layers)
+            ]
+            for layers in (self.actor, self.critic)
+        )
+        # In a symmetric position two actions tie, and rounding would let torch and NumPy choose differently.
+        _, last_bias = actor[-1]
+        last_bias += _TIE_BREAK * np.arange(len(last_bias))
+        return actor, critic
 
     def _folded(self, layers: Sequence[nn.Linear]) -> list[tuple[Tensor, Tensor]]:
         first, *others = layers
@@ -74,8 +95,12 @@ class ActorCritic(MaskableActorCriticPolicy):
         return torch.addmm(last_bias[:, None], last_weight, values.float().T)
 
 
-def linear_layers(network: nn.Sequential) -> list[nn.Linear]:
-    return [module for module in network if isinstance(module, nn.Linear)]
+def actor_and_critic(policy: MaskableActorCriticPolicy) -> tuple[list[nn.Linear], list[nn.Linear]]:
+    actor = [*policy.mlp_extractor.policy_net, policy.action_net]
+    critic = [*policy.mlp_extractor.value_net, policy.value_net]
+    return [each for each in actor if isinstance(each, nn.Linear)], [
+        each for each in critic if isinstance(each, nn.Linear)
+    ]
 
 
 def _scaling(size: int, is_relative: bool) -> tuple[Tensor, Tensor]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from speed_agents.evaluation import Evaluation
+from speed_agents.hosting.bundle import Bundle
 from speed_agents.network import Network
 from speed_agents.players import load
 from speed_agents.policy import Player
@@ -38,14 +39,14 @@ class Cell(NamedTuple):
 class Job:
     cell: Cell
     config: Config
-    opponent: Player | bytes
-    """A player, or the text of a bot's file."""
+    opponent: Player | Bundle
+    """A player, or the files of a bot."""
 
     @classmethod
     def of(cls, cell: Cell, sweep: Plan, is_remote: bool) -> "Job":
         spelling = Spelling.parse(sweep.config.opponent[0])
-        travels_as_text = is_remote and spelling.suffix == ".py"
-        opponent = spelling.existing_file().read_bytes() if travels_as_text else sweep.opponents[0]
+        needs_files = is_remote and spelling.suffix == ".py"
+        opponent = Bundle.of(spelling.existing_file()) if needs_files else sweep.opponents[0]
         return cls(cell, cell.plan(sweep).config, opponent)
 
 
@@ -73,6 +74,5 @@ def _opponent(job: Job, scratch: Path) -> Player:
     if isinstance(job.opponent, Player):
         return job.opponent
     (spelling,) = job.config.opponent
-    (copy := scratch / "bot.py").write_bytes(job.opponent)
-    class_and_reflexes = spelling.removeprefix(Spelling.parse(spelling).source)
-    return dataclasses.replace(load(f"{copy}{class_and_reflexes}"), name=spelling)
+    job.opponent.unpack(scratch)
+    return dataclasses.replace(load(scratch / Path(spelling).name), name=spelling)

@@ -86,11 +86,11 @@ def _restore_model(arrays: Mapping[str, Array], trainer: Trainer) -> None:
     policy = trainer.model.policy
     for name, parameter in policy.named_parameters():
         parameter.copy_(torch.from_numpy(_numbers(arrays, f"weights/{name}", parameter.shape)))
-        shapes = {"step": (), **dict.fromkeys(_MOMENTS, parameter.shape)}
-        policy.optimizer.state[parameter] = {
-            part: torch.from_numpy(_numbers(arrays, f"{part}/{name}", shape)).to(parameter.device)
-            for part, shape in shapes.items()
-        }
+        state = policy.optimizer.state[parameter]
+        state["step"] = torch.tensor(number(f"step/{name}", scalar(arrays, f"step/{name}"), 1, _MOST))
+        for moment in _MOMENTS:
+            values = _numbers(arrays, f"{moment}/{name}", parameter.shape)
+            state[moment] = torch.from_numpy(values).to(parameter.device)
 
 
 def _restore_league(arrays: Mapping[str, Array], trainer: Trainer) -> None:

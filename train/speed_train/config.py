@@ -24,7 +24,7 @@ from speed_train.symmetry import GROUP_SIZE
 
 LEAGUE = "league"
 CONFIG_VERSION = 1
-DEFAULT_STEPS = 16_000_000
+DEFAULT_STEPS = 12_000_000
 MAX_CONFIG_BYTES = 2**16
 MAX_ROLLOUT = 2**22
 MAX_WEIGHTS = 2**20
@@ -135,22 +135,24 @@ class Config:
 
     encoding: str = _setting("relative", str, _choice(*ENCODINGS), "relative or slots")
     symmetric: bool = _setting(True, bool, flag, "build the game's symmetries into a relative network")
-    layers: tuple[int, ...] = _setting((128, 64), int, _widths, "the policy's hidden widths", many=True)
-    value_layers: tuple[int, ...] = _setting((128, 64), int, _widths, "the critic's", many=True)
+    layers: tuple[int, ...] = _setting((96, 64, 48), int, _widths, "the policy's hidden widths", many=True)
+    value_layers: tuple[int, ...] = _setting((96, 64, 48), int, _widths, "the critic's", many=True)
     n_envs: int = _setting(2_048, int, _whole(2, 65_536), "games played at once")
     n_steps: int = _setting(32, int, _whole(1, 4_096), "decisions in each game between updates")
     batch_size: int = _setting(4_096, int, _whole(2, MAX_ROLLOUT), "decisions in a gradient step")
     n_epochs: int = _setting(1, int, _whole(1, 100), "passes over each rollout")
-    learning_rate: float = _setting(2e-3, float, _real(1e-9, 1), "at first; it falls to zero")
-    ent_coef: float = _setting(0.03, float, _real(0, 10), "the entropy bonus at first; it falls to zero")
+    learning_rate: float = _setting(0.012, float, _real(1e-9, 1), "at first; it falls to zero")
+    ent_coef: float = _setting(0.05, float, _real(0, 10), "the entropy bonus at first; it falls to zero")
     gamma: float = _setting(1.0, float, _real(0, 1), "the discount")
-    gae_lambda: float = _setting(0.8, float, _real(0, 1), "the advantage estimator's lambda")
+    gae_lambda: float = _setting(0.6, float, _real(0, 1), "the advantage estimator's lambda")
     clip_range: float = _setting(0.2, float, _real(0.001, 10), "PPO's clipping")
     vf_coef: float = _setting(0.5, float, _real(0, 100), "the weight of the critic's loss")
     max_grad_norm: float = _setting(0.5, float, _real(0.001, 1_000), "gradient clipping")
-    weight_decay: float = _setting(0.0, float, _real(0, 1), "AdamW's")
+    weight_decay: float = _setting(0.03, float, _real(0, 1), "times the learning rate, at each step")
     shaping: float = _setting(0.2, float, _real(0, 100), "the reward for a card of lead")
-    wait_cost: float = _setting(0.003, float, _real(0, 1), "the penalty for keeping a card that fits")
+    wait_cost: float = _setting(
+        0.004, float, _real(0, 1), "the penalty for a wait; it grows on a still table"
+    )
     precision: str = _setting(
         "auto", str, _choice("auto", "float32", "bfloat16"), "auto is bfloat16 where the hardware has it"
     )

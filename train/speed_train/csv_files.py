@@ -1,20 +1,15 @@
-"""Writing a table as CSV."""
+"""Writing a table of measurements as CSV."""
 
-import csv
-import io
 import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from speed_env.files import write_atomically
+from speed_env.spreadsheet import csv_bytes
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows(map(_field, row) for row in rows)
-    write_atomically(path, text.getvalue().encode())
+    write_atomically(path, csv_bytes(columns, (map(_field, row) for row in rows)))
 
 
 def _field(value: object) -> object:

@@ -11,18 +11,21 @@ from stable_baselines3.common.logger import Logger
 from torch import Tensor
 
 from speed_agents.driver.learners import LearnerTables
+from speed_env.engine.sight import TOP_AGE
 from speed_env.engine.state import WAIT, Array
 from speed_env.errors import InputError
 from speed_train.actor_critic import ActorCritic
 from speed_train.config import Config
+from speed_train.muon import Muon
 from speed_train.vec_env import SpeedVecEnv
 
 
 class BatchBuffer(MaskableRolloutBuffer):
     """Keeps the large arrays on the device, in the network's precision, from one rollout to the next."""
 
-    def __init__(self, *args: Any, dtype: torch.dtype, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, dtype: torch.dtype, generator: torch.Generator, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.generator = generator
         *shape, size = self.observations.shape
         del self.observations
         self.inputs = torch.empty((*shape, size), dtype=dtype, device=self.device)
@@ -32,7 +35,8 @@ class BatchBuffer(MaskableRolloutBuffer):
         columns = (self.actions, self.values, self.log_probs, self.advantages, self.returns)
         flat = [self.inputs.flatten(0, 1), *(self.to_torch(each.ravel()) for each in columns)]
         flat.append(self.masks.flatten(0, 1))
-        for rows in torch.randperm(len(flat[0])).to(self.device).split(batch_size or len(flat[0])):  # type: ignore[no-untyped-call]
+        order = torch.randperm(len(flat[0]), generator=self.generator).to(self.device)
+        for rows in torch.split(order, batch_size or len(order)):
             yield MaskableRolloutBufferSamples(*(each.index_select(0, rows) for each in flat))
 
 
@@ -40,8 +44,10 @@ class BatchPPO(MaskablePPO):
     policy: ActorCritic
     rollout_buffer: BatchBuffer
 
-    def __init__(self, tables: LearnerTables, config: Config) -> None:
+    def __init__(self, tables: LearnerTables, config: Config, seed: int) -> None:
         self.config = config
+        # Not torch's global one, which a cluster's worker shares among the jobs on its threads.
+        self.generator = torch.Generator().manual_seed(seed)
         device = find_device(config.device)
         dtype = _hidden_dtype(config.precision, device)
         super().__init__(
@@ -57,18 +63,15 @@ class BatchPPO(MaskablePPO):
             vf_coef=config.vf_coef,
             max_grad_norm=config.max_grad_norm,
             rollout_buffer_class=BatchBuffer,
-            rollout_buffer_kwargs={"dtype": dtype},
+            rollout_buffer_kwargs={"dtype": dtype, "generator": self.generator},
             policy_kwargs={
                 "net_arch": {"pi": list(config.layers), "vf": list(config.value_layers)},
                 "is_relative": config.encoding == "relative",
                 "ties_weights": config.ties_weights,
                 "dtype": dtype,
-                "optimizer_class": torch.optim.AdamW,
-                "optimizer_kwargs": {
-                    "betas": (0.9, 0.99),
-                    "weight_decay": config.weight_decay,
-                    "fused": True,
-                },
+                "generator": self.generator,
+                "optimizer_class": Muon,
+                "optimizer_kwargs": {"weight_decay": config.weight_decay, "dtype": dtype},
             },
             device=device,
         )
@@ -77,8 +80,7 @@ class BatchPPO(MaskablePPO):
     def deal(self, tables: LearnerTables, seed: int) -> None:
         """Start afresh: what follows depends only on the weights, the optimiser and these arguments."""
         self.tables = tables
-        torch.manual_seed(seed)
-        self.policy.tie_weights()
+        self.generator.manual_seed(seed)
         self._observations, self._masks = self.tables.reset(seed)
 
     def improve(self, remaining: float) -> Array:
@@ -87,6 +89,7 @@ class BatchPPO(MaskablePPO):
         self.ent_coef = self.config.ent_coef * remaining
         endings = self._play_rollout()
         self.train()
+        self.policy.tie_weights()
         if not all(parameter.isfinite().all() for parameter in self.policy.parameters()):
             raise InputError("training diverged (the weights became NaN): try a lower learning_rate")
         return endings
@@ -97,11 +100,12 @@ class BatchPPO(MaskablePPO):
         for step in range(self.n_steps):
             inputs = buffer.inputs[step].copy_(torch.from_numpy(self._observations))
             masks = buffer.masks[step].copy_(torch.from_numpy(self._masks))
-            actions, log_probabilities = _sample(self.policy.log_probabilities(inputs, masks).cpu())
+            actions, log_probabilities = self._sample(self.policy.log_probabilities(inputs, masks).cpu())
             buffer.actions[step, :, 0], buffer.log_probs[step] = actions, log_probabilities
             buffer.values[step] = self.policy.predict_values(inputs).cpu().numpy()
+            costs = self.config.wait_cost * (actions == WAIT) * _impatience(self._observations)
             self._observations, self._masks = self.tables.step(actions)
-            buffer.rewards[step] = reports["reward"] - self.config.wait_cost * (actions == WAIT)
+            buffer.rewards[step] = reports["reward"] - costs
             buffer.episode_starts[step + 1 : step + 2] = reports["ended"]
             endings.append(reports[reports["ended"]])
         last_values = self.policy.predict_values(torch.from_numpy(self._observations).to(self.device))
@@ -109,11 +113,20 @@ class BatchPPO(MaskablePPO):
         self.num_timesteps += self.config.rollout
         return np.concatenate(endings)
 
+    def _sample(self, log_probabilities: Tensor) -> tuple[Array, Array]:
+        cumulative = log_probabilities.exp().cumsum(0)
+        draws = torch.rand(self.n_envs, generator=self.generator) * cumulative[-1]
+        actions = (cumulative < draws).sum(0)
+        return actions.numpy(), log_probabilities.gather(0, actions[None])[0].numpy()
 
-def _sample(log_probabilities: Tensor) -> tuple[Array, Array]:
-    cumulative = log_probabilities.exp().cumsum(0)
-    actions = (cumulative < torch.rand(cumulative.shape[1]) * cumulative[-1]).sum(0)
-    return actions.numpy(), log_probabilities.gather(0, actions[None])[0].numpy()
+
+def _impatience(observations: Array) -> Array:
+    """1 on a table that has just changed, and 1 more for each 250 ms that it has been still.
+
+    A short wait for the opponent's card can pay. A long one only stalls the game until the hold limit.
+    """
+    squashed_age = np.minimum(observations[:, TOP_AGE], observations[:, TOP_AGE + 1])
+    return np.asarray(1 / (1 - squashed_age))
 
 
 def find_device(name: str) -> torch.device:

@@ -45,7 +45,7 @@ def _train(folder: RunFolder, trainer: Trainer) -> bool:
     with (
         _patient_ctrl_c() as stop,
         progress_bar(trainer.progress) as show,
-        SummaryWriter(folder.tensorboard) as log,  # type: ignore[no-untyped-call]
+        SummaryWriter(folder.tensorboard) as log,
     ):
         while trainer.progress < 1 and not stop.is_set():
             stage = trainer.train_stage()
@@ -99,8 +99,8 @@ def _log(log: SummaryWriter, trainer: Trainer, stage: Stage) -> None:
         scalars["league/worst_win_rate"] = 1 - max(each.win_rate for each in trainer.opponents.members)
     scalars.pop("train/n_updates")
     for name, value in scalars.items():
-        log.add_scalar(name, value, trainer.steps)  # type: ignore[no-untyped-call]
-    log.flush()  # type: ignore[no-untyped-call]
+        log.add_scalar(name, value, trainer.steps)
+    log.flush()
 
 
 def _plain(result: Evaluation) -> dict[str, object]:

@@ -20,7 +20,7 @@ from speed_env.encodings import ENCODINGS, ENV_VERSION, Encoding
 from speed_env.errors import InputError, shown
 from speed_env.files import write_atomically
 from speed_env.reflexes import Reflexes
-from speed_train.actor_critic import linear_layers
+from speed_train.actor_critic import actor_and_critic
 from speed_train.config import Config
 from speed_train.trainer import Candidate
 from speed_train.vec_env import SpeedVecEnv
@@ -76,10 +76,8 @@ def save_model(path: Path, candidate: Candidate, config: Config) -> None:
             device="cpu",
             **{name: getattr(config, name) for name in shared},
         )
-    policy = model.policy
-    modules = [*linear_layers(policy.mlp_extractor.policy_net), policy.action_net]
-    modules += [*linear_layers(policy.mlp_extractor.value_net), policy.value_net]
-    for module, (weight, bias) in zip(modules, candidate.actor.layers + candidate.critic, strict=True):
+    actor, critic = actor_and_critic(model.policy)
+    for module, (weight, bias) in zip(actor + critic, candidate.actor.layers + candidate.critic, strict=True):
         module.load_state_dict({"weight": torch.tensor(weight), "bias": torch.tensor(bias)})
     model.num_timesteps = candidate.steps
     model.speed_reflexes, model.speed_env_version = config.reflexes, ENV_VERSION

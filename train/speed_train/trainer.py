@@ -67,9 +67,8 @@ class Trainer:
         self.opponents = Opponents(plan.config, plan.opponents, plan.reflexes)
         self.stages, self.seconds = 0, 0.0
         self.curve: list[Point] = []
-        torch.manual_seed(self.seed(Purpose.WEIGHTS))
         with self._threads():
-            self.model = BatchPPO(self.opponents.seat(0), plan.config)
+            self.model = BatchPPO(self.opponents.seat(0), plan.config, self.seed(Purpose.WEIGHTS))
         self.best = self.latest()
 
     @property
@@ -88,9 +87,8 @@ class Trainer:
         return int(sequence.generate_state(1, np.uint64)[0]) >> 16
 
     def latest(self) -> Candidate:
-        policy = self.model.policy
-        actor = Network(policy.plain_layers(policy.actor), ENCODINGS[self.config.encoding])
-        return Candidate(actor, policy.plain_layers(policy.critic), self.steps)
+        actor, critic = self.model.policy.plain_layers()
+        return Candidate(Network(actor, ENCODINGS[self.config.encoding]), critic, self.steps)
 
     def train_stage(self) -> Stage:
         selections_before = int(self.progress * SELECTIONS)

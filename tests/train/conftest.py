@@ -1,0 +1,24 @@
+import shutil
+
+import pytest
+
+from tests.train.runs import speed, tiny
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def league_run(tmp_path_factory):
+    """A finished league run of four stages. No test may change it."""
+    folder = tmp_path_factory.mktemp("league") / "run"
+    assert speed("train", *tiny(league=True), "--out", folder) == 0
+    return folder
+
+
+@pytest.fixture
+def run(league_run, tmp_path):
+    """A copy of that run."""
+    return shutil.copytree(league_run, tmp_path / "run")
