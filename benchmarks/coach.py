@@ -103,15 +103,16 @@ def _errors(found: Reflexes, truth: Reflexes) -> tuple[float, float, float]:
 def even(runs: int) -> None:
     print(f"Even match: the win rate at the speed reached, {runs} runs a row")
     print(f"{'player':48}{'rules':9}{'after 3':>16}{f'after {EVEN_GAMES}':>16}{'in 45-55%':>11}")
+    # The level's constants were chosen on runs below 100, which therefore cannot judge it.
     bodies = [make(ms) for make in (Reflexes, human) for ms in (400, 800, 1_500)]
     for body, rules in [*((body, "quick") for body in bodies), (human(800), "classic")]:
-        speeds = [trials.even_speeds(Person(body), EVEN_GAMES, run, rules) for run in range(runs)]
+        speeds = [trials.even_speeds(Person(body), EVEN_GAMES, 100 + run, rules) for run in range(runs)]
         rates = [[trials.true_win_rate(Person(body), each[end], rules) for each in speeds] for end in (2, -1)]
         _print_even(str(body), rules, rates)
     for weakness in ("right pile", "king-ace"):
         person = Person(human(800), weakness)
-        speeds = [trials.even_speeds(person, EVEN_GAMES, run)[-1] for run in range(runs)]
-        wins = [trials.played_win_rate(person, ms, 100, run) for run, ms in enumerate(speeds)]
+        speeds = [trials.even_speeds(person, EVEN_GAMES, 100 + run)[-1] for run in range(runs)]
+        wins = [trials.played_win_rate(person, ms, 100, 100 + run) for run, ms in enumerate(speeds)]
         print(f"800 ms, weak at {weakness}: wins {statistics.fmean(wins):.1%} of {100 * runs:,} more games")
 
 

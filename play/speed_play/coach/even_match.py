@@ -30,7 +30,7 @@ _LUCK = 0.32
 """A round's luck, as the standard deviation of a change in log reaction time that would do as much."""
 _DECIDED_BY_DEAL = 0.06
 """The share of rounds that no speed would change."""
-_MODEL_ERRORS = ((0.7, 0.015), (0.2, 0.08), (0.1, 0.3))
+_MODEL_ERRORS = ((0.78, 0.015), (0.2, 0.06), (0.02, 0.25))
 """Shares of people, and how far the model is out for them in log reaction time."""
 
 

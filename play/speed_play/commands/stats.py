@@ -21,6 +21,7 @@ from speed_play.coach.advice import GAMES_POOLED, advise
 from speed_play.coach.keeping import chances_of
 from speed_play.coach.wording import duration, grounds
 from speed_play.database import FILE_NAME
+from speed_play.opponents import split_spelling
 from speed_play.records import GameRecord, Records, standings
 
 _COLUMNS = (
@@ -82,13 +83,19 @@ def _print_stats(games: Sequence[GameRecord], records: Records) -> None:
 def _results(games: Sequence[GameRecord]) -> Table:
     table = _table(("Rules", "Opponent"), ("Played", "Won", "Best time", "Fastest round"))
     for (rules, opponent), standing in sorted(standings(games).items()):
-        names = (Text(printable(str(name))) for name in (rules, opponent))
+        names = (Text(printable(str(name))) for name in (rules, _brief(str(opponent))))
         times = (
             "–" if ms is None else f"{ms / 1_000:.1f} s"
             for ms in (standing.best_ms, standing.fastest_round_ms)
         )
         table.add_row(*names, f"{standing.played:,}", f"{standing.won:,}", *times)
     return table
+
+
+def _brief(spelling: str) -> str:
+    """Fitted reflexes are too long for a column. The CSV has them whole."""
+    name, reflexes = split_spelling(spelling)
+    return f"{name}@{reflexes.reaction_ms:g}ms" if reflexes else name
 
 
 def _progress(games: Sequence[GameRecord]) -> Table:
