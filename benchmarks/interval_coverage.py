@@ -79,15 +79,15 @@ def holds(interval, truth):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--tournaments", type=int, default=1_000, help="for each line; default: %(default)s")
-    parser.add_argument("--games", type=int, nargs="+", default=[20, 200, 1_000], help="in each pairing")
+    parser.add_argument("--games", type=int, nargs="+", default=[20, 200], help="in each pairing")
     args = parser.parse_args()
     print(f"{'field':<16}{'games':>6}{'win rates':>11}{'Elo':>8}")
     for (name, spellings), games in itertools.product(FIELDS.items(), args.games):
         rates, ratings = coverage(spellings, games, args.tournaments)
         print(f"{name:<16}{games:>6}{rates:>11.1%}{ratings:>8.1%}", flush=True)
     for spelling in ("hard", "normal"):
-        share = handicap_coverage(spelling, 1_000, args.tournaments // 2)
-        print(f"handicap of {spelling} against itself, --games 1000: {share:.1%} of {args.tournaments // 2}")
+        share = handicap_coverage(spelling, 1_000, args.tournaments // 4)
+        print(f"handicap of {spelling} against itself, --games 1000: {share:.1%} of {args.tournaments // 4}")
 
 
 if __name__ == "__main__":

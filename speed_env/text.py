@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from rich.cells import cell_len, set_cell_size
+
 from speed_env.seats import AGENTS
 from speed_env.table import RANK_NAMES, SUIT_SIGNS, Event, Table, rank_of, suit_of
 
@@ -24,12 +26,11 @@ def _cards_text(cards: Iterable[int | None]) -> str:
 def table_text(table: Table, names: Sequence[str] = AGENTS) -> str:
     """Both hands and the centre, the second seat on top."""
     names = [printable(name) for name in names]
-    width = max(len(name) for name in (*names, "centre"))
+    width = max(cell_len(name) for name in (*names, "centre"))
     rows = []
     for name, seat in zip(names, table.seats, strict=True):
-        row = (
-            f"{name:<{width}}  {_cards_text(seat.hand)}   stock {seat.stock:>2}, rounds won {seat.rounds_won}"
-        )
+        row = set_cell_size(name, width)
+        row += f"  {_cards_text(seat.hand)}   stock {seat.stock:>2}, rounds won {seat.rounds_won}"
         if seat.flight:
             slot, pile = seat.flight.move
             row += f", {card_text(seat.hand[slot])} flying to the {_PILES[pile]}"

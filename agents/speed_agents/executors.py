@@ -3,6 +3,7 @@
 import argparse
 import concurrent.futures
 import contextlib
+import logging
 import multiprocessing
 import os
 import signal
@@ -206,6 +207,8 @@ class _Cluster(Workers):
         return max(1, self._threads)
 
     def close(self) -> None:
+        if self._client.status != "running":  # Dask would log a traceback for its attempt to reconnect.
+            logging.getLogger("distributed.client").disabled = True
         self._client.close()  # The scheduler then drops this client's jobs.
 
     def _window(self) -> int:

@@ -35,6 +35,13 @@ def test_text_that_could_steer_a_terminal_is_spelled_out_and_other_text_is_kept(
     assert printable("Zoë 速 ♥") == "Zoë 速 ♥"
 
 
+def test_the_hands_line_up_under_names_with_wide_and_combining_letters():
+    table = Replay.load(GAMES[0]).timeline().table_at(0)
+    _, top, _, bottom = table_text(table, ("速速速", "Zoe\u0308")).splitlines()
+    assert (top[:9], bottom[:5]) == ("Zoe\u0308     ", "速速速  ")
+    assert top.index("stock") - 1 == bottom.index("stock") + 3
+
+
 def test_a_table_as_text_shows_a_card_in_flight():
     replay = Replay.load(GAMES[0].with_stem("match"))
     throw = replay.throws[0]

@@ -87,7 +87,8 @@ def test_unequal_reflexes_are_warned_of_and_equal_ones_are_played():
 
 
 def test_reflexes_for_all_replace_a_players_own_in_its_name_too():
-    results = tournament("hard@100ms", "easy", "--reflexes", "normal", "--games", 2)
+    results = tournament("hard@100ms", "easy", "--reflexes", "normal", "--games", 2, "--out", "out")
+    assert tournament("--resume", "out") == results
     assert by_name(results)["hard"]["reflexes"] == "500ms"
     assert results["warnings"] == ["--reflexes takes the place of the reflexes in hard@100ms"]
 

@@ -149,10 +149,11 @@ def test_a_version_1_folder_still_resumes_to_its_results(jobs_played):
     assert len(jobs_played) == 1
 
 
-def test_a_folder_saved_again_on_windows_is_read_as_it_was(jobs_played):
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_a_folder_that_an_editor_has_saved_again_is_read_as_it_was(jobs_played, newline):
     shutil.copytree(SAMPLE, "out")
     for path, encoding in ((JOURNAL, "utf-8-sig"), (Path("out/tournament.json"), "utf-16")):
-        path.write_text(path.read_text(), encoding, newline="\r\n")
+        path.write_text(path.read_text(), encoding, newline=newline)
     assert (tournament("--resume", "out")["players"][0]["name"], jobs_played) == ("hard", [])
 
 

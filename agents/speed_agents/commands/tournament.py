@@ -74,7 +74,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     where = args.out if args.resume is None else args.resume
     folder = None if where is None else Folder(Path(where).expanduser())
-    plan, notes = _plan_of(args, folder)
+    plan = _plan_of(args, folder)
     if args.save_game:
         _save_game(plan, folder, *args.save_game)
         return 0
@@ -82,20 +82,20 @@ def run(args: argparse.Namespace) -> int:
         Dispatcher(open_workers(args.workers, args.scheduler)) as dispatcher,
         folder.claimed(plan) if folder else contextlib.nullcontext() as journal,
     ):
-        for note in notes:
+        for note in plan.notes:
             tell(note)
         ledger = _play(plan, dispatcher, journal)
         if not ledger.scores:
             if folder:
                 folder.abandon()
             raise InputError(printable(f"no game could be played: {'; '.join(ledger.withdrawn.values())}"))
-        results = results_of(ledger, notes + _changed_bots(plan))
+        results = results_of(ledger, _changed_bots(plan))
         if folder:
             folder.write_reports(results)
     if args.json:
         print(json.dumps(results, indent=2))
         for warning in results["warnings"]:
-            if warning not in notes:
+            if warning not in plan.notes:
                 tell(f"Warning: {warning}")
     else:
         print_results(results)
@@ -104,11 +104,11 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _plan_of(args: argparse.Namespace, folder: Folder | None) -> tuple[Plan, list[str]]:
+def _plan_of(args: argparse.Namespace, folder: Folder | None) -> Plan:
     if folder and args.resume is not None:
         if args.players or args.gauntlet or any(getattr(args, name) is not None for name in _SETTINGS):
             raise InputError("--resume takes the players and the settings from the folder: leave them out")
-        return folder.stored_plan(), []
+        return folder.stored_plan()
     stored = folder.stored_settings() if folder else None
     if args.save_game and args.seed is None and stored is None:
         raise InputError("--save-game needs the tournament's own command with its --seed, or --resume FOLDER")
@@ -123,7 +123,7 @@ def _plan_of(args: argparse.Namespace, folder: Folder | None) -> tuple[Plan, lis
         raise InputError("a tournament needs two players; with --gauntlet, one plays all the shipped ones")
     terms = terms_of(args, stored["seed"] if stored else None, args.max_failures)
     games = DEFAULT_GAMES if args.games is None else args.games
-    return Plan(tuple(entrants), games, terms, len(challengers)), notes + more_notes
+    return Plan(tuple(entrants), games, terms, len(challengers), (*notes, *more_notes))
 
 
 def _play(plan: Plan, dispatcher: Dispatcher, journal: Journal | None) -> Ledger:

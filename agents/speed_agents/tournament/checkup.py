@@ -174,7 +174,7 @@ def _legality(notes: _Notes) -> Finding:
     return Finding(
         "FAIL",
         "legal",
-        f"{notes.illegal:,} of {len(notes.actions):,} moves did not fit, which costs time: choose from view.moves",
+        f"{notes.illegal:,} of {len(notes.actions):,} moves did not fit: choose from view.moves",
         f"With hand {view.hand} and piles {view.piles} it returned {move}.",
     )
 

@@ -13,7 +13,7 @@ from speed_agents.tournament.jobs import COUNTS, Failure, Outcome
 from speed_agents.tournament.plan import Plan
 from speed_agents.tournament.plan_file import identity, settings_of
 from speed_env.errors import InputError, whole_number
-from speed_env.json_input import field_of, parse_json, text_field, whole_field
+from speed_env.json_input import as_int, field_of, parse_json, text_field, whole_field
 
 MAX_LINE_BYTES = 16 * 2**20
 _MAX_COUNT = 2**53
@@ -32,15 +32,16 @@ class Journal:
     def read(self) -> Iterator[Outcome]:
         if not self.path.exists():
             return
-        with self.path.open("rb") as file:
-            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES), b""), 1):
-                text = line.removeprefix(codecs.BOM_UTF8).strip().decode(errors="replace")
+        end = 0
+        with self.path.open(encoding="latin-1", newline="") as file:  # It is ASCII; a character is a byte.
+            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES), ""), 1):
+                text, end = line.removeprefix(codecs.BOM_UTF8.decode("latin-1")).strip(), end + len(line)
                 try:
                     if text:
                         yield self._outcome_of(parse_json(text))
                 except InputError:
-                    if not line.endswith(b"\n") and len(line) < MAX_LINE_BYTES:
-                        self._cut_short_at = file.tell() - len(line)
+                    if not line.endswith(("\n", "\r")) and len(line) < MAX_LINE_BYTES:
+                        self._cut_short_at = end - len(line)
                     elif len(self.damaged_lines) < 5:
                         self.damaged_lines.append(number)
 
@@ -88,7 +89,7 @@ def _list(value: object, length: int | None = None) -> list[Any]:
 
 
 def _count(value: object) -> int:
-    return whole_number("a count", value, 0, _MAX_COUNT)
+    return whole_number("a count", as_int(value), 0, _MAX_COUNT)
 
 
 def _failure_of(content: object, games: int) -> Failure:

@@ -26,6 +26,8 @@ class Plan:
     terms: Terms
     challengers: int = 0
     """In a gauntlet, so many of the first entrants each play all the others. 0 is a round robin."""
+    notes: tuple[str, ...] = ()
+    """What was passed over when the players were entered."""
 
     def __post_init__(self) -> None:
         if not 2 <= len(self.entrants) <= MAX_PLAYERS:

@@ -41,6 +41,7 @@ def settings_of(plan: Plan) -> Settings:
             }
             for entrant in plan.entrants
         ],
+        "notes": list(plan.notes),
     }
 
 
@@ -58,6 +59,9 @@ def read_settings(text: str) -> Settings:
     players = field_of(content, "players")
     if not isinstance(players, list) or not 2 <= len(players) <= MAX_PLAYERS:
         raise InputError(f"players must be a list of 2 to {MAX_PLAYERS}, not {shown(players)}")
+    notes = field_of(content, "notes")
+    if not isinstance(notes, list) or not all(isinstance(note, str) for note in notes):
+        raise InputError(f"notes must be a list of texts, not {shown(notes)}")
     terms = Terms(
         rules_of(content),
         whole_field(content, "seed", 0, MAX_SEED),
@@ -82,6 +86,7 @@ def read_settings(text: str) -> Settings:
             }
             for place, player in enumerate(players)
         ],
+        "notes": notes,
     }
 
 
@@ -91,7 +96,7 @@ def plan_of(settings: Settings) -> Plan:
     entrants = tuple(_entrant_of(player) for player in settings["players"])
     if len({entrant.name for entrant in entrants}) < len(entrants):
         raise InputError("two players have the same name")
-    return Plan(entrants, settings["games"], terms, settings["challengers"])
+    return Plan(entrants, settings["games"], terms, settings["challengers"], tuple(settings["notes"]))
 
 
 def _entrant_of(player: dict[str, str]) -> Entrant:
@@ -102,12 +107,12 @@ def _entrant_of(player: dict[str, str]) -> Entrant:
 def identity(settings: Settings) -> bytes:
     """All that decides the games. Where the players' files lie does not, so a folder can be moved."""
     players = [[player[key] for key in ("name", "reflexes", "fingerprint")] for player in settings["players"]]
-    return json.dumps(settings | {"players": players}, sort_keys=True).encode()
+    return json.dumps(settings | {"players": players, "notes": None}, sort_keys=True).encode()
 
 
 def difference(stored: Settings, wanted: Settings) -> str | None:
     """The first thing that keeps `wanted` from going on where `stored` stopped."""
-    for key in sorted(stored.keys() - {"players", "rules"}):
+    for key in sorted(stored.keys() - {"players", "rules", "notes"}):
         if stored[key] != wanted[key]:
             return f"its {key} is {stored[key]}, not {wanted[key]}"
     for key, value in stored["rules"].items():

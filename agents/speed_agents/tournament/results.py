@@ -18,7 +18,7 @@ VERSION = 1
 Document = dict[str, Any]
 
 
-def results_of(ledger: Ledger, notes: Sequence[str] = ()) -> Document:
+def results_of(ledger: Ledger, more_warnings: Sequence[str] = ()) -> Document:
     """It holds no timing, so the same games give the same document."""
     plan, terms = ledger.plan, ledger.plan.terms
     names = [entrant.name for entrant in plan.entrants]
@@ -46,7 +46,7 @@ def results_of(ledger: Ledger, notes: Sequence[str] = ()) -> Document:
         "move_timeout_s": terms.move_timeout_s,
         "max_failures": terms.max_failures,
         "equal_reflexes": equal_reflexes,
-        "warnings": [*warnings, *notes],
+        "warnings": [*warnings, *plan.notes, *more_warnings],
         "players": players,
         "pairings": [
             _pairing(ledger, pairing, scores.get(pairing) or Score(), pairing in counted)
