@@ -12,6 +12,7 @@ from speed_agents.policy_file import CHAMPION, load_policy
 from speed_agents.scripted import SCRIPTED
 from speed_agents.spelling import Spelling
 from speed_env.errors import InputError, shown, unknown
+from speed_env.text import printable
 
 PlayerLike: TypeAlias = Any
 """A spelling or path, a `Player`, a `Bot` class or instance, an SB3 model, or a batched function."""
@@ -39,9 +40,10 @@ def _load_source(parsed: Spelling) -> Player:
     if parsed.suffix == ".npz":
         return load_policy(parsed.existing_file())
     if parsed.suffix == ".zip":
+        name = printable(parsed.source)
         raise InputError(
-            f"{parsed.source} is not loaded as a player, since a Stable-Baselines3 zip can run code: "
-            f"make a policy file of it with `speed export {parsed.source}`"
+            f"{name} is not loaded as a player, since a Stable-Baselines3 zip can run code: "
+            f"make a policy file of it with `speed export {name}`"
         )
     if parsed.suffix == ".py":
         return Player(parsed.source, FileBotPolicy(parsed.existing_file(), parsed.class_name), USERS_REFLEXES)
