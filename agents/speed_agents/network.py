@@ -10,6 +10,7 @@ from speed_env.engine.state import Array
 from speed_env.errors import InputError, flag, one_of
 
 MAX_LAYERS = 16
+MAX_WIDTH = 16_384
 
 ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "relu": lambda x: np.maximum(x, 0, out=x),
@@ -72,6 +73,8 @@ def _checked(layers: Sequence[Layer], encoding: Encoding) -> list[Layer]:
                 f"layer {depth} gets {inputs} inputs, which does not suit its weight of shape "
                 f"{weight.shape} and bias of shape {bias.shape}"
             )
+        if len(bias) > MAX_WIDTH:
+            raise InputError(f"layer {depth} has {len(bias):,} units, and the limit is {MAX_WIDTH:,}")
         with np.errstate(all="ignore"):
             copies.append((np.array(weight, np.float32, order="F"), np.array(bias, np.float32)))
         if not all(np.isfinite(part).all() for part in copies[-1]):

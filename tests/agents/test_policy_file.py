@@ -84,6 +84,7 @@ BAD_FILES = {
     "does not suit": lambda: write(encoding="slots"),
     "has no bias_1": lambda: write(bias_1=None),
     "has 5 actions": lambda: write(weight_1=None),
+    "the limit is 16,384": lambda: write(weight_1=np.zeros((16_385, 2)), bias_1=np.zeros(16_385)),
     "floating-point": lambda: write(bias_1=np.arange(5)),
     "'bias_1.npy' is no plain array": lambda: write(bias_1=np.array([Trap()], object)),
     "'weight_0.npy' is no plain array": lambda: write_member(header_only((2**20, 2**20))),

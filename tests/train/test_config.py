@@ -70,13 +70,16 @@ def test_the_stored_configs_still_read():
         ("[house_rules]\nrounds_to_win = 2", "single rounds"),
         ("version = 2", "reads version 1"),
         ("steps = ", "not valid TOML"),
+        ("seed = 1\nsteps =\xa01", r"'steps =\xa01'"),
+        (r'out = "C:\Users\me"', "Windows path in single quotes"),
+        ("\n", "is empty"),
         ("a = " + "[" * 5_000, "not valid TOML"),
         ("#" * (MAX_CONFIG_BYTES + 1), "too large"),
     ],
     ids=lambda value: value[:30],
 )
 def test_a_bad_config_is_refused_in_one_line_before_anything_is_written(text, message, capsys):
-    Path("bad.toml").write_text(text)
+    Path("bad.toml").write_text(text, encoding="utf-8")
     assert message in refusal(capsys, "train", "--config", "bad.toml")
     assert not Path("runs").exists()
 

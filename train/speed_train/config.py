@@ -24,7 +24,7 @@ from speed_train.symmetry import GROUP_SIZE
 
 LEAGUE = "league"
 CONFIG_VERSION = 1
-DEFAULT_STEPS = 12_000_000
+DEFAULT_STEPS = 10_000_000
 MAX_CONFIG_BYTES = 2**16
 MAX_ROLLOUT = 2**22
 MAX_WEIGHTS = 2**20
@@ -126,7 +126,7 @@ class Config:
     rules: str = _setting("classic", str, _choice(*PRESETS), "classic or quick, always as single rounds")
     house_rules: Mapping[str, object] = _setting({}, dict, _house_rules, "such as wrap=false", many=True)
     steps: int | None = _setting(
-        None, int, _whole(1, 10**13), f"decisions to train for (default: {DEFAULT_STEPS:,})"
+        None, int, _whole(1, 10**13), f"decisions to train for (default: {DEFAULT_STEPS:_})"
     )
     minutes: float | None = _setting(None, float, _real(0.001, 1e6), "train for this long instead")
     seed: int | None = _setting(None, int, _whole(0, MAX_SEED), "(default: a random one)")
@@ -238,10 +238,13 @@ def read_settings(path: Path) -> dict[str, Any]:
 
 
 def parse_settings(text: str, source: str) -> dict[str, Any]:
+    if not text.strip():
+        raise InputError(f"{source} is empty")
+    text = re.sub(r"\r+\n?", "\n", text)
     try:
-        table = tomllib.loads(re.sub(r"\r+\n?", "\n", text))
+        table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{source} is not valid TOML: {error}") from None
+        raise InputError(f"{source} is not valid TOML: {error}{_culprit(text, str(error))}") from None
     try:
         if (version := table.pop("version", CONFIG_VERSION)) != CONFIG_VERSION:
             raise InputError(
@@ -250,6 +253,14 @@ def parse_settings(text: str, source: str) -> dict[str, Any]:
         return checked(table)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
+
+
+def _culprit(text: str, message: str) -> str:
+    """The line that a message of tomllib's points at, with what cannot be seen in it spelled out."""
+    if not (found := re.search(r"at line (\d+)", message)):
+        return ""
+    line = text.split("\n")[int(found[1]) - 1]
+    return f": {shown(line)}" + ("; put a Windows path in single quotes" if "\\" in line else "")
 
 
 def checked(settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from speed_agents.spelling import Spelling
 from speed_env.encodings import ENV_VERSION
 from speed_env.errors import InputError
 from speed_env.files import read_text, write_atomically
+from speed_env.json_input import parse_json
 from speed_train.config import Config, differences, read_settings
 
 FOLDER_VERSION = 1
@@ -82,6 +83,10 @@ class Folder:
             if versions.get(name) != ours:
                 raise InputError(f"{self.versions} has another {name} than this Speed, whose own is {ours}")
         own = Config().changed(read_settings(self.config))
+        if own.seed is None or own.reflexes is None:
+            raise InputError(
+                f"{self.config} has lost its seed or its reflexes, so this {self.kind} cannot go on"
+            )
         config = own.changed(settings)
         if changes := differences(own, config):
             raise InputError(f"a resumed {self.kind} keeps its settings, and in {self.path} {changes}")
@@ -122,10 +127,11 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def read_json(path: Path) -> dict[str, Any]:
+    text = read_text(path, "JSON file", MAX_JSON_BYTES)
     try:
-        content = json.loads(read_text(path, "JSON file", MAX_JSON_BYTES))
-    except (ValueError, RecursionError) as error:
-        raise error if isinstance(error, InputError) else InputError(f"{path} is damaged: {error}") from None
+        content = parse_json(text)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
     if not isinstance(content, dict):
         raise InputError(f"{path} is damaged: it holds no JSON object")
     return content

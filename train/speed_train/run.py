@@ -25,7 +25,8 @@ def train_in(folder: RunFolder, trainer: Trainer) -> list[Evaluation] | None:
     """Train from the folder's checkpoint, if any, to the measured result. None if Ctrl-C stopped it."""
     if folder.checkpoint.exists():
         load_checkpoint(folder.checkpoint, trainer)
-        _save_best(folder, trainer, trainer.best)  # A kill may have come between the two files.
+        if trainer.progress < 1:  # A kill may have come between the checkpoint and these files.
+            _save_best(folder, trainer, trainer.best)
     print(_opening(folder, trainer), file=sys.stderr)
     if trainer.progress < 1 and not _train(folder, trainer):
         _save_curve(folder, trainer)

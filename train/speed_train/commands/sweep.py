@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         without=("seed", *NOT_FOR_ONE_OPPONENT),
         opponent="the one opponent, at its own reflexes (default: hard)",
         reflexes="the reflexes that are scaled to each delay (default: the opponent's)",
-        steps=f"decisions to train each cell for (default: {DEFAULT_STEPS:,})",
+        steps=f"decisions to train each cell for (default: {DEFAULT_STEPS:_})",
     )
 
 
