@@ -3,18 +3,14 @@
 import contextlib
 import functools
 import os
-import shlex
-import shutil
-import subprocess
-import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 import pygame
 
 from speed_agents.hosting import load_hosted
 from speed_agents.players import as_player
+from speed_agents.shell import speed_command
 from speed_env.engine.setup import check_seed
 from speed_env.errors import InputError, flag, one_of
 from speed_env.painter.window import open_window, start_display
@@ -126,17 +122,3 @@ def running_app(instead: str = "watch hard normal --text") -> Iterator[App]:
         pygame.display.quit()
         for name in added:
             os.environ.pop(name, None)
-
-
-def speed_command() -> str:
-    """How to call `speed` from the user's shell, whether or not it is on the path."""
-    if command := os.environ.get("SPEED_COMMAND"):
-        return command
-    called = sys.argv[0] if sys.argv else ""
-    if Path(called).stem != "speed":
-        words = [sys.executable, "-m", "speed_play"]
-    elif (found := shutil.which("speed")) and Path(found).resolve() == Path(called).resolve():
-        words = ["speed"]
-    else:
-        words = [called]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

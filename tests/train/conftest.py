@@ -8,6 +8,7 @@ from tests.train.runs import speed, tiny
 @pytest.fixture(autouse=True)
 def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SPEED_COMMAND", "bin/speed")
 
 
 @pytest.fixture(scope="session")

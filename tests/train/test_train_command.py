@@ -67,7 +67,7 @@ def test_a_run_takes_a_new_folder_and_ends_with_its_result_and_the_command_to_pl
     assert "(300ms) wins" in unequal
     assert "against hard (250ms,chain=150): 95% interval" in unequal
     assert "against hard (300ms): 95% interval" in equal
-    assert command.endswith(f"speed play --opponent {Path('runs/hard-2/best.npz')}")
+    assert command.endswith(f"bin/speed play --opponent {Path('runs/hard-2/best.npz')}")
     assert "100% wins" in printed.err
     assert "gamma = 0.9\n" in Path("runs/hard-2/config.toml").read_text()
 

@@ -10,8 +10,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import tomlkit
-
 from speed_agents.network import MAX_LAYERS
 from speed_agents.players import shipped
 from speed_agents.spelling import Spelling
@@ -217,6 +215,8 @@ class Config:
         return {key: value for key, value in vars(self).items() if value is not None}
 
     def to_toml(self) -> str:
+        import tomlkit  # It comes with the extra, which reading a config does not need.
+
         return tomlkit.dumps({"version": CONFIG_VERSION, **self.settings()})
 
 

@@ -3,19 +3,17 @@
 import importlib.metadata
 import importlib.util
 import json
-import os
-import shlex
-import subprocess
 import sys
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
+from speed_agents.shell import command_line
 from speed_env.errors import InputError
 
 _PROJECT = "speed-card-game"
-_MODULES = ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "matplotlib")
+_MODULES = ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "matplotlib", "tomlkit")
 
 
 def require_extra() -> None:
@@ -23,29 +21,25 @@ def require_extra() -> None:
         raise InputError(f"this needs the train extra ({missing[0]} is missing); run: {_install_command()}")
 
 
-def command_line(words: Sequence[str]) -> str:
-    """Words as a command that can be pasted into this system's shell."""
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
-
-
 def _install_command() -> str:
     """Speed is on no package index, so the command names the place that it was installed from."""
-    pip = [sys.executable, "-m", "pip", "install"]
     try:
         origin = json.loads(importlib.metadata.distribution(_PROJECT).read_text("direct_url.json") or "{}")
     except importlib.metadata.PackageNotFoundError:
         origin = {}
-    if "vcs_info" in origin:
-        vcs = origin["vcs_info"]
-        return command_line([*pip, f"{_PROJECT}[train] @ {vcs['vcs']}+{origin['url']}@{vcs['commit_id']}"])
-    url = urlparse(origin.get("url", ""))
-    if url.scheme != "file":  # pip finds the installed project by its name, and adds what the extra needs.
-        return command_line(
-            [*pip, f"{_PROJECT}[train] @ {url.geturl()}" if url.scheme else f"{_PROJECT}[train]"]
-        )
-    source = Path(url2pathname(url.path))
-    if (source / "constraints.txt").is_file():
-        pip += ["-c", str(source / "constraints.txt")]
-    if origin.get("dir_info", {}).get("editable"):
-        pip.append("-e")
-    return command_line([*pip, f"{source}[train]"])
+    return command_line(sys.executable, "-m", "pip", "install", *_requirement(origin))
+
+
+def _requirement(origin: dict[str, Any]) -> list[str | Path]:
+    url = origin.get("url", "")
+    if vcs := origin.get("vcs_info"):
+        return [f"{_PROJECT}[train] @ {vcs['vcs']}+{url}@{vcs['commit_id']}"]
+    if not url:  # pip finds the installed project by its name, and adds what the extra needs.
+        return [f"{_PROJECT}[train]"]
+    if not url.startswith("file:"):
+        return [f"{_PROJECT}[train] @ {url}"]
+    source = Path(url2pathname(urlparse(url).path))
+    words: list[str | Path] = (
+        ["-c", source / "constraints.txt"] if (source / "constraints.txt").is_file() else []
+    )
+    return [*words, *(["-e"] if origin.get("dir_info", {}).get("editable") else []), f"{source}[train]"]

@@ -5,9 +5,10 @@ import sys
 from pathlib import Path
 
 from speed_agents.policy_file import save_policy
+from speed_agents.shell import speed_command
 from speed_env.errors import InputError
 from speed_env.reflexes import NAMED, Reflexes
-from speed_train.extra import command_line, require_extra
+from speed_train.extra import require_extra
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,5 +43,5 @@ def run(args: argparse.Namespace) -> int:
             file=sys.stderr,
         )
     print(f"Wrote {out}: {model.network.encoding.name} encoding, reflexes {reflexes}")
-    print(f"Play against it: {command_line(['speed', 'play', '--opponent', str(out)])}")
+    print(f"Play against it: {speed_command('play', '--opponent', out)}")
     return 0

@@ -6,6 +6,7 @@ import sys
 from typing import Any
 
 from speed_agents.executors import Workers, add_executor_arguments, open_workers
+from speed_agents.shell import speed_command
 from speed_env.errors import InputError
 from speed_train.cells import Cell, Job, train_cell
 from speed_train.commands.options import (
@@ -18,7 +19,7 @@ from speed_train.commands.options import (
     number_or_text,
 )
 from speed_train.config import LEAGUE, Config
-from speed_train.extra import command_line, require_extra
+from speed_train.extra import require_extra
 from speed_train.folders import last_unfinished, locked, new_folder, short_name
 from speed_train.plan import Plan
 from speed_train.progress import progress_bar
@@ -74,7 +75,7 @@ def run(args: argparse.Namespace) -> int:
             try:
                 rows = _train_cells(folder, plan, grid, workers)
             except KeyboardInterrupt:
-                again = command_line(["speed", "sweep", "--resume", str(folder.path)])
+                again = speed_command("sweep", "--resume", folder.path)
                 print(f"Stopped; the finished cells are kept. Go on with: {again}", file=sys.stderr)
                 return INTERRUPTED
             _report(folder, plan, folder.conclude(rows, grid, plan.opponents[0]))

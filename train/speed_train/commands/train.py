@@ -5,6 +5,7 @@ import sys
 from typing import Any
 
 from speed_agents.evaluation import Evaluation
+from speed_agents.shell import speed_command
 from speed_train.commands.options import (
     INTERRUPTED,
     add_folder_arguments,
@@ -13,7 +14,7 @@ from speed_train.commands.options import (
     named_folder,
 )
 from speed_train.config import Config
-from speed_train.extra import command_line, require_extra
+from speed_train.extra import require_extra
 from speed_train.folders import last_unfinished, locked, new_folder, short_name
 from speed_train.plan import Plan
 from speed_train.run_folder import RESULT, RUNS, RunFolder
@@ -29,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
     if results is None:
         return INTERRUPTED
     print(*results, sep="\n")
-    print(f"Play against it: {command_line(['speed', 'play', '--opponent', str(folder.best)])}")
+    print(f"Play against it: {speed_command('play', '--opponent', folder.best)}")
     return 0
 
 
@@ -64,6 +65,6 @@ def train(
         except KeyboardInterrupt:
             results = None
     if results is None:
-        again = command_line(["speed", command, "--resume", str(folder.path)])
+        again = speed_command(command, "--resume", folder.path)
         print(f"Stopped. Go on with: {again}", file=sys.stderr)
     return folder, results
