@@ -1,6 +1,6 @@
 """The coach's checks at full size, all with simulated players, and the records screen's speed.
 
-    python benchmarks/coach.py                  # all four parts, in about ten minutes
+    python benchmarks/coach.py                  # all four parts, in about ten minutes of one core
     python benchmarks/coach.py fit records      # some of: advice, fit, even, records
 
 A run is one simulated player's games from an empty record. The seeds are fixed.
@@ -29,7 +29,7 @@ from speed_play.database import FILE_NAME
 from speed_play.records import REPLAYS_KEPT, GameRecord, Records
 from speed_play.table.screen import start_game
 from tests.coach import trials
-from tests.coach.people import Person, human, play
+from tests.coach.people import Person, long_tailed, play
 from tests.play.driver import Driver
 
 EVEN_GAMES = 15
@@ -41,7 +41,7 @@ def advice(runs: int) -> None:
     print(f"{'weakness':12}{'player':8}{'named at 10':>13}{'at 25':>8}{'first named':>13}{'ever wrong':>12}")
     for weakness in ("right pile", "king-ace", "flips", None):
         for scans in (False, True):
-            person, count = Person(human(800), weakness, scans=scans), runs * (1 if weakness else 3)
+            person, count = Person(long_tailed(800), weakness, scans=scans), runs * (1 if weakness else 3)
             histories = []
             for run in range(count):
                 games = trials.chances(person, "normal", GAMES_POOLED, run)
@@ -61,10 +61,10 @@ def advice(runs: int) -> None:
 def fit(runs: int) -> None:
     print(f"The fit: {runs} runs a row; each number's mean error, and its worst")
     cases = [
-        (human(400), "hard", "classic"),
-        (human(800), "normal", "quick"),
-        (human(800), "hard", "quick"),
-        (human(1_500), "easy", "quick"),
+        (long_tailed(400), "hard", "classic"),
+        (long_tailed(800), "normal", "quick"),
+        (long_tailed(800), "hard", "quick"),
+        (long_tailed(1_500), "easy", "quick"),
         (Reflexes(800), "normal", "quick"),
     ]
     for truth, opponent, rules in cases:
@@ -104,13 +104,13 @@ def even(runs: int) -> None:
     print(f"Even match: the win rate at the speed reached, {runs} runs a row")
     print(f"{'player':48}{'rules':9}{'after 3':>16}{f'after {EVEN_GAMES}':>16}{'in 45-55%':>11}")
     # The level's constants were chosen on runs below 100, which therefore cannot judge it.
-    bodies = [make(ms) for make in (Reflexes, human) for ms in (400, 800, 1_500)]
-    for body, rules in [*((body, "quick") for body in bodies), (human(800), "classic")]:
+    bodies = [make(ms) for make in (Reflexes, long_tailed) for ms in (400, 800, 1_500)]
+    for body, rules in [*((body, "quick") for body in bodies), (long_tailed(800), "classic")]:
         speeds = [trials.even_speeds(Person(body), EVEN_GAMES, 100 + run, rules) for run in range(runs)]
         rates = [[trials.true_win_rate(Person(body), each[end], rules) for each in speeds] for end in (2, -1)]
         _print_even(str(body), rules, rates)
     for weakness in ("right pile", "king-ace"):
-        person = Person(human(800), weakness)
+        person = Person(long_tailed(800), weakness)
         speeds = [trials.even_speeds(person, EVEN_GAMES, 100 + run)[-1] for run in range(runs)]
         wins = [trials.played_win_rate(person, ms, 100, 100 + run) for run, ms in enumerate(speeds)]
         print(f"800 ms, weak at {weakness}: wins {statistics.fmean(wins):.1%} of {100 * runs:,} more games")
@@ -150,7 +150,7 @@ def _end_a_game(driver: Driver, seed: int) -> tuple[float, float]:
     """The one frame that times the plays and stores the game. The learning follows in the background."""
     start_game(driver.app, seed=seed)
     driver.settle()
-    play(Person(human(700)), driver.game, seed)
+    play(Person(long_tailed(700)), driver.game, seed)
     began = time.perf_counter(), time.thread_time()
     driver.frame()
     spent = time.perf_counter() - began[0], time.thread_time() - began[1]
@@ -160,7 +160,7 @@ def _end_a_game(driver: Driver, seed: int) -> tuple[float, float]:
 
 def _fill(folder: Path) -> None:
     played, store = (
-        trials.kept_games(Person(human(700)), "normal", REPLAYS_KEPT, rules="classic"),
+        trials.kept_games(Person(long_tailed(700)), "normal", REPLAYS_KEPT, rules="classic"),
         Records(folder, print),
     )
     for game in played:

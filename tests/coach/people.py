@@ -14,7 +14,7 @@ OVERLOOKED_MS = 4_000
 """How long a card that the person is blind to lies there before they see it."""
 
 
-def human(reaction_ms, chain_share=0.7, jitter=0.3):
+def long_tailed(reaction_ms, chain_share=0.7, jitter=0.3):
     return Reflexes(reaction_ms, round(reaction_ms * chain_share), jitter, "lognormal")
 
 

@@ -5,7 +5,7 @@ import pytest
 from speed_play.coach.advice import GAMES_POOLED, advise
 from speed_play.coach.analysis import Chance
 from tests.coach import trials
-from tests.coach.people import Person, human
+from tests.coach.people import Person, long_tailed
 
 
 def made_up_games(count, slowdown=lambda chance: 1, seed=0, plays=20):
@@ -27,7 +27,7 @@ def made_up_games(count, slowdown=lambda chance: 1, seed=0, plays=20):
     [("right pile", "on the right pile"), ("king-ace", "King–ace"), ("flips", "after a flip")],
 )
 def test_a_simulated_player_is_told_of_the_weakness_planted_in_them(weakness, words):
-    advice = advise(trials.chances(Person(human(800), weakness), "normal", GAMES_POOLED))
+    advice = advise(trials.chances(Person(long_tailed(800), weakness), "normal", GAMES_POOLED))
     assert advice.weakness == weakness
     assert words in advice.sentence
     assert advice.sentence.endswith(".")
@@ -36,7 +36,7 @@ def test_a_simulated_player_is_told_of_the_weakness_planted_in_them(weakness, wo
 
 @pytest.mark.parametrize("scans", [False, True])
 def test_a_simulated_player_with_no_weakness_is_never_given_one(scans):
-    games = trials.chances(Person(human(800), scans=scans), "normal", GAMES_POOLED)
+    games = trials.chances(Person(long_tailed(800), scans=scans), "normal", GAMES_POOLED)
     assert {advise(games[:end]).weakness for end in range(1, len(games) + 1)} == {None}
     assert "No weak spot" in advise(games).sentence
 

@@ -6,24 +6,24 @@ from speed_play.coach.even_match import Outcome, next_speed
 from speed_play.coach.lesson import next_speeds
 from speed_play.settings import EVEN_FASTEST_MS, EVEN_SLOWEST_MS
 from tests.coach import trials
-from tests.coach.people import Person, human, new_game, play
+from tests.coach.people import Person, long_tailed, new_game, play
 
 
 @pytest.mark.parametrize("ms", [400, 800, 1_500])
 def test_a_simulated_player_wins_about_half_after_fifteen_games(ms):
-    person = Person(human(ms))
+    person = Person(long_tailed(ms))
     assert 0.45 <= trials.true_win_rate(person, trials.even_speeds(person, 15)[-1]) <= 0.55
 
 
 def test_the_stand_in_that_judges_it_wins_as_often_as_the_simulated_player():
-    person = Person(human(800))
+    person = Person(long_tailed(800))
     assert trials.played_win_rate(person, 760, 150) == pytest.approx(
         trials.true_win_rate(person, 760), abs=0.1
     )
 
 
 def test_results_that_contradict_the_model_overrule_it():
-    games = trials.chances(Person(human(800)), "normal", 10)
+    games = trials.chances(Person(long_tailed(800)), "normal", 10)
     modelled = next_speed(1_000, games, [])
     won, lost = Outcome(modelled, 1, 0), Outcome(modelled, 0, 1)
     assert next_speed(1_000, games, [won, lost] * 5) == pytest.approx(modelled, rel=0.01)
@@ -32,14 +32,14 @@ def test_results_that_contradict_the_model_overrule_it():
 
 
 def test_a_small_but_lasting_imbalance_is_corrected_in_the_end():
-    games = trials.chances(Person(human(800)), "normal", 10)
+    games = trials.chances(Person(long_tailed(800)), "normal", 10)
     modelled = next_speed(1_000, games, [])
     one_in_three = [Outcome(modelled, 1, 0), Outcome(modelled, 0, 1), Outcome(modelled, 0, 1)]
     assert 1.08 * modelled < next_speed(1_000, games, one_in_three * 50) < 1.2 * modelled
 
 
 def test_old_results_do_not_hold_back_someone_who_has_got_faster():
-    now = trials.kept_games(Person(human(600)), "normal", 30)
+    now = trials.kept_games(Person(long_tailed(600)), "normal", 30)
     records, kept = zip(*now, strict=True)
     even_ms = {"quick": 1_200}
     modelled = next_speeds(records, kept, even_ms)["quick"]
@@ -60,13 +60,15 @@ def test_someone_who_played_no_card_gets_a_slower_opponent_within_limits():
 
 @pytest.mark.parametrize(("ms", "limit"), [(20, EVEN_FASTEST_MS), (8_000, EVEN_SLOWEST_MS)])
 def test_the_fastest_and_slowest_people_get_a_level_that_can_play(ms, limit):
-    assert trials.even_speeds(Person(human(ms)), 2)[-1] == limit
-    assert play(Person(human(ms)), new_game(trials.even_level(limit), 1), 1).record().opponent_ms == limit
+    assert trials.even_speeds(Person(long_tailed(ms)), 2)[-1] == limit
+    assert (
+        play(Person(long_tailed(ms)), new_game(trials.even_level(limit), 1), 1).record().opponent_ms == limit
+    )
 
 
 def test_each_rule_set_has_its_own_speed_once_it_has_been_played():
-    quick = trials.kept_games(Person(human(500)), "normal", 2)
-    classic = trials.kept_games(Person(human(1_000)), "easy", 1, rules="classic")
+    quick = trials.kept_games(Person(long_tailed(500)), "normal", 2)
+    classic = trials.kept_games(Person(long_tailed(1_000)), "easy", 1, rules="classic")
     first = next_speeds(*zip(*quick, strict=True), {"quick": 1_200, "classic": 1_200})
     second = next_speeds(*zip(*quick, *classic, strict=True), first)
     assert first["classic"] == first["quick"] == second["quick"] < 550

@@ -8,12 +8,12 @@ from speed_env.rules import PRESETS
 from speed_play.coach.analysis import Chance
 from speed_play.coach.fit import GAMES_FITTED, fit_me
 from tests.coach import trials
-from tests.coach.people import Person, human
+from tests.coach.people import Person, long_tailed
 
 
 @pytest.fixture(scope="module")
 def games():
-    return trials.chances(Person(human(800)), "normal", GAMES_FITTED)
+    return trials.chances(Person(long_tailed(800)), "normal", GAMES_FITTED)
 
 
 def assert_within_5_percent(found, truth):
@@ -24,7 +24,7 @@ def assert_within_5_percent(found, truth):
 
 
 def test_the_fit_recovers_known_reflexes_where_the_plain_mean_is_too_fast(games):
-    assert_within_5_percent(fit_me(games).reflexes, human(800))
+    assert_within_5_percent(fit_me(games).reflexes, long_tailed(800))
     taken = [each.ms for game in games for each in game if each.was_taken and each.cue != "chain"]
     assert statistics.fmean(taken) < 0.95 * 800
 

@@ -21,11 +21,11 @@ from speed_play.records import Records
 from speed_play.screens.review import ReviewScreen
 from speed_play.screens.viewer import ViewerScreen
 from tests.coach import trials
-from tests.coach.people import Person, human, play
+from tests.coach.people import Person, long_tailed, play
 from tests.play.driver import SIZES, Driver, key
 from tests.play.test_every_screen import random_events
 
-PERSON = Person(human(900), "right pile")
+PERSON = Person(long_tailed(900), "right pile")
 
 
 @pytest.fixture
@@ -192,7 +192,7 @@ def test_a_damaged_kept_game_costs_at_most_its_own_review(launch, history, colum
 def test_with_no_disk_the_review_opens_and_even_match_still_moves(launch, monkeypatch, tmp_path):
     (tmp_path / "file").touch()
     monkeypatch.setenv("SPEED_DATA_DIR", str(tmp_path / "file" / "data"))
-    driver = finish(launch(opponent="even", rules="quick", seed=1), Person(human(500)))
+    driver = finish(launch(opponent="even", rules="quick", seed=1), Person(long_tailed(500)))
     driver.press("r")
     assert driver.screen.side.analysis.plays
     assert driver.app.settings.even_quick_ms < 700
@@ -204,7 +204,7 @@ def test_even_match_shows_its_speed_and_changes_it_only_between_games(launch):
     driver.click("Level: Even")
     driver.click("Play")
     assert {"Even match", "1,200 ms"} <= set(driver.words)
-    finish(driver, Person(human(500)))
+    finish(driver, Person(long_tailed(500)))
     replay = driver.game.match.replay()
     assert replay.players[1].reflexes == Reflexes(1_200, jitter=0.5)
     assert all(600 <= throw.lands_ms - throw.chosen_ms <= 1_800 for throw in replay.throws if throw.seat)
@@ -227,7 +227,7 @@ def test_the_window_lives_while_the_coach_thinks_and_the_next_game_waits_for_it(
     may_go_on, learn = threading.Event(), desk.learn
     monkeypatch.setattr(desk, "learn", lambda *args: may_go_on.wait(30) and learn(*args))
     driver = launch(opponent="even", rules="quick", seed=1)
-    play(Person(human(500)), driver.game, 1)
+    play(Person(long_tailed(500)), driver.game, 1)
     driver.frame()
     assert driver.says("Play again")
     driver.frame(key("n"))
@@ -239,7 +239,7 @@ def test_the_window_lives_while_the_coach_thinks_and_the_next_game_waits_for_it(
 
 def test_quitting_at_the_result_still_saves_what_was_learnt(launch):
     driver = launch(opponent="even", rules="quick", seed=1)
-    play(Person(human(500)), driver.game, 1)
+    play(Person(long_tailed(500)), driver.game, 1)
     driver.frame()
     assert launch().app.settings.even_quick_ms < 700
     assert me_path().exists()

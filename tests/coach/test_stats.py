@@ -11,7 +11,7 @@ from speed_play.coach import progress
 from speed_play.database import FILE_NAME
 from speed_play.records import GameRecord, Records
 from tests.coach import trials
-from tests.coach.people import Person, human
+from tests.coach.people import Person, long_tailed
 
 
 def record(result="won", reaction_ms=600, opponent="quick-easy"):
@@ -38,7 +38,7 @@ def test_stats_show_results_and_progress(capsys):
 
 def test_stats_end_in_the_advice(capsys):
     records = Records(data_folder(), pytest.fail)
-    for game in trials.kept_games(Person(human(800), "king-ace"), "normal", 12):
+    for game in trials.kept_games(Person(long_tailed(800), "king-ace"), "normal", 12):
         records.add(*game)
     assert main(["stats"]) == 0
     assert capsys.readouterr().out.splitlines()[-1].startswith("King–ace plays take you")

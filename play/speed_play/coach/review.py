@@ -28,7 +28,7 @@ KINDS_OF_PLAY: dict[str, Callable[[Play], bool]] = {
 }
 
 
-class Standings(NamedTuple):
+class CardsLeft(NamedTuple):
     at_ms: int
     cards_left: tuple[int, int]
 
@@ -48,7 +48,7 @@ class Side:
 class Review:
     replay: Replay
     footage: Footage
-    rounds: Sequence[Sequence[Standings]]
+    rounds: Sequence[Sequence[CardsLeft]]
     sides: Sequence[Side]
 
 
@@ -70,11 +70,11 @@ def review_of(game: KeptGame, earlier: Sequence[KeptGame]) -> Review:
     return Review(replay, Footage.of(replay), _race(timeline), sides)
 
 
-def _race(timeline: Timeline) -> list[list[Standings]]:
-    rounds: dict[int, list[Standings]] = {}
+def _race(timeline: Timeline) -> list[list[CardsLeft]]:
+    rounds: dict[int, list[CardsLeft]] = {}
     for table, _ in timeline:
         cards_left = (table.seats[0].cards_left, table.seats[1].cards_left)
-        rounds.setdefault(table.round, []).append(Standings(table.now_ms, cards_left))
+        rounds.setdefault(table.round, []).append(CardsLeft(table.now_ms, cards_left))
     return list(rounds.values())
 
 

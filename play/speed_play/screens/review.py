@@ -232,10 +232,10 @@ class ReviewScreen(Page):
 def _steps(review: Review, seat: int) -> list[list[Point]]:
     """A staircase for each round."""
     lines = []
-    for standings in review.rounds:
+    for counts in review.rounds:
         line: list[Point] = []
-        for before, now in itertools.pairwise([standings[0], *standings]):
-            if before.cards_left[seat] != now.cards_left[seat] or now in (standings[0], standings[-1]):
+        for before, now in itertools.pairwise([counts[0], *counts]):
+            if before.cards_left[seat] != now.cards_left[seat] or now in (counts[0], counts[-1]):
                 line += [(now.at_ms / 1_000, each.cards_left[seat]) for each in (before, now)]
         lines.append(line)
     return lines
