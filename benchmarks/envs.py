@@ -60,7 +60,9 @@ def batch_env(games: int, threads: int = 1, steps: int = 2000) -> Work:
 
 
 def vector_env(games: int, threads: int = 1, steps: int = 200) -> Work:
-    return batched(gymnasium.make_vec("speed_agents:Speed-v0", games, threads=threads), games, steps)
+    # With same-step resets every step of every game is a decision.
+    env = gymnasium.make_vec("speed_agents:Speed-v0", games, threads=threads, autoreset_mode="SameStep")
+    return batched(env, games, steps)
 
 
 def pgx_kuhn_poker(games: int) -> Work:

@@ -44,10 +44,10 @@ def soak_one_setting(rng: random.Random) -> tuple[int, int]:
         _, info = env.reset(seed=rng.getrandbits(64))
         finished.append(0)
         for step in range(steps):
-            observations, _, _, _, info = env.step(
+            observations, _, ended, _, info = env.step(
                 random_actions(actions_rng, info["action_mask"], blindness)
             )
-            finished[-1] += int(np.sum(info.get("_final_obs", 0)))
+            finished[-1] += int(ended.reshape(GAMES, -1)[:, 0].sum())
             if step % CHECK_EVERY == 0:
                 check_invariants(games)
                 assert 0 <= observations.min() <= observations.max() <= 1
@@ -69,7 +69,7 @@ def main() -> int:
     early, late = max(memory_mb[: 1 + settings // 10]), max(memory_mb)
     print(
         f"No invariant broke in {settings * GAMES * STEPS:,} ticks ({finished[0]:,} games) and "
-        f"{settings * GAMES * STEPS // 10:,} vector env decisions ({finished[1]:,} games) "
+        f"{settings * GAMES * STEPS // 10:,} vector env steps ({finished[1]:,} games) "
         f"over {settings} settings. Peak memory: {early:.0f} MB in the first tenth, {late:.0f} MB in all."
     )
     return int(late - early > MAX_GROWTH_MB)

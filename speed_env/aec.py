@@ -4,6 +4,7 @@ from typing import Any
 
 from pettingzoo import ParallelEnv
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
+from pettingzoo.utils.env import AECIterable
 
 from speed_env.engine.state import Array
 from speed_env.errors import InputError, StateError, shown
@@ -19,6 +20,8 @@ class SpeedAECEnv(parallel_to_aec_wrapper[str, Any, int]):
     def __init__(self, env: ParallelEnv[str, Any, Any]) -> None:
         super().__init__(env)
         self._game: SpeedEnv = env.unwrapped  # type: ignore[assignment]
+        self.rules, self.tick_ms = self._game.rules, self._game.tick_ms
+        self.agents = []
         self._is_dealt = False
 
     @property
@@ -47,6 +50,10 @@ class SpeedAECEnv(parallel_to_aec_wrapper[str, Any, int]):
     def observe(self, agent: str) -> Array:
         self._check_dealt("observe")
         return super().observe(AGENTS[seat_of(agent)])  # type: ignore[no-any-return,no-untyped-call]
+
+    def agent_iter(self, max_iter: int = 2**63) -> AECIterable[str, Any, int | None]:
+        self._check_dealt("agent_iter")
+        return super().agent_iter(max_iter)
 
     def last(self, observe: bool = True) -> Any:
         self._check_dealt("last")

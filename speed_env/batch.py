@@ -34,7 +34,7 @@ class BatchEnv:
         shaping: float = 0.0,
     ) -> None:
         self.num_games = whole_number("num_games", num_games, 1, setup.MAX_GAMES)
-        self.rules = Rules.preset(rules)
+        self.rules, self.tick_ms = Rules.preset(rules), check_tick(tick_ms)
         self._encoding = encoding_named(encoding)
         self._shaping = setup.check_shaping(shaping)
         self._slices = slices.cut(self.num_games, threads)
@@ -44,7 +44,7 @@ class BatchEnv:
         for agent, body in zip(AGENTS, bodies, strict=True):
             setup.check_hold_limit(self.rules, body, agent)
         self._games = np.zeros(self.num_games, GAME)
-        self._games["setup"] = setup.setup_record(self.rules, check_tick(tick_ms))
+        self._games["setup"] = setup.setup_record(self.rules, self.tick_ms)
         self._games["players"]["body"] = [setup.body_record(body) for body in bodies]
         self._final_observations = np.zeros((self.num_games, 2, self._encoding.size), np.float32)
         self._memos = np.zeros(self.num_games, batch.MEMO)
@@ -66,18 +66,29 @@ class BatchEnv:
         return observations, info
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        if not self._is_dealt:
-            raise StateError("no game has been dealt: call reset() before step()")
+        self._check_dealt("step")
         checked = self._encoding.check_actions(actions, (len(self._games), 2))
         observations, rewards, terminated, info = self._advance(False, setup.NO_DECK, checked)
         return observations, rewards, terminated, np.zeros(terminated.shape, bool), info
+
+    def action_masks(self) -> Array:
+        """The last `info["action_mask"]`, as booleans."""
+        self._check_dealt("action_masks")
+        return self._masks.astype(bool)
+
+    def close(self) -> None:
+        """There is nothing to release; Gymnasium's loops call it."""
+
+    def _check_dealt(self, method: str) -> None:
+        if not self._is_dealt:
+            raise StateError(f"no game has been dealt: call reset() before {method}()")
 
     def _advance(
         self, starting: bool, deck: Array, actions: Array
     ) -> tuple[Array, Array, Array, dict[str, Any]]:
         count, encoding = len(self._games), self._encoding
         observations = self._observations.take()
-        masks = np.empty((count, 2, encoding.actions), np.int8)
+        masks = self._masks = np.empty((count, 2, encoding.actions), np.int8)
         rewards, terminated = np.empty((count, 2), np.float32), np.empty((count, 2), bool)
 
         def step_slice(part: slice) -> int:

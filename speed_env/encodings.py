@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from gymnasium import spaces
@@ -13,6 +13,9 @@ from speed_env.errors import InputError, one_of, shown
 
 ENV_VERSION = 0
 """The `-v0` in the envs' names. A change that moves results is a new version."""
+
+PLAIN_INTEGERS = (int, np.int64, np.int32)
+"""The usual types of an action, which a step checks by itself to save a call."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,8 @@ class Encoding:
         return decoded
 
     def check_action(self, action: object, whose: str) -> int:
-        value = action.item() if isinstance(action, np.ndarray) and action.shape == () else action
+        is_scalar_array = getattr(action, "shape", None) == ()  # NumPy's, torch's or JAX's
+        value = cast(Any, action).item() if is_scalar_array else action
         if isinstance(value, bool) or not isinstance(value, Integral) or not 0 <= int(value) < self.actions:
             raise InputError(
                 f"{whose} must be a whole number from 0 to {self.actions - 1}, not {shown(action)}"

@@ -4,9 +4,20 @@ import numpy as np
 
 from speed_env.engine.reading import Record
 from speed_env.engine.sight import HALF_SCALE_MS
-from speed_env.engine.state import ACTIONS, CARDS, HAND, MAX_SIDE_PILE, NEVER, NONE, RANKS, STOCK, Array
+from speed_env.engine.state import (
+    ACTIONS,
+    CARDS,
+    HAND,
+    LANDED,
+    MAX_SIDE_PILE,
+    NEVER,
+    NONE,
+    RANKS,
+    STOCK,
+    Array,
+)
 
-_SEAT_SIZE = (HAND + STOCK + MAX_SIDE_PILE) * RANKS + ACTIONS + 3
+_SEAT_SIZE = (HAND + STOCK + MAX_SIDE_PILE) * RANKS + ACTIONS + 4
 STATE_SIZE = 2 * _SEAT_SIZE + 3 * RANKS + 2
 
 _ONE_HOT = np.eye(RANKS + 1, RANKS, dtype=np.float32)  # The last row, all zero, is for no card.
@@ -23,6 +34,7 @@ def state_of(game: Record) -> Array:
             np.array([
                 _time_until(game, player["lands_at"]),
                 player["flight_fitted"] and player["lands_at"] != NEVER,
+                player["outcome"] == LANDED,
                 player["rounds_won"] / game["setup"]["rounds_to_win"],
             ]),
         ]  # fmt: skip

@@ -8,7 +8,7 @@ from gymnasium import spaces
 from gymnasium.utils import seeding
 from pettingzoo import ParallelEnv
 
-from speed_env.encodings import ENV_VERSION, encoding_named
+from speed_env.encodings import ENV_VERSION, PLAIN_INTEGERS, encoding_named
 from speed_env.engine import setup, single
 from speed_env.engine.log import ThrowLog
 from speed_env.engine.reading import table_of
@@ -16,7 +16,7 @@ from speed_env.engine.state import GAME, Array
 from speed_env.errors import InputError, StateError, shown, whole_number
 from speed_env.global_state import STATE_SIZE, state_of
 from speed_env.reflexes import INSTANT, Reflexes
-from speed_env.rendering import RENDER_MODES, Renderer
+from speed_env.rendering import RENDER_MODES, Renderer, check_render_mode
 from speed_env.replay import Contestant, Deal, Replay
 from speed_env.rules import Rules, check_tick
 from speed_env.seats import AGENTS, check_agents, per_seat, seat_of
@@ -25,8 +25,6 @@ from speed_env.view import View, views_of
 Observations = dict[str, Array]
 Infos = dict[str, dict[str, Any]]
 Step = tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]
-
-_PLAIN_INTEGERS = (int, np.int64, np.int32)
 
 
 class SpeedEnv(ParallelEnv[str, Array, int]):
@@ -51,11 +49,11 @@ class SpeedEnv(ParallelEnv[str, Array, int]):
     ) -> None:
         self._rules = Rules.preset(rules)
         self._tick_ms = check_tick(tick_ms)
-        self._renderer = Renderer(render_mode)
+        self._renderer = Renderer()
         self._encodings = per_seat("encoding", encoding, encoding_named)
         self.max_cycles = max_cycles
         self.metadata = {**self.metadata, "render_fps": 1000 / self._tick_ms}
-        self.render_mode = render_mode
+        self.render_mode = check_render_mode(render_mode)
         self.possible_agents = list(AGENTS)
         self.agents = []
         by_agent = dict(zip(AGENTS, self._encodings, strict=True))
@@ -71,7 +69,7 @@ class SpeedEnv(ParallelEnv[str, Array, int]):
         self._log = ThrowLog()
         self._deal: Deal | None = None
         self._cycles = 0
-        self._configure(reflexes=(INSTANT, INSTANT), lags_ms=(0, 0), skips_idle=False)
+        self._configure(reflexes=(INSTANT, INSTANT), lags_ms=(0, 0))
 
     @property
     def rules(self) -> Rules:
@@ -94,7 +92,7 @@ class SpeedEnv(ParallelEnv[str, Array, int]):
         self,
         reflexes: tuple[Reflexes, Reflexes] | None = None,
         lags_ms: tuple[int, int] | None = None,
-        skips_idle: bool | None = None,
+        **switches: bool,
     ) -> None:
         """For the wrappers, whose settings are engine state. The env then needs a reset."""
         reflexes, lags_ms = reflexes or self._reflexes, lags_ms or self._lags_ms
@@ -102,8 +100,9 @@ class SpeedEnv(ParallelEnv[str, Array, int]):
             setup.check_hold_limit(self._rules, body, agent, lag)
         self._reflexes: tuple[Reflexes, Reflexes] = reflexes
         self._lags_ms: tuple[int, int] = lags_ms
-        if skips_idle is not None:
-            self._single["skips_idle"] = self._skips_idle = skips_idle
+        for name, is_on in switches.items():
+            self._single[name] = is_on
+        self._skips_idle = bool(self._single["skips_idle"][0])
         self._single["game"]["players"]["body"] = [setup.body_record(body) for body in reflexes]
         self._single["lags"] = lags_ms
         self._history = np.zeros(max(lags_ms) // self._tick_ms + 2 if any(lags_ms) else 0, GAME)
@@ -145,8 +144,8 @@ class SpeedEnv(ParallelEnv[str, Array, int]):
         try:
             first, second = actions["player_0"], actions["player_1"]
             is_plain = (
-                type(first) in _PLAIN_INTEGERS
-                and type(second) in _PLAIN_INTEGERS
+                type(first) in PLAIN_INTEGERS
+                and type(second) in PLAIN_INTEGERS
                 and 0 <= (first := int(first)) < self._encodings[0].actions
                 and 0 <= (second := int(second)) < self._encodings[1].actions
                 and len(actions) == 2
@@ -219,7 +218,7 @@ class SpeedEnv(ParallelEnv[str, Array, int]):
 
     def render(self) -> Array | str | None:
         self._check_dealt("render")
-        return self._renderer.render(table_of(self._single["game"][0], self._rules))
+        return self._renderer.render(self.render_mode, table_of(self._single["game"][0], self._rules))
 
     def close(self) -> None:
         self._renderer.close()

@@ -15,20 +15,24 @@ RENDER_MODES = ["human", "rgb_array", "ansi"]
 IMAGE_SIZE = (800, 600)
 
 
+def check_render_mode(mode: object, modes: list[str] = RENDER_MODES) -> str | None:
+    return None if mode is None else one_of("render_mode", mode, modes)
+
+
 class Renderer:
-    def __init__(self, mode: str | None) -> None:
-        self.mode = None if mode is None else one_of("render_mode", mode, RENDER_MODES)
+    def __init__(self) -> None:
         self._window: TableWindow | None = None
         self._shown: tuple[float, int] | None = None
 
-    def render(self, table: Table) -> Array | str | None:
-        if self.mode == "ansi":
+    def render(self, mode: str | None, table: Table) -> Array | str | None:
+        check_render_mode(mode)
+        if mode == "ansi":
             return table_text(table)
-        if self.mode == "rgb_array":
+        if mode == "rgb_array":
             from speed_env.painter import table_image
 
             return table_image(table, IMAGE_SIZE)
-        if self.mode == "human":
+        if mode == "human":
             self._show(table)
         return None
 
@@ -49,4 +53,4 @@ class Renderer:
         self._window = self._shown = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Renderer, (self.mode,)  # A copy opens a window of its own.
+        return Renderer, ()  # A copy opens a window of its own.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import Literal
 
-from speed_env.errors import flag, one_of, whole_number
+from speed_env.errors import InputError, flag, one_of, shown, whole_number
 
 MAX_ROUNDS_TO_WIN = 50
 MAX_TIME_MS = 60_000
@@ -41,6 +41,10 @@ class Rules:
     @classmethod
     def preset(cls, name: "str | Rules", /, **house_rules: object) -> "Rules":
         """The preset of that name (or the given rules), with any house rules laid over it."""
+        if not isinstance(name, str | Rules):
+            raise InputError(
+                f"rules must be a name or, say, Rules.preset('quick', wrap=False), not {shown(name)}"
+            )
         base = name if isinstance(name, Rules) else PRESETS[one_of("rules", name, PRESETS)]
         if not house_rules:
             return base

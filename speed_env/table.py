@@ -89,10 +89,10 @@ EventKind = Literal[
     "deal",  # a new round was dealt
     "throw",  # a card left for a pile
     "land",  # it landed
-    "forced",  # the hold limit played a card
+    "forced",  # the hold limit played a card, in place of any that was in flight
     "race_lost",  # it fitted when chosen, but no longer did or lost the coin, and came back
     "misplay",  # it did not fit when chosen, and came back
-    "called_back",  # a flip, a forced play or the end of the round called it back
+    "called_back",  # a flip or the end of the round called it back
     "stuck",  # no card fits: the pause before a flip began
     "reshuffle",  # the buried cards became fresh side piles; a flip follows in the same tick
     "flip",  # both side piles turned a card

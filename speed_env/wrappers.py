@@ -13,7 +13,7 @@ from pettingzoo.utils.wrappers import BaseParallelWrapper
 
 from speed_env.aec import SpeedAECEnv
 from speed_env.engine.setup import to_ticks
-from speed_env.errors import InputError, number
+from speed_env.errors import InputError, flag, number
 from speed_env.parallel import Infos, Observations, SpeedEnv, Step
 from speed_env.reflexes import Reflexes
 from speed_env.rules import MAX_TIME_MS
@@ -68,17 +68,23 @@ class ReactionDelay(_OrderedWrapper):
 
 
 class ObservationDelay(_OrderedWrapper):
-    """Shows each seat the table of `delay_ms` ago. Its own hand and card in flight are never delayed."""
+    """Shows each seat the table of `delay_ms` ago. Its own hand and card in flight are never delayed.
+
+    With `shows_own_plays`, neither are the cards that it has put on the piles.
+    """
 
     _place = 1
 
-    def __init__(self, env: AnyEnv, delay_ms: float | Mapping[str, float]) -> None:
+    def __init__(
+        self, env: AnyEnv, delay_ms: float | Mapping[str, float], *, shows_own_plays: bool = False
+    ) -> None:
         super().__init__(env)
 
         def on_a_tick(delay: object) -> int:
             return to_ticks(number("delay_ms", delay, 0, MAX_TIME_MS), self._game.tick_ms)
 
-        self._game._configure(lags_ms=per_seat("delay", delay_ms, on_a_tick))
+        shows_own_plays = flag("shows_own_plays", shows_own_plays)
+        self._game._configure(lags_ms=per_seat("delay", delay_ms, on_a_tick), shows_own_plays=shows_own_plays)
 
 
 class SkipIdle(_OrderedWrapper):

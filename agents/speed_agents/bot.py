@@ -19,8 +19,8 @@ from speed_env.view import View
 class Bot(ABC):
     """Subclass this and write `choose`. Each game gets an instance of its own, so it may keep notes."""
 
-    rng: random.Random
-    """Seeded for the game, and ready before `__init__` runs. Use it, and results repeat."""
+    rng = random.Random(0)
+    """Seeded for each game (before `__init__`, unless you made the instance). Use it, and results repeat."""
 
     @abstractmethod
     def choose(self, view: View) -> Move | None:

@@ -1,9 +1,9 @@
 """Bots in users' Python files. Loading one runs its code."""
 
 import contextlib
-import hashlib
 import importlib
 import inspect
+import secrets
 import sys
 import traceback
 from collections.abc import Iterator
@@ -16,15 +16,18 @@ from speed_env.errors import InputError, unknown
 
 
 class FileBotPolicy(BotPolicy):
-    """Pickled as its file and class name, since no other process can import the module by name."""
+    """Pickled as its file, which another process runs under the same module name to find the same classes."""
 
-    def __init__(self, path: Path, class_name: str | None) -> None:
+    def __init__(self, path: Path, class_name: str | None, module_name: str | None = None) -> None:
         self.path = path.resolve()
-        super().__init__(_find_class(_run_file(self.path), path, class_name))
+        # New for each load, so that neither a file of the same name nor a later load replaces its classes.
+        self._module_name = module_name or f"speed_bot_{secrets.token_hex(8)}"
+        module = sys.modules.get(self._module_name) or _run_file(self.path, self._module_name)
+        super().__init__(_find_class(module, path, class_name))
         self._class_name = class_name
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return FileBotPolicy, (self.path, self._class_name)
+        return FileBotPolicy, (self.path, self._class_name, self._module_name)
 
 
 def describe_error(error: BaseException, path: Path) -> str:
@@ -39,9 +42,7 @@ def describe_error(error: BaseException, path: Path) -> str:
     return type(error).__name__ + message + (f" ({path.name}, line {lines[-1]})" if lines else "")
 
 
-def _run_file(path: Path) -> ModuleType:
-    # Named for its whole path, so that files of one name in different folders stay apart.
-    name = "speed_bot_" + hashlib.sha256(bytes(path)).hexdigest()[:16]
+def _run_file(path: Path, name: str) -> ModuleType:
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
     try:

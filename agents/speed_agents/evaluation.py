@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from speed_agents.driver.tables import Driver
-from speed_agents.players import PlayerLike, as_player
+from speed_agents.players import PlayerLike, load
 from speed_agents.policy import Player
 from speed_env.engine.setup import check_seed
 from speed_env.engine.state import NONE, Array
@@ -65,7 +65,7 @@ def evaluate(
 
     A game is a single round, unless `rounds_to_win` or a `Rules` object says otherwise.
     """
-    first, second = as_player(player), as_player(opponent)
+    first, second = load(player), load(opponent)
     if reflexes is not None:
         first, second = first.at(reflexes), second.at(reflexes)
     judged_by, seed = rules_for_judging(rules, rounds_to_win), check_seed(seed)

@@ -8,7 +8,7 @@ from speed_agents.policy import Chooser, Player, Policy, Question
 from speed_env.encodings import ENCODINGS, Encoding, encoding_named
 from speed_env.engine.state import Array
 from speed_env.errors import InputError, shown
-from speed_env.reflexes import NAMED
+from speed_env.reflexes import NAMED, Reflexes
 
 USERS_REFLEXES = NAMED["normal"]
 
@@ -47,12 +47,20 @@ def from_model(model: Any) -> Player:
             model.observation_space.shape == (encoding.size,)
             and model.action_space == encoding.action_space()
         ):
-            return from_function(_Predictor(model), encoding.name, name=type(model).__name__)
+            player = from_function(_Predictor(model), encoding.name, name=type(model).__name__)
+            return player.at(_trained_reflexes(model))
     known = " or ".join(f"({used.size},) with {used.actions} actions" for used in ENCODINGS.values())
     raise InputError(
         f"this model takes observations of shape {model.observation_space.shape} and acts in "
         f"{model.action_space}, but Speed's have shape {known}"
     )
+
+
+def _trained_reflexes(model: Any) -> Reflexes:
+    """Those of the learner in the model's env, if it still has one of ours."""
+    env = getattr(model, "env", None)
+    reflexes = env.get_attr("reflexes", 0)[0] if env is not None and env.has_attr("reflexes") else None
+    return reflexes if isinstance(reflexes, Reflexes) else USERS_REFLEXES
 
 
 class _Predictor:

@@ -7,16 +7,15 @@ import numpy as np
 
 from speed_agents.driver.learners import LEARNER, LearnerTables
 from speed_agents.players import PlayerLike
+from speed_env.encodings import PLAIN_INTEGERS
 from speed_env.engine.setup import deck_option
 from speed_env.engine.state import Array
 from speed_env.errors import StateError
 from speed_env.reflexes import Reflexes
-from speed_env.rendering import RENDER_MODES, Renderer
+from speed_env.rendering import RENDER_MODES, Renderer, check_render_mode
 from speed_env.replay import Deal, Replay
 from speed_env.rules import Rules
 from speed_env.view import View
-
-_PLAIN_INTEGERS = (int, np.int64, np.int32)
 
 
 class SpeedGymEnv(gymnasium.Env[Array, np.int64]):
@@ -43,11 +42,12 @@ class SpeedGymEnv(gymnasium.Env[Array, np.int64]):
             tick_ms=tick_ms,
             encoding=encoding,
             shaping=shaping,
-            deals_again=False,
+            resets_in_same_step=False,
         )
         self._tables.driver.log_table(0)
-        self._renderer = Renderer(render_mode)
-        self.render_mode = render_mode
+        self._renderer = Renderer()
+        self.render_mode = check_render_mode(render_mode)
+        self.rules, self.reflexes = self._tables.driver.rules, self._tables.reflexes
         self.observation_space = self._tables.encoding.observation_space()
         self.action_space = self._tables.encoding.action_space()
         self._action = np.zeros(1, np.int64)
@@ -70,7 +70,7 @@ class SpeedGymEnv(gymnasium.Env[Array, np.int64]):
         tables.check_ready("step")
         if self._has_ended:
             raise StateError("the episode has ended: call reset() before the next step()")
-        if type(action) not in _PLAIN_INTEGERS or not 0 <= action < tables.encoding.actions:
+        if type(action) not in PLAIN_INTEGERS or not 0 <= action < tables.encoding.actions:
             action = tables.encoding.check_action(action, "the action")
         self._action[0] = action
         observations, masks = tables.step_one(self._action)
@@ -104,7 +104,7 @@ class SpeedGymEnv(gymnasium.Env[Array, np.int64]):
 
     def render(self) -> Any:
         self._tables.check_ready("render")
-        return self._renderer.render(self._tables.driver.table(0))
+        return self._renderer.render(self.render_mode, self._tables.driver.table(0))
 
     def close(self) -> None:
         self._renderer.close()

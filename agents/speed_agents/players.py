@@ -22,10 +22,26 @@ def shipped() -> list[str]:
     return [*SCRIPTED, "champion"]
 
 
-def load(spelling: str | os.PathLike[str]) -> Player:
-    """The player of that name: `hard`, `champion@normal`, `runs/a/best.npz`, `my_bot.py:MyBot@400ms`."""
-    if not isinstance(spelling, str | os.PathLike):
-        raise InputError(f"load takes a player's name or path, not {shown(spelling)}")
+def load(player: PlayerLike) -> Player:
+    """The player of that name (`champion@normal`, `runs/a/best.npz`, `my_bot.py:MyBot`) or object."""
+    if isinstance(player, Player):
+        return player
+    if isinstance(player, str | os.PathLike):
+        return _load_spelling(player)
+    if isinstance(player, Bot) or (isinstance(player, type) and issubclass(player, Bot)):
+        policy = BotPolicy(player)
+        return Player(policy.name, policy, USERS_REFLEXES)
+    if is_model(player):
+        return from_model(player)
+    if callable(player) and not isinstance(player, type):
+        return from_function(player)
+    raise InputError(
+        f"{shown(player)} is not a player: give a name such as 'hard', a file, a subclass of Bot, "
+        "a Stable-Baselines3 model or a function of observations and masks"
+    )
+
+
+def _load_spelling(spelling: str | os.PathLike[str]) -> Player:
     text = os.fspath(spelling)
     parsed = Spelling.parse(text)
     player = _load_source(parsed)
@@ -49,22 +65,4 @@ def _load_source(parsed: Spelling) -> Player:
         return Player(parsed.source, FileBotPolicy(parsed.existing_file(), parsed.class_name), USERS_REFLEXES)
     raise unknown(
         "player", parsed.source, [*shipped(), "a policy file (best.npz)", "a bot (my_bot.py:MyBot)"]
-    )
-
-
-def as_player(value: PlayerLike) -> Player:
-    if isinstance(value, Player):
-        return value
-    if isinstance(value, str | os.PathLike):
-        return load(value)
-    if isinstance(value, Bot) or (isinstance(value, type) and issubclass(value, Bot)):
-        policy = BotPolicy(value)
-        return Player(policy.name, policy, USERS_REFLEXES)
-    if is_model(value):
-        return from_model(value)
-    if callable(value) and not isinstance(value, type):
-        return from_function(value)
-    raise InputError(
-        f"{shown(value)} is not a player: give a name such as 'hard', a file, a subclass of Bot, "
-        "a Stable-Baselines3 model or a function of observations and masks"
     )

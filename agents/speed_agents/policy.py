@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from speed_agents.spelling import split_spelling
 from speed_env.engine.state import Array
 from speed_env.reflexes import Reflexes
 from speed_env.rules import Rules
@@ -56,6 +57,9 @@ class Player:
     policy: Policy | Scripted = dataclasses.field(repr=False)
     reflexes: Reflexes
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "reflexes", Reflexes.parse(self.reflexes))
+
     def at(self, reflexes: str | Reflexes) -> "Player":
         """The same strategy with other reflexes."""
-        return dataclasses.replace(self, reflexes=Reflexes.parse(reflexes))
+        return Player(split_spelling(self.name)[0], self.policy, Reflexes.parse(reflexes))

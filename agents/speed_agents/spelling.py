@@ -46,3 +46,12 @@ class Spelling:
         if not os.path.isfile(path):
             raise InputError(f"there is no file {self.source!r} (the current folder is {os.getcwd()})")
         return Path(path)
+
+
+def split_spelling(name: str) -> tuple[str, Reflexes | None]:
+    """A player's name without its reflexes, and those reflexes."""
+    try:
+        reflexes = Spelling.parse(name).reflexes
+    except InputError:  # A name in a replay or of a Python function can be anything.
+        return name, None
+    return (name.rpartition("@")[0] if reflexes else name), reflexes

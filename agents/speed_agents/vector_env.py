@@ -12,17 +12,17 @@ from speed_env.batch import final_observations
 from speed_env.engine.state import Array
 from speed_env.errors import InputError, one_of
 from speed_env.reflexes import Reflexes
-from speed_env.rendering import Renderer
+from speed_env.rendering import Renderer, check_render_mode
 from speed_env.rules import Rules
 
 
 class SpeedVectorEnv(VectorEnv[Array, Array, Array]):
-    """A game that ends is dealt again in the same step."""
+    """A game that ends is dealt again on the next step, or with `AutoresetMode.SAME_STEP` at once."""
 
     metadata: dict[str, Any] = {  # noqa: RUF012
         "render_modes": ["rgb_array", "ansi"],
         "render_fps": 4,
-        "autoreset_mode": AutoresetMode.SAME_STEP,
+        "autoreset_mode": AutoresetMode.NEXT_STEP,
     }
 
     def __init__(
@@ -36,8 +36,12 @@ class SpeedVectorEnv(VectorEnv[Array, Array, Array]):
         encoding: str = "slots",
         shaping: float = 0.0,
         threads: int = 1,
+        autoreset_mode: str | AutoresetMode = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
     ) -> None:
+        mode_name = getattr(autoreset_mode, "value", autoreset_mode)
+        mode = AutoresetMode(one_of("autoreset_mode", mode_name, ("NextStep", "SameStep")))
+        self.metadata = {**self.metadata, "autoreset_mode": mode}
         self._tables = LearnerTables(
             num_envs,
             opponent,
@@ -47,11 +51,11 @@ class SpeedVectorEnv(VectorEnv[Array, Array, Array]):
             encoding=encoding,
             shaping=shaping,
             threads=threads,
+            resets_in_same_step=mode is AutoresetMode.SAME_STEP,
         )
-        if render_mode is not None:
-            one_of("render_mode", render_mode, self.metadata["render_modes"])
-        self._renderer = Renderer(render_mode)
-        self.render_mode = render_mode
+        self._renderer = Renderer()
+        self.render_mode = check_render_mode(render_mode, self.metadata["render_modes"])
+        self.rules, self.reflexes = self._tables.driver.rules, self._tables.reflexes
         self.num_envs = self._tables.count
         self.single_observation_space = self._tables.encoding.observation_space()
         self.single_action_space = self._tables.encoding.action_space()
@@ -62,7 +66,7 @@ class SpeedVectorEnv(VectorEnv[Array, Array, Array]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         if isinstance(options, dict) and "reset_mask" in options:
-            raise InputError("reset_mask is not supported: games that end are dealt again in the same step")
+            raise InputError("reset_mask is not supported: games that end are dealt again by themselves")
         observations, masks = self._tables.reset(seed, options)
         super().reset(seed=None if seed is None else int(seed))
         return observations, self._info(masks)
@@ -73,12 +77,12 @@ class SpeedVectorEnv(VectorEnv[Array, Array, Array]):
         ended = reports["ended"].copy()
         info = self._info(masks)
         info.update(elapsed_ms=reports["elapsed_ms"].copy(), _elapsed_ms=np.ones(self.num_envs, bool))
+        results = {"result": reports["result"].copy(), "_result": ended.copy()}
         if self._tables.ended:
             info.update(final_observations(self._tables.final_observations, ended))
-            info.update(
-                final_info={"result": reports["result"].copy(), "_result": ended.copy()},
-                _final_info=ended.copy(),
-            )
+            info.update(final_info=results, _final_info=ended.copy())
+        elif ended.any():
+            info.update(results)
         return observations, reports["reward"].copy(), ended, np.zeros(self.num_envs, bool), info
 
     def _info(self, masks: Array) -> dict[str, Any]:
@@ -89,12 +93,17 @@ class SpeedVectorEnv(VectorEnv[Array, Array, Array]):
         self._tables.check_ready("action_masks")
         return self._masks.astype(bool)
 
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """As on Gymnasium's own vector envs, for the methods that give something for each game."""
+        return tuple(getattr(self, one_of("method", name, ("action_masks", "render")))(*args, **kwargs))
+
     def render(self) -> Any:
         self._tables.check_ready("render")
         if self.render_mode is None:
             return None
         return tuple(
-            self._renderer.render(self._tables.driver.table(table)) for table in range(self.num_envs)
+            self._renderer.render(self.render_mode, self._tables.driver.table(table))
+            for table in range(self.num_envs)
         )
 
     def close_extras(self, **kwargs: Any) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pygame
 
 from speed_agents.hosting import load_hosted
-from speed_agents.players import as_player
+from speed_agents.players import load
 from speed_agents.shell import speed_command
 from speed_env.engine.setup import check_seed
 from speed_env.errors import InputError, flag, one_of
@@ -54,9 +54,7 @@ class Request(NamedTuple):
         if isinstance(opponent, str) and opponent == EVEN:
             return cls(Opponent(EVEN), rules, seed)
         player = (
-            load_hosted(os.fspath(opponent))
-            if isinstance(opponent, str | os.PathLike)
-            else as_player(opponent)
+            load_hosted(os.fspath(opponent)) if isinstance(opponent, str | os.PathLike) else load(opponent)
         )
         return cls(Opponent(player.name, loaded=player), rules, seed)
 

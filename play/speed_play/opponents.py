@@ -9,7 +9,7 @@ from speed_agents.hosting import load_hosted
 from speed_agents.players import load, shipped
 from speed_agents.policy import Player
 from speed_agents.scripted import SCRIPTED
-from speed_agents.spelling import Spelling
+from speed_agents.spelling import Spelling, split_spelling
 from speed_env.errors import InputError
 from speed_env.reflexes import NAMED, Reflexes
 from speed_env.rules import Rules
@@ -36,22 +36,12 @@ def speed_text(reflexes: Reflexes | None) -> str:
     return f"{reflexes.reaction_ms:,.0f} ms" if reflexes else ""
 
 
-def _parsed(spelling: str) -> Spelling:
-    try:
-        return Spelling.parse(spelling)
-    except InputError:  # A name in a replay or of a Python function can be anything.
-        return Spelling(spelling, None, None)
-
-
-def split_spelling(spelling: str) -> tuple[str, Reflexes | None]:
-    """The strategy's name, and the reflexes that follow it."""
-    reflexes = _parsed(spelling).reflexes
-    return (spelling.rpartition("@")[0] if reflexes else spelling), reflexes
-
-
 def short_name(spelling: str) -> str:
     """A name for the screen: a run goes by its folder, a bot by its class, and any other file by its name."""
-    parsed = _parsed(spelling)
+    try:
+        parsed = Spelling.parse(spelling)
+    except InputError:  # A name in a replay or of a Python function can be anything.
+        parsed = Spelling(spelling, None, None)
     if parsed.source == EVEN:
         return "Even match"
     if parsed.source in shipped():

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Protocol
 
+from speed_env.engine.cards import rank
 from speed_env.engine.clock import act, is_asked, next_ask, next_event, run_tick, start_game
 from speed_env.engine.jit import compiled, entry_point, inlined
 from speed_env.engine.log import note_throw
@@ -34,6 +35,7 @@ class Single(Protocol):
     deck_size: Int
     shaping: Float
     skips_idle: Flag
+    shows_own_plays: Flag
     remembered: Int  # tables put into the history in this round
     elapsed: Int
 
@@ -135,6 +137,21 @@ def delay_table(single: Single, history: Array, seat: int) -> None:
         seen.changed_at += shift
     if seen.flip_at != NEVER:
         seen.flip_at += shift
+    if single.shows_own_plays:
+        for later in range(entry, single.remembered):
+            lay_own_top(seen, history[later % history.size], seat, later > entry)
+
+
+@inlined
+def lay_own_top(seen: Game, table: Game, seat: int, is_news: bool) -> None:
+    """Show a top that the seat played itself, without delay."""
+    for pile in range(2):
+        if table.top_by[pile] == seat:
+            seen.tops[pile], seen.top_by[pile] = table.tops[pile], seat
+            seen.top_at[pile], seen.fitting[pile] = table.top_at[pile], table.fitting[pile]
+            if is_news and table.top_at[pile] == table.now:
+                seen.seen[rank(table.tops[pile])] += 1
+                seen.flip_at = NEVER
 
 
 @compiled

@@ -1,6 +1,7 @@
 import copy
 import functools
 import pickle
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -13,6 +14,7 @@ from speed_agents.vector_env import SpeedVectorEnv
 from speed_env import InputError, StateError
 from tests import games
 
+EXAMPLE = Path(__file__).parents[2] / "examples" / "my_bot.py"
 ID = "speed_agents:Speed-v0"
 
 
@@ -81,22 +83,24 @@ def test_a_game_that_ends_before_the_learners_first_choice_is_reported_on_its_fi
     assert vector.step(np.zeros(2, int))[2].all()
 
 
-def test_shaping_adds_the_lead_to_the_result():
+@pytest.mark.parametrize("seed", range(20))
+def test_shaping_adds_the_lead_to_the_result(seed):
     env = gymnasium.make(ID, rules="quick", shaping=0.5)
-    outcomes = finish(env, env.reset(seed=2)[1])
+    outcomes = finish(env, env.reset(seed=seed)[1])
     view = env.unwrapped.view()
     lead = view.opponent_cards_left - view.cards_left
     assert sum(outcome[1] for outcome in outcomes) == np.sign(lead) + 0.5 * lead
 
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
-@pytest.mark.parametrize("opponent", ["normal", Random])
+@pytest.mark.parametrize("opponent", ["normal", "champion", Random, EXAMPLE], ids=range(4))
 def test_the_env_can_be_copied_and_pickled_in_mid_game(opponent, clone):
     env = gymnasium.make(ID, opponent=opponent, rules="quick")
     _, info = env.reset(seed=3)
     for _ in range(3):
         info = env.step(games.lowest_play(info["action_mask"]))[4]
-    twin = clone(env)
+    gymnasium.make(ID, opponent=opponent)
+    twin = clone(clone(env))
     np.testing.assert_equal(finish(twin, info), finish(env, info))
     assert twin.unwrapped.replay() == env.unwrapped.replay()
 
@@ -136,8 +140,29 @@ def test_after_an_opponent_fails_the_env_asks_for_a_reset():
     assert len(run(vector, 5)) == 5
 
 
-def test_make_vec_gives_the_compiled_batch_with_same_step_resets():
-    vector = gymnasium.make_vec(ID, num_envs=16, rules="quick")
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+@pytest.mark.parametrize("opponent", ["normal", Random])
+def test_the_vector_env_resets_as_gymnasiums_own_does(opponent, mode):
+    options = {"opponent": opponent, "rules": "quick", "shaping": 0.5}
+    native = run(gymnasium.make_vec(ID, 1, autoreset_mode=mode, **options), 150)
+    looped = run(gymnasium.make_vec(ID, 1, "sync", {"autoreset_mode": mode}, **options), 150)
+    assert sum(outcome[2].sum() for outcome in native) >= 4
+    for ours, theirs in zip(native, looped, strict=True):
+        np.testing.assert_equal(ours[:4], theirs[:4])
+        for key in ("action_mask", "result", "final_obs"):
+            np.testing.assert_equal(list(ours[4].get(key, [])), list(theirs[4].get(key, [])))
+
+
+@pytest.mark.parametrize("name", ["NormalizeObservation", "FlattenObservation", "NormalizeReward"])
+def test_gymnasiums_vector_wrappers_take_the_default_vector_env(name):
+    vector = getattr(gymnasium.wrappers.vector, name)(gymnasium.make_vec(ID, 4, rules="quick"))
+    outcomes = run(vector, 60)
+    assert any(outcome[2].any() for outcome in outcomes)
+    assert np.array_equal(vector.unwrapped.call("action_masks"), outcomes[-1][4]["action_mask"])
+
+
+def test_make_vec_gives_the_compiled_batch():
+    vector = gymnasium.make_vec(ID, num_envs=16, rules="quick", autoreset_mode="SameStep")
     assert isinstance(vector, SpeedVectorEnv)
     assert vector.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP
     observations, rewards, ended, _, info = next(step for step in run(vector, 100) if step[2].any())

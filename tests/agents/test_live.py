@@ -6,7 +6,6 @@ import pytest
 from speed_agents import Bot, Move, load
 from speed_agents.evaluation import play_pairs
 from speed_agents.live import LiveMatch
-from speed_agents.players import as_player
 from speed_env import InputError, Replay, Rules
 from speed_env.replay import Deal
 from tests import games
@@ -28,7 +27,7 @@ def finish(match, frame_ms):
 @pytest.mark.parametrize("frame_ms", [6.9, 33, 2500])
 @pytest.mark.parametrize("first", ["hard", Random])
 def test_a_live_match_is_the_drivers_game_at_any_frame_rate(first, frame_ms):
-    players = [as_player(first), load("normal")]
+    players = [load(first), load("normal")]
     with closing(LiveMatch(players, seed=1, patience_s=None)) as match:
         events = finish(match, frame_ms)
     assert match.replay() == play_pairs(*players, Rules(), 1, range(1), logged=0).replay(Deal(1))
@@ -58,9 +57,7 @@ def test_a_slow_policy_is_late_only_if_it_thinks_past_its_reaction_time(answers_
             may_answer.wait()
             return view.moves[0]
 
-    with closing(
-        LiveMatch([None, as_player(Slow).at("300ms,jitter=0")], "quick", deck=games.TWO_RUNS)
-    ) as match:
+    with closing(LiveMatch([None, load(Slow).at("300ms,jitter=0")], "quick", deck=games.TWO_RUNS)) as match:
         match.advance_to(answers_ms)
         may_answer.set()
         while match.table.seats[1].flight is None:
@@ -76,7 +73,7 @@ def test_a_policy_that_crashes_forfeits(error):
         def choose(self, view):
             raise error
 
-    with closing(LiveMatch([load("easy"), as_player(Crashing)], seed=1, patience_s=None)) as match:
+    with closing(LiveMatch([load("easy"), load(Crashing)], seed=1, patience_s=None)) as match:
         assert finish(match, 16)[-1].kind == "game_over"
     assert f"{type(error).__name__}: oops" in match.failure
     replay = Replay.from_json(match.replay().to_json())

@@ -47,7 +47,7 @@ def test_a_spelling_gives_the_player_its_reflexes(spelling, reflexes):
         ("missing.py:MyBot", "there is no file 'missing.py'"),
         (f"{EXAMPLE}:Mybot", "did you mean 'MyBot'"),
         ("x" * 5000, "at most 4,096 characters"),
-        (3, "load takes a player's name or path"),
+        (3, "3 is not a player"),
     ],
     ids=range(9),
 )
@@ -111,6 +111,10 @@ def test_a_bot_file_loads_from_a_folder_with_an_at_sign_and_survives_pickling(tm
     assert evaluate(pickle.loads(pickle.dumps(player)), games=20, seed=1) == evaluate(
         player, games=20, seed=1
     )
+
+
+def test_other_reflexes_take_the_place_of_those_in_the_name():
+    assert str(evaluate("hard@400ms", "easy", reflexes="normal", games=2)).startswith("hard (500ms) wins")
 
 
 def test_each_game_has_a_bot_of_its_own_with_a_seeded_rng():

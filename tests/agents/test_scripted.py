@@ -8,7 +8,6 @@ import pytest
 from speed_agents import Bot, evaluate, from_function, load
 from speed_agents.driver.tables import Driver
 from speed_agents.evaluation import play_pairs
-from speed_agents.players import as_player
 from speed_env import Rules
 from speed_env.replay import Deal
 from tests import games
@@ -113,13 +112,10 @@ class Lowest(Bot):
 
 def test_one_strategy_scores_the_same_compiled_as_a_bot_class_and_as_a_learner():
     # One tick of delay, more or less, would move this pairing by ten points.
-    rules, body, rounds = ONE_ROUND, "250ms", 2000
-    compiled = evaluate("hard", "hard", reflexes=body, games=rounds, seed=6)
-    as_class = evaluate(KeepGoing, "hard", reflexes=body, games=rounds, seed=6)
-    env, rng = (
-        gymnasium.make("Speed-v0", opponent=f"hard@{body}", reflexes=body, rules=rules),
-        random.Random(0),
-    )
+    body, rival, rounds = "250ms", "hard@260ms", 2000
+    compiled = evaluate(f"hard@{body}", rival, games=20_000, seed=6)
+    as_class = evaluate(load(KeepGoing).at(body), rival, games=rounds, seed=6)
+    env, rng = gymnasium.make("Speed-v0", opponent=rival, reflexes=body, rules=ONE_ROUND), random.Random(0)
     won = 0
     for episode in range(rounds):
         env.reset(seed=None if episode else 6)
@@ -127,17 +123,15 @@ def test_one_strategy_scores_the_same_compiled_as_a_bot_class_and_as_a_learner()
         while not ended:
             _, reward, ended, _, _ = env.step(keep_going(env.unwrapped.view(), rng).action)
         won += reward > 0
-    assert compiled.win_rate == 0.5
-    assert as_class.win_rate == pytest.approx(0.5, abs=0.03)
-    assert won / rounds == pytest.approx(0.5, abs=0.035)
+    assert as_class.win_rate == pytest.approx(compiled.win_rate, abs=0.03)
+    assert won / rounds == pytest.approx(compiled.win_rate, abs=0.035)
 
 
 @pytest.mark.parametrize("opponent", ["normal", Lowest])
 def test_a_bot_class_a_function_and_both_gymnasium_envs_play_the_very_same_game(opponent):
-    rival, function = as_player(opponent), from_function(lambda _, masks: games.lowest_play(masks))
+    rival, function = load(opponent), from_function(lambda _, masks: games.lowest_play(masks))
     driven = [
-        play_pairs(as_player(me).at("hard"), rival, Rules(), 7, range(8), logged=0)
-        for me in (Lowest, function)
+        play_pairs(load(me).at("hard"), rival, Rules(), 7, range(8), logged=0) for me in (Lowest, function)
     ]
     expected = driven[0].games[::2]
     assert (driven[0].games == driven[1].games).all()
@@ -168,7 +162,7 @@ class Hesitant(Bot):
 
 @pytest.mark.parametrize("game", range(10))
 def test_the_driver_asks_on_the_ticks_that_the_referee_does(game):
-    players = [as_player(Hesitant).at(body) for body in ("hard", "300ms,spread=lognormal")]
+    players = [load(Hesitant).at(body) for body in ("hard", "300ms,spread=lognormal")]
     played = play_pairs(*players, ONE_ROUND, 8, range(game, game + 1)).games[0]
     referee = Referee(vars(ONE_ROUND), [vars(player.reflexes) for player in players], 10, 8, game)
     while not referee.over:

@@ -119,6 +119,8 @@ def test_a_bad_seed_is_refused(seed):
         lambda: SkipIdle(games.dealt(None)).step(games.WAIT),
         lambda: speed_env.env().step(0),
         lambda: speed_env.env().last(),
+        lambda: speed_env.env().agent_iter(),
+        lambda: BatchEnv(1).action_masks(),
         lambda: speed_env.env().observe("player_0"),
         lambda: BatchEnv(1).step([[0, 0]]),
     ],
@@ -177,6 +179,7 @@ def test_the_batch_refuses_a_bad_array_and_stays_as_it_was(actions, message):
     ("make", "message"),
     [
         (lambda: parallel_env("clasic"), "did you mean 'classic'?); choose from classic, quick"),
+        (lambda: parallel_env({"wrap": False}), "Rules.preset('quick', wrap=False)"),
         (lambda: parallel_env(tick_ms=0), "tick_ms must be a whole number from 1 to 1,000, not 0"),
         (lambda: parallel_env(tick_ms=NAN), "tick_ms must be"),
         (lambda: parallel_env(render_mode="text"), "choose from human, rgb_array, ansi"),

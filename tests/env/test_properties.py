@@ -135,7 +135,9 @@ def test_the_wrapped_env_the_batch_and_skipped_ticks_give_the_same_game(setting,
 
     def make():
         return ObservationDelay(
-            wrapped(setting, encoding=encoding, shaping=0.25), {"player_0": lag_ms, "player_1": 0}
+            wrapped(setting, encoding=encoding, shaping=0.25),
+            {"player_0": lag_ms, "player_1": 0},
+            shows_own_plays=seed % 2 == 1,
         )
 
     skipping = SkipIdle(make())

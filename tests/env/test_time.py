@@ -111,6 +111,23 @@ def test_observation_delay_shows_the_table_of_that_long_ago_with_the_present_han
     assert len(history) > 500
 
 
+@pytest.mark.parametrize(
+    ("shows_own_plays", "piles", "moves"), [(False, (13, 7), ((0, 1),)), (True, (1, 7), ((0, 1), (1, 0)))]
+)
+def test_a_delayed_seat_sees_its_own_card_on_the_pile_only_if_asked_for(shows_own_plays, piles, moves):
+    env = ObservationDelay(speed_env.parallel_env("quick"), 50, shows_own_plays=shows_own_plays)
+    env.reset(options={"deck": games.TWO_RUNS})
+    step(env, action(0, 0), action(0, 1))
+    assert (env.view(ME).piles, env.view(ME).moves, sum(env.view(ME).seen)) == (
+        piles,
+        moves,
+        2 + shows_own_plays,
+    )
+    wait_until(env, 70)
+    assert (env.view(ME).piles, sum(env.view(ME).seen)) == ((1, 8), 4)
+    assert env.view(ME).changed_ago_ms == (60 if shows_own_plays else 10, 10)
+
+
 def test_a_play_on_a_delayed_table_must_still_fit_the_real_one():
     env = ObservationDelay(speed_env.parallel_env("quick"), 100)
     env.reset(options={"deck": games.COLLISION})

@@ -8,7 +8,6 @@ import pytest
 
 from speed_agents import Bot, load
 from speed_agents.live import LiveMatch
-from speed_agents.players import as_player
 from speed_env.painter.layout import lay_out
 from speed_env.painter.scene import Mark
 from speed_env.painter.theme import BLUE
@@ -131,7 +130,7 @@ def test_the_viewer_waits_for_a_slow_policy_and_says_so(launch):
             asked.set()
             stop.wait()
 
-    match = LiveMatch([as_player(Sleeper), load("easy")], "classic", deck=decks.ONE_EACH, patience_s=None)
+    match = LiveMatch([load(Sleeper), load("easy")], "classic", deck=decks.ONE_EACH, patience_s=None)
     game, footage = launch(), Footage.starting(match)
     filming = threading.Thread(target=footage.film, args=(match, stop))
     filming.start()

@@ -8,7 +8,6 @@ from hypothesis import given, settings
 import speed_env
 from speed_agents import Bot, load
 from speed_agents.live import LiveMatch
-from speed_agents.players import as_player
 from speed_env import InputError, Replay
 from speed_env.wrappers import ObservationDelay, ReactionDelay, SkipIdle
 from tests.games import AGENTS, lowest_play, seeds, settings_of_games
@@ -85,7 +84,7 @@ class Quitter(Bot):
 
 
 def test_a_forfeit_plays_back_to_the_same_last_table():
-    match = LiveMatch([as_player(Quitter), load("normal")], seed=1, patience_s=None)
+    match = LiveMatch([load(Quitter), load("normal")], seed=1, patience_s=None)
     events = match.advance_to(10**6)
     match.close()
     timeline = saved_and_read(match.replay())

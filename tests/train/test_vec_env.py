@@ -7,7 +7,7 @@ from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import VecNormalize
 
-from speed_agents import evaluate
+from speed_agents import evaluate, load
 from speed_env import InputError, StateError
 from speed_train import make_vec_env
 
@@ -18,7 +18,9 @@ def last_legal(masks):
 
 def test_it_plays_the_games_of_the_gymnasium_vector_env_and_reports_their_ends():
     ours = make_vec_env(8, rules="quick", shaping=0.1, seed=3)
-    theirs = gymnasium.make_vec("speed_agents:Speed-v0", num_envs=8, rules="quick", shaping=0.1)
+    theirs = gymnasium.make_vec(
+        "speed_agents:Speed-v0", num_envs=8, rules="quick", shaping=0.1, autoreset_mode="SameStep"
+    )
     assert np.array_equal(ours.reset(), theirs.reset(seed=3)[0])
     returns, ended = np.zeros(8), 0
     for _ in range(80):
@@ -28,6 +30,8 @@ def test_it_plays_the_games_of_the_gymnasium_vector_env_and_reports_their_ends()
         assert np.array_equal(observations, expected)
         assert np.array_equal(dones, terminated)
         assert np.allclose(rewards, expected_rewards)
+        for key in ("action_mask", "elapsed_ms"):
+            assert np.array_equal([each[key] for each in infos], info[key])
         returns += rewards
         for game in dones.nonzero()[0]:
             assert np.array_equal(infos[game]["terminal_observation"], info["final_obs"][game])
@@ -45,7 +49,7 @@ def test_no_later_step_changes_what_a_step_returned():
     for _ in range(60):
         masks = get_action_masks(env)
         *arrays, infos = env.step(last_legal(masks))
-        arrays += [masks, *(info["terminal_observation"] for info in infos if info)]
+        arrays += [masks, *(info["terminal_observation"] for info in infos if "result" in info)]
         kept += [(array, array.copy()) for array in arrays]
     assert all(np.array_equal(array, copy) for array, copy in kept)
 
@@ -96,3 +100,11 @@ def test_stock_ppo_runs_on_the_gymnasium_env_as_it_is_and_then_plays():
     model = PPO("MlpPolicy", gymnasium.make("speed_agents:Speed-v0"), n_steps=256, n_epochs=1).learn(256)
     assert len(model.ep_info_buffer) > 0
     assert evaluate(model, "easy", games=2, seed=1).games == 2
+
+
+def test_a_model_plays_with_the_reflexes_of_the_env_it_was_made_on():
+    for env in (make_vec_env(2, reflexes="400ms"), gymnasium.make("speed_agents:Speed-v0", reflexes="400ms")):
+        model = PPO("MlpPolicy", env)
+        assert str(load(model).reflexes) == "400ms"
+    model.env = None  # As after PPO.load.
+    assert str(load(model).reflexes) == "500ms"

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from speed_agents.driver.learners import LearnerTables
@@ -17,7 +18,7 @@ class SpeedVecEnv(VecEnv):
     render_mode = None
 
     def __init__(self, tables: LearnerTables) -> None:
-        self.tables = tables
+        self.tables, self.reflexes = tables, tables.reflexes
         self._next_seed: int | None = None
         self._actions: Array | None = None
         self._returns, self._lengths = np.zeros(tables.count), np.zeros(tables.count, np.int64)
@@ -56,7 +57,10 @@ class SpeedVecEnv(VecEnv):
         return observations, rewards, ended, self._infos(ended.nonzero()[0])
 
     def _infos(self, ended: Array) -> list[dict[str, Any]]:
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        infos: list[dict[str, Any]] = [
+            {"action_mask": mask, "elapsed_ms": elapsed_ms}
+            for mask, elapsed_ms in zip(self._masks, self.tables.reports["elapsed_ms"].tolist(), strict=True)
+        ]
         endings = zip(
             ended.tolist(),
             self.tables.final_observations[ended],
@@ -66,7 +70,7 @@ class SpeedVecEnv(VecEnv):
             strict=True,
         )
         for table, observation, result, total_reward, length in endings:
-            infos[table] = {
+            infos[table] |= {
                 "terminal_observation": observation,
                 "TimeLimit.truncated": False,
                 "result": result,
@@ -98,7 +102,7 @@ class SpeedVecEnv(VecEnv):
         raise AttributeError(f"the games of a batch are no separate envs, so {attr_name!r} cannot be set")
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+        return [wrapper_class is Monitor for _ in self._get_indices(indices)]
 
     def close(self) -> None:
         self.tables.driver.close()

@@ -4,7 +4,7 @@ import numpy as np
 
 from speed_agents.driver import loop
 from speed_agents.driver.tables import NO_ACTIONS, Driver
-from speed_agents.players import PlayerLike, as_player
+from speed_agents.players import PlayerLike, load
 from speed_agents.policy import Player, Scripted
 from speed_env import slices
 from speed_env.encodings import encoding_named
@@ -36,13 +36,15 @@ class LearnerTables:
         encoding: str = "slots",
         shaping: float = 0.0,
         threads: int = 1,
-        deals_again: bool = True,
+        resets_in_same_step: bool = True,
     ) -> None:
         self.encoding = encoding_named(encoding)
         self.driver = Driver(count, Rules.preset(rules), tick_ms)
         self.count = len(self.driver.stations)
         self.reports = np.zeros(self.count, loop.REPORT)
-        self.final_observations = np.zeros((self.count if deals_again else 0, self.encoding.size), np.float32)
+        self.final_observations = np.zeros(
+            (self.count if resets_in_same_step else 0, self.encoding.size), np.float32
+        )
         self.ended = 0
         """How many games the last step ended and dealt again."""
         self.seed: int | None = None
@@ -50,8 +52,9 @@ class LearnerTables:
         self._slices = slices.cut(self.count, threads)
         self._observations = Recycler((self.count, self.encoding.size))
         self._is_ready = False
-        self.driver.seat(self.enrol_learner(reflexes), LEARNER)
-        self.driver.seat(self.driver.enrol(as_player(opponent)), OPPONENT)
+        self.reflexes = Reflexes.parse(reflexes)
+        self.driver.seat(self.enrol_learner(self.reflexes), LEARNER)
+        self.driver.seat(self.driver.enrol(load(opponent)), OPPONENT)
 
     def enrol_learner(self, reflexes: str | Reflexes) -> int:
         """The number by which to seat the learner with those reflexes."""

@@ -154,8 +154,8 @@ def step_learners(
 ) -> tuple[int, int]:
     """Like `advance`, up to the next choice of the learner in seat 0, whose observation it writes.
 
-    With room for final observations, a game that ends is dealt again. Gives the number of tables that
-    still wait for the opponent's answer, and of games that ended.
+    With room for final observations, a game that ends is dealt again at once; without, in place of the
+    learner's next action. Gives the number of tables that wait for the opponent, and of final observations.
     """
     sight: Sight = scratch[0]
     unfinished = ended = 0
@@ -163,13 +163,17 @@ def step_learners(
         table = tables[place]
         station: Station = stations[table]
         game, report = station.game, reports[table]
-        if seat == START:
+        if seat == START or (seat == 0 and report.ended and not final_observations.size):
+            game.episode += seat != START
             take_seats(station, deck)
+            report.reward = report.elapsed_ms = report.result = 0
+            report.ended = False
         else:
             action = actions[place]
             if seat == 0:
+                # The first step also answers for the cards shed before the learner's first choice.
+                station.stepped_at, station.stepped_lead = game.now, 0 if station.is_fresh else lead(game)
                 station.is_fresh = False
-                station.stepped_at, station.stepped_lead = game.now, lead(game)
                 if encoding != SLOTS:
                     look(game, seat, sight)
                     action = decode(sight, encoding, action)

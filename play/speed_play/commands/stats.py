@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from speed_agents.spelling import split_spelling
 from speed_env.errors import InputError
 from speed_env.files import data_folder, write_atomically
 from speed_env.me import fit_so_far, more_games
@@ -21,7 +22,6 @@ from speed_play.coach.advice import GAMES_POOLED, advise
 from speed_play.coach.keeping import chances_of
 from speed_play.coach.wording import duration, grounds
 from speed_play.database import FILE_NAME
-from speed_play.opponents import split_spelling
 from speed_play.records import GameRecord, Records, standings
 
 _COLUMNS = (

@@ -4,6 +4,7 @@ import functools
 
 from pygame import Rect
 
+from speed_agents.spelling import split_spelling
 from speed_env.painter.scorebar import clock_text
 from speed_env.painter.theme import (
     BODY,
@@ -21,7 +22,7 @@ from speed_env.painter.theme import (
 from speed_env.reflexes import NAMED
 from speed_env.rules import PRESETS
 from speed_play.app import App
-from speed_play.opponents import EVEN, LEVELS, Opponent, level_bot, short_name, speed_text, split_spelling
+from speed_play.opponents import EVEN, LEVELS, Opponent, level_bot, short_name, speed_text
 from speed_play.records import Standing, standings
 from speed_play.screens.kept_games import KeptGames
 from speed_play.screens.progress import Progress
