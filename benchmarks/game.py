@@ -25,6 +25,7 @@ def main() -> None:
         launches = [_launch(env), _launch(env)]
     rows = {
         "title_s": ("title on screen, s", "under 1.5"),
+        "title_cpu_s": ("  of which our own CPU time, s", ""),
         "ready_s": ("a game can start, s", ""),
         "median_ms": ("median frame while cards fly, ms", ""),
         "p99_ms": ("99th-percentile frame, ms", "under 8"),
@@ -32,12 +33,15 @@ def main() -> None:
         "menu_percent": ("menu, % of a core", "under 5"),
         "paused_percent": ("paused game, % of a core", "under 5"),
         "peak_mb": ("peak memory, MB", "under 300"),
-        "compiler_mb": ("  and of the compiling process, MB", ""),
     }
     print(f"{SIZE[0]}x{SIZE[1]}, {launches[0]['driver']} driver, {FLYING_FRAMES:,} frames against Hard\n")
     print(f"{'':36}{'first launch':>14}{'later':>10}   target")
     for key, (label, target) in rows.items():
         print(f"{label:36}{launches[0][key]:14.2f}{launches[1][key]:10.2f}   {target}")
+    print(
+        "\nThe first launch compiled in a second process, which peaked at "
+        f"{launches[0]['compiler_mb']:.0f} MB."
+    )
 
 
 def _launch(env: dict[str, str]) -> dict:
@@ -75,7 +79,7 @@ def measure(launched_at: float) -> int:
 
 def _script(app, launched_at, figures):
     """Each `yield` waits for a frame, and is given what that frame cost."""
-    figures["title_s"] = time.time() - launched_at
+    figures["title_s"], figures["title_cpu_s"] = time.time() - launched_at, time.thread_time()
     import numpy as np
     import pygame
 
