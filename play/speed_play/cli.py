@@ -63,6 +63,7 @@ def _choose_command(first: str) -> str:
 
 def _run(name: str, arguments: list[str]) -> int:
     from speed_env.errors import InputError
+    from speed_play.compile_notice import compile_notice
 
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     module_name, summary = COMMANDS[name]
@@ -70,7 +71,8 @@ def _run(name: str, arguments: list[str]) -> int:
         command = importlib.import_module(module_name)
         parser = argparse.ArgumentParser(prog=f"speed {name}", description=summary[0].upper() + summary[1:])
         command.add_arguments(parser)
-        status: int = command.run(parser.parse_args(arguments))
+        with compile_notice():
+            status: int = command.run(parser.parse_args(arguments))
         sys.stdout.flush()
     except BrokenPipeError:
         raise
