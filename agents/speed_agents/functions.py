@@ -59,7 +59,10 @@ def from_model(model: Any) -> Player:
 def _trained_reflexes(model: Any) -> Reflexes:
     """Those of the learner in the model's env, if it still has one of ours."""
     env = getattr(model, "env", None)
-    reflexes = env.get_attr("reflexes", 0)[0] if env is not None and env.has_attr("reflexes") else None
+    try:
+        reflexes = env.get_attr("reflexes", 0)[0] if env is not None and env.has_attr("reflexes") else None
+    except AttributeError:  # SuperSuit's vector env has neither method.
+        reflexes = None
     return reflexes if isinstance(reflexes, Reflexes) else USERS_REFLEXES
 
 
