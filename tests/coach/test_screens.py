@@ -47,7 +47,8 @@ def launch(monkeypatch):
 
 @pytest.fixture(scope="module")
 def history():
-    return trials.kept_games(PERSON, "normal", 20)
+    # Not run 0: its game 1 is the very one that `finished` plays, and may even end in the same second.
+    return trials.kept_games(PERSON, "normal", 20, run=1)
 
 
 def store(games):
