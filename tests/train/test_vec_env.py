@@ -97,7 +97,9 @@ def test_maskable_ppo_finds_the_masks_through_sb3s_wrappers_and_repeats_by_seed(
 
 
 def test_stock_ppo_runs_on_the_gymnasium_env_as_it_is_and_then_plays():
-    model = PPO("MlpPolicy", gymnasium.make("speed_agents:Speed-v0"), n_steps=256, n_epochs=1).learn(256)
+    model = PPO(
+        "MlpPolicy", gymnasium.make("speed_agents:Speed-v0"), n_steps=1_024, n_epochs=1, seed=1
+    ).learn(1)
     assert len(model.ep_info_buffer) > 0
     assert evaluate(model, "easy", games=2, seed=1).games == 2
 
