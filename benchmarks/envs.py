@@ -186,7 +186,7 @@ def compare_with_peers(seconds: float) -> Table:
     table = Table("path", "rate", "peer", "its rate", "ratio", title="Beside peers")
 
     def compare(peer: str, peers_work: Work, works: dict[str, Work]) -> None:
-        rates = median_rates({peer: peers_work, **works}, seconds)
+        rates = median_rates({peer: peers_work, **works}, seconds, turns=7)
         for name in works:
             table.add_row(
                 name, shown(rates[name]), peer, shown(rates[peer]), f"{rates[name] / rates[peer]:.2f}×"
@@ -228,12 +228,13 @@ def start_up(seconds: float) -> Table:
     first_step = "import speed_env as s; e = s.parallel_env(); e.reset(); e.step(dict.fromkeys(e.agents, 0))"
     batch_step = "import speed_env; env = speed_env.BatchEnv(1); env.reset(); env.step([[0, 0]])"
     gym_step = "import gymnasium; env = gymnasium.make('speed_agents:Speed-v0'); env.reset(); env.step(0)"
+    stop = "; import os; os._exit(0)"  # The interpreter's slow exit comes after the first step.
     table = Table("from a new process to", "the first time", "later", title="Starting")
     for name, arguments in {
         "the end of speed --help": ["-m", "speed_play", "--help"],
-        "the parallel env's first step": ["-c", first_step],
-        "BatchEnv's first step": ["-c", batch_step],
-        "the Gymnasium env's first step": ["-c", gym_step],
+        "the parallel env's first step": ["-c", first_step + stop],
+        "BatchEnv's first step": ["-c", batch_step + stop],
+        "the Gymnasium env's first step": ["-c", gym_step + stop],
     }.items():
         times = []
         with tempfile.TemporaryDirectory() as empty_cache:

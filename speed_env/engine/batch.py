@@ -35,6 +35,7 @@ class SeatMemo(Protocol):
 
 
 class Memo(Protocol):
+    now: Int  # ahead of the game's own clock while it is quiet, so that such ticks never touch the game
     quiet_until: Int
     tick_ms: Int
     flip_at: Int  # 0 outside a pause
@@ -69,15 +70,16 @@ def step(
         memo: Memo = memos[index]
         reward, over, thrown = 0.0, False, False
         if actions[index, 0] != WAIT or actions[index, 1] != WAIT:
+            game.now = memo.now
             thrown = take_actions(game, actions[index], encoding, sight)
-        if not (starting or thrown) and game.now + memo.tick_ms < memo.quiet_until:
-            game.now += memo.tick_ms
+        if not (starting or thrown) and memo.now + memo.tick_ms < memo.quiet_until:
+            memo.now += memo.tick_ms
             for seat in range(2):
-                unpack(memo, seat, game.now, encoding, observations[index, seat], masks[index, seat])
+                unpack(memo, seat, encoding, observations[index, seat], masks[index, seat])
         else:
             if not starting:
                 earlier_lead = lead(game)
-                run_tick(game, game.now + game.setup.tick_ms)
+                run_tick(game, memo.now + memo.tick_ms)
                 over = game.phase == OVER
                 reward = (result(game) if over else 0) + shaping * (lead(game) - earlier_lead)
             if over:
@@ -106,7 +108,7 @@ def take_actions(game: Game, actions: Array, encoding: int, sight: Sight) -> boo
 @compiled
 def observe(game: Game, memo: Memo, encoding: int, sight: Sight, observations: Array, masks: Array) -> None:
     """Write both seats' observations afresh, and their memo."""
-    memo.quiet_until, memo.tick_ms = next_event(game), game.setup.tick_ms
+    memo.now, memo.quiet_until, memo.tick_ms = game.now, next_event(game), game.setup.tick_ms
     memo.flip_at = 0 if game.flip_at == NEVER else game.flip_at
     for seat in range(2):
         player, kept, observation = game.players[seat], memo.seats[seat], observations[seat]
@@ -126,7 +128,7 @@ def observe(game: Game, memo: Memo, encoding: int, sight: Sight, observations: A
 
 
 @inlined
-def unpack(memo: Memo, seat: int, now: int, encoding: int, observation: Array, mask: Array) -> None:
+def unpack(memo: Memo, seat: int, encoding: int, observation: Array, mask: Array) -> None:
     kept: SeatMemo = memo.seats[seat]
     write_copy(observation, 0, COMMON_SIZE, kept.common)
     if encoding == SLOTS:
@@ -135,5 +137,6 @@ def unpack(memo: Memo, seat: int, now: int, encoding: int, observation: Array, m
     else:
         write_quarters(observation, COMMON_SIZE, RELATIVE_TAIL, kept.quarters)
         write_copy(mask, 0, RELATIVE_ACTIONS, kept.mask)
+    now = memo.now
     flip_in, flight_age = max(0, memo.flip_at - now), max(0, now - kept.chosen_at)
     encode_clocks(flip_in, flight_age, now - memo.top_at[0], now - memo.top_at[1], observation)
