@@ -122,16 +122,26 @@ class _Painter:
     def _well(self, rect: Rect) -> None:
         radius = cards.corner_radius(rect.width)
         self.canvas.surface.blit(shapes.rounded(rect.size, radius, faded(BLACK, 0.13)), rect)
-        self.canvas.surface.blit(
-            shapes.rounded(rect.size, radius, faded(WHITE, 0.16), self.canvas.px(1.5)), rect
-        )
+        self._blit_rim(shapes.rounded(rect.size, radius, faded(WHITE, 0.16), self.canvas.px(1.5)), rect, rect)
+
+    def _blit_rim(self, picture: Surface, at: Rect, card: Rect) -> None:
+        """Leave out what lies well inside `card`, where it would not show. Blending is slow."""
+        inset = 2 * cards.corner_radius(card.width)
+        hole = card.inflate(-inset, -inset).move(-at.x, -at.y).clip(picture.get_rect())
+        for part in (
+            Rect(0, 0, picture.width, hole.top),
+            Rect(0, hole.bottom, picture.width, picture.height - hole.bottom),
+            Rect(0, hole.top, hole.left, hole.height),
+            Rect(hole.right, hole.top, picture.width - hole.right, hole.height),
+        ):
+            self.canvas.surface.blit(picture, part.move(at.topleft), part)
 
     def _stack(self, rect: Rect, count: int, seat: int, is_stock: bool = True) -> None:
         if count:
             step = max(1, round(rect.width / 70))
             self._shadow(rect)
             for _ in range(min(count - 1, (count + 2) // 4, 4)):
-                self.canvas.surface.blit(cards.blank(rect.width), rect)
+                self._blit_rim(cards.blank(rect.width), rect, rect.move(0, -step))
                 rect = rect.move(0, -step)
             self.canvas.surface.blit(cards.back(rect.width), rect)
         else:
@@ -147,13 +157,13 @@ class _Painter:
         picture = shapes.glow(
             rect.size, cards.corner_radius(rect.width) + blur // 2, blur, faded(BLACK, 0.42)
         )
-        self.canvas.surface.blit(picture, (rect.x - blur, rect.y - blur + blur * 0.55))
+        self._blit_rim(picture, Rect((rect.x - blur, rect.y - blur + blur * 0.55), picture.size), rect)
 
     def _outline(self, rect: Rect, colour: Colour, width: float = 0.04) -> None:
         line = max(2, round(rect.width * width))
         outer = rect.inflate(2 * line, 2 * line)
         radius = cards.corner_radius(rect.width) + line
-        self.canvas.surface.blit(shapes.rounded(outer.size, radius, colour, line + 1), outer)
+        self._blit_rim(shapes.rounded(outer.size, radius, colour, line + 1), outer, rect)
 
     def _picture(self, card: int | None, width: int, turned: bool = False) -> Surface:
         return cards.back(width) if card is None else cards.face(card, width, self.scene.four_colour, turned)
