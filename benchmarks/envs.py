@@ -192,11 +192,11 @@ def compare_with_peers(seconds: float) -> Table:
                 name, shown(rates[name]), peer, shown(rates[peer]), f"{rates[name] / rates[peer]:.2f}×"
             )
 
-    for games in (1_024, 8_192):
+    for games, thread_counts in ((1_024, [1]), (8_192, [1, 2])):
         works = {
             f"{name}, {games:,} games, threads={threads}": make(games, threads)
             for name, make in (("BatchEnv", batch_env), ("vector env", vector_env))
-            for threads in (1, 2)
+            for threads in thread_counts
         }
         compare(f"Pgx kuhn_poker, {games:,} games", pgx_kuhn_poker(games), works)
     compare(

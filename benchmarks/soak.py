@@ -59,6 +59,7 @@ def main() -> int:
     parser.add_argument("--ticks", type=float, default=1e9, help="of BatchEnv; the vector env's come on top")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
+    speed_env.slices.MIN_GAMES_A_THREAD = 1  # Soak the threads too.
     rng, settings = random.Random(args.seed), max(1, int(np.ceil(args.ticks / (GAMES * STEPS))))
     finished, memory_mb = np.zeros(2, int), []
     for setting in range(1, settings + 1):

@@ -10,12 +10,14 @@ from typing import TypeVar
 from speed_env.errors import whole_number
 
 MAX_THREADS = 256
+MIN_GAMES_A_THREAD = 2_048
+"""Handing a slice to a thread takes about as long as stepping this many games."""
 
 Result = TypeVar("Result")
 
 
 def cut(count: int, threads: object) -> list[slice]:
-    parts = min(count, whole_number("threads", threads, 1, MAX_THREADS))
+    parts = min(max(1, count // MIN_GAMES_A_THREAD), whole_number("threads", threads, 1, MAX_THREADS))
     edges = [count * part // parts for part in range(parts + 1)]
     return [slice(start, stop) for start, stop in itertools.pairwise(edges)]
 

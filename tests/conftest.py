@@ -16,6 +16,12 @@ def _own_data_folder(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("SPEED_DATA_DIR", str(tmp_path_factory.mktemp("data")))
 
 
+@pytest.fixture(autouse=True)
+def _threads_for_small_batches(monkeypatch):
+    """So that `threads=` means threads, at the sizes that tests use."""
+    monkeypatch.setattr("speed_env.slices.MIN_GAMES_A_THREAD", 1)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """In CI everything is installed, so a skipped test is a failure."""

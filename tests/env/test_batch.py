@@ -4,7 +4,7 @@ import pickle
 import numpy as np
 import pytest
 
-from speed_env import BatchEnv
+from speed_env import BatchEnv, slices
 from speed_env.engine.state import GAME
 from tests import games
 
@@ -28,6 +28,12 @@ def test_a_seed_gives_the_same_games_in_a_batch_of_any_size_on_any_number_of_thr
     for one, other in zip(small, large, strict=True):
         for part in range(4):
             assert np.array_equal(one[part], other[part][:3])
+
+
+@pytest.mark.parametrize(("count", "sizes"), [(5, [5]), (250, [125, 125]), (1000, [333, 333, 334])])
+def test_a_batch_takes_only_as_many_threads_as_it_can_keep_busy(count, sizes, monkeypatch):
+    monkeypatch.setattr(slices, "MIN_GAMES_A_THREAD", 100)
+    assert [part.stop - part.start for part in slices.cut(count, threads=3)] == sizes
 
 
 def test_neighbouring_seeds_share_no_deal():
