@@ -1,0 +1,75 @@
+"""The manual's code runs, its commands parse, and its links lead somewhere."""
+
+import argparse
+import dataclasses
+import importlib
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import pytest
+
+import speed_play
+from speed_env import View
+from speed_play.cli import COMMANDS
+
+ROOT = Path(__file__).parents[1]
+PAGES = {
+    str(path.relative_to(ROOT)): path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+}
+
+
+def blocks(page, language):
+    return re.findall(
+        rf"^```(?:{language})\n(.*?)^```", PAGES[page].read_text("utf-8"), re.MULTILINE | re.DOTALL
+    )
+
+
+def anchors(path):
+    headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
+def test_a_pages_python_runs_from_top_to_bottom(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(speed_play, "play", lambda *arguments, **options: None)  # It would wait for a person.
+    names = {"__name__": "manual"}
+    for block in blocks(page, "python"):
+        exec(compile(block, page, "exec"), names)
+    assert len(names) > 2
+
+
+def test_every_command_in_the_manual_parses():
+    lines = [
+        line
+        for page in PAGES
+        for block in blocks(page, "sh|bash")
+        for line in block.replace("\\\n", "").splitlines()
+    ]
+    commands = [shlex.split(line, comments=True)[1:] for line in lines if re.match(r"speed \w", line)]
+    for name, *arguments in commands:
+        parser = argparse.ArgumentParser(f"speed {name}", allow_abbrev=False)
+        importlib.import_module(COMMANDS[name][0]).add_arguments(parser)
+        parser.parse_args(arguments[: arguments.index(">")] if ">" in arguments else arguments)
+    assert {name for name, *_ in commands} == set(COMMANDS)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_a_pages_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", PAGES[page].read_text("utf-8")):
+        path = PAGES[page].parent / target if target else PAGES[page]
+        assert path.exists(), target
+        assert not anchor or anchor in anchors(path), anchor
+
+
+def test_the_manual_lists_every_field_of_a_view():
+    section = PAGES["docs/bots.md"].read_text("utf-8").partition("### The view")[2].partition("\n## ")[0]
+    listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| (`.*?) \|", section, re.MULTILINE)))
+    assert sorted(listed) == sorted(field.name for field in dataclasses.fields(View))
+
+
+def test_the_example_bot_runs(capsys):
+    runpy.run_path(str(ROOT / "examples" / "my_bot.py"), run_name="__main__")
+    assert re.match(r"MyBot \(250ms,chain=150\) wins [45]\d\.\d% against hard", capsys.readouterr().out)
