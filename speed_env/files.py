@@ -1,6 +1,7 @@
-"""The data folder, reading users' text files, and writing so that a kill leaves the old file or the new."""
+"""The data folder, reading users' files, and writing so that a kill leaves the old file or the new."""
 
 import codecs
+import json
 import os
 import secrets
 from pathlib import Path
@@ -16,8 +17,7 @@ def data_folder() -> Path:
     return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("speed", appauthor=False)
 
 
-def read_text(path: Path, kind: str, max_bytes: int) -> str:
-    """A text file as any editor or shell saves it: UTF-8, or UTF-16 with a byte-order mark."""
+def read_bytes(path: Path, kind: str, max_bytes: int) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
@@ -27,6 +27,12 @@ def read_text(path: Path, kind: str, max_bytes: int) -> str:
         ) from None
     if len(data) > max_bytes:
         raise InputError(f"{path} is too large for a {kind}: the limit is {max_bytes:,} bytes")
+    return data
+
+
+def read_text(path: Path, kind: str, max_bytes: int) -> str:
+    """A text file as any editor or shell saves it: UTF-8, or UTF-16 with a byte-order mark."""
+    data = read_bytes(path, kind, max_bytes)
     is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         return data.decode("utf-16" if is_utf16 else "utf-8-sig")
@@ -47,3 +53,7 @@ def write_atomically(path: Path, data: bytes) -> None:
     finally:
         if unfinished.exists():
             unfinished.unlink()
+
+
+def write_json(path: Path, content: object) -> None:
+    write_atomically(path, (json.dumps(content, indent=2) + "\n").encode())

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from speed_env.errors import InputError, shown, whole_number
-from speed_env.files import data_folder, read_text, write_atomically
+from speed_env.files import data_folder, read_text, write_json
 from speed_env.reflexes import Reflexes
 
 FORMAT = "speed-me"
@@ -61,7 +61,7 @@ def write_me(reflexes: Reflexes | None, games: int, games_needed: int) -> None:
         "games_needed": games_needed,
         "reflexes": reflexes and {name: getattr(reflexes, name) for name in _FIELDS},
     }
-    write_atomically(path, (json.dumps(content, indent=2) + "\n").encode())
+    write_json(path, content)
 
 
 def _read(path: Path) -> Reflexes | int:

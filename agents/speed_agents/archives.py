@@ -14,7 +14,7 @@ import numpy as np
 
 from speed_env.engine.state import Array
 from speed_env.errors import InputError, shown
-from speed_env.files import write_atomically
+from speed_env.files import read_bytes, write_atomically
 
 MAX_MEMBERS = 4_096
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError)
@@ -23,15 +23,7 @@ _HEADER_ERRORS = (ValueError, TypeError, SyntaxError, RecursionError, MemoryErro
 
 def read_members(path: Path, kind: str, max_bytes: int) -> dict[str, bytes]:
     """Every file in a zip archive. `max_bytes` bounds the archive, and also what it unpacks to."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(max_bytes + 1)
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"cannot read the {kind} {path}: {reason}") from None
-    if len(data) > max_bytes:
-        raise InputError(f"{path} is too large for a {kind}: the limit is {max_bytes:,} bytes")
-    return unzip(data, str(path), kind, max_bytes)
+    return unzip(read_bytes(path, kind, max_bytes), str(path), kind, max_bytes)
 
 
 def unzip(data: bytes, name: str, kind: str, max_bytes: int) -> dict[str, bytes]:

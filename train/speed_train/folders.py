@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import json
 import platform
 import re
 import shutil
@@ -16,7 +15,7 @@ import filelock
 from speed_agents.spelling import Spelling
 from speed_env.encodings import ENV_VERSION
 from speed_env.errors import InputError
-from speed_env.files import read_text, write_atomically
+from speed_env.files import read_text, write_atomically, write_json
 from speed_env.json_input import parse_json
 from speed_train.config import Config, differences, read_settings
 
@@ -135,10 +134,6 @@ def read_json(path: Path) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise InputError(f"{path} is damaged: it holds no JSON object")
     return content
-
-
-def write_json(path: Path, content: object) -> None:
-    write_atomically(path, (json.dumps(content, indent=2) + "\n").encode())
 
 
 def _versions() -> dict[str, object]:

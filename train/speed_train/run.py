@@ -11,10 +11,10 @@ from torch.utils.tensorboard import SummaryWriter
 
 from speed_agents.evaluation import Evaluation
 from speed_agents.policy_file import save_policy
+from speed_env.files import write_json
 from speed_train.charts import draw_curve
 from speed_train.checkpoint import load_checkpoint, save_checkpoint
 from speed_train.csv_files import write_csv
-from speed_train.folders import write_json
 from speed_train.progress import progress_bar
 from speed_train.run_folder import RunFolder
 from speed_train.sb3_zip import save_model

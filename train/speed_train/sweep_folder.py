@@ -10,11 +10,12 @@ import numpy as np
 from speed_agents.policy import Player
 from speed_agents.policy_file import save_policy
 from speed_env.errors import InputError, number, whole_number
+from speed_env.files import write_json
 from speed_env.rules import MAX_TIME_MS
 from speed_train.cells import Cell, Outcome
 from speed_train.config import MAX_SEED
 from speed_train.csv_files import write_csv
-from speed_train.folders import Folder, read_json, write_json
+from speed_train.folders import Folder, read_json
 
 SWEEPS = Path("sweeps")
 PLOT = "sweep.png"

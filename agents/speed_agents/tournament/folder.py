@@ -1,7 +1,6 @@
 """The folder of `--out`: the plan and the journal while a tournament runs, and then its reports."""
 
 import contextlib
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from speed_agents.tournament.plan_file import Settings, difference, plan_of, rea
 from speed_agents.tournament.results import Document
 from speed_agents.tournament.spreadsheets import pairings_csv, players_csv
 from speed_env.errors import InputError
-from speed_env.files import read_text, write_atomically
+from speed_env.files import read_text, write_atomically, write_json
 
 PLAN, JOURNAL = "tournament.json", "jobs.jsonl"
 RESULTS, PAIRINGS, PLAYERS, PAGE = "results.json", "pairings.csv", "players.csv", "report.html"
@@ -70,7 +69,7 @@ class Folder:
             raise InputError(f"a tournament is already running in {self.path}") from None
         with lock:
             journal = self.journal(plan)
-            write_atomically(self.path / PLAN, _json_of(settings_of(plan)))
+            write_json(self.path / PLAN, settings_of(plan))
             yield journal
 
     def abandon(self) -> None:
@@ -79,11 +78,7 @@ class Folder:
             (self.path / name).unlink(missing_ok=True)
 
     def write_reports(self, results: Document) -> None:
-        write_atomically(self.path / RESULTS, _json_of(results))
+        write_json(self.path / RESULTS, results)
         write_atomically(self.path / PAGE, page_of(results).encode())
         write_atomically(self.path / PAIRINGS, pairings_csv(results))
         write_atomically(self.path / PLAYERS, players_csv(results))
-
-
-def _json_of(content: Document) -> bytes:
-    return (json.dumps(content, indent=2) + "\n").encode()
