@@ -1,7 +1,7 @@
 """The champion's win rate against each scripted bot at that bot's reflexes, and under other rules."""
 
 from speed_agents import evaluate
-from speed_agents.scripted import SCRIPTED
+from speed_agents.policies.scripted import SCRIPTED
 from speed_env import Rules
 
 GAMES, SEED = 200_000, 2_024

@@ -25,12 +25,12 @@ from timing import machine
 from speed_env.reflexes import Reflexes
 from speed_play.coach.advice import GAMES_POOLED, advise
 from speed_play.coach.fit import GAMES_FITTED, fit_me
-from speed_play.database import FILE_NAME
-from speed_play.records import REPLAYS_KEPT, GameRecord, Records
-from speed_play.table.screen import start_game
-from tests.coach import trials
-from tests.coach.people import Person, long_tailed, play
-from tests.play.driver import Driver
+from speed_play.storage.database import FILE_NAME
+from speed_play.storage.records import REPLAYS_KEPT, GameRecord, Records
+from speed_play.window.screens.table import start_game
+from tests.play.coach import trials
+from tests.play.coach.people import Person, long_tailed, play
+from tests.play.window.driver import Driver
 
 EVEN_GAMES = 15
 STORED_GAMES = 10_000
@@ -104,11 +104,16 @@ def even(runs: int) -> None:
     print(f"Even match: the win rate at the speed reached, {runs} runs a row")
     print(f"{'player':48}{'rules':9}{'after 3':>16}{f'after {EVEN_GAMES}':>16}{'in 45-55%':>11}")
     # The level's constants were chosen on runs below 100, which therefore cannot judge it.
-    bodies = [make(ms) for make in (Reflexes, long_tailed) for ms in (400, 800, 1_500)]
-    for body, rules in [*((body, "quick") for body in bodies), (long_tailed(800), "classic")]:
-        speeds = [trials.even_speeds(Person(body), EVEN_GAMES, 100 + run, rules) for run in range(runs)]
-        rates = [[trials.true_win_rate(Person(body), each[end], rules) for each in speeds] for end in (2, -1)]
-        _print_even(str(body), rules, rates)
+    both_reflexes = [make(ms) for make in (Reflexes, long_tailed) for ms in (400, 800, 1_500)]
+    for reflexes, rules in [
+        *((reflexes, "quick") for reflexes in both_reflexes),
+        (long_tailed(800), "classic"),
+    ]:
+        speeds = [trials.even_speeds(Person(reflexes), EVEN_GAMES, 100 + run, rules) for run in range(runs)]
+        rates = [
+            [trials.true_win_rate(Person(reflexes), each[end], rules) for each in speeds] for end in (2, -1)
+        ]
+        _print_even(str(reflexes), rules, rates)
     for weakness in ("right pile", "king-ace"):
         person = Person(long_tailed(800), weakness)
         speeds = [trials.even_speeds(person, EVEN_GAMES, 100 + run)[-1] for run in range(runs)]
@@ -160,7 +165,7 @@ def _end_a_game(driver: Driver, seed: int) -> tuple[float, float]:
 
 def _fill(folder: Path) -> None:
     played, store = (
-        trials.kept_games(Person(long_tailed(700)), "normal", REPLAYS_KEPT, rules="classic"),
+        trials.saved_games(Person(long_tailed(700)), "normal", REPLAYS_KEPT, rules="classic"),
         Records(folder, print),
     )
     for game in played:

@@ -56,7 +56,7 @@ def measure(launched_at: float) -> int:
     """Run `speed` with a script that acts between its frames."""
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     from speed_play import cli
-    from speed_play.app import App
+    from speed_play.window.app import App
 
     figures: dict[str, object] = {}
     real_frame, scripts = App.frame, {}
@@ -83,8 +83,8 @@ def _script(app, launched_at, figures):
     import numpy as np
     import pygame
 
-    from speed_play.opponents import Opponent
-    from speed_play.table.screen import start_game
+    from speed_play.storage.opponents import Opponent
+    from speed_play.window.screens.table import start_game
 
     def press(name):
         scancode = getattr(pygame, f"KSCAN_{name.upper()}")

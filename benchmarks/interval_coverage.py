@@ -12,12 +12,12 @@ import numpy as np
 
 from speed_agents import load
 from speed_agents.evaluation import batches, half_points, pair_interval, play_pairs, rules_for_judging
-from speed_agents.executors import open_workers
 from speed_agents.tournament.dispatch import Dispatcher
 from speed_agents.tournament.entrants import enter
-from speed_agents.tournament.handicap import Search
-from speed_agents.tournament.jobs import Terms
+from speed_agents.tournament.handicap import HandicapSearch
+from speed_agents.tournament.jobs import Conditions
 from speed_agents.tournament.ratings import fit_ratings
+from speed_agents.workers.executors import open_workers
 
 FIELDS = {
     "close": ("hard", "easy@hard", "normal@hard", "hard@225ms,chain=135"),
@@ -65,7 +65,8 @@ def handicap_coverage(spelling, games, searches):
     (player,), _ = enter([spelling])
     with Dispatcher(open_workers(1)) as dispatcher:
         found = [
-            Search(player, player, Terms(RULES, seed), dispatcher).run(games) for seed in range(searches)
+            HandicapSearch(player, player, Conditions(RULES, seed), dispatcher).run(games)
+            for seed in range(searches)
         ]
     return np.mean(
         [bool(each.interval) and holds(each.interval, player.reflexes.reaction_ms) for each in found]

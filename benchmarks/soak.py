@@ -28,18 +28,20 @@ def random_actions(rng: np.random.Generator, masks: np.ndarray, blindness: float
 
 def soak_one_setting(rng: random.Random) -> tuple[int, int]:
     """Gives the games that the batch finished, and those that the vector env did."""
-    rules, bodies, tick_ms = random_setting(rng)
+    rules, both_reflexes, tick_ms = random_setting(rng)
     options = {"rules": rules, "tick_ms": tick_ms, "encoding": rng.choice(["slots", "relative"])}
-    batch = speed_env.BatchEnv(GAMES, dict(zip(AGENTS, bodies, strict=True)), rng.choice([1, 2]), **options)
-    opponent = f"{rng.choice(['easy', 'normal', 'hard'])}@{bodies[1]}"
+    batch = speed_env.BatchEnv(
+        GAMES, dict(zip(AGENTS, both_reflexes, strict=True)), rng.choice([1, 2]), **options
+    )
+    opponent = f"{rng.choice(['easy', 'normal', 'hard'])}@{both_reflexes[1]}"
     vector = gymnasium.make_vec(
-        "speed_agents:Speed-v0", GAMES, opponent=opponent, reflexes=bodies[0], **options
+        "speed_agents:Speed-v0", GAMES, opponent=opponent, reflexes=both_reflexes[0], **options
     )
     blindness, actions_rng = rng.choice([0, 0.02, 1]), np.random.default_rng(rng.getrandbits(64))
     finished = []
     for env, games, steps in (
         (batch, batch._games, STEPS),
-        (vector, vector._tables.driver.games, STEPS // 10),
+        (vector, vector._batch.driver.games, STEPS // 10),
     ):
         _, info = env.reset(seed=rng.getrandbits(64))
         finished.append(0)
@@ -59,7 +61,7 @@ def main() -> int:
     parser.add_argument("--ticks", type=float, default=1e9, help="of BatchEnv; the vector env's come on top")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    speed_env.slices.MIN_GAMES_A_THREAD = 1  # Soak the threads too.
+    speed_env.support.slices.MIN_GAMES_A_THREAD = 1  # Soak the threads too.
     rng, settings = random.Random(args.seed), max(1, int(np.ceil(args.ticks / (GAMES * STEPS))))
     finished, memory_mb = np.zeros(2, int), []
     for setting in range(1, settings + 1):

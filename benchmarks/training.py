@@ -10,10 +10,10 @@ import time
 
 from timing import machine
 
-from speed_agents.driver.learners import LearnerTables
-from speed_train.config import Config
-from speed_train.plan import Plan
-from speed_train.trainer import Trainer
+from speed_agents.driver.learners import LearnerBatch
+from speed_train.learning.config import Config
+from speed_train.learning.plan import Plan
+from speed_train.learning.trainer import Trainer
 
 
 def main() -> None:
@@ -25,16 +25,16 @@ def main() -> None:
     # Past selves join at once, so that a short run meets as many networks as a long one.
     trainer = Trainer(Plan.of(Config(seed=1, league_every=1, games=20_000).changed(vars(args))))
 
-    step, in_env = LearnerTables.step, 0.0
+    step, in_env = LearnerBatch.step, 0.0
 
-    def timed_step(tables, actions):
+    def timed_step(batch, actions):
         nonlocal in_env
         started = time.perf_counter()
-        result = step(tables, actions)
+        result = step(batch, actions)
         in_env += time.perf_counter() - started
         return result
 
-    LearnerTables.step = timed_step
+    LearnerBatch.step = timed_step
     started = time.perf_counter()
     while trainer.progress < 1:
         trainer.train_stage()

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 
-from speed_env._pettingzoo import register as _register  # First, so that it is the one to import PettingZoo.
+from speed_env.support.pettingzoo_import import register as _register  # Before any other import of it.
+
+# isort: split
 from speed_env.aec import SpeedAECEnv
 from speed_env.batch import BatchEnv
 from speed_env.errors import InputError, StateError

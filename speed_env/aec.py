@@ -6,11 +6,11 @@ from pettingzoo import ParallelEnv
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 from pettingzoo.utils.env import AECIterable
 
-from speed_env.engine.state import Array
 from speed_env.errors import InputError, StateError, shown
 from speed_env.parallel import SpeedEnv
 from speed_env.replay import Replay
-from speed_env.seats import AGENTS, seat_of
+from speed_env.support.arrays import Array
+from speed_env.support.seats import AGENTS, seat_of
 from speed_env.view import View
 
 

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from speed_env import slices
 from speed_env.encodings import encoding_named
-from speed_env.engine import batch, setup
-from speed_env.engine.state import GAME, SIGHT, Array
+from speed_env.engine import batch_step, setup
+from speed_env.engine.state import GAME, SIGHT
 from speed_env.errors import StateError, whole_number
-from speed_env.recycling import Recycler
 from speed_env.reflexes import INSTANT, Reflexes
 from speed_env.rules import Rules, check_tick
-from speed_env.seats import AGENTS, per_seat
+from speed_env.support import slices
+from speed_env.support.arrays import Array, Recycler
+from speed_env.support.seats import AGENTS, per_seat
 
 
 class BatchEnv:
@@ -44,10 +44,10 @@ class BatchEnv:
         for agent, body in zip(AGENTS, bodies, strict=True):
             setup.check_hold_limit(self.rules, body, agent)
         self._games = np.zeros(self.num_games, GAME)
-        self._games["setup"] = setup.setup_record(self.rules, self.tick_ms)
-        self._games["players"]["body"] = [setup.body_record(body) for body in bodies]
+        self._games["rules"] = setup.rule_state(self.rules, self.tick_ms)
+        self._games["players"]["reflexes"] = [setup.reflex_state(body) for body in bodies]
         self._final_observations = np.zeros((self.num_games, 2, self._encoding.size), np.float32)
-        self._memos = np.zeros(self.num_games, batch.MEMO)
+        self._memos = np.zeros(self.num_games, batch_step.MEMO)
         self._observations = Recycler(self._final_observations.shape)
         self._is_dealt = False
 
@@ -59,7 +59,7 @@ class BatchEnv:
         if seed is None and self._is_dealt:
             self._games["episode"] += 1
         else:
-            self._games["table_key"] = setup.table_keys(setup.check_seed(seed), np.arange(len(self._games)))
+            self._games["game_key"] = setup.game_keys(setup.check_seed(seed), np.arange(len(self._games)))
             self._games["episode"] = 0
         self._is_dealt = True
         observations, _, _, info = self._advance(True, deck, np.zeros((len(self._games), 2), np.int64))
@@ -92,7 +92,7 @@ class BatchEnv:
         rewards, terminated = np.empty((count, 2), np.float32), np.empty((count, 2), bool)
 
         def step_slice(part: slice) -> int:
-            return batch.step(
+            return batch_step.step(
                 self._games[part], self._memos[part], starting, deck, actions[part], encoding.code,
                 self._shaping, np.empty(1, SIGHT), observations[part], masks[part], rewards[part],
                 terminated[part], self._final_observations[part],

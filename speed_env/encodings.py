@@ -8,8 +8,9 @@ import numpy as np
 from gymnasium import spaces
 
 from speed_env.engine import sight
-from speed_env.engine.state import ACTIONS, Array
+from speed_env.engine.state import ACTIONS
 from speed_env.errors import InputError, one_of, shown
+from speed_env.support.arrays import Array
 
 ENV_VERSION = 0
 """The `-v0` in the envs' names. A change that moves results is a new version."""

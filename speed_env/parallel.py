@@ -9,17 +9,18 @@ from gymnasium.utils import seeding
 from pettingzoo import ParallelEnv
 
 from speed_env.encodings import ENV_VERSION, PLAIN_INTEGERS, encoding_named
-from speed_env.engine import setup, single
+from speed_env.engine import parallel_step, setup
+from speed_env.engine.global_state import STATE_SIZE, state_of
 from speed_env.engine.log import ThrowLog
 from speed_env.engine.reading import table_of
-from speed_env.engine.state import GAME, Array
+from speed_env.engine.state import GAME
 from speed_env.errors import InputError, StateError, shown, whole_number
-from speed_env.global_state import STATE_SIZE, state_of
+from speed_env.painter.render_modes import RENDER_MODES, Renderer, check_render_mode
 from speed_env.reflexes import INSTANT, Reflexes
-from speed_env.rendering import RENDER_MODES, Renderer, check_render_mode
 from speed_env.replay import Contestant, Deal, Replay
 from speed_env.rules import Rules, check_tick
-from speed_env.seats import AGENTS, check_agents, per_seat, seat_of
+from speed_env.support.arrays import Array
+from speed_env.support.seats import AGENTS, check_agents, per_seat, seat_of
 from speed_env.view import View, views_of
 
 Observations = dict[str, Array]
@@ -62,8 +63,8 @@ class SpeedEnv(ParallelEnv[str, Array, int]):
         self.state_space = spaces.Box(0, 1, (STATE_SIZE,), np.float32)
         self.np_random, _ = seeding.np_random()  # For SuperSuit's wrappers; the game does not use it.
 
-        self._single = np.zeros(1, single.SINGLE)
-        self._single["game"]["setup"] = setup.setup_record(self._rules, self._tick_ms)
+        self._single = np.zeros(1, parallel_step.PARALLEL)
+        self._single["game"]["rules"] = setup.rule_state(self._rules, self._tick_ms)
         self._single["encodings"] = [used.code for used in self._encodings]
         self._single["shaping"] = setup.check_shaping(shaping)
         self._log = ThrowLog()
@@ -103,7 +104,7 @@ class SpeedEnv(ParallelEnv[str, Array, int]):
         for name, is_on in switches.items():
             self._single[name] = is_on
         self._skips_idle = bool(self._single["skips_idle"][0])
-        self._single["game"]["players"]["body"] = [setup.body_record(body) for body in reflexes]
+        self._single["game"]["players"]["reflexes"] = [setup.reflex_state(body) for body in reflexes]
         self._single["lags"] = lags_ms
         self._history = np.zeros(max(lags_ms) // self._tick_ms + 2 if any(lags_ms) else 0, GAME)
         self.agents = []
@@ -127,7 +128,7 @@ class SpeedEnv(ParallelEnv[str, Array, int]):
         else:
             self._deal = Deal(setup.check_seed(seed), deck=cards)
             self.np_random, _ = seeding.np_random(self._deal.seed)
-            game["table_key"] = setup.table_keys(self._deal.seed, np.zeros(1))
+            game["game_key"] = setup.game_keys(self._deal.seed, np.zeros(1))
         game["episode"] = self._deal.episode
         self._single["deck"][0, : deck.size] = deck
         self._single["deck_size"] = deck.size
@@ -135,7 +136,7 @@ class SpeedEnv(ParallelEnv[str, Array, int]):
         self._cycles = 0
         self._is_dealt = True
         self.agents = list(AGENTS)
-        return self._advance(single.START, single.START)[:2]
+        return self._advance(parallel_step.START, parallel_step.START)[:2]
 
     def step(self, actions: dict[str, int]) -> Step:
         if not self.agents:
@@ -182,7 +183,7 @@ class SpeedEnv(ParallelEnv[str, Array, int]):
         first, second = self._encodings
         first_seen, second_seen = np.empty(first.size, np.float32), np.empty(second.size, np.float32)
         first_mask, second_mask = np.empty(first.actions, np.int8), np.empty(second.actions, np.int8)
-        reward, over = single.step(
+        reward, over = parallel_step.step(
             self._single, self._history, self._log.rows, first_action, second_action,
             first_seen, second_seen, first_mask, second_mask,
         )  # fmt: skip

@@ -1,4 +1,4 @@
-"""Reflexes: a player's body, apart from its strategy."""
+"""Reflexes: how fast a player is, apart from its strategy."""
 
 import re
 from dataclasses import dataclass
@@ -52,7 +52,7 @@ class Reflexes:
         if first in NAMED:
             values = dict(vars(NAMED[first]))
         elif first == ME:
-            from speed_env.me import read_me  # That module is built on this one.
+            from speed_env.support.saved_reflexes import read_me  # That module is built on this one.
 
             values = dict(vars(read_me()))
         elif first[:1].isdigit() or first.startswith(("-", "+", ".")):

@@ -8,8 +8,9 @@ import numpy as np
 
 from speed_env.engine.cards import ranks_that_fit
 from speed_env.engine.jit import as_python
-from speed_env.engine.state import ACTIONS, ME, NONE, OPPONENT, RANKS, WAIT, Array
+from speed_env.engine.state import ACTIONS, ME, NONE, OPPONENT, RANKS, WAIT
 from speed_env.rules import Rules
+from speed_env.support.arrays import Array
 from speed_env.table import Move
 
 Mover = Literal["me", "opponent", "flip"]

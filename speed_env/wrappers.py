@@ -17,7 +17,7 @@ from speed_env.errors import InputError, flag, number
 from speed_env.parallel import Infos, Observations, SpeedEnv, Step
 from speed_env.reflexes import Reflexes
 from speed_env.rules import MAX_TIME_MS
-from speed_env.seats import AGENTS, per_seat, seat_of
+from speed_env.support.seats import AGENTS, per_seat, seat_of
 
 __all__ = ["DictObservation", "ObservationDelay", "ReactionDelay", "SkipIdle", "to_aec"]
 

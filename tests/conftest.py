@@ -1,7 +1,11 @@
+import itertools
 import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from speed_agents.driver.live import LiveMatch
+from tests.play.window.driver import Driver
 
 # The first example of a run may compile the engine, and a red CI should be the same red at home.
 settings.register_profile(
@@ -11,15 +15,43 @@ settings.load_profile("speed")
 
 
 @pytest.fixture(autouse=True)
-def _own_data_folder(tmp_path_factory, monkeypatch):
-    """No test reads or writes a real player's records."""
+def _own_folders(tmp_path, tmp_path_factory, monkeypatch):
+    """No test writes into the checkout, or touches a real player's records."""
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SPEED_DATA_DIR", str(tmp_path_factory.mktemp("data")))
 
 
 @pytest.fixture(autouse=True)
 def _threads_for_small_batches(monkeypatch):
     """So that `threads=` means threads, at the sizes that tests use."""
-    monkeypatch.setattr("speed_env.slices.MIN_GAMES_A_THREAD", 1)
+    monkeypatch.setattr("speed_env.support.slices.MIN_GAMES_A_THREAD", 1)
+
+
+@pytest.fixture(autouse=True)
+def _no_real_window_or_sound(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+
+
+@pytest.fixture
+def launch(monkeypatch):
+    """Opens the game as `speed play` would. With `deck`, every game's first round is dealt from it.
+
+    Games that would have a random seed get the same ones on every run.
+    """
+    drivers, seeds = [], itertools.count(1_000)
+
+    def open_game(deck=None, **options) -> Driver:
+        def new_match(players, seed, **more):
+            return LiveMatch(players, seed=next(seeds) if seed is None else seed, deck=deck, **more)
+
+        monkeypatch.setattr("speed_play.window.table.game.LiveMatch", new_match)
+        drivers.append(Driver(**options))
+        return drivers[-1]
+
+    yield open_game
+    for driver in drivers:
+        driver.close()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -19,7 +19,7 @@ import numpy as np
 
 import speed_env
 from speed_agents import Bot, evaluate, from_function, load
-from speed_agents.live import LiveMatch
+from speed_agents.driver.live import LiveMatch
 from speed_env import Rules
 from speed_env.wrappers import ObservationDelay, ReactionDelay, SkipIdle, to_aec
 from speed_play.cli import main

@@ -97,7 +97,7 @@ def play_lowest(env, infos, steps=10**7):
 def random_setting(rng: random.Random):
     """Rules, both seats' reflexes and a tick, over the whole range that users may choose from."""
     tick_ms = rng.choice([10, 25, 50, 50, 70, 100, 100])
-    bodies = [
+    both_reflexes = [
         Reflexes(
             rng.choice([0, 100, 250, 333.3, 500]),
             rng.choice([None, 0, 150]),
@@ -112,9 +112,9 @@ def random_setting(rng: random.Random):
         wrap=rng.random() < 0.7,
         same_rank=rng.random() < 0.3,
         flip_pause_ms=rng.choice([0, 120, 120, 700]),
-        hold_limit_ms=int(max(body.longest_ms for body in bodies)) + rng.choice([1, 90, 2000]),
+        hold_limit_ms=int(max(reflexes.longest_ms for reflexes in both_reflexes)) + rng.choice([1, 90, 2000]),
     )
-    return rules, bodies, tick_ms
+    return rules, both_reflexes, tick_ms
 
 
 settings_of_games = st.randoms(use_true_random=False).map(random_setting)

@@ -36,7 +36,7 @@ def check_invariants(games):
     assert (
         np.where(players["flight"] == WAIT, players["lands_at"] == NEVER, players["lands_at"] > now)
     ).all()
-    assert (games["now"] % games["setup"]["tick_ms"] == 0).all()
+    assert (games["now"] % games["rules"]["tick_ms"] == 0).all()
     someone_can_play = (players["hand_ranks"] & (games["fitting"][:, :1] | games["fitting"][:, 1:])).any(
         axis=1
     )
@@ -44,7 +44,7 @@ def check_invariants(games):
     assert ((games["flip_at"] != NEVER) == (games["phase"] == PAUSE)).all()
     assert (games["flip_at"] > games["now"]).all()
     assert (
-        (players["rounds_won"].max(axis=1) < games["setup"]["rounds_to_win"]) | (games["phase"] == OVER)
+        (players["rounds_won"].max(axis=1) < games["rules"]["rounds_to_win"]) | (games["phase"] == OVER)
     ).all()
     undrawn = players["drawn"] == 0
     assert not (players["lacked_ranks"] & players["hand_ranks"])[undrawn].any(), (

@@ -115,11 +115,11 @@ class Referee:
         return waited is None or max(self.put_at) > waited or self.now - waited >= 100
 
     def delay(self, seat):
-        body = self.reflexes[seat]
-        chained = self.people[seat].landed_at == self.now and body["chain_ms"] is not None
-        mean, jitter = body["chain_ms" if chained else "reaction_ms"], body["jitter"]
+        reflexes = self.reflexes[seat]
+        chained = self.people[seat].landed_at == self.now and reflexes["chain_ms"] is not None
+        mean, jitter = reflexes["chain_ms" if chained else "reaction_ms"], reflexes["jitter"]
         key = self.chance(JITTER + seat)
-        if body["spread"] == "uniform":
+        if reflexes["spread"] == "uniform":
             return self.in_ticks(mean * (1 + jitter * (2 * uniform(key, 0) - 1)))
         sigma = math.sqrt(math.log(1 + jitter**2))
         normal = math.sqrt(-2 * math.log(1 - uniform(key, 0))) * math.cos(math.tau * uniform(key, 1))

@@ -6,15 +6,14 @@ import importlib
 import re
 import runpy
 import shlex
-from pathlib import Path
 
 import pytest
 
 import speed_play
 from speed_env import View
 from speed_play.cli import COMMANDS
+from tests import ROOT
 
-ROOT = Path(__file__).parents[1]
 PAGES = {
     str(path.relative_to(ROOT)): path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 }

@@ -13,10 +13,11 @@ import speed_env
 # It compiles one small entry point, which calls a rule in another file.
 FIRST_RANK = """
 import numpy as np
-from speed_env.engine import playback, state
+from speed_env.engine import game_steps
+from speed_env.engine import state
 sights = np.zeros(1, state.SIGHT)
-playback.look_from(np.zeros(1, state.GAME), 0, sights)
-print(sights["hand"][0, 0], sum(playback.look_from.stats.cache_hits.values()))
+game_steps.look_from(np.zeros(1, state.GAME), 0, sights)
+print(sights["hand"][0, 0], sum(game_steps.look_from.stats.cache_hits.values()))
 """
 
 

@@ -4,14 +4,12 @@ import importlib
 import inspect
 import json
 import pickle
-from pathlib import Path
 
 import pytest
 
 from speed_env import Reflexes, Rules
-from tests import digests
+from tests import SAMPLES, digests
 
-SAMPLES = Path(__file__).with_name("samples")
 DIGESTS = json.loads((SAMPLES / "digests.json").read_text())
 PUBLIC_NAMES = json.loads((SAMPLES / "public-names.json").read_text())
 

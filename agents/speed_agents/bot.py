@@ -10,8 +10,9 @@ from numbers import Integral
 import numpy as np
 
 from speed_agents.policy import Chooser, Policy, Question
-from speed_env.engine.state import HAND, WAIT, Array
+from speed_env.engine.state import HAND, WAIT
 from speed_env.errors import InputError, shown
+from speed_env.support.arrays import Array
 from speed_env.table import Move
 from speed_env.view import View
 

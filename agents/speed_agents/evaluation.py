@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from speed_agents.driver.tables import Driver
+from speed_agents.driver.batch import Driver
 from speed_agents.players import PlayerLike, load
 from speed_agents.policy import Player
 from speed_env.engine.setup import check_seed
-from speed_env.engine.state import NONE, Array
+from speed_env.engine.state import NONE
 from speed_env.errors import InputError, whole_number
 from speed_env.reflexes import Reflexes
 from speed_env.rules import Rules
+from speed_env.support.arrays import Array
 
 PAIRS_IN_A_BATCH = 1_024
 """Fixed, because a network's float32 results can change with the size of its batch."""
@@ -61,7 +62,7 @@ def evaluate(
     seed: int | None = None,
     tick_ms: int = 10,
 ) -> Evaluation:
-    """How often `player` beats `opponent`. `reflexes` gives both the same body; otherwise each has its own.
+    """How often `player` beats `opponent`. `reflexes` gives both the same ones; otherwise each has its own.
 
     A game is a single round, unless `rounds_to_win` or a `Rules` object says otherwise.
     """
@@ -107,7 +108,7 @@ def play_pairs(
     tick_ms: int = 10,
     logged: int | None = None,
 ) -> Driver:
-    """Play those deals of `seed`. Table 2n has `first` in seat 0; table 2n + 1 has the same deal, swapped."""
+    """Play those deals of `seed`. Row 2n has `first` in seat 0; row 2n + 1 has the same deal, swapped."""
     driver = Driver(2 * len(pairs), rules, tick_ms)
     for order, player in enumerate((first, second)):
         number = driver.enrol(player)
@@ -115,7 +116,7 @@ def play_pairs(
         driver.seat(number, 1 - order, slice(1, None, 2))
     driver.key_games(seed, np.arange(pairs.start, pairs.stop).repeat(2))
     if logged is not None:
-        driver.log_table(logged)
+        driver.log_row(logged)
     try:
         driver.start()
         driver.play_out()

@@ -6,9 +6,9 @@ from typing import Any
 
 from speed_agents.policy import Chooser, Player, Policy, Question
 from speed_env.encodings import ENCODINGS, Encoding, encoding_named
-from speed_env.engine.state import Array
 from speed_env.errors import InputError, shown
 from speed_env.reflexes import NAMED, Reflexes
+from speed_env.support.arrays import Array
 
 USERS_REFLEXES = NAMED["normal"]
 

@@ -5,16 +5,16 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from speed_agents.driver.learners import LEARNER, LearnerTables
+from speed_agents.driver.learners import LEARNER, LearnerBatch
 from speed_agents.players import PlayerLike
 from speed_env.encodings import PLAIN_INTEGERS
 from speed_env.engine.setup import deck_option
-from speed_env.engine.state import Array
 from speed_env.errors import StateError
+from speed_env.painter.render_modes import RENDER_MODES, Renderer, check_render_mode
 from speed_env.reflexes import Reflexes
-from speed_env.rendering import RENDER_MODES, Renderer, check_render_mode
 from speed_env.replay import Deal, Replay
 from speed_env.rules import Rules
+from speed_env.support.arrays import Array
 from speed_env.view import View
 
 
@@ -34,7 +34,7 @@ class SpeedGymEnv(gymnasium.Env[Array, np.int64]):
         shaping: float = 0.0,
         render_mode: str | None = None,
     ) -> None:
-        self._tables = LearnerTables(
+        self._batch = LearnerBatch(
             1,
             opponent,
             reflexes,
@@ -44,12 +44,12 @@ class SpeedGymEnv(gymnasium.Env[Array, np.int64]):
             shaping=shaping,
             resets_in_same_step=False,
         )
-        self._tables.driver.log_table(0)
+        self._batch.driver.log_row(0)
         self._renderer = Renderer()
         self.render_mode = check_render_mode(render_mode)
-        self.rules, self.reflexes = self._tables.driver.rules, self._tables.reflexes
-        self.observation_space = self._tables.encoding.observation_space()
-        self.action_space = self._tables.encoding.action_space()
+        self.rules, self.reflexes = self._batch.driver.rules, self._batch.reflexes
+        self.observation_space = self._batch.encoding.observation_space()
+        self.action_space = self._batch.encoding.action_space()
         self._action = np.zeros(1, np.int64)
         self._deck: tuple[int, ...] | None = None
         self._has_ended = False
@@ -57,7 +57,7 @@ class SpeedGymEnv(gymnasium.Env[Array, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        observations, masks = self._tables.reset(seed, options)
+        observations, masks = self._batch.reset(seed, options)
         super().reset(seed=None if seed is None else int(seed))
         self._deck = tuple(deck_option(options).tolist()) or None
         self._has_ended = False
@@ -66,15 +66,15 @@ class SpeedGymEnv(gymnasium.Env[Array, np.int64]):
         return observations[0], {"action_mask": masks[0]}
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
-        tables = self._tables
-        tables.check_ready("step")
+        batch = self._batch
+        batch.check_ready("step")
         if self._has_ended:
             raise StateError("the episode has ended: call reset() before the next step()")
-        if type(action) not in PLAIN_INTEGERS or not 0 <= action < tables.encoding.actions:
-            action = tables.encoding.check_action(action, "the action")
+        if type(action) not in PLAIN_INTEGERS or not 0 <= action < batch.encoding.actions:
+            action = batch.encoding.check_action(action, "the action")
         self._action[0] = action
-        observations, masks = tables.step_one(self._action)
-        report: Any = tables.reports.item()
+        observations, masks = batch.step_one(self._action)
+        report: Any = batch.step_results.item()
         reward, elapsed_ms, _, self._has_ended, result = report
         info = {"action_mask": masks[0], "elapsed_ms": elapsed_ms}
         if self._has_ended:
@@ -85,27 +85,25 @@ class SpeedGymEnv(gymnasium.Env[Array, np.int64]):
 
     def action_masks(self) -> Array:
         """The actions that wait or fit, as MaskablePPO asks for them."""
-        self._tables.check_ready("action_masks")
-        sights = self._tables.driver.question(self._tables.driver.all_tables, LEARNER).sights
-        return self._tables.encoding.encode(sights)[1].view(bool).ravel()
+        self._batch.check_ready("action_masks")
+        sights = self._batch.driver.question(self._batch.driver.all_rows, LEARNER).sights
+        return self._batch.encoding.encode(sights)[1].view(bool).ravel()
 
     def view(self) -> View:
-        self._tables.check_ready("view")
-        return self._tables.driver.question(self._tables.driver.all_tables, LEARNER).views()[0]
+        self._batch.check_ready("view")
+        return self._batch.driver.question(self._batch.driver.all_rows, LEARNER).views()[0]
 
     def replay(self) -> Replay:
         """The episode so far."""
-        self._tables.check_ready("replay")
-        driver = self._tables.driver
-        assert self._tables.seed is not None
-        return driver.replay(
-            Deal(self._tables.seed, episode=int(driver.games["episode"][0]), deck=self._deck)
-        )
+        self._batch.check_ready("replay")
+        driver = self._batch.driver
+        assert self._batch.seed is not None
+        return driver.replay(Deal(self._batch.seed, episode=int(driver.games["episode"][0]), deck=self._deck))
 
     def render(self) -> Any:
-        self._tables.check_ready("render")
-        return self._renderer.render(self.render_mode, self._tables.driver.table(0))
+        self._batch.check_ready("render")
+        return self._renderer.render(self.render_mode, self._batch.driver.table(0))
 
     def close(self) -> None:
         self._renderer.close()
-        self._tables.driver.close()
+        self._batch.driver.close()

@@ -5,14 +5,14 @@ import os
 from typing import Any, TypeAlias
 
 from speed_agents.bot import Bot, BotPolicy
-from speed_agents.bot_files import FileBotPolicy
 from speed_agents.functions import USERS_REFLEXES, from_function, from_model, is_model
+from speed_agents.policies.bot_file import FileBotPolicy
+from speed_agents.policies.policy_file import CHAMPION, load_policy
+from speed_agents.policies.scripted import SCRIPTED
+from speed_agents.policies.spelling import Spelling
 from speed_agents.policy import Player
-from speed_agents.policy_file import CHAMPION, load_policy
-from speed_agents.scripted import SCRIPTED
-from speed_agents.spelling import Spelling
 from speed_env.errors import InputError, shown, unknown
-from speed_env.text import printable
+from speed_env.support.text import printable
 
 PlayerLike: TypeAlias = Any
 """A spelling or path, a `Player`, a `Bot` class or instance, an SB3 model, or a batched function."""

@@ -5,10 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from speed_agents.spelling import split_spelling
-from speed_env.engine.state import Array
+from speed_agents.policies.spelling import split_spelling
 from speed_env.reflexes import Reflexes
 from speed_env.rules import Rules
+from speed_env.support.arrays import Array
 from speed_env.view import View, views_of
 
 
@@ -19,7 +19,7 @@ class Question:
     rules: Rules
     sights: Array
     seats: Array
-    """A number for each seat (2 × table + seat), which stays the same from game to game."""
+    """A number for each seat (2 × row + seat), which stays the same from game to game."""
     streams: Array
     """A key for each seat's randomness, new in each game. It would give away the deal: never pass it on."""
 

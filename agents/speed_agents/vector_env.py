@@ -6,14 +6,14 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from speed_agents.driver.learners import LearnerTables
+from speed_agents.driver.learners import LearnerBatch
 from speed_agents.players import PlayerLike
 from speed_env.batch import final_observations
-from speed_env.engine.state import Array
 from speed_env.errors import InputError, one_of
+from speed_env.painter.render_modes import Renderer, check_render_mode
 from speed_env.reflexes import Reflexes
-from speed_env.rendering import Renderer, check_render_mode
 from speed_env.rules import Rules
+from speed_env.support.arrays import Array
 
 
 class SpeedVectorEnv(VectorEnv[Array, Array, Array]):
@@ -42,7 +42,7 @@ class SpeedVectorEnv(VectorEnv[Array, Array, Array]):
         mode_name = getattr(autoreset_mode, "value", autoreset_mode)
         mode = AutoresetMode(one_of("autoreset_mode", mode_name, ("NextStep", "SameStep")))
         self.metadata = {**self.metadata, "autoreset_mode": mode}
-        self._tables = LearnerTables(
+        self._batch = LearnerBatch(
             num_envs,
             opponent,
             reflexes,
@@ -55,10 +55,10 @@ class SpeedVectorEnv(VectorEnv[Array, Array, Array]):
         )
         self._renderer = Renderer()
         self.render_mode = check_render_mode(render_mode, self.metadata["render_modes"])
-        self.rules, self.reflexes = self._tables.driver.rules, self._tables.reflexes
-        self.num_envs = self._tables.count
-        self.single_observation_space = self._tables.encoding.observation_space()
-        self.single_action_space = self._tables.encoding.action_space()
+        self.rules, self.reflexes = self._batch.driver.rules, self._batch.reflexes
+        self.num_envs = self._batch.count
+        self.single_observation_space = self._batch.encoding.observation_space()
+        self.single_action_space = self._batch.encoding.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
@@ -67,30 +67,30 @@ class SpeedVectorEnv(VectorEnv[Array, Array, Array]):
     ) -> tuple[Array, dict[str, Any]]:
         if isinstance(options, dict) and "reset_mask" in options:
             raise InputError("reset_mask is not supported: games that end are dealt again by themselves")
-        observations, masks = self._tables.reset(seed, options)
+        observations, masks = self._batch.reset(seed, options)
         super().reset(seed=None if seed is None else int(seed))
         return observations, self._info(masks)
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        observations, masks = self._tables.step(actions)
-        reports = self._tables.reports
-        ended = reports["ended"].copy()
+        observations, masks = self._batch.step(actions)
+        step_results = self._batch.step_results
+        ended = step_results["ended"].copy()
         info = self._info(masks)
-        info.update(elapsed_ms=reports["elapsed_ms"].copy(), _elapsed_ms=np.ones(self.num_envs, bool))
-        results = {"result": reports["result"].copy(), "_result": ended.copy()}
-        if self._tables.ended:
-            info.update(final_observations(self._tables.final_observations, ended))
+        info.update(elapsed_ms=step_results["elapsed_ms"].copy(), _elapsed_ms=np.ones(self.num_envs, bool))
+        results = {"result": step_results["result"].copy(), "_result": ended.copy()}
+        if self._batch.ended:
+            info.update(final_observations(self._batch.final_observations, ended))
             info.update(final_info=results, _final_info=ended.copy())
         elif ended.any():
             info.update(results)
-        return observations, reports["reward"].copy(), ended, np.zeros(self.num_envs, bool), info
+        return observations, step_results["reward"].copy(), ended, np.zeros(self.num_envs, bool), info
 
     def _info(self, masks: Array) -> dict[str, Any]:
         self._masks = masks
         return {"action_mask": masks, "_action_mask": np.ones(self.num_envs, bool)}
 
     def action_masks(self) -> Array:
-        self._tables.check_ready("action_masks")
+        self._batch.check_ready("action_masks")
         return self._masks.astype(bool)
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
@@ -98,13 +98,13 @@ class SpeedVectorEnv(VectorEnv[Array, Array, Array]):
         return tuple(getattr(self, one_of("method", name, ("action_masks", "render")))(*args, **kwargs))
 
     def render(self) -> Any:
-        self._tables.check_ready("render")
+        self._batch.check_ready("render")
         if self.render_mode is None:
             return None
         return tuple(
-            self._renderer.render(self.render_mode, self._tables.driver.table(table))
-            for table in range(self.num_envs)
+            self._renderer.render(self.render_mode, self._batch.driver.table(row))
+            for row in range(self.num_envs)
         )
 
     def close_extras(self, **kwargs: Any) -> None:
-        self._tables.driver.close()
+        self._batch.driver.close()

@@ -14,11 +14,11 @@ from unittest import mock
 import pygame
 from PIL import Image
 
-from speed_agents.live import LiveMatch
+from speed_agents.driver.live import LiveMatch
 from speed_env.painter.motion import FLY_MS
-from tests.play import decks
-from tests.play.driver import SIZES, Driver
-from tests.play.tour import tour
+from tests.play.window import decks
+from tests.play.window.driver import SIZES, Driver
+from tests.play.window.tour import tour
 
 HERE = Path(__file__).parent
 
@@ -59,7 +59,9 @@ def for_the_docs() -> None:
 
 def every_screen(folder: Path, data: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    with mock.patch("speed_play.table.game.LiveMatch", functools.partial(LiveMatch, deck=decks.SURE_WIN)):
+    with mock.patch(
+        "speed_play.window.table.game.LiveMatch", functools.partial(LiveMatch, deck=decks.SURE_WIN)
+    ):
         for width, height in SIZES:
             os.environ["SPEED_DATA_DIR"] = str(data / str(width))
             game = Driver((width, height))

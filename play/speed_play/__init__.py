@@ -11,6 +11,6 @@ def play(
     `opponent` is a player's spelling, such as "hard@400ms", or a policy held in Python. `rules` is "classic"
     or "quick", and `seed` fixes the first game's deals. With any argument the game starts at the table.
     """
-    from speed_play.launch import Request, open_game  # Here, so that `speed --help` loads no pygame.
+    from speed_play.window.launch import Request, open_game  # Here, so that `speed --help` loads no pygame.
 
     open_game(Request.checked(opponent, rules, seed, two_players))

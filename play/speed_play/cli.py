@@ -63,7 +63,7 @@ def _choose_command(first: str) -> str:
 
 def _run(name: str, arguments: list[str]) -> int:
     from speed_env.errors import InputError
-    from speed_play.compile_notice import compile_notice
+    from speed_play.commands.compile_notice import compile_notice
 
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     module_name, summary = COMMANDS[name]

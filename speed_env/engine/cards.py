@@ -27,8 +27,8 @@ from speed_env.engine.state import (
     STOCKS_FLIPPED,
     STUCK,
     WAIT,
-    Game,
-    Player,
+    GameState,
+    PlayerState,
 )
 
 KING = RANKS - 1
@@ -67,17 +67,17 @@ def ranks_that_fit(top: int, wrap: bool, same_rank: bool) -> int:
 
 
 @inlined
-def fits(game: Game, player: Player, action: int) -> bool:
+def fits(game: GameState, player: PlayerState, action: int) -> bool:
     return bool(game.fitting[pile_of(action)] & bit(rank(player.hand[slot_of(action)])))
 
 
 @inlined
-def can_play(game: Game, player: Player) -> bool:
+def can_play(game: GameState, player: PlayerState) -> bool:
     return bool(player.hand_ranks & (game.fitting[0] | game.fitting[1]))
 
 
 @compiled
-def shuffle_deck(game: Game) -> None:
+def shuffle_deck(game: GameState) -> None:
     """Every round is a fresh shuffle."""
     game.round_key = mix(game.episode_key, game.round)
     for card in range(CARDS):
@@ -86,10 +86,10 @@ def shuffle_deck(game: Game) -> None:
 
 
 @compiled
-def deal(game: Game) -> None:
+def deal(game: GameState) -> None:
     """Each player gets a hand of 5, a stock of 15 and a side pile of 6, in that order from the deck."""
     for seat in range(2):
-        player: Player = game.players[seat]
+        player: PlayerState = game.players[seat]
         first = seat * (CARDS // 2)
         for slot in range(HAND):
             player.hand[slot] = game.deck[first + slot]
@@ -114,7 +114,7 @@ def deal(game: Game) -> None:
     game.winner = NONE
     game.round_started_at = game.changed_at = game.now
     game.happened |= DEALT
-    if game.setup.countdown:
+    if game.rules.countdown:
         start_pause(game)
     else:
         turn_side_piles(game)
@@ -122,7 +122,7 @@ def deal(game: Game) -> None:
 
 
 @inlined
-def sort_out_hand(player: Player) -> None:
+def sort_out_hand(player: PlayerState) -> None:
     ranks = 0
     for slot in range(HAND):
         ranks |= bit(rank(player.hand[slot]))
@@ -130,21 +130,21 @@ def sort_out_hand(player: Player) -> None:
 
 
 @compiled
-def put_on_pile(game: Game, pile: int, card: int, by: int, is_new: bool) -> None:
+def put_on_pile(game: GameState, pile: int, card: int, by: int, is_new: bool) -> None:
     if game.tops[pile] != NONE:
         game.buried |= np.uint64(1) << np.uint64(game.tops[pile])
     game.tops[pile] = card
     game.top_by[pile] = by
     game.top_at[pile] = game.changed_at = game.now
     game.pile_sizes[pile] += 1
-    game.fitting[pile] = ranks_that_fit(rank(card), game.setup.wrap, game.setup.same_rank)
+    game.fitting[pile] = ranks_that_fit(rank(card), game.rules.wrap, game.rules.same_rank)
     game.seen[rank(card)] += is_new
 
 
 @compiled
-def play(game: Game, seat: int, action: int) -> None:
+def play(game: GameState, seat: int, action: int) -> None:
     """The card goes on the pile, and the top of the stock fills its slot."""
-    player: Player = game.players[seat]
+    player: PlayerState = game.players[seat]
     slot = slot_of(action)
     put_on_pile(game, pile_of(action), player.hand[slot], seat, True)
     player.cards_left -= 1
@@ -158,14 +158,14 @@ def play(game: Game, seat: int, action: int) -> None:
 
 
 @compiled
-def see_if_stuck(game: Game) -> None:
+def see_if_stuck(game: GameState) -> None:
     """When neither hand has a card that fits, the pause before a flip begins."""
     game.phase = PLAYING
     game.flip_at = NEVER
     if can_play(game, game.players[0]) or can_play(game, game.players[1]):
         return
     for seat in range(2):
-        player: Player = game.players[seat]
+        player: PlayerState = game.players[seat]
         still_lacked = 0 if player.drawn else player.lacked_ranks
         player.lacked_ranks = still_lacked | game.fitting[0] | game.fitting[1]
         player.drawn = 0
@@ -174,17 +174,17 @@ def see_if_stuck(game: Game) -> None:
 
 
 @inlined
-def start_pause(game: Game) -> None:
+def start_pause(game: GameState) -> None:
     game.phase = PAUSE
-    game.flip_at = game.now + game.setup.flip_pause_ms
+    game.flip_at = game.now + game.rules.flip_pause_ms
 
 
 @compiled
-def flip(game: Game) -> None:
+def flip(game: GameState) -> None:
     """Both side piles turn a card. Empty ones are first dealt again, unless the table is dead."""
     call_back_cards(game)
     is_dead = game.side_size == 0 and is_dead_table(game)
-    if is_dead and game.setup.dead_table_draws:
+    if is_dead and game.rules.dead_table_draws:
         end_round(game, NONE)
         return
     game.flips += game.tops[0] != NONE
@@ -198,7 +198,7 @@ def flip(game: Game) -> None:
 
 
 @compiled
-def turn_side_piles(game: Game) -> None:
+def turn_side_piles(game: GameState) -> None:
     game.side_size -= 1
     for seat in range(2):
         put_on_pile(game, seat, game.players[seat].side_pile[game.side_size], NONE, not game.reshuffled)
@@ -206,23 +206,23 @@ def turn_side_piles(game: Game) -> None:
 
 
 @inlined
-def is_buried(game: Game, card: int) -> bool:
+def is_buried(game: GameState, card: int) -> bool:
     return bool(game.buried >> np.uint64(card) & np.uint64(1))
 
 
 @compiled
-def is_dead_table(game: Game) -> bool:
+def is_dead_table(game: GameState) -> bool:
     """No card in the middle would let either hand play, so flipping could go on for ever."""
     in_hands = game.players[0].hand_ranks | game.players[1].hand_ranks
     for card in range(CARDS):
-        opens = ranks_that_fit(rank(card), game.setup.wrap, game.setup.same_rank)
+        opens = ranks_that_fit(rank(card), game.rules.wrap, game.rules.same_rank)
         if is_buried(game, card) and opens & in_hands:
             return False
     return True
 
 
 @compiled
-def reshuffle(game: Game) -> None:
+def reshuffle(game: GameState) -> None:
     """The buried cards are dealt out as side piles. An odd one is the last after shuffling, under pile 0."""
     count = 0
     for card in range(CARDS):
@@ -242,13 +242,13 @@ def reshuffle(game: Game) -> None:
 
 
 @compiled
-def turn_stocks(game: Game) -> None:
+def turn_stocks(game: GameState) -> None:
     """On a dead table each player who has a stock turns its top card onto their own pile.
 
     One of them has: ten hand cards cannot hold every card that neighbours them.
     """
     for seat in range(2):
-        player: Player = game.players[seat]
+        player: PlayerState = game.players[seat]
         if player.stock_size:
             player.stock_size -= 1
             player.cards_left -= 1
@@ -258,7 +258,7 @@ def turn_stocks(game: Game) -> None:
 
 
 @inlined
-def end_flight(player: Player, outcome: int) -> None:
+def end_flight(player: PlayerState, outcome: int) -> None:
     player.outcome = outcome
     player.outcome_action = player.flight
     player.outcome_card = player.hand[slot_of(player.flight)]
@@ -267,22 +267,22 @@ def end_flight(player: Player, outcome: int) -> None:
 
 
 @compiled
-def call_back_cards(game: Game) -> None:
+def call_back_cards(game: GameState) -> None:
     for seat in range(2):
         if game.players[seat].flight != WAIT:
             end_flight(game.players[seat], CALLED_BACK)
 
 
 @compiled
-def end_round(game: Game, winner: int) -> None:
+def end_round(game: GameState, winner: int) -> None:
     """A drawn round ends a one-round game; in a longer match it counts for nobody."""
     call_back_cards(game)
     game.winner = winner
     game.flip_at = NEVER
     game.fitting[0] = game.fitting[1] = 0
     if winner == NONE:
-        decided = game.setup.rounds_to_win == 1
+        decided = game.rules.rounds_to_win == 1
     else:
         game.players[winner].rounds_won += 1
-        decided = game.players[winner].rounds_won == game.setup.rounds_to_win
+        decided = game.players[winner].rounds_won == game.rules.rounds_to_win
     game.phase = OVER if decided else ROUND_OVER

@@ -3,7 +3,8 @@
 import numpy as np
 
 from speed_env.engine.jit import compiled, inlined
-from speed_env.engine.state import Array, Game
+from speed_env.engine.state import GameState
+from speed_env.support.arrays import Array
 
 # Purposes. The last two take the seat added on.
 DEAL, RESHUFFLE, COIN, JITTER, POLICY = 0, 1, 2, 3, 5
@@ -19,7 +20,7 @@ def mix(key: np.uint64, number: int) -> np.uint64:
 
 
 @inlined
-def stream(game: Game, purpose: int) -> np.uint64:
+def stream(game: GameState, purpose: int) -> np.uint64:
     """The key for one purpose at the present moment of the round."""
     return mix(mix(game.round_key, purpose), game.now - game.round_started_at)
 

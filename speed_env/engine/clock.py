@@ -31,20 +31,20 @@ from speed_env.engine.state import (
     RACE_LOST,
     ROUND_OVER,
     WAIT,
-    Array,
-    Game,
-    Player,
+    GameState,
+    PlayerState,
 )
 from speed_env.reflexes import LOGNORMAL_CAP
+from speed_env.support.arrays import Array
 
 
 @compiled
-def start_game(game: Game, deck: Array) -> None:
+def start_game(game: GameState, deck: Array) -> None:
     """Begin the table's episode, from `deck` if that holds any cards."""
-    game.episode_key = mix(game.table_key, game.episode)
+    game.episode_key = mix(game.game_key, game.episode)
     game.now = game.round = game.flips = game.happened = 0
     for seat in range(2):
-        player: Player = game.players[seat]
+        player: PlayerState = game.players[seat]
         player.rounds_won = player.shed = 0
         player.flight, player.lands_at, player.outcome = WAIT, NEVER, NOTHING
         tally = player.tally
@@ -57,24 +57,26 @@ def start_game(game: Game, deck: Array) -> None:
 
 
 @compiled
-def draw_delay(game: Game, seat: int) -> int:
+def draw_delay(game: GameState, seat: int) -> int:
     """A delay around the seat's mean, rounded to the nearest tick, one at least."""
-    player: Player = game.players[seat]
-    body = player.body
-    delay = body.chain_ms if player.outcome == LANDED and body.chain_ms != NONE else body.reaction_ms
-    if body.jitter:
+    player: PlayerState = game.players[seat]
+    reflexes = player.reflexes
+    delay = (
+        reflexes.chain_ms if player.outcome == LANDED and reflexes.chain_ms != NONE else reflexes.reaction_ms
+    )
+    if reflexes.jitter:
         key = stream(game, JITTER + seat)
-        if body.lognormal:
-            variance = math.log(1 + body.jitter * body.jitter)
+        if reflexes.lognormal:
+            variance = math.log(1 + reflexes.jitter * reflexes.jitter)
             normal = math.sqrt(-2 * math.log(1 - fraction(key, 0))) * math.cos(2 * math.pi * fraction(key, 1))
             delay *= min(math.exp(math.sqrt(variance) * normal - variance / 2), LOGNORMAL_CAP)
         else:
-            delay *= 1 + body.jitter * (2 * fraction(key, 0) - 1)
-    return max(1, int(delay / game.setup.tick_ms + 0.5)) * game.setup.tick_ms
+            delay *= 1 + reflexes.jitter * (2 * fraction(key, 0) - 1)
+    return max(1, int(delay / game.rules.tick_ms + 0.5)) * game.rules.tick_ms
 
 
 @inlined
-def can_throw(game: Game, player: Player, action: int) -> bool:
+def can_throw(game: GameState, player: PlayerState, action: int) -> bool:
     """One card is in flight at a time, and an empty slot has none to throw."""
     if action == WAIT or player.flight != WAIT or game.phase >= ROUND_OVER:
         return False
@@ -82,7 +84,7 @@ def can_throw(game: Game, player: Player, action: int) -> bool:
 
 
 @compiled
-def throw(game: Game, player: Player, action: int, delay: int) -> None:
+def throw(game: GameState, player: PlayerState, action: int, delay: int) -> None:
     player.flight = action
     player.flight_fitted = fits(game, player, action)
     player.flight_is_chain = player.outcome == LANDED
@@ -100,9 +102,9 @@ def throw(game: Game, player: Player, action: int, delay: int) -> None:
 
 
 @inlined
-def act(game: Game, seat: int, action: int, asked: bool) -> bool:
+def act(game: GameState, seat: int, action: int, asked: bool) -> bool:
     """Carry out a seat's choice, and say whether a card left. What throws no card is a wait."""
-    player: Player = game.players[seat]
+    player: PlayerState = game.players[seat]
     if can_throw(game, player, action):
         throw(game, player, action, draw_delay(game, seat))
         return True
@@ -112,12 +114,12 @@ def act(game: Game, seat: int, action: int, asked: bool) -> bool:
 
 
 @inlined
-def on_next_tick(game: Game, time: int) -> int:
-    return (time + game.setup.tick_ms - 1) // game.setup.tick_ms * game.setup.tick_ms
+def on_next_tick(game: GameState, time: int) -> int:
+    return (time + game.rules.tick_ms - 1) // game.rules.tick_ms * game.rules.tick_ms
 
 
 @inlined
-def next_ask(game: Game, player: Player) -> int:
+def next_ask(game: GameState, player: PlayerState) -> int:
     """A seat is asked when a card fits and none is in flight; after a wait, on a change or 100 ms later."""
     if player.flight != WAIT or not can_play(game, player):
         return NEVER
@@ -127,40 +129,40 @@ def next_ask(game: Game, player: Player) -> int:
 
 
 @inlined
-def is_asked(game: Game, player: Player) -> bool:
+def is_asked(game: GameState, player: PlayerState) -> bool:
     return next_ask(game, player) <= game.now
 
 
 @inlined
-def is_holding(game: Game, player: Player) -> bool:
-    return can_play(game, player) and not player.body.is_person
+def is_holding(game: GameState, player: PlayerState) -> bool:
+    return can_play(game, player) and not player.reflexes.is_person
 
 
 @inlined
-def is_landing(player: Player) -> bool:
+def is_landing(player: PlayerState) -> bool:
     return player.flight != WAIT and player.flight_fitted
 
 
 @inlined
-def hold_limit_at(game: Game) -> int:
+def hold_limit_at(game: GameState) -> int:
     """When held cards are played for their owners. Only a card in flight that fitted puts it off."""
     first, second = game.players[0], game.players[1]
     if is_landing(first) or is_landing(second) or not (is_holding(game, first) or is_holding(game, second)):
         return NEVER
-    return game.changed_at + game.setup.hold_limit_ms
+    return game.changed_at + game.rules.hold_limit_ms
 
 
 @inlined
-def next_event(game: Game) -> int:
+def next_event(game: GameState) -> int:
     """The next tick at which something happens if nobody acts."""
     if game.phase >= ROUND_OVER:
-        return NEVER if game.phase == OVER else game.now + game.setup.tick_ms
+        return NEVER if game.phase == OVER else game.now + game.rules.tick_ms
     landing = min(game.players[0].lands_at, game.players[1].lands_at)
     return int(min(landing, game.flip_at, hold_limit_at(game)))
 
 
 @inlined
-def run_tick(game: Game, now: int) -> None:
+def run_tick(game: GameState, now: int) -> None:
     """Move the clock to `now`, which is no later than `next_event`, and let that tick happen."""
     game.now = now
     game.happened = 0
@@ -174,17 +176,17 @@ def run_tick(game: Game, now: int) -> None:
         land_cards(game, LANDED)
     if game.flip_at == now:
         flip(game)
-    elif game.phase == PLAYING and now - game.changed_at >= game.setup.hold_limit_ms:
+    elif game.phase == PLAYING and now - game.changed_at >= game.rules.hold_limit_ms:
         force_plays(game)
 
 
 @compiled
-def force_plays(game: Game) -> None:
+def force_plays(game: GameState) -> None:
     """At the hold limit each player who has a card that fits has their lowest legal action played."""
     if hold_limit_at(game) > game.now:
         return
     for seat in range(2):
-        player: Player = game.players[seat]
+        player: PlayerState = game.players[seat]
         if is_holding(game, player):
             action = 1
             while not fits(game, player, action):
@@ -194,13 +196,13 @@ def force_plays(game: Game) -> None:
 
 
 @inlined
-def arrives(game: Game, player: Player) -> bool:
+def arrives(game: GameState, player: PlayerState) -> bool:
     """A card must fit both when chosen and when it lands."""
     return player.lands_at == game.now and player.flight_fitted and fits(game, player, player.flight)
 
 
 @compiled
-def land_cards(game: Game, outcome: int) -> None:
+def land_cards(game: GameState, outcome: int) -> None:
     """The cards due now land or come back. A coin settles two on one pile, and two last cards."""
     first, second = game.players[0], game.players[1]
     lands = (arrives(game, first), arrives(game, second))
@@ -210,7 +212,7 @@ def land_cards(game: Game, outcome: int) -> None:
             coin = below(stream(game, COIN), 0, 2)
             lands = (coin == 0, coin == 1)
     for seat in range(2):
-        player: Player = game.players[seat]
+        player: PlayerState = game.players[seat]
         if lands[seat]:
             action = player.flight
             end_flight(player, outcome)
@@ -226,7 +228,7 @@ def land_cards(game: Game, outcome: int) -> None:
 
 
 @inlined
-def count_landing(player: Player) -> None:
+def count_landing(player: PlayerState) -> None:
     if player.outcome == FORCED:
         player.tally.forced += 1
     else:
@@ -235,7 +237,7 @@ def count_landing(player: Player) -> None:
 
 
 @compiled
-def forfeit(game: Game, seat: int) -> None:
+def forfeit(game: GameState, seat: int) -> None:
     game.happened = 0
     game.players[0].outcome = game.players[1].outcome = NOTHING
     call_back_cards(game)

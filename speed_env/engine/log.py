@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 
 from speed_env.engine.jit import compiled
-from speed_env.engine.state import Array, Game
+from speed_env.engine.state import GameState
+from speed_env.support.arrays import Array
 
 MAX_PLAYS = 100_000
 
 
 @compiled
-def note_throw(log: Array, game: Game, seat: int) -> None:
+def note_throw(log: Array, game: GameState, seat: int) -> None:
     """Row 0 counts the throws; each later row is (chosen, seat, action, lands)."""
     log[0, 0] += 1
     row, player = log[0, 0], game.players[seat]

@@ -11,10 +11,11 @@ import numpy as np
 
 from speed_env.engine.chance import mix
 from speed_env.engine.jit import as_python
-from speed_env.engine.state import BODY, CARDS, NONE, SETUP, Array
+from speed_env.engine.state import CARDS, NONE, REFLEXES, RULES
 from speed_env.errors import InputError, number, shown, whole_number
 from speed_env.reflexes import INSTANT, Reflexes
 from speed_env.rules import Rules
+from speed_env.support.arrays import Array
 
 MAX_SEED = 2**64 - 1
 MAX_GAMES = 1_000_000
@@ -26,8 +27,8 @@ def to_ticks(time_ms: float, tick_ms: int) -> int:
     return int(time_ms / tick_ms + 0.5) * tick_ms
 
 
-def setup_record(rules: Rules, tick_ms: int) -> Array:
-    record = np.zeros((), SETUP)
+def rule_state(rules: Rules, tick_ms: int) -> Array:
+    record = np.zeros((), RULES)
     record["tick_ms"] = tick_ms
     record["flip_pause_ms"] = max(tick_ms, to_ticks(rules.flip_pause_ms, tick_ms))
     record["hold_limit_ms"] = math.ceil(rules.hold_limit_ms / tick_ms) * tick_ms
@@ -37,9 +38,9 @@ def setup_record(rules: Rules, tick_ms: int) -> Array:
     return record
 
 
-def body_record(reflexes: Reflexes | None) -> Array:
+def reflex_state(reflexes: Reflexes | None) -> Array:
     """None is a person: no delay of ours, and no hold limit."""
-    record = np.zeros((), BODY)
+    record = np.zeros((), REFLEXES)
     record["is_person"] = reflexes is None
     reflexes = reflexes or INSTANT
     record["reaction_ms"] = reflexes.reaction_ms
@@ -67,7 +68,7 @@ def check_shaping(shaping: object) -> float:
     return number("shaping", shaping, 0, 100)
 
 
-def table_keys(seed: int, game_numbers: Array) -> Array:
+def game_keys(seed: int, game_numbers: Array) -> Array:
     mix_arrays: Any = as_python(mix)  # NumPy's arrays wrap around silently, as compiled integers do.
     seed_key = mix_arrays(np.zeros(1, np.uint64), np.array([seed], np.uint64))
     return np.asarray(mix_arrays(seed_key, game_numbers.astype(np.uint64)))

@@ -4,7 +4,7 @@ import numpy as np
 
 from speed_env.engine.cards import bit, pile_of, rank, slot_of
 from speed_env.engine.jit import compiled, entry_point, inlined
-from speed_env.engine.lanes import write_bits, write_copy, write_quarters
+from speed_env.engine.simd import write_bits, write_copy, write_quarters
 from speed_env.engine.state import (
     ACTIONS,
     HAND,
@@ -17,10 +17,10 @@ from speed_env.engine.state import (
     RANKS,
     STOCK,
     WAIT,
-    Array,
-    Game,
+    GameState,
     Sight,
 )
+from speed_env.support.arrays import Array
 
 SLOTS, RELATIVE = 0, 1
 RELATIVE_ACTIONS = 5
@@ -47,7 +47,7 @@ HALF_SCALE_DRAWN = 3
 
 
 @inlined
-def look(game: Game, seat: int, sight: Sight) -> None:
+def look(game: GameState, seat: int, sight: Sight) -> None:
     """The only way from a game to a policy. It reads no card that the seat cannot see."""
     me, opponent = game.players[seat], game.players[1 - seat]
     legal = 0
@@ -67,7 +67,7 @@ def look(game: Game, seat: int, sight: Sight) -> None:
     sight.cards_left, sight.opponent_cards_left = me.cards_left, opponent.cards_left
     sight.side_size = game.side_size
     sight.rounds_won, sight.opponent_rounds_won = me.rounds_won, opponent.rounds_won
-    sight.rounds_to_win = game.setup.rounds_to_win
+    sight.rounds_to_win = game.rules.rounds_to_win
     sight.flip_in = (game.flip_at - game.now) * (game.flip_at != NEVER)
     sight.flight = me.flight
     sight.flight_age = (game.now - me.chosen_at) * (me.flight != WAIT)
@@ -207,13 +207,13 @@ def from_top(ranks: int, top: int) -> int:
 
 
 @inlined
-def lead(game: Game) -> int:
+def lead(game: GameState) -> int:
     """How many more cards the first seat has shed than the second, over the whole game."""
     return int(game.players[0].shed - game.players[1].shed)
 
 
 @inlined
-def result(game: Game) -> int:
+def result(game: GameState) -> int:
     """The first seat's result in a finished game: 1, -1, or 0 for a draw."""
     return 0 if game.winner == NONE else 1 - 2 * game.winner
 

@@ -6,15 +6,11 @@ Times are ms from the start of the game, always on a tick. Stocks and side piles
 
 import functools
 import typing
-from typing import TYPE_CHECKING, Annotated, Any, Protocol, TypeAlias
+from typing import Annotated, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    Array: TypeAlias = NDArray[Any]
-else:
-    Array = np.ndarray
+from speed_env.support.arrays import Array
 
 CARDS = 52
 RANKS = 13
@@ -30,13 +26,13 @@ WAIT = 0
 ACTIONS = 1 + 2 * HAND
 ASK_AGAIN_MS = 100
 
-# Game.phase
+# GameState.phase
 PLAYING, PAUSE, ROUND_OVER, OVER = range(4)
 
-# Game.happened: bits for the present tick.
+# GameState.happened: bits for the present tick.
 DEALT, STUCK, RESHUFFLED, FLIPPED, STOCKS_FLIPPED = (1 << bit for bit in range(5))
 
-# Player.outcome: what became of the player's card in the present tick.
+# PlayerState.outcome: what became of the player's card in the present tick.
 NOTHING, LANDED, FORCED, RACE_LOST, MISPLAYED, CALLED_BACK = range(6)
 
 # Sight.top_by
@@ -59,7 +55,7 @@ def dtype_of(record: type) -> np.dtype[np.void]:
     return np.dtype(layout, align=True)
 
 
-class Setup(Protocol):
+class RuleState(Protocol):
     """The rules in force, with times rounded to ticks."""
 
     tick_ms: Int
@@ -72,7 +68,7 @@ class Setup(Protocol):
     dead_table_draws: Flag
 
 
-class Body(Protocol):
+class ReflexState(Protocol):
     reaction_ms: Float
     chain_ms: Float  # NONE without a chain
     jitter: Float
@@ -94,8 +90,8 @@ class Tally(Protocol):
     forced: Int
 
 
-class Player(Protocol):
-    body: Body
+class PlayerState(Protocol):
+    reflexes: ReflexState
     tally: Tally
     hand: Annotated[Array, "i1", HAND]  # NONE in an empty slot
     stock: Annotated[Array, "i1", STOCK]
@@ -119,10 +115,10 @@ class Player(Protocol):
     waited_at: Int  # when it last answered by waiting; NONE after any other answer
 
 
-class Game(Protocol):
-    setup: Setup
-    players: Annotated[Array, Player, 2]
-    table_key: Bits64  # seed and game number
+class GameState(Protocol):
+    rules: RuleState
+    players: Annotated[Array, PlayerState, 2]
+    game_key: Bits64  # seed and game number
     episode_key: Bits64
     round_key: Bits64
     buried: Bits64  # the centre cards under the tops
@@ -172,7 +168,7 @@ class Sight(Protocol):
     opponent_drawn: Int
 
 
-GAME = dtype_of(Game)
+GAME = dtype_of(GameState)
 SIGHT = dtype_of(Sight)
-SETUP = dtype_of(Setup)
-BODY = dtype_of(Body)
+RULES = dtype_of(RuleState)
+REFLEXES = dtype_of(ReflexState)

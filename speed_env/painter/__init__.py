@@ -4,10 +4,21 @@
 """
 
 import contextlib
+import importlib
 import io
-
-with contextlib.redirect_stdout(io.StringIO()):  # pygame greets on import, which would spoil piped output.
-    from speed_env.painter.still import table_image
-    from speed_env.painter.window import TableWindow
+from typing import TYPE_CHECKING, Any
 
 __all__ = ["TableWindow", "table_image"]
+
+if TYPE_CHECKING:
+    from speed_env.painter.still import table_image
+    from speed_env.painter.window import TableWindow
+else:
+
+    def __getattr__(name: str) -> Any:
+        """On demand, since the envs import `render_modes` and mostly draw nothing."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        with contextlib.redirect_stdout(io.StringIO()):  # pygame's greeting would spoil piped output.
+            module = importlib.import_module(".still" if name == "table_image" else ".window", __name__)
+        return getattr(module, name)

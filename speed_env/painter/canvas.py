@@ -63,7 +63,7 @@ class Canvas:
         self.place(icons.icon(name, self.px(size), colour), centre)
 
     def text_width(self, text: str, style: Style) -> int:
-        return fonts.width_of(fonts.printable(text), self.px(style.size), style.weight)
+        return fonts.width_of(fonts.drawable(text), self.px(style.size), style.weight)
 
     def text(
         self,

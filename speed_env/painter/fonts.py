@@ -54,7 +54,7 @@ def lettering(text: str, pixels: int, weight: Weight, colour: Colour, upside_dow
     return pygame.transform.flip(line, True, True) if upside_down else line
 
 
-def printable(text: str) -> str:
+def drawable(text: str) -> str:
     """Names and error messages come from users, and SDL refuses some characters."""
     return "".join(c if c.isprintable() else " " for c in text)
 
@@ -62,7 +62,7 @@ def printable(text: str) -> str:
 @functools.lru_cache(maxsize=1024)
 def shortened(text: str, pixels: int, weight: Weight, width: int) -> str:
     """The text, ending in an ellipsis if it is wider than `width`."""
-    text = printable(text[:LONGEST_LINE])
+    text = drawable(text[:LONGEST_LINE])
     if width_of(text, pixels, weight) <= width:
         return text
     while text and width_of(text + "…", pixels, weight) > width:
@@ -74,7 +74,7 @@ def shortened(text: str, pixels: int, weight: Weight, width: int) -> str:
 def wrapped(text: str, pixels: int, weight: Weight, width: int) -> tuple[str, ...]:
     """The text broken into lines at spaces, or anywhere in a word that is too long, such as a path."""
     lines: list[str] = []
-    for word in printable(text).split():
+    for word in drawable(text).split():
         if lines and width_of(f"{lines[-1]} {word}", pixels, weight) <= width:
             lines[-1] += f" {word}"
             continue

@@ -9,9 +9,9 @@ from speed_env.engine.log import MAX_PLAYS, ThrowLog
 from speed_env.engine.reading import Record, winner_of
 from speed_env.engine.state import OVER
 from speed_env.errors import InputError
-from speed_env.files import read_text, write_atomically
 from speed_env.reflexes import Reflexes
 from speed_env.rules import Rules
+from speed_env.support.files import read_text, write_atomically
 from speed_env.table import Move
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ class Replay:
         first, second = (Contestant(player.name[:MAX_NAME_LENGTH], player.reflexes) for player in players)
         return cls(
             rules,
-            int(game["setup"]["tick_ms"]),
+            int(game["rules"]["tick_ms"]),
             deal,
             (first, second),
             throws,
@@ -100,14 +100,14 @@ class Replay:
         return Timeline(self)
 
     def to_json(self) -> str:
-        from speed_env.replay.file_format import write_json
+        from speed_env.replay.file import write_json
 
         return write_json(self)
 
     @classmethod
     def from_json(cls, text: str) -> "Replay":
         """Read a replay, and check it by playing it."""
-        from speed_env.replay.file_format import read_json
+        from speed_env.replay.file import read_json
 
         replay = read_json(text)
         replay.timeline()

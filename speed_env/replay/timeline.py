@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from speed_env.engine import playback, setup
+from speed_env.engine import game_steps, setup
 from speed_env.engine.reading import events_of, table_of, throw_event, winner_of
-from speed_env.engine.state import GAME, LAST_MS, NOTHING, OVER, SIGHT, Array
+from speed_env.engine.state import GAME, LAST_MS, NOTHING, OVER, SIGHT
 from speed_env.errors import InputError, whole_number
 from speed_env.replay.record import Replay, Throw
 from speed_env.rules import Rules, check_tick
+from speed_env.support.arrays import Array
 from speed_env.table import Event, Move, Table
 from speed_env.view import View, views_of
 
@@ -76,7 +77,7 @@ class Timeline:
         if now != moment.at_ms:
             games["now"], games["players"]["outcome"] = now, NOTHING
         sights = np.zeros(1, SIGHT)
-        playback.look_from(games, whole_number("seat", seat, 0, 1), sights)
+        game_steps.look_from(games, whole_number("seat", seat, 0, 1), sights)
         return sights
 
     def view_at(self, time_ms: float, seat: int) -> View:
@@ -87,11 +88,11 @@ class Timeline:
 
     def _deal(self) -> None:
         replay, games = self.replay, self._games
-        games["setup"] = setup.setup_record(replay.rules, check_tick(replay.tick_ms))
-        games["players"]["body"] = [setup.body_record(player.reflexes) for player in replay.players]
-        games["table_key"] = setup.table_keys(replay.deal.seed, np.array([replay.deal.game]))
+        games["rules"] = setup.rule_state(replay.rules, check_tick(replay.tick_ms))
+        games["players"]["reflexes"] = [setup.reflex_state(player.reflexes) for player in replay.players]
+        games["game_key"] = setup.game_keys(replay.deal.seed, np.array([replay.deal.game]))
         games["episode"] = replay.deal.episode
-        playback.start(games, setup.check_deck(replay.deal.deck))
+        game_steps.start(games, setup.check_deck(replay.deal.deck))
         self.moments.append(Moment(games, 0, replay.rules))
 
     def _run_to(self, time_ms: int, where: str) -> None:
@@ -102,7 +103,7 @@ class Timeline:
         while self.moments[-1].at_ms < time_ms:
             if self._phase[0] == OVER:
                 raise self._impossible(f"{where} is after the game's end at {self.moments[-1].at_ms:,} ms")
-            playback.run_next_tick(self._games, time_ms)
+            game_steps.run_next_tick(self._games, time_ms)
             self.moments.append(Moment(self._games, int(self._now[0]), self.replay.rules))
 
     def _throw(self, throw: Throw, where: str) -> None:
@@ -116,7 +117,7 @@ class Timeline:
         if delay <= 0 or delay % self.replay.tick_ms or throw.lands_ms > LAST_MS:
             raise InputError(f"{where} must land on a later tick, not at {throw.lands_ms:,} ms")
         moment = self.moments[-1]
-        if not playback.throw_card(self._games, seat, move.action, delay):
+        if not game_steps.throw_card(self._games, seat, move.action, delay):
             table = table_of(self._games[0], self.replay.rules)
             cause = "the round is over"
             if table.phase in ("playing", "pause"):
@@ -136,7 +137,7 @@ class Timeline:
             ending = "drawn" if winner is None else "won"
         elif replay.ending == "forfeit" and replay.winner is not None:
             ending, winner = "forfeit", replay.winner
-            playback.give_up(self._games, 1 - whole_number("winner", winner, 0, 1))
+            game_steps.give_up(self._games, 1 - whole_number("winner", winner, 0, 1))
             last = self.moments[-1]
             last.events.append(Event("game_over", replay.end_ms, winner))  # Read before its cards come back.
             last._after_throws = self._games.tobytes()

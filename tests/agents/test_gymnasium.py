@@ -1,7 +1,6 @@
 import copy
 import functools
 import pickle
-from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -12,9 +11,9 @@ from gymnasium.vector import AsyncVectorEnv, AutoresetMode
 from speed_agents import Bot, from_function
 from speed_agents.vector_env import SpeedVectorEnv
 from speed_env import InputError, StateError
-from tests import games
+from tests import ROOT, games
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "my_bot.py"
+EXAMPLE = ROOT / "examples" / "my_bot.py"
 ID = "speed_agents:Speed-v0"
 
 

@@ -1,6 +1,5 @@
 import pickle
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,9 +9,9 @@ from hypothesis import strategies as st
 from speed_agents import Bot, Move, evaluate, from_function, load
 from speed_agents.evaluation import pair_interval
 from speed_env import InputError, Reflexes, Rules
-from tests import games
+from tests import ROOT, games
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "my_bot.py"
+EXAMPLE = ROOT / "examples" / "my_bot.py"
 SOURCE = """from speed_agents import Bot
 class {}(Bot):
     def choose(self, view):

@@ -4,8 +4,9 @@ import pickle
 import numpy as np
 import pytest
 
-from speed_env import BatchEnv, slices
+from speed_env import BatchEnv
 from speed_env.engine.state import GAME
+from speed_env.support import slices
 from tests import games
 
 

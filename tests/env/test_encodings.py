@@ -2,7 +2,6 @@
 
 import random
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,10 +9,10 @@ import pytest
 import speed_env
 from speed_env import Rules
 from speed_env.wrappers import ReactionDelay
-from tests import games
+from tests import ROOT, games
 from tests.games import AGENTS, A, K, Q, deck_of
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "environment.md").read_text(encoding="utf-8")
+MANUAL = (ROOT / "docs" / "environment.md").read_text(encoding="utf-8")
 RANKS = range(1, 14)
 
 

@@ -2,12 +2,11 @@ import shutil
 
 import pytest
 
-from tests.train.runs import speed, tiny
+from tests.train.helpers import speed, tiny
 
 
 @pytest.fixture(autouse=True)
-def _own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def _command_to_print(monkeypatch):
     monkeypatch.setenv("SPEED_COMMAND", "bin/speed")
 
 

@@ -1,14 +1,14 @@
 import runpy
 import sys
-from pathlib import Path
 
 import pytest
 
 import speed_play
-from speed_agents.live import LiveMatch
+from speed_agents.driver.live import LiveMatch
 from speed_env import Rules
+from tests import ROOT
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = ROOT / "examples"
 
 
 @pytest.fixture

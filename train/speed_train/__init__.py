@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from speed_agents.driver.learners import LearnerTables
+from speed_agents.driver.learners import LearnerBatch
 from speed_agents.players import PlayerLike
 from speed_env import Reflexes, Rules
 from speed_train.extra import require_extra
@@ -32,7 +32,7 @@ def make_vec_env(
     require_extra()
     from speed_train.vec_env import SpeedVecEnv
 
-    tables = LearnerTables(
+    batch = LearnerBatch(
         num_envs,
         opponent,
         reflexes,
@@ -42,6 +42,6 @@ def make_vec_env(
         shaping=shaping,
         threads=threads,
     )
-    env = SpeedVecEnv(tables)
+    env = SpeedVecEnv(batch)
     env.seed(seed)
     return env

@@ -9,8 +9,8 @@ from typing import Any
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
-from speed_agents.shell import command_line
 from speed_env.errors import InputError
+from speed_env.support.shell import command_line
 
 _PROJECT = "speed-card-game"
 _MODULES = ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "matplotlib", "tomlkit")

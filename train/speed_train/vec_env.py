@@ -6,10 +6,10 @@ import numpy as np
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from speed_agents.driver.learners import LearnerTables
+from speed_agents.driver.learners import LearnerBatch
 from speed_env.engine.setup import check_seed
-from speed_env.engine.state import Array
 from speed_env.errors import InputError, StateError
+from speed_env.support.arrays import Array
 
 
 class SpeedVecEnv(VecEnv):
@@ -17,12 +17,12 @@ class SpeedVecEnv(VecEnv):
 
     render_mode = None
 
-    def __init__(self, tables: LearnerTables) -> None:
-        self.tables, self.reflexes = tables, tables.reflexes
+    def __init__(self, batch: LearnerBatch) -> None:
+        self.batch, self.reflexes = batch, batch.reflexes
         self._next_seed: int | None = None
         self._actions: Array | None = None
-        self._returns, self._lengths = np.zeros(tables.count), np.zeros(tables.count, np.int64)
-        super().__init__(tables.count, tables.encoding.observation_space(), tables.encoding.action_space())
+        self._returns, self._lengths = np.zeros(batch.count), np.zeros(batch.count, np.int64)
+        super().__init__(batch.count, batch.encoding.observation_space(), batch.encoding.action_space())
 
     def seed(self, seed: int | None = None) -> list[int]:
         """Seed the next reset. One seed keys all the games, so seeds 1 and 2 share none."""
@@ -37,7 +37,7 @@ class SpeedVecEnv(VecEnv):
     def reset(self) -> Array:
         options = self._options[0]
         self._reset_options()
-        observations, self._masks = self.tables.reset(self._next_seed, options)
+        observations, self._masks = self.batch.reset(self._next_seed, options)
         self._next_seed = None
         self._returns[:] = self._lengths[:] = 0
         return observations
@@ -49,9 +49,12 @@ class SpeedVecEnv(VecEnv):
         if self._actions is None:
             raise StateError("call step_async() before step_wait()")
         actions, self._actions = self._actions, None
-        observations, self._masks = self.tables.step(actions)
+        observations, self._masks = self.batch.step(actions)
         # Copies, because SB3 reads these after the next step.
-        rewards, ended = self.tables.reports["reward"].astype(np.float32), self.tables.reports["ended"].copy()
+        rewards, ended = (
+            self.batch.step_results["reward"].astype(np.float32),
+            self.batch.step_results["ended"].copy(),
+        )
         self._returns += rewards
         self._lengths += 1
         return observations, rewards, ended, self._infos(ended.nonzero()[0])
@@ -59,18 +62,20 @@ class SpeedVecEnv(VecEnv):
     def _infos(self, ended: Array) -> list[dict[str, Any]]:
         infos: list[dict[str, Any]] = [
             {"action_mask": mask, "elapsed_ms": elapsed_ms}
-            for mask, elapsed_ms in zip(self._masks, self.tables.reports["elapsed_ms"].tolist(), strict=True)
+            for mask, elapsed_ms in zip(
+                self._masks, self.batch.step_results["elapsed_ms"].tolist(), strict=True
+            )
         ]
         endings = zip(
             ended.tolist(),
-            self.tables.final_observations[ended],
-            self.tables.reports["result"][ended].tolist(),
+            self.batch.final_observations[ended],
+            self.batch.step_results["result"][ended].tolist(),
             self._returns[ended].tolist(),
             self._lengths[ended].tolist(),
             strict=True,
         )
-        for table, observation, result, total_reward, length in endings:
-            infos[table] |= {
+        for row, observation, result, total_reward, length in endings:
+            infos[row] |= {
                 "terminal_observation": observation,
                 "TimeLimit.truncated": False,
                 "result": result,
@@ -81,7 +86,7 @@ class SpeedVecEnv(VecEnv):
         return infos
 
     def action_masks(self) -> Array:
-        self.tables.check_ready("action_masks")
+        self.batch.check_ready("action_masks")
         return self._masks.astype(bool)
 
     def env_method(
@@ -105,4 +110,4 @@ class SpeedVecEnv(VecEnv):
         return [wrapper_class is Monitor for _ in self._get_indices(indices)]
 
     def close(self) -> None:
-        self.tables.driver.close()
+        self.batch.driver.close()

@@ -3,12 +3,17 @@
 import argparse
 
 from speed_agents.evaluation import rules_for_judging
-from speed_agents.tournament.jobs import DEFAULT_MAX_FAILURES, DEFAULT_MOVE_TIMEOUT_S, Terms, check_terms
+from speed_agents.tournament.jobs import (
+    DEFAULT_MAX_FAILURES,
+    DEFAULT_MOVE_TIMEOUT_S,
+    Conditions,
+    check_conditions,
+)
 from speed_env.engine.setup import check_seed
 from speed_env.rules import PRESETS
 
 
-def add_terms_arguments(parser: argparse.ArgumentParser) -> None:
+def add_conditions_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rules", choices=PRESETS, help="default: classic")
     parser.add_argument("--rounds-to-win", type=int, metavar="N", help="default: 1, so a game is one round")
     parser.add_argument("--seed", type=int, help="default: a random one, which is reported")
@@ -20,13 +25,13 @@ def add_terms_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def terms_of(
+def conditions_of(
     args: argparse.Namespace, default_seed: int | None = None, max_failures: int | None = None
-) -> Terms:
-    terms = Terms(
+) -> Conditions:
+    conditions = Conditions(
         rules_for_judging(args.rules or "classic", args.rounds_to_win),
         check_seed(default_seed if args.seed is None else args.seed),
         DEFAULT_MOVE_TIMEOUT_S if args.move_timeout is None else args.move_timeout,
         DEFAULT_MAX_FAILURES if max_failures is None else max_failures,
     )
-    return check_terms(terms)
+    return check_conditions(conditions)

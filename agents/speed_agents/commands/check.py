@@ -2,12 +2,12 @@
 
 import argparse
 
-from speed_agents.commands.arguments import add_terms_arguments, terms_of
+from speed_agents.commands.arguments import add_conditions_arguments, conditions_of
 from speed_agents.evaluation import pairs_in
-from speed_agents.tournament.checkup import TIME_BUDGET_S, Checkup
+from speed_agents.tournament.check import TIME_BUDGET_S, BotCheck
 from speed_agents.tournament.entrants import enter
-from speed_agents.tournament.terminal import tell
-from speed_env.text import printable
+from speed_agents.tournament.report.terminal import tell
+from speed_env.support.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,19 +19,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"default: %(default)s; a slow bot plays as many as fit in {TIME_BUDGET_S} s",
     )
-    add_terms_arguments(parser)
+    add_conditions_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    (entrants, notes), terms, pairs = enter(args.bots), terms_of(args), pairs_in(args.games)
+    (entrants, notes), conditions, pairs = enter(args.bots), conditions_of(args), pairs_in(args.games)
     for note in notes:
         tell(note)
     failed = 0
     for entrant in entrants:
-        checkup = Checkup(entrant, terms)
-        print(f"{printable(entrant.name)} at {entrant.reflexes}, seed {terms.seed}", flush=True)
+        bot_check = BotCheck(entrant, conditions)
+        print(f"{printable(entrant.name)} at {entrant.reflexes}, seed {conditions.seed}", flush=True)
         verdicts = set()
-        for finding in checkup.findings(pairs):
+        for finding in bot_check.findings(pairs):
             verdicts.add(finding.verdict)
             print(f"  {finding.verdict:<5} {finding.topic:<8} {printable(finding.text)}", flush=True)
             for line in finding.detail.splitlines():

@@ -4,18 +4,18 @@ import argparse
 import json
 from dataclasses import asdict
 
-from speed_agents.commands.arguments import add_terms_arguments, terms_of
-from speed_agents.executors import add_executor_arguments, open_workers
-from speed_agents.spelling import Spelling
-from speed_agents.tournament import wording
+from speed_agents.commands.arguments import add_conditions_arguments, conditions_of
+from speed_agents.policies.spelling import Spelling
 from speed_agents.tournament.dispatch import Dispatcher
 from speed_agents.tournament.entrants import Entrant, enter
-from speed_agents.tournament.handicap import BreakEven, Search
-from speed_agents.tournament.jobs import Terms, has_users_code
+from speed_agents.tournament.handicap import BreakEven, HandicapSearch
+from speed_agents.tournament.jobs import Conditions, has_users_code
+from speed_agents.tournament.report import wording
+from speed_agents.tournament.report.terminal import progress_bar, tell
 from speed_agents.tournament.results import Document, preset_of
-from speed_agents.tournament.terminal import progress_bar, tell
+from speed_agents.workers.executors import add_executor_arguments, open_workers
 from speed_env.errors import InputError
-from speed_env.text import printable
+from speed_env.support.text import printable
 
 DEFAULT_GAMES, DEFAULT_GAMES_FOR_USERS_CODE = 20_000, 2_000
 
@@ -34,13 +34,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"at each of the last five reaction times; default: {DEFAULT_GAMES:,}, "
         f"or {DEFAULT_GAMES_FOR_USERS_CODE:,} with a .py bot",
     )
-    add_terms_arguments(parser)
+    add_conditions_arguments(parser)
     add_executor_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
 def run(args: argparse.Namespace) -> int:
-    player, opponent, terms = _one_player(args.first), _one_player(args.second), terms_of(args)
+    player, opponent, conditions = _one_player(args.first), _one_player(args.second), conditions_of(args)
     if Spelling.parse(args.first).reflexes is None:
         player = player.at(opponent.reflexes)
     default_games = DEFAULT_GAMES_FOR_USERS_CODE if has_users_code(player, opponent) else DEFAULT_GAMES
@@ -48,14 +48,14 @@ def run(args: argparse.Namespace) -> int:
         Dispatcher(open_workers(args.workers, args.scheduler)) as dispatcher,
         progress_bar("games", None) as show_progress,
     ):
-        search = Search(player, opponent, terms, dispatcher, show_progress)
+        search = HandicapSearch(player, opponent, conditions, dispatcher, show_progress)
         found = search.run(default_games if args.games is None else args.games)
     for entrant, reasons in zip((player, opponent), search.failures, strict=True):
         if reasons:
             tell(
                 f"Warning: {entrant.name} failed in {len(reasons)} of its games and lost them: {min(reasons)}"
             )
-    result = _result(player, opponent, terms, search, found)
+    result = _result(player, opponent, conditions, search, found)
     print(json.dumps(result, indent=2) if args.json else "\n".join(map(printable, _lines(result))))
     return 1 if found.reaction_ms is None else 0
 
@@ -67,7 +67,9 @@ def _one_player(spelling: str) -> Entrant:
     return entrants[0]
 
 
-def _result(player: Entrant, opponent: Entrant, terms: Terms, search: Search, found: BreakEven) -> Document:
+def _result(
+    player: Entrant, opponent: Entrant, conditions: Conditions, search: HandicapSearch, found: BreakEven
+) -> Document:
     time_ms = found.reaction_ms and round(found.reaction_ms, 1)
     return {
         "format": "speed-handicap",
@@ -79,9 +81,9 @@ def _result(player: Entrant, opponent: Entrant, terms: Terms, search: Search, fo
         "handicap_ms": time_ms and round(time_ms - opponent.reflexes.reaction_ms, 1),
         "a_reflexes": time_ms and str(search.reflexes_at(time_ms)),
         "b_reflexes": str(opponent.reflexes),
-        "preset": preset_of(terms.rules),
-        "rules": asdict(terms.rules),
-        "seed": terms.seed,
+        "preset": preset_of(conditions.rules),
+        "rules": asdict(conditions.rules),
+        "seed": conditions.seed,
         "games": search.games,
         "probes": [
             {

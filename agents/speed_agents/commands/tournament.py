@@ -6,24 +6,24 @@ import dataclasses
 import json
 from pathlib import Path
 
-from speed_agents.commands.arguments import add_terms_arguments, terms_of
-from speed_agents.executors import add_executor_arguments, open_workers
+from speed_agents.commands.arguments import add_conditions_arguments, conditions_of
 from speed_agents.hosting.bundle import fingerprint
 from speed_agents.hosting.host import BotFile
 from speed_agents.players import shipped
 from speed_agents.tournament import worker_bots
 from speed_agents.tournament.dispatch import Dispatcher
 from speed_agents.tournament.entrants import enter, told_apart
-from speed_agents.tournament.folder import PAGE, Folder
+from speed_agents.tournament.folder import PAGE, TournamentFolder
 from speed_agents.tournament.jobs import DEFAULT_MAX_FAILURES, replay_game
 from speed_agents.tournament.journal import Journal
-from speed_agents.tournament.ledger import Ledger
-from speed_agents.tournament.plan import Plan
+from speed_agents.tournament.report.terminal import print_results, progress_bar, tell
 from speed_agents.tournament.results import results_of
-from speed_agents.tournament.terminal import print_results, progress_bar, tell
+from speed_agents.tournament.schedule import Schedule
+from speed_agents.tournament.totals import Totals
+from speed_agents.workers.executors import add_executor_arguments, open_workers
 from speed_env.errors import InputError, shown
 from speed_env.reflexes import Reflexes
-from speed_env.text import printable
+from speed_env.support.text import printable
 
 DEFAULT_GAMES = 1_000
 _SETTINGS = ("games", "reflexes", "rules", "rounds_to_win", "seed", "move_timeout", "max_failures", "out")
@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--reflexes", help="the same for everyone, such as hard or 400ms; default: each its own"
     )
-    add_terms_arguments(parser)
+    add_conditions_arguments(parser)
     parser.add_argument(
         "--max-failures",
         type=int,
@@ -73,29 +73,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     where = args.out if args.resume is None else args.resume
-    folder = None if where is None else Folder(Path(where).expanduser())
-    plan = _plan_of(args, folder)
+    folder = None if where is None else TournamentFolder(Path(where).expanduser())
+    schedule = _schedule_of(args, folder)
     if args.save_game:
-        _save_game(plan, folder, *args.save_game)
+        _save_game(schedule, folder, *args.save_game)
         return 0
     with (
         Dispatcher(open_workers(args.workers, args.scheduler)) as dispatcher,
-        folder.claimed(plan) if folder else contextlib.nullcontext() as journal,
+        folder.claimed(schedule) if folder else contextlib.nullcontext() as journal,
     ):
-        for note in plan.notes:
+        for note in schedule.notes:
             tell(note)
-        ledger = _play(plan, dispatcher, journal)
-        if not ledger.scores:
+        totals = _play(schedule, dispatcher, journal)
+        if not totals.scores:
             if folder:
                 folder.abandon()
-            raise InputError(printable(f"no game could be played: {'; '.join(ledger.withdrawn.values())}"))
-        results = results_of(ledger, _changed_bots(plan))
+            raise InputError(printable(f"no game could be played: {'; '.join(totals.withdrawn.values())}"))
+        results = results_of(totals, _changed_bots(schedule))
         if folder:
             folder.write_reports(results)
     if args.json:
         print(json.dumps(results, indent=2))
         for warning in results["warnings"]:
-            if warning not in plan.notes:
+            if warning not in schedule.notes:
                 tell(f"Warning: {warning}")
     else:
         print_results(results)
@@ -104,11 +104,11 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _plan_of(args: argparse.Namespace, folder: Folder | None) -> Plan:
+def _schedule_of(args: argparse.Namespace, folder: TournamentFolder | None) -> Schedule:
     if folder and args.resume is not None:
         if args.players or args.gauntlet or any(getattr(args, name) is not None for name in _SETTINGS):
             raise InputError("--resume takes the players and the settings from the folder: leave them out")
-        return folder.stored_plan()
+        return folder.stored_schedule()
     stored = folder.stored_settings() if folder else None
     if args.save_game and args.seed is None and stored is None:
         raise InputError("--save-game needs the tournament's own command with its --seed, or --resume FOLDER")
@@ -121,57 +121,59 @@ def _plan_of(args: argparse.Namespace, folder: Folder | None) -> Plan:
     entrants = told_apart(challengers + others)
     if len(entrants) == 1:
         raise InputError("a tournament needs two players; with --gauntlet, one plays all the shipped ones")
-    terms = terms_of(args, stored["seed"] if stored else None, args.max_failures)
+    conditions = conditions_of(args, stored["seed"] if stored else None, args.max_failures)
     games = DEFAULT_GAMES if args.games is None else args.games
-    return Plan(tuple(entrants), games, terms, len(challengers), (*notes, *more_notes))
+    return Schedule(tuple(entrants), games, conditions, len(challengers), (*notes, *more_notes))
 
 
-def _play(plan: Plan, dispatcher: Dispatcher, journal: Journal | None) -> Ledger:
-    ledger, total = Ledger(plan), len(plan.pairings) * plan.games
+def _play(schedule: Schedule, dispatcher: Dispatcher, journal: Journal | None) -> Totals:
+    totals, total = Totals(schedule), len(schedule.pairings) * schedule.games
     if journal:
-        for outcome in journal.read():
-            ledger.add(outcome)
-        if journal.damaged_lines and not ledger.is_complete:
+        for result in journal.read():
+            totals.add(result)
+        if journal.damaged_lines and not totals.is_complete:
             lines = ", ".join(map(str, journal.damaged_lines))
             tell(f"{journal.path} is damaged at line {lines}: those games are played again")
-    verb = f"Resuming after {ledger.games_settled:,} of" if ledger.games_settled else "Playing"
-    tell(f"{verb} {total:,} games, seed {plan.terms.seed}")
+    verb = f"Resuming after {totals.games_settled:,} of" if totals.games_settled else "Playing"
+    tell(f"{verb} {total:,} games, seed {schedule.conditions.seed}")
     try:
-        with progress_bar("games", total, ledger.games_settled) as show_progress:
-            for outcome in dispatcher.play(ledger.jobs_to_play()):
+        with progress_bar("games", total, totals.games_settled) as show_progress:
+            for result in dispatcher.play(totals.jobs_to_play()):
                 if journal:
-                    journal.append(outcome)
-                ledger.add(outcome)
-                show_progress(ledger.games_settled)
+                    journal.append(result)
+                totals.add(result)
+                show_progress(totals.games_settled)
     except KeyboardInterrupt:
         if journal:
             tell(f"The games so far are kept. To go on: speed tournament --resume {journal.path.parent}")
         else:
             tell("Nothing was kept. A tournament with --out FOLDER can be resumed.")
         raise
-    return ledger
+    return totals
 
 
-def _changed_bots(plan: Plan) -> list[str]:
+def _changed_bots(schedule: Schedule) -> list[str]:
     return [
         f"the files of {entrant.name} changed during the tournament, so its results may mix two versions"
-        for entrant in plan.entrants
+        for entrant in schedule.entrants
         if isinstance(bot := entrant.strategy, BotFile)
         and (not bot.path.exists() or fingerprint(bot.path) != entrant.fingerprint)
     ]
 
 
-def _save_game(plan: Plan, folder: Folder | None, name: str, other_name: str, game: str, file: str) -> None:
+def _save_game(
+    schedule: Schedule, folder: TournamentFolder | None, name: str, other_name: str, game: str, file: str
+) -> None:
     if not (game.isdecimal() and len(game) < 20):
         raise InputError(f"--save-game takes A B N FILE, and N must be a game's number, not {shown(game)}")
-    job, place = plan.find_game(name, other_name, int(game))
-    journal = folder.journal(plan).read() if folder else ()
-    recorded = next((outcome for outcome in journal if outcome.job == job.number), None)
+    job, place = schedule.find_game(name, other_name, int(game))
+    journal = folder.journal(schedule).read() if folder else ()
+    recorded = next((result for result in journal if result.job == job.number), None)
     try:
-        outcome, replay = replay_game(job, place)
+        result, replay = replay_game(job, place)
     finally:
         worker_bots.dismiss()
-    if recorded and dataclasses.replace(outcome, failures=recorded.failures) != recorded:
+    if recorded and dataclasses.replace(result, failures=recorded.failures) != recorded:
         tell("Warning: a bot did not repeat its choices, so this game may differ from the tournament's")
     replay.save(Path(file).expanduser())
     tell(f"Wrote {file}; watch it with: speed replay {file}")

@@ -3,25 +3,25 @@
 import numpy as np
 
 from speed_agents.driver import loop
-from speed_agents.driver.tables import NO_ACTIONS, Driver
+from speed_agents.driver.batch import NO_ACTIONS, Driver
 from speed_agents.players import PlayerLike, load
 from speed_agents.policy import Player, Scripted
-from speed_env import slices
 from speed_env.encodings import encoding_named
 from speed_env.engine import setup
-from speed_env.engine.state import SIGHT, Array
+from speed_env.engine.state import SIGHT
 from speed_env.errors import StateError
-from speed_env.recycling import Recycler
 from speed_env.reflexes import Reflexes
 from speed_env.rules import Rules
+from speed_env.support import slices
+from speed_env.support.arrays import Array, Recycler
 
 LEARNER, OPPONENT = 0, 1
 
 
-class LearnerTables:
+class LearnerBatch:
     """Steps from one of the learner's choices to the next.
 
-    After a step, `reports` holds each table's reward and result and `final_observations` the last
+    After a step, `step_results` holds each table's reward and result and `final_observations` the last
     observation of each game that ended. Both are written over by the next step.
     """
 
@@ -40,8 +40,8 @@ class LearnerTables:
     ) -> None:
         self.encoding = encoding_named(encoding)
         self.driver = Driver(count, Rules.preset(rules), tick_ms)
-        self.count = len(self.driver.stations)
-        self.reports = np.zeros(self.count, loop.REPORT)
+        self.count = len(self.driver.seated_games)
+        self.step_results = np.zeros(self.count, loop.STEP_RESULT)
         self.final_observations = np.zeros(
             (self.count if resets_in_same_step else 0, self.encoding.size), np.float32
         )
@@ -67,7 +67,7 @@ class LearnerTables:
             self.driver.games["episode"] += 1
         else:
             self.seed = setup.check_seed(seed)
-            self.driver.key_games(self.seed, self.driver.all_tables)
+            self.driver.key_games(self.seed, self.driver.all_rows)
         self.driver.forget_games()
         return self._run(loop.START, NO_ACTIONS, deck)
 
@@ -83,8 +83,8 @@ class LearnerTables:
             np.empty((1, encoding.actions), np.int8),
         )
         unfinished, _ = loop.step_learners(
-            driver.stations, driver.all_tables, LEARNER, action, encoding.code, self.shaping, setup.NO_DECK,
-            driver.scratch, driver.log.rows, self.reports, observations, masks, self.final_observations,
+            driver.seated_games, driver.all_rows, LEARNER, action, encoding.code, self.shaping, setup.NO_DECK,
+            driver.scratch, driver.log.rows, self.step_results, observations, masks, self.final_observations,
         )  # fmt: skip
         if unfinished:
             self._let_opponents_answer(observations, masks)
@@ -98,7 +98,7 @@ class LearnerTables:
     def _run(self, seat: int, actions: Array, deck: Array) -> tuple[Array, Array]:
         observations = self._observations.take()
         masks = np.empty((self.count, self.encoding.actions), np.int8)
-        tables = self.driver.all_tables
+        tables = self.driver.all_rows
         counts = slices.map_over(
             self._slices,
             lambda part: self._advance(tables[part], seat, actions[part], deck, observations, masks),
@@ -120,7 +120,7 @@ class LearnerTables:
         self, tables: Array, seat: int, actions: Array, deck: Array, observations: Array, masks: Array
     ) -> tuple[int, int]:
         return loop.step_learners(
-            self.driver.stations, tables, seat, actions, self.encoding.code, self.shaping, deck,
-            np.empty(1, SIGHT), self.driver.log.rows, self.reports, observations, masks,
+            self.driver.seated_games, tables, seat, actions, self.encoding.code, self.shaping, deck,
+            np.empty(1, SIGHT), self.driver.log.rows, self.step_results, observations, masks,
             self.final_observations,
         )  # fmt: skip

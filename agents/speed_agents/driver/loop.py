@@ -1,8 +1,8 @@
-"""The compiled loop. A station is one game with its two seats' strategies."""
+"""The compiled loop. A seated is one game with its two seats' strategies."""
 
 from typing import Annotated, Protocol
 
-from speed_agents.driver.strategies import choose
+from speed_agents.policies.strategies import choose
 from speed_env.engine.chance import POLICY, mix, stream
 from speed_env.engine.clock import act, forfeit, is_asked, next_ask, next_event, run_tick, start_game
 from speed_env.engine.jit import compiled, entry_point, inlined
@@ -11,16 +11,16 @@ from speed_env.engine.sight import SLOTS, decode, encode, lead, look, result
 from speed_env.engine.state import (
     NEVER,
     OVER,
-    Array,
-    Body,
     Flag,
     Float,
-    Game,
+    GameState,
     Int,
+    ReflexState,
     Sight,
     Small,
     dtype_of,
 )
+from speed_env.support.arrays import Array
 
 # In place of a scripted strategy's number.
 HANDED_OUT = -1  # The loop stops, and Python answers.
@@ -33,13 +33,13 @@ START, NOBODY = -1, -2
 
 
 class Lineup(Protocol):
-    bodies: Annotated[Array, Body, 2]
+    reflexes: Annotated[Array, ReflexState, 2]
     strategies: Annotated[Array, "i4", 2]
     players: Annotated[Array, "i4", 2]  # places in the driver's list
 
 
-class Station(Protocol):
-    game: Game
+class SeatedGame(Protocol):
+    game: GameState
     next_lineup: Lineup  # takes its seats at the next deal
     strategies: Annotated[Array, "i4", 2]
     players: Annotated[Array, "i4", 2]
@@ -51,7 +51,7 @@ class Station(Protocol):
     stepped_lead: Int
 
 
-class Report(Protocol):
+class StepResult(Protocol):
     """What a learner's step came to."""
 
     reward: Float
@@ -61,54 +61,58 @@ class Report(Protocol):
     result: Small
 
 
-STATION = dtype_of(Station)
-REPORT = dtype_of(Report)
+SEATED_GAME = dtype_of(SeatedGame)
+STEP_RESULT = dtype_of(StepResult)
 
 
 @compiled
-def take_seats(station: Station, deck: Array) -> None:
+def take_seats(seated: SeatedGame, deck: Array) -> None:
     for seat in range(2):
-        body, wanted = station.game.players[seat].body, station.next_lineup.bodies[seat]
-        body.reaction_ms, body.chain_ms, body.jitter = wanted.reaction_ms, wanted.chain_ms, wanted.jitter
-        body.lognormal, body.is_person = wanted.lognormal, wanted.is_person
-        station.strategies[seat] = station.next_lineup.strategies[seat]
-        station.players[seat] = station.next_lineup.players[seat]
-    start_game(station.game, deck)
-    station.is_fresh = True
+        reflexes, wanted = seated.game.players[seat].reflexes, seated.next_lineup.reflexes[seat]
+        reflexes.reaction_ms, reflexes.chain_ms, reflexes.jitter = (
+            wanted.reaction_ms,
+            wanted.chain_ms,
+            wanted.jitter,
+        )
+        reflexes.lognormal, reflexes.is_person = wanted.lognormal, wanted.is_person
+        seated.strategies[seat] = seated.next_lineup.strategies[seat]
+        seated.players[seat] = seated.next_lineup.players[seat]
+    start_game(seated.game, deck)
+    seated.is_fresh = True
 
 
 @compiled
-def answer(station: Station, seat: int, action: int, log: Array) -> None:
+def answer(seated: SeatedGame, seat: int, action: int, log: Array) -> None:
     if action == FORFEIT:
-        forfeit(station.game, seat)
-    elif act(station.game, seat, action, True) and station.is_logged:
-        note_throw(log, station.game, seat)
+        forfeit(seated.game, seat)
+    elif act(seated.game, seat, action, True) and seated.is_logged:
+        note_throw(log, seated.game, seat)
 
 
 @compiled
-def play_on(station: Station, until: int, sight: Sight, log: Array) -> None:
+def play_on(seated: SeatedGame, until: int, sight: Sight, log: Array) -> None:
     """Advance until the game ends, a seat waits for Python, or the clock reaches `until`."""
-    game = station.game
+    game = seated.game
     while True:
         next_at = NEVER
         for seat in range(2):
-            strategy = station.strategies[seat]
+            strategy = seated.strategies[seat]
             asked = strategy != NOT_ASKED and is_asked(game, game.players[seat])
-            station.waiting[seat] = asked and strategy == HANDED_OUT
+            seated.waiting[seat] = asked and strategy == HANDED_OUT
             if asked and strategy >= 0:
                 look(game, seat, sight)
-                answer(station, seat, choose(strategy, sight, game.setup, stream(game, POLICY + seat)), log)
+                answer(seated, seat, choose(strategy, sight, game.rules, stream(game, POLICY + seat)), log)
             if strategy != NOT_ASKED:
                 next_at = min(next_at, next_ask(game, game.players[seat]))
-        station.next_at = min(next_at, next_event(game))
-        if station.waiting[0] or station.waiting[1] or game.phase == OVER or game.now >= until:
+        seated.next_at = min(next_at, next_event(game))
+        if seated.waiting[0] or seated.waiting[1] or game.phase == OVER or game.now >= until:
             return
-        run_tick(game, min(station.next_at, until))
+        run_tick(game, min(seated.next_at, until))
 
 
 @entry_point
 def advance(
-    stations: Array,
+    seated_games: Array,
     tables: Array,
     seat: int,
     actions: Array,
@@ -119,26 +123,26 @@ def advance(
 ) -> None:
     """At each of the tables: deal, or take a seat's answer, or neither; then play on."""
     for place in range(len(tables)):
-        station: Station = stations[tables[place]]
+        seated: SeatedGame = seated_games[tables[place]]
         if seat == START:
-            take_seats(station, deck)
+            take_seats(seated, deck)
         elif seat != NOBODY:
-            answer(station, seat, actions[place], log)
-        play_on(station, until, scratch[0], log)
+            answer(seated, seat, actions[place], log)
+        play_on(seated, until, scratch[0], log)
 
 
 @entry_point
-def gather(stations: Array, tables: Array, seat: int, sights: Array, streams: Array) -> None:
+def gather(seated_games: Array, tables: Array, seat: int, sights: Array, streams: Array) -> None:
     """The seat's sight at each of the tables, and the key of its policy's randomness in that game."""
     for place in range(len(tables)):
-        game: Game = stations[tables[place]].game
+        game: GameState = seated_games[tables[place]].game
         look(game, seat, sights[place])
         streams[place] = mix(mix(game.episode_key, -1), POLICY + seat)
 
 
 @entry_point
 def step_learners(
-    stations: Array,
+    seated_games: Array,
     tables: Array,
     seat: int,
     actions: Array,
@@ -147,7 +151,7 @@ def step_learners(
     deck: Array,
     scratch: Array,
     log: Array,
-    reports: Array,
+    step_results: Array,
     observations: Array,
     masks: Array,
     final_observations: Array,
@@ -161,47 +165,47 @@ def step_learners(
     unfinished = ended = 0
     for place in range(len(tables)):
         table = tables[place]
-        station: Station = stations[table]
-        game, report = station.game, reports[table]
+        seated: SeatedGame = seated_games[table]
+        game, report = seated.game, step_results[table]
         if seat == START or (seat == 0 and report.ended and not final_observations.size):
             game.episode += seat != START
-            take_seats(station, deck)
+            take_seats(seated, deck)
             report.reward = report.elapsed_ms = report.result = 0
             report.ended = False
         else:
             action = actions[place]
             if seat == 0:
                 # The first step also answers for the cards shed before the learner's first choice.
-                station.stepped_at, station.stepped_lead = game.now, 0 if station.is_fresh else lead(game)
-                station.is_fresh = False
+                seated.stepped_at, seated.stepped_lead = game.now, 0 if seated.is_fresh else lead(game)
+                seated.is_fresh = False
                 if encoding != SLOTS:
                     look(game, seat, sight)
                     action = decode(sight, encoding, action)
-            answer(station, seat, action, log)
+            answer(seated, seat, action, log)
         while True:
-            play_on(station, NEVER, sight, log)
-            if station.waiting[1]:
+            play_on(seated, NEVER, sight, log)
+            if seated.waiting[1]:
                 unfinished += 1
                 break
             look(game, 0, sight)
             encode(sight, encoding, observations[table], masks[table])
             # A game that ends before the learner's first choice is reported on its first step.
-            if station.is_fresh or not report_step(station, shaping, report) or not final_observations.size:
+            if seated.is_fresh or not report_step(seated, shaping, report) or not final_observations.size:
                 break
             ended += 1
             for index in range(observations.shape[1]):
                 final_observations[table, index] = observations[table, index]
             game.episode += 1
-            take_seats(station, deck)
+            take_seats(seated, deck)
     return unfinished, ended
 
 
 @inlined
-def report_step(station: Station, shaping: float, report: Report) -> bool:
-    game = station.game
+def report_step(seated: SeatedGame, shaping: float, report: StepResult) -> bool:
+    game = seated.game
     report.ended = game.phase == OVER
     report.result = result(game) if report.ended else 0
-    report.reward = report.result + shaping * (lead(game) - station.stepped_lead)
-    report.elapsed_ms = game.now - station.stepped_at
-    report.opponent = station.players[1]
+    report.reward = report.result + shaping * (lead(game) - seated.stepped_lead)
+    report.elapsed_ms = game.now - seated.stepped_at
+    report.opponent = seated.players[1]
     return report.ended

@@ -15,8 +15,8 @@ import numpy as np
 
 import speed_agents
 from speed_agents.bot import Bot, BotPolicy, action_of
-from speed_agents.bot_files import FileBotPolicy, describe_error
-from speed_agents.hosting import wire
+from speed_agents.hosting import protocol
+from speed_agents.policies.bot_file import FileBotPolicy, describe_error
 from speed_env.engine.state import SIGHT
 from speed_env.errors import InputError
 from speed_env.rules import Rules
@@ -34,12 +34,12 @@ class Server:
     rules: Rules
     timeout_s: float
 
-    def __init__(self, black_box: mmap.mmap) -> None:
-        self.black_box = black_box
+    def __init__(self, status_file: mmap.mmap) -> None:
+        self.status_file = status_file
         self.bots: dict[int, Bot] = {}
         self.unborn: dict[int, int] = {}
 
-    def load(self, request: wire.Header, _: bytes) -> tuple[wire.Header, bytes]:
+    def load(self, request: protocol.Header, _: bytes) -> tuple[protocol.Header, bytes]:
         self.path = Path(request["path"])
         sys.dont_write_bytecode = True  # Leave no __pycache__ in the author's folder.
         sys.argv = [str(self.path)]
@@ -54,20 +54,20 @@ class Server:
             return _failure(f"{self.path} failed to load: {describe_error(error, self.path)}", error), b""
         return {}, b""
 
-    def begin(self, request: wire.Header, _: bytes) -> tuple[wire.Header, bytes]:
+    def begin(self, request: protocol.Header, _: bytes) -> tuple[protocol.Header, bytes]:
         self.bots, self.unborn = {}, {}
         self.rules, self.timeout_s = Rules(**request["rules"]), request["timeout_s"] or float("inf")
         _seed_global_generators(request["seed"])
         return {}, b""
 
-    def ask(self, request: wire.Header, data: bytes) -> tuple[wire.Header, bytes]:
+    def ask(self, request: protocol.Header, data: bytes) -> tuple[protocol.Header, bytes]:
         """The actions for the rows, up to the first on which the bot fails."""
         self.unborn.update(request["new_games"])
         views = views_of(np.frombuffer(data, SIGHT), self.rules)
         actions, reply, slowest = bytearray(), {}, 0.0
         first_started = started = time.perf_counter()
         for row, (seat, view) in enumerate(zip(request["seats"], views, strict=True)):
-            wire.PROGRESS.pack_into(self.black_box, 0, row)
+            protocol.PROGRESS.pack_into(self.status_file, 0, row)
             try:
                 if seat in self.unborn:
                     self.bots[seat] = self.policy.new_bot(self.unborn.pop(seat))
@@ -94,7 +94,7 @@ def _seed_global_generators(seed: int) -> None:
     np.random.seed(seed % 2**32)
 
 
-def _failure(reason: str, error: BaseException | None) -> wire.Header:
+def _failure(reason: str, error: BaseException | None) -> protocol.Header:
     text = ""
     if error is not None:
         frames, ours = error.__traceback__, str(Path(speed_agents.__file__).parent)
@@ -109,28 +109,28 @@ def _failure(reason: str, error: BaseException | None) -> wire.Header:
 def _take_over_streams() -> tuple[IO[bytes], IO[bytes], mmap.mmap]:
     """Move the parent's three channels aside, and leave the bot nothing to read and nowhere to print."""
     sys.stdout.flush()
-    requests, replies, black_box = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"), os.dup(2)
+    requests, replies, status_file = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"), os.dup(2)
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)
-    faulthandler.enable(black_box, all_threads=False)
+    faulthandler.enable(status_file, all_threads=False)
     if sys.platform != "win32":
-        faulthandler.register(signal.SIGUSR1, black_box, all_threads=False)
-    return requests, replies, mmap.mmap(black_box, wire.PROGRESS.size)
+        faulthandler.register(signal.SIGUSR1, status_file, all_threads=False)
+    return requests, replies, mmap.mmap(status_file, protocol.PROGRESS.size)
 
 
 def main() -> None:
-    requests, replies, black_box = _take_over_streams()
-    server = Server(black_box)
-    replies.write(b"\n" + wire.GREETING)
+    requests, replies, status_file = _take_over_streams()
+    server = Server(status_file)
+    replies.write(b"\n" + protocol.GREETING)
     while True:
         try:
-            request, data = wire.receive(requests)
+            request, data = protocol.receive(requests)
         except EOFError:
             os._exit(0)  # Without waiting for any thread that the bot started.
         reply = getattr(server, request["do"])(request, data)
-        wire.PROGRESS.pack_into(black_box, 0, wire.IDLE)
-        wire.send(replies, *reply)
+        protocol.PROGRESS.pack_into(status_file, 0, protocol.IDLE)
+        protocol.send(replies, *reply)
 
 
 if __name__ == "__main__":

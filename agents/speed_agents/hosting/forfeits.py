@@ -7,7 +7,7 @@ from speed_agents.hosting.host import BotError, BotFile, HostDiedError
 from speed_agents.hosting.policy import HostedChooser
 from speed_agents.hosting.pool import HostPool
 from speed_agents.policy import Chooser, Policy, Question
-from speed_env.engine.state import Array
+from speed_env.support.arrays import Array
 
 
 class ForfeitingChooser(HostedChooser, Policy):
@@ -20,7 +20,7 @@ class ForfeitingChooser(HostedChooser, Policy):
     def __init__(self, bot: BotFile, pool: HostPool, move_timeout_s: float, max_failures: int) -> None:
         super().__init__(bot, pool, move_timeout_s)
         self.failures: list[tuple[int, BotError]] = []
-        """With the table of each."""
+        """With the row of each."""
         self.forfeits = 0
         self._max_failures = max_failures
         self._answered: list[Question] = []

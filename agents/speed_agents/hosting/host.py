@@ -12,11 +12,11 @@ import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from speed_agents.hosting import wire
-from speed_agents.hosting.tether import Tether
-from speed_env.engine.state import Array
+from speed_agents.hosting import protocol
+from speed_agents.hosting.process_group import ProcessGroup
 from speed_env.errors import InputError
 from speed_env.rules import Rules
+from speed_env.support.arrays import Array
 
 LOAD_TIMEOUT_S = 120.0
 _POLL_S = 0.05
@@ -64,19 +64,19 @@ class Host:
         self._requests = 0
         self._was_late = self._is_killed = False
         self._busy, self._killing, self._talking = threading.Event(), threading.Lock(), threading.RLock()
-        self._black_box = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-        self._black_box.write(wire.PROGRESS.pack(wire.IDLE))
-        self._progress = mmap.mmap(self._black_box.fileno(), wire.PROGRESS.size)
+        self._status_file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        self._status_file.write(protocol.PROGRESS.pack(protocol.IDLE))
+        self._progress = mmap.mmap(self._status_file.fileno(), protocol.PROGRESS.size)
         # One thread each, since there may be a host on every core; and the same order in every set.
         defaults = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
-        self._tether = Tether(
+        self._group = ProcessGroup(
             [sys.executable, "-P", "-m", "speed_agents.hosting.child"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=self._black_box,
+            stderr=self._status_file,
             env=defaults | dict(os.environ) | {"PYTHONIOENCODING": "utf-8:replace"},
         )
-        process = self._tether.process
+        process = self._group.process
         assert process.stdin is not None
         assert process.stdout is not None
         self._to, self._from = process.stdin, process.stdout
@@ -84,7 +84,7 @@ class Host:
 
     @property
     def is_alive(self) -> bool:
-        return self._owner == os.getpid() and not self._is_killed and self._tether.process.poll() is None
+        return self._owner == os.getpid() and not self._is_killed and self._group.process.poll() is None
 
     def load(self) -> None:
         request = {"do": "load", "path": str(self.bot.path), "class_name": self.bot.class_name}
@@ -120,7 +120,7 @@ class Host:
         with self._killing:
             if not self._is_killed and self._owner == os.getpid():
                 self._is_killed = True
-                self._tether.cut()
+                self._group.cut()
                 self._busy.set()
 
     def close(self) -> None:
@@ -128,24 +128,24 @@ class Host:
             return
         self.kill()
         with self._talking, self._killing:
-            for resource in (self._to, self._from, self._progress, self._black_box):
+            for resource in (self._to, self._from, self._progress, self._status_file):
                 with contextlib.suppress(OSError):
                     resource.close()
 
     def _exchange(
-        self, request: wire.Header, data: bytes, limit_s: float | None
-    ) -> tuple[wire.Header, bytes]:
+        self, request: protocol.Header, data: bytes, limit_s: float | None
+    ) -> tuple[protocol.Header, bytes]:
         with self._talking:
-            if self._black_box.closed:
+            if self._status_file.closed:
                 raise HostDiedError("its process was stopped")
             self._limit_s = limit_s
             self._requests += 1
             self._busy.set()
             try:
-                wire.send(self._to, request, data)
-                while self._requests == 1 and self._from.readline() not in (wire.GREETING, b""):
+                protocol.send(self._to, request, data)
+                while self._requests == 1 and self._from.readline() not in (protocol.GREETING, b""):
                     pass
-                reply = wire.receive(self._from)
+                reply = protocol.receive(self._from)
             except (EOFError, OSError, ValueError):
                 raise self._post_mortem() from None
             except BaseException:  # Ctrl-C: the answer that is still to come would be taken for the next.
@@ -157,7 +157,7 @@ class Host:
             return reply
 
     def _row(self) -> int:
-        return int(wire.PROGRESS.unpack(self._progress)[0])
+        return int(protocol.PROGRESS.unpack(self._progress)[0])
 
     def _watch(self) -> None:
         # Counts polls, not seconds, so that time spent suspended is not held against the bot.
@@ -170,14 +170,14 @@ class Host:
                 place = (self._requests, self._row())
             seen, polls = place, polls + 1 if place == seen and self._busy.is_set() else 0
             limit_s = self._limit_s
-            if limit_s is not None and place[1] == wire.IDLE:
+            if limit_s is not None and place[1] == protocol.IDLE:
                 limit_s = max(limit_s, _OWN_WORK_TIMEOUT_S)
             if limit_s is not None and polls * _POLL_S > limit_s:
                 self._was_late = True
-                self._tether.ask_for_traceback()
+                self._group.ask_for_traceback()
                 time.sleep(2 * _POLL_S)
                 self.kill()
-            elif self._tether.process.poll() is not None:  # A child of the bot's may hold the pipe open.
+            elif self._group.process.poll() is not None:  # A child of the bot's may hold the pipe open.
                 self.kill()
 
     def _lateness(self) -> str:
@@ -185,12 +185,12 @@ class Host:
 
     def _post_mortem(self) -> HostDiedError:
         with contextlib.suppress(subprocess.TimeoutExpired):
-            self._tether.process.wait(1)  # For its own exit status, not that of our kill.
+            self._group.process.wait(1)  # For its own exit status, not that of our kill.
         self.kill()
-        self._black_box.seek(wire.PROGRESS.size)
-        last_words = self._black_box.read(_MAX_LAST_WORDS).decode(errors="replace")
+        self._status_file.seek(protocol.PROGRESS.size)
+        last_words = self._status_file.read(_MAX_LAST_WORDS).decode(errors="replace")
         lines = [line for line in last_words.splitlines() if _is_about_the_bot(line)]
-        reason = self._lateness() if self._was_late else _exit_text(self._tether.process.returncode)
+        reason = self._lateness() if self._was_late else _exit_text(self._group.process.returncode)
         error = HostDiedError(reason, "\n".join(lines).strip())
         error.row = max(0, self._row())
         self.close()

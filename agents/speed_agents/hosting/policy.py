@@ -11,9 +11,9 @@ from speed_agents.functions import USERS_REFLEXES
 from speed_agents.hosting.host import Answers, BotError, BotFile, Host
 from speed_agents.hosting.pool import HostPool
 from speed_agents.players import load
+from speed_agents.policies.spelling import Spelling
 from speed_agents.policy import Chooser, Player, Policy, Question
-from speed_agents.spelling import Spelling
-from speed_env.engine.state import Array
+from speed_env.support.arrays import Array
 
 
 def load_hosted(spelling: str | os.PathLike[str]) -> Player:

@@ -5,11 +5,11 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Self
 
-from speed_agents.executors import Workers
 from speed_agents.hosting.bundle import Bundle
 from speed_agents.hosting.host import BotFile
 from speed_agents.tournament import worker_bots
-from speed_agents.tournament.jobs import Job, Outcome, play_job
+from speed_agents.tournament.jobs import Job, JobResult, play_job
+from speed_agents.workers.executors import Workers
 
 HOSTS_KEPT = 64
 """Idle hosts over all workers. Each holds about 45 MB, and spares the next job most of a second."""
@@ -23,14 +23,14 @@ class Dispatcher:
         self._jobs: Iterator[Job] = iter(())
         self._sent_back: deque[Job] = deque()
 
-    def play(self, jobs: Iterable[Job]) -> Iterator[Outcome]:
-        """The jobs' outcomes, as they finish."""
+    def play(self, jobs: Iterable[Job]) -> Iterator[JobResult]:
+        """The jobs' results, as they finish."""
         self._jobs = iter(jobs)
-        for job, outcome in self._workers.run(play_job, self):
-            if outcome is None:
+        for job, result in self._workers.run(play_job, self):
+            if result is None:
                 self._sent_back.append(job)
             else:
-                yield outcome
+                yield result
 
     def __iter__(self) -> Self:
         return self

@@ -12,10 +12,10 @@ from pathlib import Path
 from speed_agents.functions import USERS_REFLEXES
 from speed_agents.hosting import bundle
 from speed_agents.hosting.host import BotFile
-from speed_agents.network import Network
 from speed_agents.players import load, shipped
+from speed_agents.policies.network import Network
+from speed_agents.policies.spelling import Spelling
 from speed_agents.policy import Policy, Scripted
-from speed_agents.spelling import Spelling
 from speed_env.errors import InputError
 from speed_env.reflexes import Reflexes
 
@@ -65,8 +65,8 @@ def enter_one(spelling: Spelling) -> Entrant:
     name = spelling.source + class_part
     if spelling.suffix == ".py":
         path = spelling.existing_file().resolve()
-        body, bot = spelling.reflexes or USERS_REFLEXES, BotFile(path, spelling.class_name)
-        return Entrant(name, f"{path}{class_part}", body, bundle.fingerprint(path), bot)
+        reflexes, bot = spelling.reflexes or USERS_REFLEXES, BotFile(path, spelling.class_name)
+        return Entrant(name, f"{path}{class_part}", reflexes, bundle.fingerprint(path), bot)
     player = load(spelling.source)
     source = spelling.source if spelling.source in shipped() else str(spelling.existing_file().resolve())
     fingerprint = _weights_hash(player.policy) if isinstance(player.policy, Network) else ""

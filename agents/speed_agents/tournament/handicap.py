@@ -11,13 +11,13 @@ from scipy import special
 from speed_agents.evaluation import pair_interval, pairs_in
 from speed_agents.tournament.dispatch import Dispatcher
 from speed_agents.tournament.entrants import Entrant
-from speed_agents.tournament.jobs import Job, Terms, deals_in_a_job
-from speed_agents.tournament.ledger import Score
-from speed_agents.tournament.plan import DEALS_APART
+from speed_agents.tournament.jobs import Conditions, Job, deals_in_a_job
+from speed_agents.tournament.schedule import DEALS_APART
+from speed_agents.tournament.totals import Score
 from speed_env.engine.setup import check_hold_limit
 from speed_env.errors import InputError
 from speed_env.reflexes import Reflexes
-from speed_env.text import printable
+from speed_env.support.text import printable
 
 FASTEST_MS = 10
 """One tick."""
@@ -47,32 +47,32 @@ class BreakEven:
     probes: list[Probe]
 
 
-class Search:
+class HandicapSearch:
     """Plays `player` with its reflexes scaled, chain included. Each probe has fresh deals."""
 
     def __init__(
         self,
         player: Entrant,
         opponent: Entrant,
-        terms: Terms,
+        conditions: Conditions,
         dispatcher: Dispatcher,
         show_progress: Callable[[int], None] = lambda games: None,
     ) -> None:
-        check_hold_limit(terms.rules, opponent.reflexes, opponent.name)
+        check_hold_limit(conditions.rules, opponent.reflexes, opponent.name)
         if player.reflexes.reaction_ms < FASTEST_MS:
             player = player.at(dataclasses.replace(player.reflexes, reaction_ms=FASTEST_MS))
         self.games = 0
         self.failures: tuple[list[str], list[str]] = ([], [])
-        self._player, self._opponent, self._terms = player, opponent, terms
+        self._player, self._opponent, self._conditions = player, opponent, conditions
         self._dispatcher, self._show_progress = dispatcher, show_progress
         self._probes = 0
         stretch = player.reflexes.longest_ms / player.reflexes.reaction_ms
-        self._slowest_ms = max(FASTEST_MS, math.floor(terms.rules.hold_limit_ms / stretch) - 1)
+        self._slowest_ms = max(FASTEST_MS, math.floor(conditions.rules.hold_limit_ms / stretch) - 1)
 
     def reflexes_at(self, reaction_ms: float) -> Reflexes:
-        body = self._player.reflexes
-        chain_ms = body.chain_ms and round(body.chain_ms * reaction_ms / body.reaction_ms, 2)
-        return dataclasses.replace(body, reaction_ms=round(reaction_ms, 2), chain_ms=chain_ms)
+        reflexes = self._player.reflexes
+        chain_ms = reflexes.chain_ms and round(reflexes.chain_ms * reaction_ms / reflexes.reaction_ms, 2)
+        return dataclasses.replace(reflexes, reaction_ms=round(reaction_ms, 2), chain_ms=chain_ms)
 
     def run(self, games: int) -> BreakEven:
         """Halve the range with few games, then fit a line to five probes of `games` around what is left."""
@@ -102,21 +102,21 @@ class Search:
         sides = [(self._player.at(self.reflexes_at(time)), self._opponent) for time in times]
         deals = [range(n * DEALS_APART, n * DEALS_APART + pairs) for n in range(first_probe, self._probes)]
         jobs = (
-            Job(place, sides[place], deals[place][start : start + size], self._terms)
+            Job(place, sides[place], deals[place][start : start + size], self._conditions)
             for place in range(len(probes))
             for start in range(0, pairs, size)
         )
-        for outcome in self._dispatcher.play(jobs):
-            for failure in outcome.failures:
+        for result in self._dispatcher.play(jobs):
+            for failure in result.failures:
                 reasons = self.failures[failure.side]
                 reasons.append(failure.reason)
                 if failure.game is None:
                     raise InputError(printable(failure.reason))
-                if len(reasons) >= self._terms.max_failures:
+                if len(reasons) >= self._conditions.max_failures:
                     name = sides[0][failure.side].name
                     raise InputError(printable(f"{name} failed in {len(reasons)} games: {reasons[0]}"))
-            probes[outcome.job].score.add(outcome)
-            self.games += 2 * sum(map(sum, outcome.pairs))
+            probes[result.job].score.add(result)
+            self.games += 2 * sum(map(sum, result.pairs))
             self._show_progress(self.games)
         return probes
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from speed_agents.driver.tables import Driver
+from speed_agents.driver.batch import Driver
 from speed_agents.evaluation import PAIRS_IN_A_BATCH, half_points, play_pairs
 from speed_agents.hosting.bundle import Bundle
 from speed_agents.hosting.forfeits import ForfeitingChooser
@@ -18,10 +18,11 @@ from speed_agents.policy import Player, Scripted
 from speed_agents.tournament import worker_bots
 from speed_agents.tournament.entrants import Entrant
 from speed_env.encodings import ENV_VERSION
-from speed_env.engine.state import Array, Tally, dtype_of
+from speed_env.engine.state import Tally, dtype_of
 from speed_env.errors import InputError, number, whole_number
 from speed_env.replay import Deal, Replay
 from speed_env.rules import Rules
+from speed_env.support.arrays import Array
 
 COUNTS: tuple[str, ...] = dtype_of(Tally).names or ()
 
@@ -32,7 +33,7 @@ MAX_FAILURES = 10**6
 
 
 @dataclass(frozen=True)
-class Terms:
+class Conditions:
     """What all the games of a tournament are played under."""
 
     rules: Rules
@@ -42,10 +43,10 @@ class Terms:
     env_version: int = ENV_VERSION
 
 
-def check_terms(terms: Terms) -> Terms:
-    number("the move timeout, in seconds,", terms.move_timeout_s, 0.001, MAX_MOVE_TIMEOUT_S)
-    whole_number("the failures allowed", terms.max_failures, 1, MAX_FAILURES)
-    return terms
+def check_conditions(conditions: Conditions) -> Conditions:
+    number("the move timeout, in seconds,", conditions.move_timeout_s, 0.001, MAX_MOVE_TIMEOUT_S)
+    whole_number("the failures allowed", conditions.max_failures, 1, MAX_FAILURES)
+    return conditions
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Job:
     number: int
     sides: tuple[Entrant, Entrant]
     deals: range
-    terms: Terms
+    conditions: Conditions
     hosts_kept: int = 2
     bundles: tuple[Bundle | str | None, ...] = (None, None)
     """For a worker without our disk: each bot's files, or their digest if it may have them already."""
@@ -69,7 +70,7 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class JobResult:
     """Plain values, as the journal holds them."""
 
     job: int
@@ -94,26 +95,26 @@ def deals_in_a_job(first: Entrant, second: Entrant) -> int:
     return 8 * PAIRS_IN_A_BATCH if is_scripted else PAIRS_IN_A_BATCH
 
 
-def play_job(job: Job) -> Outcome | None:
+def play_job(job: Job) -> JobResult | None:
     """None asks for the job again with its bots' files."""
     try:
-        return _Sitting(job).play()
+        return _JobRun(job).play()
     except worker_bots.FilesWantedError:
         return None
 
 
-def replay_game(job: Job, game: int) -> tuple[Outcome, Replay]:
+def replay_game(job: Job, game: int) -> tuple[JobResult, Replay]:
     """Play the whole job again, since a game can depend on its batch, and keep that one game."""
-    sitting = _Sitting(job, game)
-    outcome = sitting.play()
-    if sitting.replay is None:
-        raise InputError(outcome.failures[0].reason)
-    return outcome, sitting.replay
+    job_run = _JobRun(job, game)
+    result = job_run.play()
+    if job_run.replay is None:
+        raise InputError(result.failures[0].reason)
+    return result, job_run.replay
 
 
-class _Sitting:
+class _JobRun:
     def __init__(self, job: Job, logged_game: int | None = None) -> None:
-        if job.terms.env_version != ENV_VERSION:
+        if job.conditions.env_version != ENV_VERSION:
             raise InputError("a worker has another version of Speed's rules: install the same release on all")
         self.replay: Replay | None = None
         self._job, self._logged_game = job, logged_game
@@ -125,17 +126,17 @@ class _Sitting:
             if isinstance(entrant.strategy, BotFile)
         }
 
-    def play(self) -> Outcome:
+    def play(self) -> JobResult:
         forfeits = [0, 0]
         with worker_bots.in_use(self._job.hosts_kept), _ONE_THREAD:
             failures = [failure for side in self._bots for failure in self._load(side)]
             if not failures:
                 for side, chooser in self._play_batches().items():
-                    failures += [self._failure(side, table, error) for table, error in chooser.failures]
+                    failures += [self._failure(side, row, error) for row, error in chooser.failures]
                     forfeits[side] = chooser.forfeits
         counts = [dict(zip(COUNTS, side, strict=True)) for side in self._counts.tolist()]
         pairs = self._pairs.reshape(3, 3).tolist()
-        return Outcome(self._job.number, pairs, self._rounds, counts, forfeits, failures)
+        return JobResult(self._job.number, pairs, self._rounds, counts, forfeits, failures)
 
     def _load(self, side: int) -> list[Failure]:
         try:
@@ -145,9 +146,9 @@ class _Sitting:
         return []
 
     def _play_batches(self) -> dict[int, ForfeitingChooser]:
-        job, terms = self._job, self._job.terms
+        job, conditions = self._job, self._job.conditions
         choosers = {
-            side: ForfeitingChooser(bot, worker_bots.POOL, terms.move_timeout_s, terms.max_failures)
+            side: ForfeitingChooser(bot, worker_bots.POOL, conditions.move_timeout_s, conditions.max_failures)
             for side, bot in self._bots.items()
         }
         first, second = (
@@ -158,12 +159,12 @@ class _Sitting:
         )
         for start in range(0, len(job.deals), PAIRS_IN_A_BATCH):
             deals = job.deals[start : start + PAIRS_IN_A_BATCH]
-            table = -1 if self._logged_game is None else self._logged_game - 2 * start
-            logged = table if 0 <= table < 2 * len(deals) else None
-            driver = play_pairs(first, second, terms.rules, terms.seed, deals, logged=logged)
+            row = -1 if self._logged_game is None else self._logged_game - 2 * start
+            logged = row if 0 <= row < 2 * len(deals) else None
+            driver = play_pairs(first, second, conditions.rules, conditions.seed, deals, logged=logged)
             self._count(driver)
             if logged is not None:
-                self.replay = driver.replay(Deal(terms.seed, game=deals[logged // 2]))
+                self.replay = driver.replay(Deal(conditions.seed, game=deals[logged // 2]))
         return choosers
 
     def _count(self, driver: Driver) -> None:

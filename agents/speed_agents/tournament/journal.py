@@ -9,27 +9,27 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from speed_agents.tournament.jobs import COUNTS, Failure, Outcome
-from speed_agents.tournament.plan import Plan
-from speed_agents.tournament.plan_file import identity, settings_of
+from speed_agents.tournament.jobs import COUNTS, Failure, JobResult
+from speed_agents.tournament.schedule import Schedule
+from speed_agents.tournament.schedule_file import identity, settings_of
 from speed_env.errors import InputError, whole_number
-from speed_env.json_input import as_int, field_of, parse_json, text_field, whole_field
+from speed_env.support.formats import as_int, field_of, parse_json, text_field, whole_field
 
 MAX_LINE_BYTES = 16 * 2**20
 _MAX_COUNT = 2**53
 
 
 class Journal:
-    """Each line has a checksum of itself and the plan; a bad one is played again."""
+    """Each line has a checksum of itself and the schedule; a bad one is played again."""
 
-    def __init__(self, path: Path, plan: Plan) -> None:
-        self.path, self._plan = path, plan
+    def __init__(self, path: Path, schedule: Schedule) -> None:
+        self.path, self._schedule = path, schedule
         self.damaged_lines: list[int] = []
         """The first few, without a last line that a kill cut short."""
         self._cut_short_at: int | None = None
-        self._plan_checksum = zlib.crc32(identity(settings_of(plan)))
+        self._schedule_checksum = zlib.crc32(identity(settings_of(schedule)))
 
-    def read(self) -> Iterator[Outcome]:
+    def read(self) -> Iterator[JobResult]:
         if not self.path.exists():
             return
         end = 0
@@ -38,15 +38,15 @@ class Journal:
                 text, end = line.removeprefix(codecs.BOM_UTF8.decode("latin-1")).strip(), end + len(line)
                 try:
                     if text:
-                        yield self._outcome_of(parse_json(text))
+                        yield self._result_of(parse_json(text))
                 except InputError:
                     if not line.endswith(("\n", "\r")) and len(line) < MAX_LINE_BYTES:
                         self._cut_short_at = end - len(line)
                     elif len(self.damaged_lines) < 5:
                         self.damaged_lines.append(number)
 
-    def append(self, outcome: Outcome) -> None:
-        content = asdict(outcome)
+    def append(self, result: JobResult) -> None:
+        content = asdict(result)
         line = json.dumps(content | {"check": self._checksum(content)}, separators=(",", ":")) + "\n"
         with self.path.open("a+b") as file:
             if self._cut_short_at is not None:
@@ -59,12 +59,12 @@ class Journal:
             file.write(line.encode())
 
     def _checksum(self, content: dict[str, Any]) -> int:
-        return zlib.crc32(json.dumps(content, sort_keys=True).encode(), self._plan_checksum)
+        return zlib.crc32(json.dumps(content, sort_keys=True).encode(), self._schedule_checksum)
 
-    def _outcome_of(self, content: Any) -> Outcome:
-        job = whole_field(content, "job", 0, self._plan.job_count - 1)
-        games = len(self._plan.games_of(job))
-        outcome = Outcome(
+    def _result_of(self, content: Any) -> JobResult:
+        job = whole_field(content, "job", 0, self._schedule.job_count - 1)
+        games = len(self._schedule.games_of(job))
+        result = JobResult(
             job,
             [[_count(count) for count in _list(row, 3)] for row in _list(field_of(content, "pairs"), 3)],
             _count(field_of(content, "rounds")),
@@ -75,11 +75,11 @@ class Journal:
             [_count(count) for count in _list(field_of(content, "forfeits"), 2)],
             [_failure_of(failure, games) for failure in _list(field_of(content, "failures"))],
         )
-        played = 0 if any(failure.game is None for failure in outcome.failures) else games
-        is_whole = 2 * sum(map(sum, outcome.pairs)) == played and bool(outcome.rounds) == bool(played)
-        if not is_whole or field_of(content, "check") != self._checksum(asdict(outcome)):
+        played = 0 if any(failure.game is None for failure in result.failures) else games
+        is_whole = 2 * sum(map(sum, result.pairs)) == played and bool(result.rounds) == bool(played)
+        if not is_whole or field_of(content, "check") != self._checksum(asdict(result)):
             raise InputError("a damaged line")
-        return outcome
+        return result
 
 
 def _list(value: object, length: int | None = None) -> list[Any]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, sparse, special
 
-from speed_env.engine.state import Array
+from speed_env.support.arrays import Array
 
 ELO_PER_LOGIT = 400 / math.log(10)
 _SCORES = np.linspace(0, 1, 5)

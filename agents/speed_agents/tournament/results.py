@@ -7,9 +7,9 @@ from importlib.metadata import version
 from typing import Any
 
 from speed_agents.evaluation import pair_interval
-from speed_agents.tournament.ledger import Ledger, Score
-from speed_agents.tournament.plan import Pairing
 from speed_agents.tournament.ratings import Rating, fit_ratings
+from speed_agents.tournament.schedule import Pairing
+from speed_agents.tournament.totals import Score, Totals
 from speed_env.rules import PRESETS, Rules
 
 FORMAT = "speed-tournament-results"
@@ -18,43 +18,43 @@ VERSION = 1
 Document = dict[str, Any]
 
 
-def results_of(ledger: Ledger, more_warnings: Sequence[str] = ()) -> Document:
+def results_of(totals: Totals, more_warnings: Sequence[str] = ()) -> Document:
     """It holds no timing, so the same games give the same document."""
-    plan, terms = ledger.plan, ledger.plan.terms
-    names = [entrant.name for entrant in plan.entrants]
-    scores = dict(sorted(ledger.scores.items()))
-    counted = {pairing: score for pairing, score in scores.items() if not ledger.withdrawn.keys() & pairing}
+    schedule, conditions = totals.schedule, totals.schedule.conditions
+    names = [entrant.name for entrant in schedule.entrants]
+    scores = dict(sorted(totals.scores.items()))
+    counted = {pairing: score for pairing, score in scores.items() if not totals.withdrawn.keys() & pairing}
     ratings = fit_ratings({pairing: score.pair_scores for pairing, score in counted.items()})
     players = [
-        _player(ledger, place, scores if place in ledger.withdrawn else counted, ratings.get(place))
+        _player(totals, place, scores if place in totals.withdrawn else counted, ratings.get(place))
         for place in range(len(names))
     ]
     players.sort(key=lambda player: (bool(player["withdrawn"]), player["elo"] is None, -(player["elo"] or 0)))
-    equal_reflexes = len({entrant.reflexes for entrant in plan.entrants}) == 1
+    equal_reflexes = len({entrant.reflexes for entrant in schedule.entrants}) == 1
     warnings = [] if equal_reflexes else [UNEQUAL_REFLEXES]
-    warnings += [f"{names[place]} was withdrawn: {why}" for place, why in sorted(ledger.withdrawn.items())]
+    warnings += [f"{names[place]} was withdrawn: {why}" for place, why in sorted(totals.withdrawn.items())]
     return {
         "format": FORMAT,
         "version": VERSION,
         "speed_version": version("speed-card-game"),
-        "env_version": terms.env_version,
-        "schedule": "gauntlet" if plan.challengers else "round robin",
-        "preset": preset_of(terms.rules),
-        "rules": asdict(terms.rules),
-        "seed": terms.seed,
-        "games_per_pairing": plan.games,
-        "move_timeout_s": terms.move_timeout_s,
-        "max_failures": terms.max_failures,
+        "env_version": conditions.env_version,
+        "schedule": "gauntlet" if schedule.challengers else "round robin",
+        "preset": preset_of(conditions.rules),
+        "rules": asdict(conditions.rules),
+        "seed": conditions.seed,
+        "games_per_pairing": schedule.games,
+        "move_timeout_s": conditions.move_timeout_s,
+        "max_failures": conditions.max_failures,
         "equal_reflexes": equal_reflexes,
-        "warnings": [*warnings, *plan.notes, *more_warnings],
+        "warnings": [*warnings, *schedule.notes, *more_warnings],
         "players": players,
         "pairings": [
-            _pairing(ledger, pairing, scores.get(pairing) or Score(), pairing in counted)
-            for pairing in sorted(plan.pairings)
+            _pairing(totals, pairing, scores.get(pairing) or Score(), pairing in counted)
+            for pairing in sorted(schedule.pairings)
         ],
         "failures": [
             asdict(incident) | {"player": names[incident.player], "opponent": names[incident.opponent]}
-            for incident in ledger.incidents
+            for incident in totals.incidents
         ],
     }
 
@@ -73,8 +73,8 @@ def preset_of(rules: Rules) -> str:
     return "house"
 
 
-def _pairing(ledger: Ledger, pairing: Pairing, score: Score, is_counted: bool) -> Document:
-    first, second = (ledger.plan.entrants[place] for place in pairing)
+def _pairing(totals: Totals, pairing: Pairing, score: Score, is_counted: bool) -> Document:
+    first, second = (totals.schedule.entrants[place] for place in pairing)
     losses, draws, wins = score.losses_draws_wins
     return {
         "a": first.name,
@@ -94,8 +94,8 @@ def _pairing(ledger: Ledger, pairing: Pairing, score: Score, is_counted: bool) -
     }
 
 
-def _player(ledger: Ledger, place: int, scores: dict[Pairing, Score], rating: Rating | None) -> Document:
-    entrant = ledger.plan.entrants[place]
+def _player(totals: Totals, place: int, scores: dict[Pairing, Score], rating: Rating | None) -> Document:
+    entrant = totals.schedule.entrants[place]
     total: Counter[str] = Counter()
     for pairing, score in scores.items():
         if place in pairing:
@@ -114,8 +114,8 @@ def _player(ledger: Ledger, place: int, scores: dict[Pairing, Score], rating: Ra
         "chain_length": _ratio(total["landed"], total["landed"] - total["landed_chains"]),
         **{name: total[name] for name in ("rounds", "races_lost", "misplays", "forfeits")},
         "forced_plays": total["forced"],
-        "failures": ledger.failures[place],
-        "withdrawn": ledger.withdrawn.get(place),
+        "failures": totals.failures[place],
+        "withdrawn": totals.withdrawn.get(place),
         "fingerprint": entrant.fingerprint or None,
     }
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from speed_env.me import more_games
+from speed_env.support.saved_reflexes import more_games
 from speed_play.coach.analysis import Chance
 from speed_play.coach.delays import fit_delays
 

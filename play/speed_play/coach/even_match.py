@@ -13,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from speed_agents.evaluation import evaluate
-from speed_agents.scripted import SCRIPTED
+from speed_agents.policies.scripted import SCRIPTED
 from speed_env.reflexes import Reflexes
 from speed_play.coach.analysis import Chance
 from speed_play.coach.fit import fit_reflexes
-from speed_play.opponents import EVEN_STRATEGY, even_player
-from speed_play.settings import EVEN_FASTEST_MS, EVEN_SLOWEST_MS
+from speed_play.storage.opponents import EVEN_STRATEGY, even_player
+from speed_play.storage.settings import EVEN_FASTEST_MS, EVEN_SLOWEST_MS
 
 GAMES_POOLED = 30
 RESULTS_POOLED = 150
@@ -34,7 +34,7 @@ _MODEL_ERRORS = ((0.78, 0.015), (0.2, 0.06), (0.02, 0.25))
 """Shares of people, and how far the model is out for them in log reaction time."""
 
 
-class Outcome(NamedTuple):
+class Rounds(NamedTuple):
     """The rounds of one game against the level."""
 
     opponent_ms: float
@@ -42,15 +42,15 @@ class Outcome(NamedTuple):
     lost: int
 
 
-def next_speed(present_ms: int, games: Sequence[Sequence[Chance]], outcomes: Sequence[Outcome]) -> int:
-    """From the chances of games against anyone, and the outcomes against this level, both oldest first."""
+def next_speed(present_ms: int, games: Sequence[Sequence[Chance]], results: Sequence[Rounds]) -> int:
+    """From the chances of games against anyone, and the results against this level, both oldest first."""
     chances = [chance for game in games[-GAMES_POOLED:] for chance in game]
     if sum(chance.was_taken for chance in chances) >= _FEWEST_PLAYS:
         modelled_ms = break_even_ms(fit_reflexes(chances))
-        return _bounded(modelled_ms * _correction(modelled_ms, outcomes[-RESULTS_POOLED:]))
-    if not outcomes:
+        return _bounded(modelled_ms * _correction(modelled_ms, results[-RESULTS_POOLED:]))
+    if not results:
         return present_ms
-    last = outcomes[-1]
+    last = results[-1]
     return _bounded(last.opponent_ms * _BLIND_STEP ** int(np.sign(last.lost - last.won)))
 
 
@@ -65,16 +65,16 @@ def break_even_ms(person: Reflexes) -> int:
     return ms
 
 
-def _correction(modelled_ms: float, outcomes: Sequence[Outcome]) -> float:
+def _correction(modelled_ms: float, results: Sequence[Rounds]) -> float:
     """The posterior median of the true break-even time over the modelled one."""
     from scipy.special import ndtr
 
     errors = np.linspace(-1, 1, 1_001)
     belief = np.log(sum(share / sd * np.exp(-0.5 * (errors / sd) ** 2) for share, sd in _MODEL_ERRORS))
-    for outcome in outcomes:
-        lead = (math.log(outcome.opponent_ms / modelled_ms) - errors) / _LUCK
+    for rounds in results:
+        lead = (math.log(rounds.opponent_ms / modelled_ms) - errors) / _LUCK
         chance = _DECIDED_BY_DEAL / 2 + (1 - _DECIDED_BY_DEAL) * ndtr(lead)
-        belief += outcome.won * np.log(chance) + outcome.lost * np.log(1 - chance)
+        belief += rounds.won * np.log(chance) + rounds.lost * np.log(1 - chance)
     below = np.cumsum(np.exp(belief - belief.max()))
     return math.exp(errors[np.searchsorted(below, below[-1] / 2)])
 

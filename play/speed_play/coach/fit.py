@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from speed_env.me import USUAL_GAMES_NEEDED
 from speed_env.reflexes import Reflexes
 from speed_env.rules import PRESETS
+from speed_env.support.saved_reflexes import USUAL_GAMES_NEEDED
 from speed_play.coach.analysis import Chance
 from speed_play.coach.delays import fit_delays
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from speed_play.coach import even_match
 from speed_play.coach.fit import GAMES_FITTED, Fit, fit_me
-from speed_play.coach.keeping import chances_of
-from speed_play.opponents import EVEN
-from speed_play.records import GameRecord, KeptGame
+from speed_play.storage.opponents import EVEN
+from speed_play.storage.records import GameRecord, SavedGame
+from speed_play.storage.saved_games import chances_of
 
 
 class Lesson(NamedTuple):
@@ -18,24 +18,24 @@ class Lesson(NamedTuple):
     """The Even match level's reaction time under each rule set."""
 
 
-def learn(records: Sequence[GameRecord], kept: Sequence[KeptGame], even_ms: Mapping[str, int]) -> Lesson:
+def learn(records: Sequence[GameRecord], kept: Sequence[SavedGame], even_ms: Mapping[str, int]) -> Lesson:
     timed = [game for game in kept if game.chances is not None]
     return Lesson(fit_me(chances_of(timed[-GAMES_FITTED:])), next_speeds(records, timed, even_ms))
 
 
 def next_speeds(
-    records: Sequence[GameRecord], timed: Sequence[KeptGame], even_ms: Mapping[str, int]
+    records: Sequence[GameRecord], timed: Sequence[SavedGame], even_ms: Mapping[str, int]
 ) -> dict[str, int]:
     """The rule sets have different tap styles, so each has its own speed once it has been played."""
     rule_set = records[-1].rules
     games = [game for game in timed if game.rules == rule_set][-even_match.GAMES_POOLED :]
-    outcomes = _outcomes([record for record in records if record.rules == rule_set])
-    speed = even_match.next_speed(even_ms[rule_set], chances_of(games), outcomes)
+    results = _results([record for record in records if record.rules == rule_set])
+    speed = even_match.next_speed(even_ms[rule_set], chances_of(games), results)
     others_played = {record.rules for record in records} - {rule_set}
     return {name: ms if name in others_played else speed for name, ms in even_ms.items()}
 
 
-def _outcomes(records: Sequence[GameRecord]) -> list[even_match.Outcome]:
+def _results(records: Sequence[GameRecord]) -> list[even_match.Rounds]:
     """An old result counts as if both sides had got faster by as much as the person has since."""
 
     def form(place: int) -> float:
@@ -44,10 +44,10 @@ def _outcomes(records: Sequence[GameRecord]) -> list[even_match.Outcome]:
         return statistics.median(times) if times else math.nan
 
     games = [(place, record) for place, record in enumerate(records) if record.opponent == EVEN]
-    today, outcomes = form(len(records) - 1), []
+    today, results = form(len(records) - 1), []
     for place, record in games[-even_match.RESULTS_POOLED :]:
         if record.opponent_ms:
             change = today / form(place)
             opponent_ms = record.opponent_ms * (1 if math.isnan(change) else change)
-            outcomes.append(even_match.Outcome(opponent_ms, record.rounds_won, record.rounds_lost))
-    return outcomes
+            results.append(even_match.Rounds(opponent_ms, record.rounds_won, record.rounds_lost))
+    return results

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from statistics import fmean, median
 
-from speed_play.records import GameRecord
+from speed_play.storage.records import GameRecord
 
 MOST_POINTS = 80
 RECENT_GAMES = 10

@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from speed_agents.driver.tables import ask, close_chooser
+from speed_agents.driver.batch import ask, close_chooser
 from speed_agents.players import load
 from speed_agents.policy import Policy, Question
 from speed_env.replay import Replay, Timeline
 from speed_env.table import Move
 from speed_play.coach.advice import GAMES_POOLED, Advice, advise
 from speed_play.coach.analysis import Analysis, Play, Slip, analyse
-from speed_play.coach.keeping import aided_times, chances_of
-from speed_play.footage import Footage
-from speed_play.opponents import CHAMPION
-from speed_play.records import KeptGame
+from speed_play.storage.opponents import CHAMPION
+from speed_play.storage.records import SavedGame
+from speed_play.storage.saved_games import aided_times, chances_of
+from speed_play.window.viewer.footage import Footage
 
 KINDS_OF_PLAY: dict[str, Callable[[Play], bool]] = {
     "Overall": lambda play: True,
@@ -52,7 +52,7 @@ class Review:
     sides: Sequence[Side]
 
 
-def review_of(game: KeptGame, earlier: Sequence[KeptGame]) -> Review:
+def review_of(game: SavedGame, earlier: Sequence[SavedGame]) -> Review:
     """A damaged game raises `InputError`. Advice draws on the earlier games too, where it is one person's."""
     replay = Replay.from_json(game.replay)
     timeline, aided_ms = replay.timeline(), aided_times(game)

@@ -4,12 +4,12 @@ import statistics
 from collections.abc import Sequence
 
 from speed_env.reflexes import NAMED
+from speed_env.replay.transcript import card_text
 from speed_env.table import Move
-from speed_env.text import card_text
 from speed_play.coach.advice import Advice
 from speed_play.coach.analysis import Slip
-from speed_play.opponents import short_name
-from speed_play.records import KeptGame
+from speed_play.storage.opponents import short_name
+from speed_play.storage.records import SavedGame
 
 SLIP_LABELS = {"missed": "Missed", "lost": "Late", "slow": "Slow"}
 _PILES = ("left", "right")
@@ -23,7 +23,7 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def outcome(game: KeptGame) -> str:
+def ending(game: SavedGame) -> str:
     if game.opponent is None:
         ends = {"won": "Player 1 won", "lost": "Player 2 won", "draw": "Two players drew"}
         return ends.get(game.result, "Two players, unfinished")

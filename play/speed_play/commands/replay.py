@@ -9,8 +9,9 @@ from pathlib import Path
 
 from speed_env.errors import InputError, number, shown
 from speed_env.replay import Replay, Timeline
+from speed_env.replay.transcript import transcript
 from speed_env.rules import PRESETS, Rules
-from speed_env.text import printable, transcript
+from speed_env.support.text import printable
 
 DEFAULT_SIZE = "640x480"
 _MAX_SECONDS = 10**7
@@ -46,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
         for line in lines_of(replay):
             print(line)
     if args.gif is None and not args.text:
-        from speed_play.viewer import show_replay
+        from speed_play.window.viewer.launch import show_replay
 
         show_replay(replay, instead=f"replay {printable(args.file)} --text")
     return 0
@@ -83,7 +84,7 @@ def _rules_text(rules: Rules) -> list[str]:
 
 
 def _write_gif(timeline: Timeline, source: Path, args: argparse.Namespace) -> None:
-    from speed_play.gif import write_gif
+    from speed_env.painter.gif import write_gif
 
     target = Path(args.gif).expanduser() if args.gif else source.with_suffix(".gif")
     if target.exists() and target.samefile(source):

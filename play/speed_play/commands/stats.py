@@ -12,17 +12,17 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from speed_agents.spelling import split_spelling
+from speed_agents.policies.spelling import split_spelling
 from speed_env.errors import InputError
-from speed_env.files import data_folder, write_atomically
-from speed_env.me import fit_so_far, more_games
-from speed_env.spreadsheet import csv_bytes
-from speed_env.text import printable
+from speed_env.support.files import data_folder, write_atomically
+from speed_env.support.saved_reflexes import fit_so_far, more_games
+from speed_env.support.spreadsheets import csv_bytes
+from speed_env.support.text import printable
 from speed_play.coach.advice import GAMES_POOLED, advise
-from speed_play.coach.keeping import chances_of
 from speed_play.coach.wording import duration, grounds
-from speed_play.database import FILE_NAME
-from speed_play.records import GameRecord, Records, standings
+from speed_play.storage.database import FILE_NAME
+from speed_play.storage.records import GameRecord, Records, standings
+from speed_play.storage.saved_games import chances_of
 
 _COLUMNS = (
     *("played_at", "rules", "opponent", "opponent_ms", "result", "rounds_won", "rounds_lost"),
@@ -74,7 +74,7 @@ def _print_stats(games: Sequence[GameRecord], records: Records) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     console.print(_results(games), "", _progress(games), "")
     settings = records.settings()
-    timed = [game for game in records.kept_games() if game.chances is not None]
+    timed = [game for game in records.saved_games() if game.chances is not None]
     advice = advise(chances_of(timed[-GAMES_POOLED:]))
     speeds = f"{duration(settings.even_quick_ms)} in quick, {duration(settings.even_classic_ms)} in classic"
     print(f"Even match: {speeds}\n@me: {printable(_me())}\n{grounds(advice)}:\n{advice.sentence}")

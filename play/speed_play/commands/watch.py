@@ -5,10 +5,11 @@ import shlex
 import sys
 from contextlib import closing
 
+from speed_agents.driver.live import LiveMatch
 from speed_agents.hosting import load_hosted
-from speed_agents.live import LiveMatch
+from speed_env.replay.transcript import transcript
 from speed_env.rules import PRESETS, Rules
-from speed_env.text import printable, transcript
+from speed_env.support.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
         if args.text:
             _print_match(match, args.rules)
         else:
-            from speed_play.viewer import watch
+            from speed_play.window.viewer.launch import watch
 
             watch(match, instead=shlex.join(["watch", args.first, args.second, "--text"]))
         if args.save:

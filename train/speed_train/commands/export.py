@@ -4,10 +4,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from speed_agents.policy_file import save_policy
-from speed_agents.shell import speed_command
+from speed_agents.policies.policy_file import save_policy
 from speed_env.errors import InputError
 from speed_env.reflexes import NAMED, Reflexes
+from speed_env.support.shell import speed_command
 from speed_train.extra import require_extra
 
 
@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"{out} exists: replace it with --overwrite, or choose another --out")
     given = None if args.reflexes is None else Reflexes.parse(args.reflexes)
     require_extra()
-    from speed_train.sb3_zip import read_model
+    from speed_train.export.sb3_zip import read_model
 
     model = read_model(args.model)
     reflexes = given or model.reflexes or NAMED["hard"]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from speed_env.errors import InputError, shown
-from speed_train.config import KEYS, Config, checked, read_settings
+from speed_train.learning.config import KEYS, Config, checked, read_settings
 
 INTERRUPTED = 130
 NOT_FOR_ONE_OPPONENT = [key for key in KEYS if key.startswith("league_")]

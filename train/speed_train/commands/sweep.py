@@ -5,10 +5,10 @@ import math
 import sys
 from typing import Any
 
-from speed_agents.executors import Workers, add_executor_arguments, open_workers
-from speed_agents.shell import speed_command
+from speed_agents.workers.executors import Workers, add_executor_arguments, open_workers
 from speed_env.errors import InputError
-from speed_train.cells import Cell, Job, train_cell
+from speed_env.support.progress import progress_bar
+from speed_env.support.shell import speed_command
 from speed_train.commands.options import (
     INTERRUPTED,
     NOT_FOR_ONE_OPPONENT,
@@ -18,12 +18,12 @@ from speed_train.commands.options import (
     named_folder,
     number_or_text,
 )
-from speed_train.config import LEAGUE, Config
 from speed_train.extra import require_extra
-from speed_train.folders import last_unfinished, locked, new_folder, short_name
-from speed_train.plan import Plan
-from speed_train.progress import progress_bar
-from speed_train.sweep_folder import PLOT, SWEEPS, Grid, Summary, SweepFolder
+from speed_train.learning.config import LEAGUE, Config
+from speed_train.learning.plan import Plan
+from speed_train.runs.folders import last_unfinished, locked, new_folder, short_name
+from speed_train.sweep.cells import Cell, CellJob, train_cell
+from speed_train.sweep.folder import PLOT, SWEEPS, Grid, Summary, SweepFolder
 
 DEFAULT_STEPS = 4_000_000
 DEFAULT_GRID = Grid([150, 200, 250, 300, 400], [1, 2, 3])
@@ -95,7 +95,7 @@ def _checked_plan(config: Config, grid: Grid, is_remote: bool) -> Plan:
     Cell(grid.delays[-1], 0).plan(plan)  # The longest delay must be within the hold limit.
     require_extra()
     if config.device not in ("cpu", "auto") and not is_remote:
-        from speed_train.ppo import find_device
+        from speed_train.learning.ppo import find_device
 
         find_device(config.device)
     return plan
@@ -109,12 +109,12 @@ def _train_cells(folder: SweepFolder, plan: Plan, grid: Grid, workers: Workers) 
     print(
         f"Sweeping in {folder.path}: {len(cells) - len(rows)} of {len(cells)} cells to train", file=sys.stderr
     )
-    jobs = (Job.of(cell, plan, workers.is_remote) for cell in cells if cell not in rows)
+    jobs = (CellJob.of(cell, plan, workers.is_remote) for cell in cells if cell not in rows)
     with progress_bar(len(rows) / len(cells)) as show:
-        for job, outcome in workers.run(train_cell, jobs):
-            rows[job.cell] = folder.save_cell(job.cell, outcome)
+        for job, trained in workers.run(train_cell, jobs):
+            rows[job.cell] = folder.save_cell(job.cell, trained)
             folder.write_results(rows)
-            show(len(rows) / len(cells), f"{job.cell} wins {outcome.result.win_rate:.1%}", True)
+            show(len(rows) / len(cells), f"{job.cell} wins {trained.result.win_rate:.1%}", True)
     return rows
 
 
@@ -123,11 +123,11 @@ def _report(folder: SweepFolder, plan: Plan, summaries: list[Summary]) -> None:
     print(
         f"Rounds won against {opponent.name} ({opponent.reflexes}), of {plan.config.games:,} for each seed:"
     )
-    bodies = [str(Cell(each.delay_ms, 0).plan(plan).reflexes) for each in summaries]
-    for body, each in zip(bodies, summaries, strict=True):
+    spellings = [str(Cell(each.delay_ms, 0).plan(plan).reflexes) for each in summaries]
+    for reflexes, each in zip(spellings, summaries, strict=True):
         spread = f"95% interval across {each.seeds} seeds {each.low:.1%} to {each.high:.1%}"
         print(
-            f"  {body:{max(map(len, bodies))}}  {each.win_rate:6.1%}  "
+            f"  {reflexes:{max(map(len, spellings))}}  {each.win_rate:6.1%}  "
             + ("one seed, so no interval" if math.isnan(each.low) else spread)
         )
     print(f"Wrote {folder.results}, {folder.summary} and {folder.plot}")

@@ -5,7 +5,7 @@ import sys
 from typing import Any
 
 from speed_agents.evaluation import Evaluation
-from speed_agents.shell import speed_command
+from speed_env.support.shell import speed_command
 from speed_train.commands.options import (
     INTERRUPTED,
     add_folder_arguments,
@@ -13,11 +13,11 @@ from speed_train.commands.options import (
     given_settings,
     named_folder,
 )
-from speed_train.config import Config
 from speed_train.extra import require_extra
-from speed_train.folders import last_unfinished, locked, new_folder, short_name
-from speed_train.plan import Plan
-from speed_train.run_folder import RESULT, RUNS, RunFolder
+from speed_train.learning.config import Config
+from speed_train.learning.plan import Plan
+from speed_train.runs.folders import last_unfinished, locked, new_folder, short_name
+from speed_train.runs.run_folder import RESULT, RUNS, RunFolder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,8 +50,8 @@ def train(
         config = named.resumed_config(settings)
     plan = Plan.of(config)
     require_extra()
-    from speed_train.run import train_in
-    from speed_train.trainer import Trainer
+    from speed_train.learning.trainer import Trainer
+    from speed_train.runs.run import train_in
 
     trainer = Trainer(plan)
     prefix = "" if command == "train" else f"{command}-"

@@ -1,0 +1,98 @@
+"""Starts a process that ends, with all that it starts, when it is cut loose or this process ends.
+
+The operating system sees to it, so it holds when we are killed and the bot is stuck inside C code.
+"""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import weakref
+from typing import Any
+
+if sys.platform == "win32":
+    import ctypes
+    from ctypes import wintypes
+
+    _EXTENDED_LIMITS, _KILL_ON_CLOSE = 9, 0x2000
+
+    class _Limits(ctypes.Structure):
+        """JOBOBJECT_EXTENDED_LIMIT_INFORMATION"""
+
+        _fields_ = (
+            ("times", ctypes.c_int64 * 2),
+            ("flags", wintypes.DWORD),
+            ("working_set", ctypes.c_size_t * 2),
+            ("processes", wintypes.DWORD),
+            ("affinity", ctypes.c_size_t),
+            ("classes", wintypes.DWORD * 2),
+            ("io", ctypes.c_uint64 * 6),
+            ("memory", ctypes.c_size_t * 4),
+        )
+
+    _kernel = ctypes.WinDLL("kernel32")
+    _kernel.CreateJobObjectW.restype = wintypes.HANDLE
+
+    class ProcessGroup:
+        """A job object, which kills its processes when its last handle is closed."""
+
+        def __init__(self, command: list[str], **options: Any) -> None:
+            self._job = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
+            limits = _Limits(flags=_KILL_ON_CLOSE)
+            _kernel.SetInformationJobObject(
+                self._job, _EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits)
+            )
+            self.process = subprocess.Popen(command, creationflags=subprocess.CREATE_NO_WINDOW, **options)
+            handle = wintypes.HANDLE(int(self.process._handle))  # type: ignore[attr-defined]
+            _kernel.AssignProcessToJobObject(self._job, handle)
+
+        def ask_for_traceback(self) -> None:
+            """Windows has no signal for it."""
+
+        def cut(self) -> None:
+            _kernel.CloseHandle(self._job)
+            self.process.kill()
+            self.process.wait()
+
+else:
+    _groups: "weakref.WeakSet[ProcessGroup]" = weakref.WeakSet()
+
+    class ProcessGroup:
+        """A process group, led by a shell that kills it as soon as our end of a pipe closes."""
+
+        def __init__(self, command: list[str], **options: Any) -> None:
+            self._guard = subprocess.Popen(
+                ["/bin/sh", "-c", "trap '' HUP INT TERM; read line; kill -s KILL 0"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                process_group=0,
+            )
+            _groups.add(self)
+            try:
+                self.process = subprocess.Popen(command, process_group=self._guard.pid, **options)
+            except BaseException:
+                self._guard.communicate()
+                raise
+
+        def ask_for_traceback(self) -> None:
+            self.process.send_signal(signal.SIGUSR1)
+
+        def cut(self) -> None:
+            with contextlib.suppress(ProcessLookupError, PermissionError):  # macOS, for a dead group
+                os.killpg(self._guard.pid, signal.SIGKILL)
+            self.process.kill()  # It may have left the group.
+            self.process.wait()
+            self._guard.wait()
+            self.let_go()
+
+        def let_go(self) -> None:
+            assert self._guard.stdin is not None
+            self._guard.stdin.close()
+
+    def _let_go_of_all() -> None:
+        for group in _groups:
+            group.let_go()
+
+    os.register_at_fork(after_in_child=_let_go_of_all)  # A forked copy of us must not keep hosts alive.

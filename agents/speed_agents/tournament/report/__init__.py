@@ -1,0 +1,1 @@
+"""A tournament's results for a terminal, a spreadsheet and a browser."""

@@ -1,0 +1,49 @@
+"""The results as one HTML file, with no script and nothing to fetch."""
+
+import math
+from importlib import resources
+
+import jinja2
+
+from speed_agents.tournament.report import wording
+from speed_agents.tournament.results import Document
+from speed_env.support.text import printable
+
+_LOSS, _EVEN, _WIN = (230, 138, 62), (247, 247, 247), (86, 156, 214)  # Apart for colour-blind eyes too.
+MAX_PLAYERS_WITH_INTERVALS_IN_CELLS = 12
+
+
+def page_of(results: Document) -> str:
+    environment = jinja2.Environment(
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    template = resources.files(__package__).joinpath("page.html.jinja").read_text("utf-8")
+    rated = [player for player in results["players"] if player["elo"] is not None]
+    ticks = _ticks([end for player in rated for end in player["elo_interval"]] or [0])
+    return environment.from_string(template).render(
+        results=results,
+        wording=wording,
+        cells=wording.cross_table(results),
+        is_dense=len(results["players"]) > MAX_PLAYERS_WITH_INTERVALS_IN_CELLS,
+        colour=_colour,
+        rated=rated,
+        ticks=ticks,
+        across=lambda elo: f"{4 + 92 * (elo - ticks[0]) / (ticks[-1] - ticks[0]):.2f}%",
+    )
+
+
+def _colour(rate: float) -> str:
+    # The square root spreads the rates near a half, where players of equal reflexes all lie.
+    strength, far = math.sqrt(abs(2 * rate - 1)), _WIN if rate > 0.5 else _LOSS
+    return "#" + "".join(f"{round(a + strength * (b - a)):02x}" for a, b in zip(_EVEN, far, strict=True))
+
+
+def _ticks(values: list[float]) -> list[int]:
+    low, high = min(*values, -1), max(*values, 1)
+    steps = (digit * 10**power for power in range(9) for digit in (1, 2, 5))
+    step = next(step for step in steps if (high - low) / step <= 7)
+    return [step * place for place in range(math.floor(low / step), math.ceil(high / step) + 1)]

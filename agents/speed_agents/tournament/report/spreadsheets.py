@@ -1,0 +1,30 @@
+"""The results as CSV files that open safely in a spreadsheet."""
+
+from speed_agents.tournament.results import Document
+from speed_env.support.spreadsheets import csv_bytes
+
+_PAIRING_COLUMNS = (
+    *("a", "b", "a_reflexes", "b_reflexes", "games", "a_wins", "b_wins", "draws"),
+    *("win_rate", "win_rate_low", "win_rate_high", "a_forfeits", "b_forfeits", "rated"),
+)
+_PLAYER_COLUMNS = (
+    *("name", "reflexes", "elo", "elo_low", "elo_high", "games", "wins", "losses", "draws", "rounds"),
+    *("reaction_ms", "chain_ms", "chain_length", "races_lost", "forced_plays", "misplays"),
+    *("forfeits", "failures", "withdrawn"),
+)
+
+
+def pairings_csv(results: Document) -> bytes:
+    return _csv(_PAIRING_COLUMNS, [row | _ends("win_rate", row["interval"]) for row in results["pairings"]])
+
+
+def players_csv(results: Document) -> bytes:
+    return _csv(_PLAYER_COLUMNS, [row | _ends("elo", row["elo_interval"]) for row in results["players"]])
+
+
+def _ends(name: str, interval: list[float] | None) -> Document:
+    return dict(zip((f"{name}_low", f"{name}_high"), interval or (None, None), strict=True))
+
+
+def _csv(columns: tuple[str, ...], rows: list[Document]) -> bytes:
+    return csv_bytes(columns, ([row[column] for column in columns] for row in rows))

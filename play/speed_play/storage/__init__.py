@@ -1,0 +1,1 @@
+"""What is kept between launches: records, saved games, settings and the chosen opponent."""

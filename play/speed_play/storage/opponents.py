@@ -1,0 +1,125 @@
+"""Whom a person can play: the levels, shipped policies, training runs and files."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from speed_agents.hosting import load_hosted
+from speed_agents.players import load, shipped
+from speed_agents.policies.scripted import SCRIPTED
+from speed_agents.policies.spelling import Spelling, split_spelling
+from speed_agents.policy import Player
+from speed_env.errors import InputError
+from speed_env.reflexes import NAMED, Reflexes
+from speed_env.rules import Rules
+from speed_play.storage.settings import EVEN_FIRST_MS
+
+LEVELS = ("easy", "normal", "hard")
+EVEN, EVEN_STRATEGY = "even", "normal"
+"""The level whose reaction time follows the player's, and the bot whose choices it makes."""
+CHAMPION = "champion"
+MAX_RUNS_LISTED = 30
+
+
+def level_bot(level: str, rule_set: str) -> str:
+    return f"quick-{level}" if rule_set == "quick" and level != EVEN else level
+
+
+def even_player(reaction_ms: int) -> Player:
+    """As uneven as a person. With the usual jitter, a few ms either way would decide most races."""
+    room = Rules().hold_limit_ms * 100 // reaction_ms - 100
+    return Player(EVEN, SCRIPTED[EVEN_STRATEGY].policy, Reflexes(reaction_ms, jitter=min(50, room) / 100))
+
+
+def speed_text(reflexes: Reflexes | None) -> str:
+    return f"{reflexes.reaction_ms:,.0f} ms" if reflexes else ""
+
+
+def short_name(spelling: str) -> str:
+    """A name for the screen: a run goes by its folder, a bot by its class, and any other file by its name."""
+    try:
+        parsed = Spelling.parse(spelling)
+    except InputError:  # A name in a replay or of a Python function can be anything.
+        parsed = Spelling(spelling, None, None)
+    if parsed.source == EVEN:
+        return "Even match"
+    if parsed.source in shipped():
+        return parsed.source.replace("-", " ").capitalize()
+    path = Path(parsed.source)
+    is_run = path.name == "best.npz" and path.parent.name
+    return parsed.class_name or (path.parent.name if is_run else path.name) or spelling
+
+
+def trained_players() -> list[str]:
+    return [name for name in shipped() if name not in SCRIPTED]
+
+
+@dataclass(frozen=True)
+class Opponent:
+    source: str
+    """A level, whose bot depends on the rule set, or a player's spelling."""
+    reaction_ms: int | None = None
+    """The speed set with the slider, in place of the player's own."""
+    loaded: Player | None = field(default=None, compare=False)
+    even_ms: Mapping[str, int] = field(default_factory=dict, compare=False)
+    """The Even match level's reaction time under each rule set."""
+
+    @property
+    def is_level(self) -> bool:
+        return self.source in (*LEVELS, EVEN) and self.loaded is None
+
+    @property
+    def is_even(self) -> bool:
+        return self.is_level and self.source == EVEN
+
+    @property
+    def label(self) -> str:
+        return short_name(self.source)
+
+    @property
+    def is_remembered(self) -> bool:
+        """Code is never remembered, or it would run unasked at the next launch."""
+        is_file = self.source.endswith(".npz") and Path(self.source).is_absolute()
+        return self.is_level or self.source in trained_players() or is_file
+
+    def own_reflexes(self, rule_set: str) -> Reflexes | None:
+        """None until a policy has been loaded."""
+        if self.is_even:
+            return self.player(rule_set).reflexes
+        if self.is_level:
+            return NAMED[level_bot(self.source, rule_set)]
+        return self.loaded.reflexes if self.loaded else None
+
+    def reflexes(self, rule_set: str) -> Reflexes | None:
+        return self.own_reflexes(rule_set) if self.reaction_ms is None else Reflexes(self.reaction_ms)
+
+    def ready(self) -> "Opponent":
+        """With its policy loaded. That may be slow, and may run a user's code."""
+        return (
+            self
+            if self.is_level or self.loaded
+            else dataclasses.replace(self, loaded=load_hosted(self.source))
+        )
+
+    def player(self, rule_set: str) -> Player:
+        if self.is_even:
+            return even_player(self.even_ms.get(rule_set, EVEN_FIRST_MS))
+        player = self.ready().loaded or load(level_bot(self.source, rule_set))
+        return player if self.reaction_ms is None else player.at(Reflexes(self.reaction_ms))
+
+    def spelling(self, rule_set: str) -> str:
+        """The name under which results are kept."""
+        name = level_bot(self.source, rule_set) if self.is_level else self.source
+        if self.reaction_ms is None:
+            return name
+        return f"{split_spelling(name)[0]}@{self.reflexes(rule_set)}"
+
+
+def training_runs() -> list[str]:
+    """The best policy of each run under ./runs, newest first."""
+    try:
+        found = sorted(Path("runs").glob("*/best.npz"), key=lambda path: -path.stat().st_mtime)
+        return [str(path.resolve()) for path in found[:MAX_RUNS_LISTED]]
+    except OSError:
+        return []

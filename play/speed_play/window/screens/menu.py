@@ -1,0 +1,150 @@
+"""The title, which is also the menu that opens over a game."""
+
+import functools
+
+from pygame import Rect, Surface, Vector2
+
+from speed_env.painter import cards, shapes
+from speed_env.painter.cache import drawn_once
+from speed_env.painter.fonts import lettering
+from speed_env.painter.motion import ease_out
+from speed_env.painter.theme import BLACK, DISPLAY, GOLD, LABEL, NIGHT, TEXT, faded
+from speed_env.rules import PRESETS
+from speed_play.storage.opponents import EVEN, LEVELS, Opponent, speed_text
+from speed_play.window.app import App
+from speed_play.window.screens.help import HelpScreen
+from speed_play.window.screens.opponents import OpponentsScreen
+from speed_play.window.screens.records import RecordsScreen
+from speed_play.window.screens.settings import SettingsScreen
+from speed_play.window.screens.table import TableScreen, start_game
+from speed_play.window.ui.screen import Screen
+from speed_play.window.ui.widgets import Column, Option, Tool, Ui, split
+
+_FAN = (22, 10, 37, 51, 26)  # A run that turns the corner: ten, jack, queen, king, ace.
+_FAN_OPENS_MS = 450
+_PANEL = (400, 492)
+_RULE_SETS = (Option("quick", "Quick", "One round"), Option("classic", "Classic", "Best of three"))
+
+
+class MenuScreen(Screen):
+    def __init__(self, app: App, table: TableScreen | None = None) -> None:
+        super().__init__(app)
+        self._table = table
+        self._age_ms = float(_FAN_OPENS_MS if table or app.settings.reduced_motion else 0)
+
+    @property
+    def is_moving(self) -> bool:
+        return self._age_ms < _FAN_OPENS_MS
+
+    def update(self, elapsed_ms: float) -> None:
+        self._age_ms += elapsed_ms
+
+    def key(self, key: str) -> None:
+        if key == "f1":
+            self._open_help()
+        elif key != "escape" or self._table:  # One Escape too many must not end the program.
+            super().key(key)
+
+    def _open_help(self) -> None:
+        self.app.open(
+            HelpScreen(self.app, self._table.options if self._table and self._table.can_resume else None)
+        )
+
+    def draw(self, ui: Ui) -> None:
+        ui.felt()
+        panel = Rect(0, 0, ui.px(_PANEL[0]), ui.px(_PANEL[1]))
+        if ui.rect.width < ui.px(840):
+            hero = Rect(0, 0, panel.width, ui.px(304))
+            hero.midtop = (ui.rect.centerx, (ui.rect.height - hero.height - panel.height) // 2)
+            panel.midtop = hero.midbottom
+        else:
+            spare = min(ui.rect.width - panel.width - ui.px(60), ui.px(600))
+            hero = Rect((ui.rect.width - spare - panel.width - ui.px(20)) // 2, 0, spare, ui.px(460))
+            hero.centery = ui.rect.centery
+            panel.midleft = (hero.right + ui.px(10), hero.centery)
+        self._draw_hero(ui, hero)
+        ui.panel(panel)
+        self._draw_choices(ui, Column(ui, panel.inflate(-2 * ui.px(22), -2 * ui.px(20))))
+
+    def _draw_hero(self, ui: Ui, area: Rect) -> None:
+        size = min(area.height / 304, area.width / 370)
+        area = Rect(0, 0, area.width, 304 * size).move_to(center=area.center)
+        opened = round(ease_out(self._age_ms / _FAN_OPENS_MS) * 24) / 24
+        width = round(88 * size)
+        pivot = Vector2(area.centerx, area.top + 78 * size + 3 * width)
+        for place, card in enumerate(_FAN):
+            degrees = (place - 2) * 10.5 * opened
+            picture = _fanned(card, width, -degrees, self.app.settings.four_colour)
+            centre = pivot + Vector2(0, -3 * width).rotate(degrees)
+            ui.place(picture, (centre.x, centre.y))
+        style = DISPLAY._replace(size=DISPLAY.size * 0.92 * size / ui.scale)
+        y = area.top + 210 * size
+        ui.place(lettering("Speed", ui.px(style.size), style.weight, NIGHT), (area.centerx, y + 4 * size))
+        ui.text("Speed", (area.centerx, y), style, GOLD, "centre")
+        ui.text(
+            "No turns. First to shed every card wins.", (area.centerx, y + 68 * size), LABEL, TEXT, "centre"
+        )
+
+    def _draw_choices(self, ui: Ui, column: Column) -> None:
+        app, settings, opponent = self.app, self.app.settings, self.app.opponent
+        table = self._table if self._table and self._table.can_resume else None
+        has_house_rules = settings.house_rules() != PRESETS[settings.rules]
+        column.caption("Rules" + " for the next game" * bool(table) + ", with house rules" * has_house_rules)
+        ui.choice(
+            column.take(56, 12), "Rules", _RULE_SETS, settings.rules, lambda rules: app.change(rules=rules)
+        )
+        column.caption("Opponent, and how fast it reacts")
+        levels = [
+            Option(
+                level,
+                level.capitalize(),
+                speed_text(app.coach.paced(Opponent(level)).reflexes(settings.rules)),
+            )
+            for level in (*LEVELS, EVEN)
+        ]
+        level = opponent.source if opponent.is_level and opponent.reaction_ms is None else ""
+        ui.choice(column.take(56, 8), "Level", levels, level, lambda level: app.choose(Opponent(level)))
+        speed = speed_text(opponent.reflexes(settings.rules))
+        other = (
+            "More opponents and speeds"
+            if level
+            else f"{opponent.label} at {speed}"
+            if speed
+            else opponent.label
+        )
+        row = column.take(44, 20)
+        more = functools.partial(OpponentsScreen, app, settings.rules)
+        ui.button(row, other, lambda: app.open(more()), "level" if level else "check", name="More opponents")
+        if not level:
+            ui.box(row, TEXT, 11, 2)
+        if table:
+            ui.button(column.take(60, 10), "Resume", self._resume, "play", primary=True)
+            new, row = split(column.take(48, 16), 2, ui.px(8))
+            ui.button(new, "New game", lambda: start_game(app), "flip")
+        else:
+            ui.button(column.take(60, 10), "Play", lambda: start_game(app), "play", primary=True)
+            row = column.take(48, 16)
+        ui.button(row, "Two players", lambda: start_game(app, two_players=True), "people")
+        ui.box(column.take(1, 12), faded(TEXT, 0.12))
+        ui.tools(
+            column.take(58),
+            [
+                Tool("How to play", "help", self._open_help),
+                Tool("Records", "trophy", lambda: app.open(RecordsScreen(app))),
+                Tool("Settings", "settings", lambda: app.open(SettingsScreen(app))),
+                Tool("Quit", "close", app.quit),
+            ],
+        )
+
+    def _resume(self) -> None:
+        if self._table:
+            self._table.is_paused = False
+        self.leave()
+
+
+@drawn_once
+def _fanned(card: int, width: int, degrees: float, four_colour: bool) -> Surface:
+    face, blur = cards.face(card, width, four_colour), max(2, width // 14)
+    picture = shapes.glow(face.size, cards.corner_radius(width), blur, faded(BLACK, 0.55)).copy()
+    picture.blit(face, (blur, blur * 0.7))
+    return cards.tilted(picture, degrees)

@@ -1,0 +1,241 @@
+"""The review of one game: the race, the reactions, the costly moments and the advice."""
+
+import functools
+import itertools
+
+from pygame import Rect
+
+from speed_env.painter.scene import Mark
+from speed_env.painter.scorebar import clock_text
+from speed_env.painter.theme import (
+    BLUE,
+    BODY,
+    CAPTION,
+    CORAL,
+    GOLD,
+    HEADING,
+    LABEL,
+    MUTED,
+    SMALL,
+    TEXT,
+    WHITE,
+    Point,
+    faded,
+)
+from speed_play.coach import wording
+from speed_play.coach.review import KINDS_OF_PLAY, Review, Side, review_of
+from speed_play.storage.records import SavedGame
+from speed_play.window.app import App
+from speed_play.window.screens.viewer import ViewerScreen
+from speed_play.window.ui.chart import Axis, Chart, legend, round_step
+from speed_play.window.ui.controls import Control
+from speed_play.window.ui.input import Pointer
+from speed_play.window.ui.screen import Page
+from speed_play.window.ui.widgets import Column, Option, Ui, split
+from speed_play.window.warm_up import warm_up
+
+_REACTIONS_HEIGHT = 24 + 28 * len(KINDS_OF_PLAY)
+
+
+class ReviewScreen(Page):
+    title = "Review"
+    width = 1_040
+
+    def __init__(self, app: App, game: SavedGame) -> None:
+        super().__init__(app)
+        self.review: Review | None = None
+        """None while it is being worked out."""
+        self._game, self._seat = game, 0
+        self._under_mouse = ""
+        self.controls.focus = "Back"
+        earlier = list(itertools.takewhile(lambda each: each != game, app.records.saved_games()))
+
+        def work_out() -> Review:
+            warm_up()
+            return review_of(game, earlier)
+
+        app.work(work_out, self._show, self._give_up)
+
+    @property
+    def side(self) -> Side:
+        assert self.review is not None
+        return self.review.sides[self._seat]
+
+    def _show(self, review: Review) -> None:
+        self.review = review
+
+    def _give_up(self, why: str) -> None:
+        self.app.notices.show(f"This game cannot be reviewed: {why}")
+        self.leave()
+
+    def _turn_to(self, seat: int) -> None:
+        self._seat = seat
+
+    def key(self, key: str) -> None:
+        if key == "w":
+            self._watch()
+        else:
+            super().key(key)
+
+    def _watch(self) -> None:
+        if self.review:
+            self.app.open(ViewerScreen(self.app, self.review.footage))
+
+    def _open_slip(self, place: int) -> None:
+        assert self.review is not None
+        seat, slip, choice = self._seat, self.side.analysis.slips[place], self.side.champions_moves[place]
+        marks = [Mark(seat, slip.move.slot, None, wording.SLIP_LABELS[slip.kind], CORAL)]
+        if choice:
+            marks.append(Mark(seat, choice.slot, choice.pile, "Champion", BLUE))
+        footage = self.review.footage
+        hand = footage.moments[footage.index_at(slip.at_ms)].table.seats[seat].hand
+        caption = wording.slip_caption(slip, choice, hand)
+        self.app.open(ViewerScreen(self.app, footage, slip.at_ms, marks, caption))
+
+    def draw_head(self, ui: Ui, column: Column) -> None:
+        title_row = Rect(column.area.topleft, (column.area.width, ui.px(44)))
+        watch = title_row.move_to(width=ui.px(112)).move_to(right=title_row.right)
+        if self.review is None:
+            return
+        ui.button(watch, "Watch", self._watch, "play", name="Watch replay")
+        names = self.review.footage.names
+        left = title_row.left + ui.px(190)
+        room = title_row.move_to(left=left, width=watch.left - left - ui.px(12))
+        if len(self.review.sides) == 2:
+            rect = (
+                column.take(40, 8)
+                if ui.is_narrow
+                else room.move_to(width=ui.px(240)).move_to(right=room.right)
+            )
+            ui.choice(rect, "Player", [Option(*each) for each in enumerate(names)], self._seat, self._turn_to)
+            room.width -= ui.px(252)
+        summary = f"{wording.ending(self._game)} · {clock_text(self.review.replay.end_ms)}"
+        row = column.take(22, 4) if ui.is_narrow else room.move(0, ui.px(4))
+        ui.text(summary, row.midleft, BODY, MUTED, width=row.width)
+
+    def draw_fixed(self, ui: Ui, area: Rect, padding: int) -> Rect:
+        inner = area.inflate(-2 * padding, 0)
+        if self.review is None:
+            ui.text("Going over the game…", inner.center, HEADING, MUTED, "centre")
+            return area
+        area.height = self._draw_advice(ui, inner).top - ui.px(10) - area.top
+        if ui.is_narrow:
+            return area
+        column = Column(ui, Rect(inner.topleft, (round(inner.width * 0.55), area.height)))
+        self._draw_race(ui, column, self.review, area.height / ui.scale - _REACTIONS_HEIGHT - 38)
+        self._draw_reactions(ui, column)
+        side = Column(ui, Rect(column.area.right + padding, area.top, 0, 0))
+        side.area.width = inner.right - side.area.left
+        self._draw_totals(ui, side)
+        return Rect(column.area.right, side.y, area.right - column.area.right, area.bottom - side.y)
+
+    def draw_body(self, ui: Ui, column: Column) -> None:
+        if self.review is None:
+            return
+        if ui.is_narrow:
+            self._draw_race(ui, column, self.review, 160)
+            self._draw_reactions(ui, column)
+            column.take(8)
+            self._draw_totals(ui, column)
+        for place in range(len(self.side.analysis.slips)):
+            self._draw_slip(ui, column.take(54, 6), place)
+        if not self.side.analysis.slips:
+            column.paragraph("None: no chance got away, and no play was slow.", SMALL, MUTED)
+
+    def _draw_race(self, ui: Ui, column: Column, review: Review, height: float) -> None:
+        seat, names, end_s = self._seat, review.footage.names, max(review.replay.end_ms / 1_000, 1)
+        row = column.take(22, 2)
+        ui.text("Cards left", row.midleft, CAPTION, MUTED)
+        legend(ui, row, [(names[seat], GOLD, True), (names[1 - seat], BLUE, True), ("Costly", CORAL, False)])
+        step = round_step(end_s, 5) if end_s <= 100 else 30 * round_step(end_s / 30, 5)
+        time = Axis(0, end_s, range(0, int(end_s) + 1, step), lambda s: f"{s // 60:.0f}:{s % 60:02.0f}")
+        dealt = review.rounds[0][0].cards_left[0]
+        chart = Chart(
+            ui, column.take(height, 10), time, Axis(0, dealt, range(0, dealt + 1, 5), "{:.0f}".format)
+        )
+        chart.lines(_steps(review, 1 - seat), BLUE)
+        chart.lines(_steps(review, seat), GOLD, is_filled=True)
+        for place, slip in enumerate(self.side.analysis.slips):
+            table = review.footage.moments[review.footage.index_at(slip.at_ms)].table
+            point = (slip.at_ms / 1_000, table.seats[seat].cards_left)
+            reach = Rect(0, 0, ui.px(26), ui.px(26)).move_to(center=chart.at(point))
+            opens = functools.partial(self._open_slip, place)
+            control = ui.register(Control(f"Chart: {place + 1}", reach, opens, takes_focus=False))
+            is_lit = self.controls.is_hovered(control) or self._is_pointed_at(place)
+            chart.dot(point, WHITE if is_lit else CORAL, 14 if is_lit else 9)
+
+    def _is_pointed_at(self, place: int) -> bool:
+        name, controls = f"Moment {place + 1}", self.controls
+        return (controls.shows_focus and controls.focus == name) or self._under_mouse == name
+
+    def point(self, pointer: Pointer) -> None:
+        super().point(pointer)
+        control = self.controls.at(self.controls.mouse)
+        self._under_mouse = control.name if control else ""
+
+    def _draw_reactions(self, ui: Ui, column: Column) -> None:
+        analysis = self.side.analysis
+        medians = {name: analysis.median_ms(counts) for name, counts in KINDS_OF_PLAY.items()}
+        longest = max(ms or 1 for ms in medians.values())
+        head = column.take(22, 2)
+        ui.text("Median reaction", head.midleft, CAPTION, MUTED)
+        ui.text("Plays", head.midright, CAPTION, MUTED, "right")
+        for place, (name, ms) in enumerate(medians.items()):
+            row, style = column.take(28), BODY if place else LABEL
+            ui.text(name, row.midleft, style)
+            track = Rect(row.left + ui.px(100), 0, row.width - ui.px(232), ui.px(8)).move_to(
+                centery=row.centery
+            )
+            ui.box(track, faded(TEXT, 0.08), 4)
+            if ms:
+                bar = track.move_to(width=max(track.height, track.width * ms // longest))
+                ui.box(bar.move_to(left=track.left), MUTED if place else GOLD, 4)
+            at = (row.right - ui.px(46), row.centery)
+            ui.text(wording.duration(ms), at, style, TEXT if ms else MUTED, "right")
+            count = sum(map(KINDS_OF_PLAY[name], analysis.plays))
+            ui.text(str(count), row.midright, SMALL, MUTED, "right")
+
+    def _draw_totals(self, ui: Ui, column: Column) -> None:
+        slips = self.side.analysis.slips
+        for kind, cell in zip(("missed", "lost"), split(column.take(72, 10), 2, ui.px(8)), strict=True):
+            count, detail = wording.slip_total(kind, slips)
+            ui.box(cell, faded(TEXT, 0.07), 14)
+            room = cell.width - ui.px(8)
+            ui.text(count, (cell.centerx, cell.centery - ui.px(10)), LABEL, TEXT, "centre", room)
+            ui.text(detail, (cell.centerx, cell.centery + ui.px(13)), CAPTION, MUTED, "centre", room)
+        column.caption("Costly moments" + ": open one to see the champion’s choice" * bool(slips))
+
+    def _draw_slip(self, ui: Ui, rect: Rect, place: int) -> None:
+        control = ui.register(Control(f"Moment {place + 1}", rect, functools.partial(self._open_slip, place)))
+        if not rect.colliderect(self.controls.scroll.viewport):
+            return
+        slip = self.side.analysis.slips[place]
+        ui.backing(control, resting=0.06)
+        ui.text(clock_text(slip.at_ms), (rect.left + ui.px(12), rect.centery), CAPTION, CORAL)
+        words = Rect(rect.left + ui.px(48), rect.top, rect.width - ui.px(88), rect.height)
+        ui.row_text(words, wording.slip_title(slip), wording.slip_note(slip), words.width - ui.px(4))
+        ui.icon("forward", (rect.right - ui.px(18), rect.centery), 18, MUTED)
+
+    def _draw_advice(self, ui: Ui, area: Rect) -> Rect:
+        advice, indent = self.side.advice, ui.px(52)
+        width = area.width - indent - ui.px(14)
+        height = ui.paragraph_height(advice.sentence, width, LABEL) + ui.px(42)
+        box = area.move_to(height=height).move_to(bottom=area.bottom)
+        ui.box(box, faded(GOLD, 0.14) if advice.weakness else faded(TEXT, 0.07), 14)
+        ui.icon("hint", (box.left + indent / 2, box.centery), 26, GOLD if advice.weakness else MUTED)
+        column = Column(ui, Rect(box.left + indent, box.top + ui.px(11), width, 0))
+        ui.text(wording.grounds(advice), column.take(18, 2).midleft, CAPTION, MUTED, width=width)
+        column.paragraph(advice.sentence, LABEL, GOLD if advice.weakness else TEXT)
+        return box
+
+
+def _steps(review: Review, seat: int) -> list[list[Point]]:
+    """A staircase for each round."""
+    lines = []
+    for counts in review.rounds:
+        line: list[Point] = []
+        for before, now in itertools.pairwise([counts[0], *counts]):
+            if before.cards_left[seat] != now.cards_left[seat] or now in (counts[0], counts[-1]):
+                line += [(now.at_ms / 1_000, each.cards_left[seat]) for each in (before, now)]
+        lines.append(line)
+    return lines

@@ -1,0 +1,188 @@
+"""Taps, drags, flicks and keys, turned into intents. What fits is always the engine's word."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pygame import Rect, Vector2
+
+from speed_env.painter.layout import Layout
+from speed_env.painter.scene import SeatKeys
+from speed_env.painter.table_painter import RISE
+from speed_env.painter.theme import Point
+from speed_env.table import Move
+from speed_env.view import View
+from speed_play.window.table.hints import best_move
+from speed_play.window.ui.input import Pointer
+
+# Distances are in card widths, so gestures feel the same in any window.
+TAP_SLOP = 0.15
+HURRIED_TAP_SLOP, HURRIED_TAP_MS = 0.5, 180
+FLICK_REACH, FLICK_PER_SECOND, FLICK_WINDOW_MS = 0.3, 6, 100
+
+ONE_PLAYER_KEYS = {0: SeatKeys("12345", "←→")}
+TWO_PLAYER_KEYS = {0: SeatKeys("12345", "AD"), 1: SeatKeys("67890", "←→")}
+_PILE_KEYS = {"a": (0, 0), "d": (0, 1), "left": (1, 0), "right": (1, 1)}
+
+
+class Intent(NamedTuple):
+    """A card to play on a pile. With no pile, it has nowhere to go."""
+
+    seat: int
+    slot: int
+    pile: int | None
+    dropped: Rect | None = None
+    """Where a dragged card was let go."""
+    was_put_back: bool = False
+    """It was let go away from the piles, so no play was meant."""
+
+
+@dataclass
+class _Grip:
+    seat: int
+    slot: int
+    start: Vector2
+    began_ms: float
+    trail: list[tuple[float, Vector2]] = field(default_factory=list)
+    farthest: float = 0
+
+    @property
+    def offset(self) -> Vector2:
+        return self.trail[-1][1] - self.start
+
+    def follow(self, at: Point, now_ms: float) -> None:
+        self.trail.append((now_ms, Vector2(at)))
+        self.farthest = max(self.farthest, self.offset.length())
+        while len(self.trail) > 1 and self.trail[1][0] <= now_ms - FLICK_WINDOW_MS:
+            del self.trail[0]
+
+    def pixels_per_second(self) -> Vector2:
+        """Events carry no times, so this is measured over the last few frames."""
+        (first_ms, first), (last_ms, last) = self.trail[0], self.trail[-1]
+        return (last - first) * 1_000 / min(max(last_ms - first_ms, 16), FLICK_WINDOW_MS)
+
+
+class Hands:
+    """The people's hands on the table: what each has chosen, and what each finger holds."""
+
+    def __init__(
+        self, seats: tuple[int, ...], view_of: Callable[[int], View], is_one_tap: Callable[[], bool]
+    ) -> None:
+        self.keys = TWO_PLAYER_KEYS if len(seats) == 2 else ONE_PLAYER_KEYS
+        self.selected: dict[int, int] = {}
+        self._seats, self._view_of, self._is_one_tap = seats, view_of, is_one_tap
+        self._grips: dict[Hashable, _Grip] = {}
+
+    def held(self, layout: Layout) -> dict[tuple[int, int], Point]:
+        return {(grip.seat, grip.slot): _held_rect(grip, layout).center for grip in self._grips.values()}
+
+    def is_holding(self, pointer: Pointer) -> bool:
+        return pointer.id in self._grips
+
+    def let_go(self) -> None:
+        self._grips.clear()
+        self.selected.clear()
+
+    def card_at(self, point: Point, layout: Layout) -> tuple[int, int] | None:
+        """A card's reach includes the gap beside it and the height to which it rises."""
+        gap = layout.hands[0][1].left - layout.hands[0][0].right
+        for seat in self._seats:
+            for slot, rect in enumerate(layout.hands[seat]):
+                if rect.inflate(gap + 1, rect.width * RISE * 5).collidepoint(point):
+                    return seat, slot
+        return None
+
+    def key(self, key: str) -> Intent | None:
+        for seat, keys in self.keys.items():
+            if key in tuple(keys.slots):
+                return self._slot_key(seat, keys.slots.index(key))
+        if key in _PILE_KEYS:
+            seat, pile = _PILE_KEYS[key]
+            return self._selected_to(min(seat, self._seats[-1]), pile)  # Alone, both pairs of keys are yours.
+        return None
+
+    def point(self, pointer: Pointer, now_ms: float, layout: Layout) -> Intent | None:
+        if pointer.phase == "down":
+            return self._press(pointer, now_ms, layout)
+        grip = self._grips.get(pointer.id)
+        if grip is None:
+            return None
+        grip.follow(pointer.at, now_ms)
+        if pointer.phase == "move":
+            return None
+        del self._grips[pointer.id]
+        return self._release(grip, now_ms, layout)
+
+    def _press(self, pointer: Pointer, now_ms: float, layout: Layout) -> Intent | None:
+        self._grips.pop(pointer.id, None)
+        if card := self.card_at(pointer.at, layout):
+            seat, slot = card
+            if self._view_of(seat).hand[slot] is not None and card not in self.held(layout):
+                self._grips[pointer.id] = _Grip(seat, slot, Vector2(pointer.at), now_ms)
+                self._grips[pointer.id].follow(pointer.at, now_ms)
+            return None
+        for pile, rect in enumerate(layout.piles):
+            if self.selected and rect.inflate(rect.width * 0.3, rect.width * 0.3).collidepoint(pointer.at):
+                nearer_seat = int(
+                    pointer.at[1] < rect.centery
+                )  # When both have chosen, each taps their own end.
+                return self._selected_to(
+                    nearer_seat if nearer_seat in self.selected else 1 - nearer_seat, pile
+                )
+        return None
+
+    def _release(self, grip: _Grip, now_ms: float, layout: Layout) -> Intent | None:
+        seat, slot, width = grip.seat, grip.slot, layout.card_width
+        card, finger = _held_rect(grip, layout), grip.trail[-1][1]
+        if grip.farthest < TAP_SLOP * width:
+            return self._tap(seat, slot)
+        for pile, rect in enumerate(layout.piles):
+            if rect.collidepoint(finger) or rect.collidepoint(card.center):
+                return self._intent(seat, slot, pile, card)
+        inward, speed = (-1, 1)[seat], grip.pixels_per_second()
+        if grip.offset.y * inward > FLICK_REACH * width and speed.y * inward > FLICK_PER_SECOND * width:
+            aim = card.centerx + speed.x * (layout.middle.centery - card.centery) / speed.y
+            fitting = [move.pile for move in self._moves(seat, slot)]
+            return self._intent(
+                seat, slot, min(fitting, key=lambda p: abs(layout.piles[p].centerx - aim), default=None), card
+            )
+        if layout.middle.inflate(2 * width, width * 0.7).collidepoint(card.center):
+            return self._intent(seat, slot, int(card.centerx > layout.middle.centerx), card)
+        if grip.farthest < HURRIED_TAP_SLOP * width and now_ms - grip.began_ms < HURRIED_TAP_MS:
+            return self._tap(seat, slot)
+        return Intent(seat, slot, None, card, was_put_back=True)
+
+    def _tap(self, seat: int, slot: int) -> Intent | None:
+        if self._is_one_tap() or self.selected.get(seat) == slot:
+            return self._to_best_pile(seat, slot)
+        self.selected[seat] = slot  # Even one that does not fit yet: it can be lined up for the flip.
+        return None
+
+    def _slot_key(self, seat: int, slot: int) -> Intent | None:
+        if self._view_of(seat).hand[slot] is None:
+            return None
+        return self._tap(seat, slot) if len(self._moves(seat, slot)) == 2 else self._to_best_pile(seat, slot)
+
+    def _selected_to(self, seat: int, pile: int) -> Intent | None:
+        return self._intent(seat, self.selected[seat], pile) if seat in self.selected else None
+
+    def _to_best_pile(self, seat: int, slot: int) -> Intent:
+        move = best_move(self._view_of(seat), self._moves(seat, slot))
+        return self._intent(seat, slot, move.pile if move else None)
+
+    def _moves(self, seat: int, slot: int) -> list[Move]:
+        return [move for move in self._view_of(seat).moves if move.slot == slot]
+
+    def _intent(self, seat: int, slot: int, pile: int | None, dropped: Rect | None = None) -> Intent:
+        if pile is not None or self.selected.get(seat) == slot:
+            self.selected.pop(seat, None)
+        # A finger still on this slot must not go on to drag the card that replaces it.
+        self._grips = {
+            key: grip for key, grip in self._grips.items() if (grip.seat, grip.slot) != (seat, slot)
+        }
+        return Intent(seat, slot, pile, dropped)
+
+
+def _held_rect(grip: _Grip, layout: Layout) -> Rect:
+    lift = 2 * RISE * layout.card_width * (-1, 1)[grip.seat]
+    return layout.hands[grip.seat][grip.slot].move(grip.offset + Vector2(0, lift))

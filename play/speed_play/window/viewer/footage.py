@@ -1,0 +1,80 @@
+"""A game as the viewer sees it: its moments in order, from a replay or from a match that is still running."""
+
+import bisect
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from speed_agents.driver.live import LiveMatch
+from speed_env.replay import Moment, Replay
+from speed_env.table import Event, Table
+from speed_play.storage.opponents import short_name, speed_text
+
+
+class _Filmed(NamedTuple):
+    at_ms: int
+    table: Table
+    events: Sequence[Event]
+
+
+@dataclass
+class Footage:
+    names: tuple[str, str]
+    notes: tuple[str, str]
+    moments: list[Moment | _Filmed] = field(default_factory=list)
+    end_ms: int = 0
+    is_complete: bool = False
+    failure: str = ""
+
+    @classmethod
+    def of(cls, replay: Replay, names: tuple[str, str] | None = None) -> "Footage":
+        footage = cls._of_players(replay, names)
+        footage.moments, footage.end_ms, footage.is_complete = (
+            [*replay.timeline().moments],
+            replay.end_ms,
+            True,
+        )
+        return footage
+
+    @classmethod
+    def starting(cls, match: LiveMatch) -> "Footage":
+        """A match's first moment. `film` adds the rest."""
+        footage, events = cls._of_players(match.replay()), match.advance_to(match.now_ms)
+        footage.moments.append(_Filmed(match.now_ms, match.table, events))
+        return footage
+
+    @classmethod
+    def _of_players(cls, replay: Replay, names: tuple[str, str] | None = None) -> "Footage":
+        first, second = (short_name(player.name) for player in replay.players)
+        names = names or ((first, second) if first != second else (f"{first} 1", f"{second} 2"))
+        return cls(names, (speed_text(replay.players[0].reflexes), speed_text(replay.players[1].reflexes)))
+
+    def film(self, match: LiveMatch, stop: threading.Event) -> None:
+        """Play the match as fast as its policies answer. It runs on a thread, ahead of the viewer."""
+        try:
+            while self.moments[-1].table.phase != "over" and not stop.is_set():
+                if events := match.advance_to(match.now_ms + match.tick_ms):
+                    self.moments.append(_Filmed(match.now_ms, match.table, events))
+                self.end_ms = match.now_ms
+            self.failure = match.failure or ""
+        finally:
+            self.is_complete = True
+
+    def index_at(self, time_ms: float) -> int:
+        return max(0, bisect.bisect_right(self.moments, time_ms, key=lambda moment: moment.at_ms) - 1)
+
+    def happening_at(self, index: int) -> Event | None:
+        """The last thing that changed the table on that moment. A throw changes nothing yet."""
+        return next((event for event in reversed(self.moments[index].events) if event.kind != "throw"), None)
+
+    def step_from(self, time_ms: float, step: int) -> int:
+        """The time of the next happening in that direction, or else of the start or the end."""
+        index = self.index_at(time_ms)
+        if step > 0 or self.moments[index].at_ms == time_ms:
+            index += step
+        while 0 <= index < len(self.moments):
+            if self.happening_at(index):
+                return self.moments[index].at_ms
+            index += step
+        return self.end_ms if step > 0 else 0

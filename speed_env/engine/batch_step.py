@@ -1,0 +1,145 @@
+"""The compiled step of `BatchEnv`.
+
+On most ticks nothing happens, and an observation differs from the last only in its clocks. So each game
+keeps a packed memo of its last observations, and a quiet tick only unpacks it.
+"""
+
+from typing import Annotated, Protocol
+
+from speed_env.engine.clock import act, next_event, run_tick, start_game
+from speed_env.engine.jit import compiled, entry_point, inlined
+from speed_env.engine.sight import (
+    COMMON_SIZE,
+    RELATIVE_ACTIONS,
+    RELATIVE_SIZE,
+    SLOTS,
+    SLOTS_SIZE,
+    decode,
+    encode,
+    encode_clocks,
+    lead,
+    look,
+    result,
+)
+from speed_env.engine.simd import read_quarters, write_copy, write_quarters
+from speed_env.engine.state import ACTIONS, NEVER, NOTHING, OVER, WAIT, GameState, Int, Sight, dtype_of
+from speed_env.support.arrays import Array
+
+SLOTS_TAIL, RELATIVE_TAIL = SLOTS_SIZE - COMMON_SIZE, RELATIVE_SIZE - COMMON_SIZE
+
+
+class SeatMemo(Protocol):
+    chosen_at: Int  # NEVER with no card in flight
+    common: Annotated[Array, "f4", COMMON_SIZE]
+    quarters: Annotated[Array, "i1", SLOTS_TAIL]  # the rest of an observation is all in quarters
+    mask: Annotated[Array, "i1", ACTIONS]
+
+
+class Memo(Protocol):
+    now: Int  # ahead of the game's own clock while it is quiet, so that such ticks never touch the game
+    quiet_until: Int
+    tick_ms: Int
+    flip_at: Int  # 0 outside a pause
+    top_at: Annotated[Array, "i4", 2]
+    seats: Annotated[Array, SeatMemo, 2]
+
+
+MEMO = dtype_of(Memo)
+
+
+@entry_point
+def step(
+    games: Array,
+    memos: Array,
+    starting: bool,
+    deck: Array,
+    actions: Array,
+    encoding: int,
+    shaping: float,
+    scratch: Array,
+    observations: Array,
+    masks: Array,
+    rewards: Array,
+    terminated: Array,
+    final_observations: Array,
+) -> int:
+    """One tick of every game, or with `starting` a reset. Gives the number of games that ended."""
+    sight: Sight = scratch[0]
+    ended = 0
+    for index in range(len(games)):
+        game: GameState = games[index]
+        memo: Memo = memos[index]
+        reward, over, thrown = 0.0, False, False
+        if actions[index, 0] != WAIT or actions[index, 1] != WAIT:
+            game.now = memo.now
+            thrown = take_actions(game, actions[index], encoding, sight)
+        if not (starting or thrown) and memo.now + memo.tick_ms < memo.quiet_until:
+            memo.now += memo.tick_ms
+            for seat in range(2):
+                unpack(memo, seat, encoding, observations[index, seat], masks[index, seat])
+        else:
+            if not starting:
+                earlier_lead = lead(game)
+                run_tick(game, memo.now + memo.tick_ms)
+                over = game.phase == OVER
+                reward = (result(game) if over else 0) + shaping * (lead(game) - earlier_lead)
+            if over:
+                observe(game, memo, encoding, sight, final_observations[index], masks[index])
+                game.episode += 1
+                ended += 1
+            if over or starting:
+                start_game(game, deck)
+            observe(game, memo, encoding, sight, observations[index], masks[index])
+        rewards[index, 0], rewards[index, 1] = reward, 0 - reward
+        terminated[index, 0] = terminated[index, 1] = over
+    return ended
+
+
+@compiled
+def take_actions(game: GameState, actions: Array, encoding: int, sight: Sight) -> bool:
+    thrown = False
+    for seat in range(2):
+        if actions[seat] != WAIT and game.players[seat].flight == WAIT:
+            if encoding != SLOTS:
+                look(game, seat, sight)
+            thrown |= act(game, seat, decode(sight, encoding, actions[seat]), False)
+    return thrown
+
+
+@compiled
+def observe(
+    game: GameState, memo: Memo, encoding: int, sight: Sight, observations: Array, masks: Array
+) -> None:
+    """Write both seats' observations afresh, and their memo."""
+    memo.now, memo.quiet_until, memo.tick_ms = game.now, next_event(game), game.rules.tick_ms
+    memo.flip_at = 0 if game.flip_at == NEVER else game.flip_at
+    for seat in range(2):
+        player, kept, observation = game.players[seat], memo.seats[seat], observations[seat]
+        look(game, seat, sight)
+        encode(sight, encoding, observation, masks[seat])
+        if player.outcome != NOTHING:  # The next tick has to clear it.
+            memo.quiet_until = 0
+        memo.top_at[seat] = game.top_at[seat]
+        kept.chosen_at = NEVER if player.flight == WAIT else player.chosen_at
+        write_copy(kept.common, 0, COMMON_SIZE, observation)
+        if encoding == SLOTS:
+            read_quarters(kept.quarters, 0, SLOTS_TAIL, observation[COMMON_SIZE:])
+            write_copy(kept.mask, 0, ACTIONS, masks[seat])
+        else:
+            read_quarters(kept.quarters, 0, RELATIVE_TAIL, observation[COMMON_SIZE:])
+            write_copy(kept.mask, 0, RELATIVE_ACTIONS, masks[seat])
+
+
+@inlined
+def unpack(memo: Memo, seat: int, encoding: int, observation: Array, mask: Array) -> None:
+    kept: SeatMemo = memo.seats[seat]
+    write_copy(observation, 0, COMMON_SIZE, kept.common)
+    if encoding == SLOTS:
+        write_quarters(observation, COMMON_SIZE, SLOTS_TAIL, kept.quarters)
+        write_copy(mask, 0, ACTIONS, kept.mask)
+    else:
+        write_quarters(observation, COMMON_SIZE, RELATIVE_TAIL, kept.quarters)
+        write_copy(mask, 0, RELATIVE_ACTIONS, kept.mask)
+    now = memo.now
+    flip_in, flight_age = max(0, memo.flip_at - now), max(0, now - kept.chosen_at)
+    encode_clocks(flip_in, flight_age, now - memo.top_at[0], now - memo.top_at[1], observation)

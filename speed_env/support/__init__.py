@@ -1,0 +1,1 @@
+"""Plumbing that every package shares. It knows nothing of the game."""

@@ -1,0 +1,214 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from speed_agents import evaluate
+from speed_agents.players import shipped
+from speed_agents.policies.policy_file import CHAMPION
+from speed_agents.tournament.entrants import enter
+from speed_env import Reflexes, Replay
+from speed_env.support.saved_reflexes import write_me
+from tests.agents.helpers import by_name, refusal, speed, tournament, write_bot
+
+
+def test_with_no_players_the_shipped_ones_play_a_round_robin():
+    results = tournament("--games", 20)
+    count = len(shipped())
+    assert sorted(by_name(results)) == sorted(shipped())
+    assert len({frozenset((row["a"], row["b"])) for row in results["pairings"]}) == count * (count - 1) // 2
+    assert {row["a_wins"] + row["b_wins"] + row["draws"] for row in results["pairings"]} == {20}
+    assert {player["games"] for player in results["players"]} == {20 * (count - 1)}
+
+
+@pytest.mark.parametrize(("first", "games"), [("hard", 20_000), ("champion", 2_100)])
+def test_a_pairing_of_several_jobs_gives_what_evaluate_gives(first, games):
+    (row,) = tournament(first, "easy@hard", "--games", games, "--seed", 5)["pairings"]
+    alone = evaluate(first, "easy@hard", games=games, seed=5)
+    assert (row["a_wins"], row["b_wins"], row["draws"]) == (alone.wins, alone.losses, alone.draws)
+    assert row["interval"] == pytest.approx(alone.interval)
+
+
+def test_a_deal_is_played_twice_with_the_seats_swapped():
+    for game in (5, 6):
+        speed("tournament", "hard", "easy", "--seed", 1, "--save-game", "hard", "easy", game, f"{game}.json")
+    first, second = (Replay.load(f"{game}.json") for game in (5, 6))
+    assert (first.deal, first.names, second.names) == (second.deal, ("hard", "easy"), ("easy", "hard"))
+
+
+def test_the_default_seed_is_random_and_the_reported_one_repeats_the_results():
+    first, second = (tournament("hard", "easy@hard", "--games", 200) for _ in range(2))
+    assert first["seed"] != second["seed"]
+    assert tournament("hard", "easy@hard", "--games", 200, "--seed", first["seed"]) == first
+
+
+def test_any_number_of_workers_gives_the_same_results_withdrawals_included(tmp_path):
+    write_bot(tmp_path / "sloppy.py", "return random.choice(view.moves)")
+    write_bot(
+        tmp_path / "shaky.py",
+        "return view.moves[self.fails * 99]",
+        init="self.fails = self.rng.random() < 0.06",
+    )
+    command = ("champion", "sloppy.py", "shaky.py", "hard", "--games", 120, "--seed", 2)
+    alone = tournament(*command)
+    assert by_name(alone)["shaky.py"]["withdrawn"]
+    assert tournament(*command, "--workers", 2) == alone
+
+
+def test_a_player_added_at_the_end_changes_no_other_pairing():
+    fewer, more = (
+        tournament(*names, "--games", 100, "--seed", 1) for names in (shipped()[:3], shipped()[:4])
+    )
+    assert all(row in more["pairings"] for row in fewer["pairings"])
+
+
+def test_pairings_have_deals_of_their_own_and_a_player_splits_every_deal_with_itself():
+    first, second, mirror = tournament("easy@hard", "hard", "hard", "--games", 2_000, "--seed", 1)["pairings"]
+    assert first["pair_scores"] != second["pair_scores"]
+    assert (mirror["b"], mirror["pair_scores"]) == ("hard (2)", [0, 0, 1_000, 0, 0])
+
+
+def test_in_a_gauntlet_only_the_first_player_meets_the_others():
+    rows = tournament("normal", "easy", "hard", "--gauntlet", "--games", 20)["pairings"]
+    assert [(row["a"], row["b"]) for row in rows] == [("normal", "easy"), ("normal", "hard")]
+    alone = tournament("hard", "--gauntlet", "--games", 2)["pairings"]
+    assert [row["b"] for row in alone] == [name for name in shipped() if name != "hard"]
+    assert "normal  hard" in speed("tournament", "normal", "hard", "--gauntlet", "--workers", 1).out
+
+
+def test_unequal_reflexes_are_warned_of_and_equal_ones_are_played():
+    assert "reflexes differ" in tournament("hard", "easy", "--games", 2)["warnings"][0]
+    results = tournament("hard", "easy", "--reflexes", "400ms,chain=100", "--games", 400, "--seed", 1)
+    assert (results["equal_reflexes"], results["warnings"]) == (True, [])
+    for player in results["players"]:
+        assert player["reflexes"] == "400ms,chain=100"
+        assert (player["reaction_ms"], player["chain_ms"]) == pytest.approx((400, 100), abs=4)
+
+
+def test_reflexes_for_all_replace_a_players_own_in_its_name_too():
+    results = tournament("hard@100ms", "easy", "--reflexes", "normal", "--games", 2, "--out", "out")
+    assert tournament("--resume", "out") == results
+    assert by_name(results)["hard"]["reflexes"] == "500ms"
+    assert results["warnings"] == ["--reflexes takes the place of the reflexes in hard@100ms"]
+
+
+def test_me_is_stored_as_its_numbers():
+    write_me(Reflexes(812), games=10, games_needed=0)
+    assert "hard@812ms" in by_name(tournament("hard@me", "easy", "--games", 2, "--out", "out"))
+    assert not any("@me" in path.read_text("utf-8") for path in Path("out").iterdir())
+
+
+def test_rules_and_rounds_to_win_reach_the_games():
+    results = tournament("hard", "hard", "--rules", "quick", "--rounds-to-win", 3, "--games", 40, "--seed", 1)
+    assert (results["preset"], results["rules"]["rounds_to_win"]) == ("quick", 3)
+    assert 3 * 40 < results["players"][0]["rounds"] <= 5 * 40
+
+
+def test_any_game_can_be_saved_and_the_saved_games_add_up_to_the_results():
+    command = ("easy", "hard@400ms", "normal", "--games", 12, "--seed", 3, "--gauntlet", "--out", "out")
+    results = tournament(*command)
+    wins, landed, chained, races_lost = 0, 0, 0, 0
+    for game in range(1, 13):
+        assert (
+            speed("tournament", "--resume", "out", "--save-game", "normal", "easy", game, "g.json").status
+            == 0
+        )
+        replay = Replay.load("g.json")
+        seat = replay.names.index("normal")
+        assert seat == game % 2
+        wins += replay.winner == seat
+        last_landing, is_chain = None, False
+        for event in (event for event in replay.timeline().events if event.seat == seat):
+            is_chain = event.at_ms == last_landing if event.kind == "throw" else is_chain
+            races_lost += event.kind == "race_lost"
+            if event.kind == "land":
+                landed, chained, last_landing = landed + 1, chained + is_chain, event.at_ms
+    normal = by_name(results)["normal"]
+    assert (normal["wins"], normal["races_lost"]) == (wins, races_lost)
+    assert normal["chain_length"] == pytest.approx(landed / (landed - chained), abs=0.001)
+
+
+def test_a_game_deep_in_a_long_pairing_is_saved_from_its_seed_alone():
+    command = (
+        "hard",
+        "easy",
+        "--games",
+        10**8,
+        "--seed",
+        3,
+        "--save-game",
+        "hard",
+        "easy",
+        77_777_778,
+        "g.json",
+    )
+    assert speed("tournament", *command).status == 0
+    replay = Replay.load("g.json")
+    assert (replay.deal.game, replay.names) == (38_888_888, ("easy", "hard"))
+
+
+def test_students_with_the_same_file_class_and_neighbour_names_stay_apart(tmp_path):
+    for name, plays in (("ann@school.org", True), ("bob", False)):
+        folder = tmp_path / "class" / name
+        write_bot(folder / "bot.py", "import utils; return view.moves[0] if utils.PLAYS else None")
+        (folder / "utils.py").write_text(f"PLAYS = open('plays.txt').read() == 'True'  # {name}")
+        (folder / "plays.txt").write_text(str(plays))
+    results = tournament("class", "--games", 10, "--seed", 1)
+    ann, bob = (by_name(results)[f"class/{name}/bot.py"] for name in ("ann@school.org", "bob"))
+    assert (ann["forced_plays"], bob["forced_plays"] > 0, results["failures"]) == (0, True, [])
+
+
+def test_a_folder_gives_its_bots_and_policies_and_says_what_it_left_out(tmp_path):
+    write_bot(tmp_path / "all/ann/bot.py", top="import starter; WEIGHTS = 'w.npz'")
+    for name in ("ann/starter.py", "v1.py", ".hidden/bot.py", "env/lib/bot.py"):
+        write_bot(tmp_path / "all" / name)
+    write_bot(tmp_path / "all/v2.py", top="import v1")
+    (tmp_path / "all/bob").mkdir()
+    for name in ("ann/w.npz", "broken.npz", "bob/essay.txt", "env/pyvenv.cfg"):
+        (tmp_path / "all" / name).write_text("text")
+    shutil.copy(CHAMPION, tmp_path / "all/best.npz")
+    entrants, notes = enter(["all@easy"])
+    names = ["all/ann/bot.py@easy", "all/best.npz@easy", "all/v1.py@easy", "all/v2.py@easy"]
+    assert [(entrant.name, entrant.reflexes) for entrant in entrants] == [
+        (name, Reflexes(900)) for name in names
+    ]
+    assert ["broken.npz" in notes[0], notes[1:]] == [True, ["left out: no bot was found in all/bob"]]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("hard", "needs two players"),
+        ("hard hrad", "did you mean 'hard'"),
+        ("hard missing.py", "there is no file 'missing.py'"),
+        ("hard .", "holds no player"),
+        ("hard easy --games 101", "must be even"),
+        ("hard easy --games 0", "games must be a whole number from 2"),
+        ("hard easy --games 20000000000", "games must be a whole number from 2"),
+        ("hard easy --seed -1", "seed must be"),
+        ("hard easy --workers 0", "workers must be"),
+        ("hard easy --move-timeout nan", "move timeout"),
+        ("hard easy --max-failures 0", "failures allowed"),
+        ("hard easy --rounds-to-win 0", "rounds_to_win must be"),
+        ("hard easy@9000ms", "below the longest delay of easy@9000ms"),
+        ("hard easy --reflexes fast", "unknown reflexes"),
+        ("hard " * 257, "at most 256 players"),
+        ("--resume nowhere", "holds no tournament"),
+        ("--resume out --games 4", "leave them out"),
+        ("hard easy --save-game hard easy 1 g.json", "with its --seed"),
+        ("hard easy --seed 1 --save-game hard easy 1001 g.json", "from 1 to 1,000"),
+        ("hard easy --seed 1 --save-game hard easy first g.json", "a game's number"),
+        ("hard easy --seed 1 --save-game hard normal 1 g.json", "unknown player 'normal'"),
+        ("hard easy --seed 1 --save-game hard hard 1 g.json", "does not play"),
+        ("hard easy --seed 1 --save-game hard easy 1 nowhere/g.json", "nowhere/g.json"),
+    ],
+    ids=lambda value: value[:40],
+)
+def test_bad_arguments_are_refused_in_one_line_and_write_nothing(arguments, message, tmp_path):
+    assert message in refusal("tournament", *arguments.split())
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_results_file_is_what_json_prints():
+    assert tournament("hard", "easy", "--out", "out") == json.loads(Path("out/results.json").read_text())

@@ -1,0 +1,186 @@
+"""The records file: nothing that a kill, a second window or a bad disk does may lose what it holds."""
+
+import contextlib
+import sqlite3
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from speed_env.support.files import data_folder
+from speed_play.storage import database
+from speed_play.storage.database import FILE_NAME, SCHEMA_VERSION
+from speed_play.storage.records import GameRecord, Records
+from speed_play.storage.settings import Settings
+from tests import SAMPLES
+from tests.play.window import decks
+
+WIN = GameRecord("2026-01-01T12:00:00+00:00", "quick", "quick-easy", "won", 31_400, 31_400, True)
+SAMPLE = SAMPLES / "records-v1.sql"
+
+
+@pytest.fixture
+def path():
+    return data_folder() / FILE_NAME
+
+
+def opened(notices=None):
+    return Records(data_folder(), (notices if notices is not None else []).append)
+
+
+def run_sql(path, script):
+    with contextlib.closing(sqlite3.connect(path)) as connection:
+        connection.executescript(script)
+
+
+def test_a_file_of_schema_version_1_is_read_and_added_to(launch, path):
+    run_sql(path, SAMPLE.read_text())
+    game = launch(decks.SURE_WIN)
+    assert (game.app.settings.rules, game.app.opponent.source, game.app.settings.four_colour) == (
+        "classic",
+        "hard",
+        True,
+    )
+    game.click("Records")
+    assert game.says("Easy 2 1 0:31.4 0:31.4")
+    assert game.says("Hard 1 0 – 0:24.9")
+    game.app.records.add(WIN)
+    assert (len(opened().games()), game.app.notices.waiting) == (4, [])
+
+
+def test_two_windows_at_once_keep_each_others_games_and_settings():
+    notices = []
+
+    def window(setting):
+        records = opened(notices)
+        records.remember({setting: True})
+        for _ in range(10):
+            records.add(WIN)
+
+    threads = [threading.Thread(target=window, args=[name]) for name in ("four_colour", "same_rank")]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert (len(opened().games()), notices) == (20, [])
+    assert opened().settings() == Settings(four_colour=True, same_rank=True)
+
+
+def test_a_kill_in_the_middle_of_a_write_loses_nothing(path):
+    opened().add(WIN)
+    writer = """
+import sys, pathlib
+from speed_play.storage.database import Database
+def half_done(connection):
+    connection.execute("PRAGMA cache_size = 1")  # So that the changes reach the file before the commit.
+    connection.execute("DELETE FROM games")
+    connection.executemany("INSERT INTO settings VALUES (?, ?)", [(str(n), "x" * 999) for n in range(999)])
+    print(flush=True)
+    sys.stdin.read()
+Database(pathlib.Path(sys.argv[1]), print).write(half_done)
+"""
+    before = path.read_bytes()
+    with subprocess.Popen(
+        [sys.executable, "-c", writer, path.parent], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as process:
+        process.stdout.readline()
+        process.kill()
+    assert path.read_bytes() != before
+    notices = []
+    assert (opened(notices).games(), notices) == ([WIN], [])
+
+
+def cut_short(path):
+    path.write_bytes(path.read_bytes()[:5_000])
+
+
+DAMAGE = [
+    lambda path: path.write_bytes(b"not a database " * 99),
+    cut_short,
+    lambda path: run_sql(path, "DROP TABLE games"),
+    lambda path: run_sql(path, "PRAGMA user_version = 0"),
+]
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_file_is_set_aside_and_never_overwritten(path, damage):
+    for number in (1, 2):
+        opened().add(WIN)
+        damage(path)
+        damaged, notices = path.read_bytes(), []
+        records = opened(notices)
+        assert records.games() == []
+        aside = path.with_name(f"{FILE_NAME}.damaged-{number}")
+        assert aside.read_bytes() == damaged
+        assert [str(aside) in notice for notice in notices] == [True]
+    assert len(list(path.parent.glob("*damaged*"))) == 2
+
+
+def test_a_file_of_a_newer_version_is_left_alone_and_the_game_plays(launch, path):
+    run_sql(path, f"CREATE TABLE future (x); PRAGMA user_version = {SCHEMA_VERSION + 1}")
+    before = path.read_bytes()
+    game = launch(decks.SURE_WIN, rules="quick")
+    assert game.says("newer version of Speed")
+    game.run_out_the_stock()
+    assert game.says("You win!")
+    game.close()
+    assert path.read_bytes() == before
+    assert not list(path.parent.glob("*damaged*"))
+
+
+@pytest.mark.parametrize("pragma", ["query_only = ON", "max_page_count = 1"], ids=["read-only", "full"])
+def test_a_read_only_or_full_disk_gives_one_notice_and_the_game_is_saved_once_it_can_be(monkeypatch, pragma):
+    opened().add(WIN)
+    connect, notices = sqlite3.connect, []
+    long_win = WIN._replace(opponent="x" * 9_000)
+
+    def connect_to_a_bad_disk(*args, **options):
+        connection = connect(*args, **options)
+        connection.execute(f"PRAGMA {pragma}")
+        return connection
+
+    records = opened(notices)
+    with monkeypatch.context() as patch:
+        patch.setattr(sqlite3, "connect", connect_to_a_bad_disk)
+        records.add(long_win)
+        records.save()
+        assert records.games() == [WIN, long_win]
+    assert ["not being saved" in notice for notice in notices] == [True]
+    records.save()
+    assert opened().games() == [WIN, long_win]
+
+
+def test_a_data_folder_that_cannot_be_made_gives_a_notice_and_a_game_that_plays(
+    launch, monkeypatch, tmp_path
+):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("SPEED_DATA_DIR", str(tmp_path / "file" / "data"))
+    game = launch(decks.SURE_WIN, rules="quick")
+    assert game.says("not being saved")
+    game.run_out_the_stock()
+    game.press("escape")
+    game.click("Records")
+    assert game.says("1 Played 1 Won")
+
+
+def test_a_file_that_another_program_keeps_locked_does_not_hold_up_every_frame(launch, path, monkeypatch):
+    monkeypatch.setattr(database, "BUSY_TIMEOUT_S", 0)
+    game, attempts, connect = launch(decks.ONE_EACH, rules="quick"), [], sqlite3.connect
+    with contextlib.closing(connect(path, isolation_level=None)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        monkeypatch.setattr(
+            sqlite3, "connect", lambda *args, **kw: attempts.append(1) or connect(*args, **kw)
+        )
+        game.press("m")
+        game.wait(1_000)
+    assert len(attempts) == 1
+    game.close()
+    assert opened().settings().sound is False
+
+
+def test_stored_settings_that_make_no_sense_fall_back_one_by_one(path):
+    opened().add(WIN)
+    stored = {"rules": '"poker"', "sound": 0, "reaction_ms": -5, "wrap": "{", "new": 1, "highlights": "false"}
+    run_sql(path, f"INSERT INTO settings VALUES {', '.join(map(repr, stored.items()))}")
+    assert opened().settings() == Settings(highlights=False)

@@ -1,0 +1,326 @@
+import itertools
+import random
+import sqlite3
+import threading
+from contextlib import closing
+
+import pytest
+
+from speed_agents import load
+from speed_env import Reflexes, Replay
+from speed_env.support.files import data_folder
+from speed_env.support.saved_reflexes import me_path, write_me
+from speed_play.coach import coach
+from speed_play.coach.review import review_of
+from speed_play.coach.wording import duration
+from speed_play.storage import records
+from speed_play.storage.database import FILE_NAME
+from speed_play.storage.records import Records
+from speed_play.storage.saved_games import chances_of
+from speed_play.window.screens.review import ReviewScreen
+from speed_play.window.screens.viewer import ViewerScreen
+from tests import SAMPLES
+from tests.play.coach import trials
+from tests.play.coach.people import Person, long_tailed, play
+from tests.play.window.driver import SIZES, Driver, key
+from tests.play.window.test_every_screen import random_events
+
+PERSON = Person(long_tailed(900), "right pile")
+
+
+@pytest.fixture
+def launch(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    drivers = []
+
+    def start(*args, **options):
+        while drivers:
+            drivers.pop().close()
+        drivers.append(Driver(*args, **options))
+        return drivers[0]
+
+    yield start
+    while drivers:
+        drivers.pop().close()
+
+
+@pytest.fixture(scope="module")
+def history():
+    # Not run 0: its game 1 is the very one that `finished` plays, and may even end in the same second.
+    return trials.saved_games(PERSON, "normal", 20, run=1)
+
+
+def store(games):
+    kept = Records(data_folder(), pytest.fail)
+    for game in games:
+        kept.add(*game)
+
+
+def finish(driver, person=PERSON):
+    play(person, driver.game, 1)
+    driver.settle()
+    driver.wait(400)
+    return driver
+
+
+def finished(launch, size=(800, 600), opponent="quick-normal", **options):
+    return finish(launch(size, opponent=opponent, **{"rules": "quick", "seed": 1, **options}))
+
+
+def test_one_key_opens_the_review_with_every_figure_and_the_advice(launch, history):
+    store(history)
+    driver = finished(launch)
+    driver.press("r")
+    analysis = driver.screen.side.analysis
+    for words in (
+        "Cards left",
+        "Overall",
+        "After a flip",
+        "Left pile",
+        "Right pile",
+        "King–ace",
+        "In chains",
+    ):
+        assert words in driver.words
+    assert duration(analysis.median_ms()) in driver.words
+    assert driver.app.records.games()[-1].reaction_ms == analysis.median_ms()
+    assert driver.says(f"{sum(slip.kind == 'missed' for slip in analysis.slips)} chance")
+    assert driver.says(f"{sum(slip.kind == 'lost' for slip in analysis.slips)} race")
+    assert driver.says("in 21 games")
+    assert driver.says("as long on the right pile as on the left")
+
+
+@pytest.mark.parametrize("by", ["mouse", "touch", "keyboard", "chart"])
+def test_a_costly_moment_opens_in_the_viewer_with_the_card_and_the_champions_choice(launch, by):
+    driver = finished(launch)
+    driver.click("Review", "touch" if by == "touch" else "mouse")
+    review = driver.screen
+    if by == "keyboard":
+        driver.press("down", "down", "enter")
+    else:
+        driver.click("Chart: 1" if by == "chart" else "Moment 1", "touch" if by == "touch" else "mouse")
+    assert isinstance(driver.screen, ViewerScreen)
+    assert (driver.screen.now_ms, driver.screen.is_playing) == (review.side.analysis.slips[0].at_ms, False)
+    assert "Champion" in driver.words
+    assert {"Missed", "Late", "Slow"} & set(driver.words)
+    driver.press("escape")
+    assert driver.screen is review
+
+
+def test_each_marked_card_and_each_choice_of_the_champion_fits_at_its_moment(launch):
+    driver = finished(launch, opponent="hard", rules="classic")
+    driver.press("r")
+    side, timeline = driver.screen.side, driver.screen.review.replay.timeline()
+    assert len(side.analysis.slips) > 5
+    assert any(side.champions_moves)
+    for slip, choice in zip(side.analysis.slips, side.champions_moves, strict=True):
+        seat = timeline.table_at(slip.at_ms).seats[0]
+        assert seat.hand[slip.move.slot] == slip.card
+        assert slip.move in seat.moves
+        assert choice in (*seat.moves, None)
+
+
+@pytest.mark.parametrize("aid", [("h",), ("p", "p"), ("f1", "escape")])
+def test_plays_after_a_hint_a_pause_or_the_help_are_not_timed(launch, aid):
+    driver = launch((420, 860), opponent="hard@4000ms,jitter=0", rules="quick", seed=1)
+    while driver.table_screen.result is None:
+        if moves := driver.table.seats[0].moves:
+            driver.press(*aid)
+            driver.frame(key("12345"[moves[0].slot]))
+        else:
+            driver.frame(ms=400)
+    assert driver.table.seats[0].cards_left < 10
+    assert driver.app.records.games()[-1].reaction_ms is None
+
+
+def test_two_people_each_have_a_review_and_leave_the_statistics_alone(launch):
+    driver = launch(two_players=True, rules="quick", seed=3)
+    driver.play_round((0, 1), frame_ms=400)
+    driver.press("r")
+    first = driver.screen.side
+    driver.click("Player: Player 2")
+    assert driver.says("only games against the computer add up")
+    assert (first.seat, driver.screen.side.seat) == (0, 1)
+    assert driver.screen.side.analysis.plays != first.analysis.plays
+    assert (driver.app.records.games(), me_path().exists()) == ([], False)
+
+
+def test_a_game_left_unfinished_is_kept_once_a_card_has_been_played(launch):
+    driver = launch(opponent="easy", rules="quick", seed=1)
+    driver.wait_until(lambda: driver.table.seats[0].moves)
+    driver.press("12345"[driver.table.seats[0].moves[0].slot], "n", "n")
+    (kept,) = driver.app.records.saved_games()
+    assert (kept.result, Replay.from_json(kept.replay).ending) == ("unfinished", "unfinished")
+    assert driver.app.records.games() == []
+
+
+def test_old_replays_make_way_and_results_never_do(monkeypatch, history):
+    monkeypatch.setattr(records, "REPLAYS_KEPT", 3)
+    store(history[:5])
+    monkeypatch.setattr(records, "REPLAYS_KEPT", 500)
+    stored = Records(data_folder(), pytest.fail)
+    assert stored.saved_games() == [game.kept for game in history[2:5]]
+    assert stored.games() == [game.record for game in history[:5]]
+
+
+def test_an_old_game_is_reviewed_from_the_records_with_the_advice_of_its_day(launch, history):
+    store(history)
+    driver = launch()
+    driver.click("Records")
+    driver.press("tab", "right")
+    assert driver.says("Recent win rate")
+    assert f"{sum(game.record.result == 'won' for game in history[-10:]) / 10:.0%}" in driver.words
+    driver.press("right", "up", "up", "enter")
+    assert driver.screen.review.replay.to_json() == history[0].kept.replay
+    assert driver.says("too few plays")
+
+
+@pytest.mark.parametrize("column", ["replay", "aided_ms", "chances"])
+def test_a_damaged_kept_game_costs_at_most_its_own_review(launch, history, column):
+    store(history)
+    with closing(sqlite3.connect(data_folder() / FILE_NAME)) as connection, connection:
+        connection.execute(f"UPDATE replays SET {column} = '[[1, 2' WHERE id = 20")
+    driver = finished(launch)
+    assert Reflexes.parse("me").reaction_ms > 900
+    driver.press("escape")
+    for name in ("Records", "Show: Games", "Game 2"):
+        driver.click(name)
+    assert isinstance(driver.screen, ReviewScreen) == (column == "chances")
+    assert driver.says("cannot be reviewed") == (column != "chances")
+
+
+def test_with_no_disk_the_review_opens_and_even_match_still_moves(launch, monkeypatch, tmp_path):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("SPEED_DATA_DIR", str(tmp_path / "file" / "data"))
+    driver = finish(launch(opponent="even", rules="quick", seed=1), Person(long_tailed(500)))
+    driver.press("r")
+    assert driver.screen.side.analysis.plays
+    assert driver.app.settings.even_quick_ms < 700
+    assert len(driver.app.notices.waiting) == 1
+
+
+def test_even_match_shows_its_speed_and_changes_it_only_between_games(launch):
+    driver = launch(settings={"rules": "classic"})
+    driver.click("Level: Even")
+    driver.click("Play")
+    assert {"Even match", "1,200 ms"} <= set(driver.words)
+    finish(driver, Person(long_tailed(500)))
+    replay = driver.game.match.replay()
+    assert replay.players[1].reflexes == Reflexes(1_200, jitter=0.5)
+    assert all(600 <= throw.lands_ms - throw.chosen_ms <= 1_800 for throw in replay.throws if throw.seat)
+    assert "1,200 ms" in driver.words
+    driver.press("enter")
+    speed = driver.game.match.players[1].reflexes.reaction_ms
+    assert speed < 600
+    assert duration(speed) in driver.words
+    driver = launch()
+    assert driver.app.opponent.is_even
+    assert duration(speed) in driver.words
+
+
+def test_even_match_plays_as_a_scripted_bot_which_sees_no_hidden_card():
+    level = trials.even_level(700).player("quick")
+    assert (level.policy, level.reflexes) == (load("normal").policy, Reflexes(700, jitter=0.5))
+
+
+def test_the_window_lives_while_the_coach_thinks_and_the_next_game_waits_for_it(launch, monkeypatch):
+    may_go_on, learn = threading.Event(), coach.learn
+    monkeypatch.setattr(coach, "learn", lambda *args: may_go_on.wait(30) and learn(*args))
+    driver = launch(opponent="even", rules="quick", seed=1)
+    play(Person(long_tailed(500)), driver.game, 1)
+    driver.frame()
+    assert driver.says("Play again")
+    driver.frame(key("n"))
+    assert driver.game is None
+    may_go_on.set()
+    driver.settle()
+    assert driver.game.match.players[1].reflexes.reaction_ms < 700
+
+
+def test_quitting_at_the_result_still_saves_what_was_learnt(launch):
+    driver = launch(opponent="even", rules="quick", seed=1)
+    play(Person(long_tailed(500)), driver.game, 1)
+    driver.frame()
+    assert launch().app.settings.even_quick_ms < 700
+    assert me_path().exists()
+
+
+def test_a_slow_even_match_plays_under_a_short_hold_limit(launch):
+    launch(settings={"even_quick_ms": 4_000, "hold_limit_ms": 3_000})
+    assert launch(opponent="even").game.match.players[1].reflexes.reaction_ms == 4_000
+
+
+def test_the_champion_at_my_speed_is_recorded_by_its_numbers(launch):
+    mine = Reflexes(793, 563, 0.291, "lognormal")
+    write_me(mine, 24, 0)
+    driver = finished(launch, opponent="champion@me")
+    assert driver.app.records.games()[0].opponent == f"champion@{mine}"
+    assert b"@me" not in (data_folder() / FILE_NAME).read_bytes()
+
+
+def test_the_champion_at_my_speed_is_on_the_menu_once_there_are_enough_games(launch, history):
+    driver = launch()
+    driver.click("More opponents")
+    driver.click("Player: champion@me")
+    assert driver.says("about 10 more games")
+    assert driver.app.opponent.source == "easy"
+    store(history)
+    driver = finished(launch)
+    driver.press("l")
+    driver.click(f"Player: champion@{Reflexes.parse('me')}")
+    assert driver.app.opponent.reflexes("quick") == Reflexes.parse("me")
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_no_words_overlap_or_are_cut_short(launch, history, size):
+    def check():
+        for (first, here), (second, there) in itertools.combinations(driver.app.ui.words, 2):
+            assert not here.colliderect(there), (first, second)
+        assert [text for text in driver.words if text.endswith("…")] == []
+
+    store(history[:8])
+    driver = finished(launch, size, "even", rules="classic")
+    for press in ("r", "end"):
+        driver.press(press)
+        check()
+    driver.press("escape", "escape")
+    for name in ("Records", "Show: Progress", "Show: Games"):
+        driver.click(name)
+        check()
+
+
+def test_a_monkey_among_reviews_and_costly_moments_breaks_nothing(launch, history):
+    store(history)
+    driver, rng, visited = launch((420, 860)), random.Random(1), set()
+    driver.click("Records")
+    records_screen = driver.screen
+    for frame in range(200):
+        if frame % 25 == 0:
+            driver.app.close(records_screen)
+            driver.app.open(records_screen)
+            driver.resize((rng.randint(360, 1_000), rng.randint(360, 900)))
+            driver.click("Show: Games")
+            driver.click(f"Game {rng.randint(1, 8)}")
+        if driver.screen is not driver.app.screens[0]:
+            driver.send(*random_events(rng, driver))
+            visited.add(type(driver.screen))
+    assert visited >= {ReviewScreen, ViewerScreen}
+    assert not any("cannot be reviewed" in notice for notice in driver.app.notices.waiting)
+
+
+def test_the_kept_game_in_the_sample_of_version_1_is_reviewed_and_pooled():
+    with closing(sqlite3.connect(data_folder() / FILE_NAME)) as connection:
+        connection.executescript((SAMPLES / "records-v1.sql").read_text())
+    (game,) = Records(data_folder(), pytest.fail).saved_games()
+    (side,) = review_of(game, []).sides
+    assert side.analysis.median_ms() == game.reaction_ms
+    assert chances_of([game]) == [side.analysis.chances]
+
+
+def test_the_progress_and_games_tabs_say_what_to_do_when_there_are_no_games(launch):
+    driver = launch()
+    driver.click("Records")
+    for tab in ("Show: Progress", "Show: Games"):
+        driver.click(tab)
+        assert driver.says("No games yet")

@@ -1,6 +1,0 @@
-import pytest
-
-
-@pytest.fixture(autouse=True)
-def _own_current_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)

@@ -1,0 +1,39 @@
+"""Runs that are small enough for tests."""
+
+from pathlib import Path
+
+from speed_play.cli import main
+from speed_train.learning.config import Config
+from speed_train.learning.plan import Plan
+
+STAGE = 16 * 256
+SMALL = {"n_envs": 16, "n_steps": 128, "batch_size": 1_024, "layers": 16, "value_layers": 8, "games": 40}
+LEAGUE = {"opponent": "league", "league_every": STAGE, "league_size": 2, "steps": 4 * STAGE}
+
+
+def speed(*arguments):
+    return main([str(argument) for argument in arguments])
+
+
+def tiny(league=False, **settings):
+    """The flags of a run of one stage, or of a league run of four. None leaves a flag out."""
+    chosen = SMALL | {"steps": STAGE, "seed": 1} | (LEAGUE if league else {}) | settings
+    pairs = [(f"--{key.replace('_', '-')}", str(value)) for key, value in chosen.items() if value is not None]
+    return [word for pair in pairs for word in pair]
+
+
+def plan(**settings):
+    return Plan.of(Config().changed(SMALL | {"steps": STAGE, "seed": 1} | settings))
+
+
+def contents(folder):
+    files = (path for path in Path(folder).rglob("*") if path.is_file() and path.name != ".lock")
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
+
+
+def refusal(capsys, *arguments):
+    """The one line with which a command refuses."""
+    capsys.readouterr()
+    assert speed(*arguments) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    return line

@@ -1,0 +1,209 @@
+import csv
+import json
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from speed_agents import evaluate, load
+from speed_agents.policies.policy_file import CHAMPION
+from speed_train.learning.trainer import Trainer
+from speed_train.runs.folders import locked
+from tests import ROOT, SAMPLES
+from tests.train.helpers import STAGE, contents, refusal, speed, tiny
+
+EXAMPLE_BOT = ROOT / "examples" / "my_bot.py"
+
+
+def state(folder):
+    """All that a checkpoint holds, but for the clock."""
+    with np.load(Path(folder, "checkpoint.npz")) as arrays:
+        return {name: arrays[name].tobytes() for name in arrays if name not in ("seconds", "curve")}
+
+
+def results(folder):
+    return json.loads(Path(folder, "result.json").read_text())["results"]
+
+
+def rewrite(path, **changes):
+    with np.load(path) as arrays:
+        changed = {name: array for name, array in (dict(arrays) | changes).items() if array is not None}
+    np.savez(path, **changed)
+
+
+def test_a_run_folder_has_its_config_versions_policies_logs_and_curve(league_run):
+    assert "learning_rate" in (league_run / "config.toml").read_text()
+    assert json.loads((league_run / "versions.json").read_text())["torch"]
+    assert [str(load(path).reflexes) for path in league_run.glob("checkpoints/*")] == ["250ms,chain=150"] * 4
+    stages = [STAGE, 2 * STAGE, 3 * STAGE, 4 * STAGE]
+    with (league_run / "curve.csv").open() as file:
+        assert [int(row["steps"]) for row in csv.DictReader(file)] == stages
+    logs = EventAccumulator(str(league_run / "tensorboard")).Reload()
+    assert [event.step for event in logs.Scalars("eval/win_rate")] == stages
+    rates = [event.value for event in logs.Scalars("train/learning_rate")]
+    assert rates == sorted(set(rates), reverse=True)
+    with Image.open(league_run / "curve.png") as picture:
+        assert picture.width > 600
+
+
+def test_the_reported_result_is_what_best_npz_scores_on_the_reported_seed(league_run):
+    (result,) = results(league_run)
+    again = evaluate(league_run / "best.npz", "hard", games=result["games"], seed=result["seed"])
+    assert (again.wins, list(again.interval)) == (result["wins"], result["interval"])
+
+
+def test_a_run_takes_a_new_folder_and_ends_with_its_result_and_the_command_to_play(capsys):
+    Path("runs/hard-1").mkdir(parents=True)
+    Path("mine.toml").write_text("minutes = 100\nreflexes = '300ms'\ngamma = 0.5")
+    assert speed("train", "--config", "mine.toml", *tiny(gamma=0.9)) == 0
+    printed = capsys.readouterr()
+    unequal, equal, command = printed.out.splitlines()
+    assert "(300ms) wins" in unequal
+    assert "against hard (250ms,chain=150): 95% interval" in unequal
+    assert "against hard (300ms): 95% interval" in equal
+    assert command.endswith(f"bin/speed play --opponent {Path('runs/hard-2/best.npz')}")
+    assert "100% wins" in printed.err
+    assert "gamma = 0.9\n" in Path("runs/hard-2/config.toml").read_text()
+
+
+def test_minutes_end_a_run_against_several_opponents_of_any_kind():
+    flags = tiny(steps=None, minutes=0.001, n_steps=8, rules="quick")
+    assert (
+        speed("train", *flags, "--out", "run", "--opponent", "champion", EXAMPLE_BOT, "--reflexes", "hard")
+        == 0
+    )
+    assert [Path(result["opponent"]).name for result in results("run")] == [
+        "champion",
+        "my_bot.py",
+        "my_bot.py",
+    ]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there is no SIGKILL")
+def test_a_killed_run_resumes_to_the_very_state_of_an_unbroken_one(league_run):
+    # The child stops for good in its third stage, so that the kill always finds work left to do.
+    script = (
+        "import sys, time; from speed_play.cli import main\n"
+        "from speed_train.learning.trainer import Trainer\n"
+        "learn = Trainer._learn\n"
+        "Trainer._learn = lambda self: (learn(self), self.stages == 3 and time.sleep(600))[0]\n"
+        "main(sys.argv[1:])"
+    )
+    with subprocess.Popen([sys.executable, "-c", script, "train", *tiny(league=True)]) as child:
+        try:
+            while len(list(Path().glob("runs/*/checkpoints/*.npz"))) < 2:
+                assert child.poll() is None
+                time.sleep(0.02)
+        finally:
+            child.kill()
+    assert not Path("runs/league-1/result.json").exists()
+    assert speed("train", "--resume") == 0
+    assert state("runs/league-1") == state(league_run)
+    assert Path("runs/league-1/best.npz").read_bytes() == (league_run / "best.npz").read_bytes()
+
+
+@pytest.mark.parametrize(("presses", "stages_saved"), [(1, 2), (2, 1)])
+def test_ctrl_c_saves_the_stage_a_second_one_does_not_wait_and_either_resumes(
+    presses, stages_saved, league_run, monkeypatch, capsys
+):
+    learn = Trainer._learn
+
+    def interrupted(trainer):
+        for _ in range(presses if trainer.stages == 1 else 0):
+            signal.raise_signal(signal.SIGINT)
+        return learn(trainer)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainer, "_learn", interrupted)
+        assert speed("train", *tiny(league=True), "--out", "run") == 130
+    assert "speed train --resume run" in capsys.readouterr().err
+    assert np.frombuffer(state("run")["stages"], np.int64) == stages_saved
+    assert load("run/best.npz").policy.is_ours
+    assert speed("train", *tiny(league=True), "--out", "run", "--resume") == 0
+    assert state("run") == state(league_run)
+
+
+def test_a_run_of_the_first_format_resumes():
+    shutil.copytree(SAMPLES / "run-v1", "old")
+    assert speed("train", "--resume", "old") == 0
+    assert json.loads(Path("old/result.json").read_text())["steps"] == 4 * STAGE
+
+
+def test_a_run_is_replaced_only_when_asked_and_the_users_own_files_stay(run, capsys):
+    (run / "notes.txt").write_text("mine")
+    before = contents(run)
+    assert "--resume" in refusal(capsys, "train", "--out", run)
+    assert "would be overwritten" in refusal(
+        capsys, "train", "--out", run, "--overwrite", "--opponent", run / "best.npz"
+    )
+    assert "finds no device" in refusal(capsys, "train", "--out", run, "--overwrite", "--device", "cuda:99")
+    assert "gamma is 1.0, not 0.5" in refusal(capsys, "train", "--resume", run, "--gamma", 0.5)
+    with locked(run):
+        assert "another process" in refusal(capsys, "train", *tiny(), "--out", run, "--overwrite")
+    assert contents(run) == before
+    assert speed("train", *tiny(), "--out", run, "--overwrite") == 0
+    assert len(list(run.glob("checkpoints/*"))) == 1
+    assert (run / "notes.txt").read_text() == "mine"
+
+
+def test_a_folder_that_is_no_run_is_never_cleared(capsys):
+    Path("project/checkpoints").mkdir(parents=True)
+    Path("project/versions.json").write_text("{}")
+    assert "is no run" in refusal(capsys, "train", "--out", "project", "--overwrite")
+    assert Path("project/checkpoints").is_dir()
+
+
+DAMAGE = {
+    "cut off": lambda path: path.write_bytes(path.read_bytes()[:5_000]),
+    "is missing": Path.unlink,
+    "is not a checkpoint": lambda path: shutil.copy(CHAMPION, path),
+    "seed is 2, not 1": lambda path: rewrite(
+        path, config=path.with_name("config.toml").read_text().replace("seed = 1", "seed = 2")
+    ),
+    "env version 1": lambda path: rewrite(path, env_version=1),
+    "NaN": lambda path: rewrite(path, **{"exp_avg/value_net.bias": np.float32([np.nan])}),
+    "no league/1/bias_0": lambda path: rewrite(path, **{"league/1/bias_0": None}),
+    "steps must be": lambda path: rewrite(path, steps=-1),
+    "no plain array": lambda path: rewrite(path, curve=np.array([print], object)),
+}
+
+
+@pytest.mark.parametrize("message", DAMAGE)
+def test_a_bad_checkpoint_is_refused_in_one_line_and_no_file_is_harmed(message, run, capsys):
+    DAMAGE[message](run / "checkpoint.npz")
+    before = contents(run)
+    assert message in refusal(capsys, "train", "--resume", run)
+    assert contents(run) == before
+
+
+def test_exploit_trains_against_the_player_at_equal_reflexes_and_reports_the_gap(capsys):
+    assert speed("exploit", "champion@easy", *tiny(reflexes="normal")) == 0
+    (result,) = results("runs/exploit-champion-1")
+    assert result["reflexes"] == result["opponent_reflexes"] == "500ms"
+    assert f"{100 * result['win_rate'] - 50:+.1f} points from 50%" in capsys.readouterr().out
+    assert "name the player" in refusal(capsys, "exploit")
+    assert "no player" in refusal(capsys, "exploit", "league")
+
+
+def test_without_the_extra_help_works_and_each_command_names_the_install_command():
+    script = (
+        "import contextlib, sys; sys.modules['torch'] = None\n"
+        "import speed_train; from speed_play.cli import main\n"
+        "for command in (['train'], ['sweep'], ['exploit', 'hard'], ['export', 'a.zip']):\n"
+        "    with contextlib.suppress(SystemExit): main([command[0], '--help'])\n"
+        "    assert main(command) == 2"
+    )
+    Path("a.zip").touch()
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert done.stdout.count("usage: speed") == 4
+    lines = done.stderr.splitlines()
+    assert len(lines) == 4
+    assert all("-m pip install" in line and "[train]" in line for line in lines)
+    assert [path.name for path in Path().iterdir()] == ["a.zip"]

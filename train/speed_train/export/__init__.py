@@ -1,0 +1,1 @@
+"""From other libraries' models to policy files, and back."""

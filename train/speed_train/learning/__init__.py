@@ -1,0 +1,1 @@
+"""The settings, PPO, the networks and the league. Nothing here writes a file."""

@@ -1,0 +1,148 @@
+"""MaskablePPO on whole batches. SB3's update is unchanged; its Python loops over envs are left out."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableRolloutBufferSamples
+from stable_baselines3.common.logger import Logger
+from torch import Tensor
+
+from speed_agents.driver.learners import LearnerBatch
+from speed_env.engine.sight import TOP_AGE
+from speed_env.engine.state import WAIT
+from speed_env.errors import InputError
+from speed_env.support.arrays import Array
+from speed_train.learning.actor_critic import ActorCritic
+from speed_train.learning.config import Config
+from speed_train.learning.muon import Muon
+from speed_train.vec_env import SpeedVecEnv
+
+
+class BatchBuffer(MaskableRolloutBuffer):
+    """Keeps the large arrays on the device, in the network's precision, from one rollout to the next."""
+
+    def __init__(self, *args: Any, dtype: torch.dtype, generator: torch.Generator, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.generator = generator
+        *shape, size = self.observations.shape
+        del self.observations
+        self.inputs = torch.empty((*shape, size), dtype=dtype, device=self.device)
+        self.masks = torch.empty((*shape, self.mask_dims), dtype=torch.bool, device=self.device)
+
+    def get(self, batch_size: int | None = None) -> Iterator[MaskableRolloutBufferSamples]:  # type: ignore[override]
+        columns = (self.actions, self.values, self.log_probs, self.advantages, self.returns)
+        flat = [self.inputs.flatten(0, 1), *(self.to_torch(each.ravel()) for each in columns)]
+        flat.append(self.masks.flatten(0, 1))
+        order = torch.randperm(len(flat[0]), generator=self.generator).to(self.device)
+        for rows in torch.split(order, batch_size or len(order)):
+            yield MaskableRolloutBufferSamples(*(each.index_select(0, rows) for each in flat))
+
+
+class BatchPPO(MaskablePPO):
+    policy: ActorCritic
+    rollout_buffer: BatchBuffer
+
+    def __init__(self, batch: LearnerBatch, config: Config, seed: int) -> None:
+        self.config = config
+        # Not torch's global one, which a cluster's worker shares among the jobs on its threads.
+        self.generator = torch.Generator().manual_seed(seed)
+        device = find_device(config.device)
+        dtype = _hidden_dtype(config.precision, device)
+        super().__init__(
+            ActorCritic,
+            SpeedVecEnv(batch),
+            learning_rate=lambda remaining: config.learning_rate * remaining,
+            n_steps=config.n_steps,
+            batch_size=config.batch_size,
+            n_epochs=config.n_epochs,
+            gamma=config.gamma,
+            gae_lambda=config.gae_lambda,
+            clip_range=config.clip_range,
+            vf_coef=config.vf_coef,
+            max_grad_norm=config.max_grad_norm,
+            rollout_buffer_class=BatchBuffer,
+            rollout_buffer_kwargs={"dtype": dtype, "generator": self.generator},
+            policy_kwargs={
+                "net_arch": {"pi": list(config.layers), "vf": list(config.value_layers)},
+                "is_relative": config.encoding == "relative",
+                "ties_weights": config.ties_weights,
+                "dtype": dtype,
+                "generator": self.generator,
+                "optimizer_class": Muon,
+                "optimizer_kwargs": {"weight_decay": config.weight_decay, "dtype": dtype},
+            },
+            device=device,
+        )
+        self.set_logger(Logger(None, []))
+
+    def deal(self, batch: LearnerBatch, seed: int) -> None:
+        """Start afresh: what follows depends only on the weights, the optimiser and these arguments."""
+        self.batch = batch
+        self.generator.manual_seed(seed)
+        self._observations, self._masks = self.batch.reset(seed)
+
+    def improve(self, remaining: float) -> Array:
+        """Play one rollout and learn from it. Gives the reports of the games that ended in it."""
+        self._current_progress_remaining = remaining
+        self.ent_coef = self.config.ent_coef * remaining
+        endings = self._play_rollout()
+        self.train()
+        self.policy.tie_weights()
+        if not all(parameter.isfinite().all() for parameter in self.policy.parameters()):
+            raise InputError("training diverged (the weights became NaN): try a lower learning_rate")
+        return endings
+
+    @torch.no_grad()
+    def _play_rollout(self) -> Array:
+        buffer, reports, endings = self.rollout_buffer, self.batch.step_results, []
+        for step in range(self.n_steps):
+            inputs = buffer.inputs[step].copy_(torch.from_numpy(self._observations))
+            masks = buffer.masks[step].copy_(torch.from_numpy(self._masks))
+            actions, log_probabilities = self._sample(self.policy.log_probabilities(inputs, masks).cpu())
+            buffer.actions[step, :, 0], buffer.log_probs[step] = actions, log_probabilities
+            buffer.values[step] = self.policy.predict_values(inputs).cpu().numpy()
+            costs = self.config.wait_cost * (actions == WAIT) * _impatience(self._observations)
+            self._observations, self._masks = self.batch.step(actions)
+            buffer.rewards[step] = reports["reward"] - costs
+            buffer.episode_starts[step + 1 : step + 2] = reports["ended"]
+            endings.append(reports[reports["ended"]])
+        last_values = self.policy.predict_values(torch.from_numpy(self._observations).to(self.device))
+        buffer.compute_returns_and_advantage(last_values, reports["ended"])
+        self.num_timesteps += self.config.rollout
+        return np.concatenate(endings)
+
+    def _sample(self, log_probabilities: Tensor) -> tuple[Array, Array]:
+        cumulative = log_probabilities.exp().cumsum(0)
+        draws = torch.rand(self.n_envs, generator=self.generator) * cumulative[-1]
+        actions = (cumulative < draws).sum(0)
+        return actions.numpy(), log_probabilities.gather(0, actions[None])[0].numpy()
+
+
+def _impatience(observations: Array) -> Array:
+    """1 on a table that has just changed, and 1 more for each 250 ms that it has been still.
+
+    A short wait for the opponent's card can pay. A long one only stalls the game until the hold limit.
+    """
+    squashed_age = np.minimum(observations[:, TOP_AGE], observations[:, TOP_AGE + 1])
+    return np.asarray(1 / (1 - squashed_age))
+
+
+def find_device(name: str) -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    device = torch.device(name)
+    found = {"cpu": 1, "cuda": torch.cuda.device_count(), "mps": torch.backends.mps.is_available()}
+    if (device.index or 0) >= found[device.type]:
+        raise InputError(f"torch {torch.__version__} finds no device {name}; use --device cpu")
+    return device
+
+
+def _hidden_dtype(precision: str, device: torch.device) -> torch.dtype:
+    """bfloat16 is over twice as fast on a CPU that has instructions for it, and far slower on any other."""
+    has_bfloat16 = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
+    if precision == "bfloat16" or (precision == "auto" and device.type == "cpu" and has_bfloat16()):
+        return torch.bfloat16
+    return torch.float32

@@ -1,0 +1,172 @@
+"""Training, stage by stage, and the choice of the best policy. It touches no file.
+
+A stage is a few updates on freshly dealt games. All its randomness comes from the run's seed and its own
+number, so a run that goes on from the end of a stage repeats exactly what an unbroken one does.
+"""
+
+import contextlib
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from threadpoolctl import threadpool_limits
+
+from speed_agents.evaluation import Evaluation, evaluate
+from speed_agents.policies.network import Layer, Network
+from speed_agents.policy import Player
+from speed_env.encodings import ENCODINGS
+from speed_train.learning.league import Opponents
+from speed_train.learning.plan import Plan
+from speed_train.learning.ppo import BatchPPO
+
+STAGE_STEPS = 256
+"""Decisions in each row of the batch in a stage: about ten rounds."""
+SELECTIONS = 20
+
+
+class Purpose(IntEnum):
+    """Each has seeds of its own, so no reported deal was ever trained or selected on."""
+
+    WEIGHTS, LEAGUE, TRAINING, SELECTION, RUN_OFF, REPORT = range(6)
+
+
+class Point(NamedTuple):
+    """A point of the learning curve."""
+
+    steps: float
+    seconds: float
+    training_win_rate: float
+    win_rate: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Candidate:
+    actor: Network
+    critic: list[Layer]
+    steps: int
+
+
+@dataclass(frozen=True)
+class Stage:
+    win_rate: float
+    """Of the stage's own games, in which the learner explores. NaN if none ended."""
+    point: Point | None
+    """Set when the policy was measured for selection."""
+
+
+class Trainer:
+    def __init__(self, plan: Plan) -> None:
+        self.config, self.reflexes = plan.config, plan.reflexes
+        self.opponents = Opponents(plan.config, plan.opponents, plan.reflexes)
+        self.stages, self.seconds = 0, 0.0
+        self.curve: list[Point] = []
+        with self._threads():
+            self.model = BatchPPO(self.opponents.seat(0), plan.config, self.seed(Purpose.WEIGHTS))
+        self.best = self.latest()
+
+    @property
+    def steps(self) -> int:
+        return self.model.num_timesteps
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1."""
+        if self.config.minutes is not None:
+            return min(1.0, self.seconds / (60 * self.config.minutes))
+        return min(1.0, self.steps / (self.config.steps or 1))
+
+    def seed(self, purpose: Purpose, number: int = 0) -> int:
+        sequence = np.random.SeedSequence(self.config.seed, spawn_key=(purpose, number))
+        return int(sequence.generate_state(1, np.uint64)[0]) >> 16
+
+    def latest(self) -> Candidate:
+        actor, critic = self.model.policy.plain_layers()
+        return Candidate(Network(actor, ENCODINGS[self.config.encoding]), critic, self.steps)
+
+    def train_stage(self) -> Stage:
+        selections_before = int(self.progress * SELECTIONS)
+        with self._threads():
+            win_rate = self._learn()
+            if self.opponents.wants_new_self(self.steps):
+                self.opponents.add_self(self.latest().actor, self.steps)
+            is_due = int(self.progress * SELECTIONS) > selections_before or not self.curve
+            return Stage(win_rate, self._select(win_rate) if is_due else None)
+
+    def _learn(self) -> float:
+        batch, endings = self.opponents.seat(self.seed(Purpose.LEAGUE, self.stages)), []
+        with contextlib.closing(batch.driver):
+            self.model.deal(batch, self.seed(Purpose.TRAINING, self.stages))
+            for _ in range(math.ceil(STAGE_STEPS / self.config.n_steps)):
+                with self._timed():
+                    endings.append(self.model.improve(1 - self.progress))
+                if self.progress == 1:
+                    break
+        self.stages += 1
+        ended = np.concatenate(endings)
+        self.opponents.record(ended)
+        return (1 + float(ended["result"].mean())) / 2 if ended.size else math.nan
+
+    def _select(self, training_win_rate: float) -> Point:
+        latest = self.latest()
+        with self._timed():
+            rates = self._rates(latest, Purpose.SELECTION, self.config.games // 20 * 2)
+        point = Point(self.steps, self.seconds, training_win_rate, *rates)
+        if all(point.win_rate >= earlier.win_rate for earlier in self.curve):
+            self.best = latest
+        self.curve.append(point)
+        return point
+
+    def choose(self) -> Candidate:
+        """The best so far was probably lucky, so it plays off against the latest on new deals."""
+        if self.best.steps == self.steps:
+            return self.best
+        games = self.config.games // 4 * 2
+        with self._threads():
+            return max(
+                self.latest(), self.best, key=lambda each: self._rates(each, Purpose.RUN_OFF, games)[0]
+            )
+
+    def measure(self, chosen: Candidate, name: str, *, also_at_equal_reflexes: bool) -> list[Evaluation]:
+        """The result against each judge."""
+        judges = list(self.opponents.judges)
+        if also_at_equal_reflexes:
+            judges += [judge.at(self.reflexes) for judge in judges if judge.reflexes != self.reflexes]
+        distinct = {(id(judge.policy), judge.reflexes): judge for judge in judges}.values()
+        player = Player(name, chosen.actor, self.reflexes)
+        with self._threads():
+            return [self._evaluate(player, judge, Purpose.REPORT, self.config.games) for judge in distinct]
+
+    def _rates(self, candidate: Candidate, purpose: Purpose, games: int) -> list[float]:
+        """The win rate and the ends of its interval, each averaged over the judges."""
+        player = Player("the learner", candidate.actor, self.reflexes)
+        results = [self._evaluate(player, judge, purpose, games) for judge in self.opponents.judges]
+        return [
+            float(rate) for rate in np.mean([(each.win_rate, *each.interval) for each in results], axis=0)
+        ]
+
+    def _evaluate(self, player: Player, judge: Player, purpose: Purpose, games: int) -> Evaluation:
+        return evaluate(player, judge, games=games, rules=self.config.round_rules, seed=self.seed(purpose))
+
+    @contextlib.contextmanager
+    def _timed(self) -> Iterator[None]:
+        started = time.perf_counter()
+        yield
+        self.seconds += time.perf_counter() - started
+
+    @contextlib.contextmanager
+    def _threads(self) -> Iterator[None]:
+        """A fixed number of threads gives fixed sums, and networks this small gain little from more."""
+        before = torch.get_num_threads()
+        with threadpool_limits(1, "blas"):
+            torch.set_num_threads(self.config.threads)
+            try:
+                yield
+            finally:
+                torch.set_num_threads(before)

@@ -1,0 +1,146 @@
+"""What the folders of runs and of sweeps share: none is overwritten unasked, or used by two processes."""
+
+import contextlib
+import itertools
+import platform
+import re
+import shutil
+from collections.abc import Iterator, Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from speed_agents.policies.spelling import Spelling
+from speed_env.encodings import ENV_VERSION
+from speed_env.errors import InputError
+from speed_env.support.files import read_text, write_atomically, write_json
+from speed_env.support.formats import parse_json
+from speed_train.learning.config import Config, differences, read_settings
+
+FOLDER_VERSION = 1
+MAX_JSON_BYTES = 2**20
+_PACKAGES = ("speed-card-game", "stable-baselines3", "sb3-contrib", "torch", "numpy", "numba", "gymnasium")
+
+
+class TrainingFolder:
+    kind: str
+    """What it holds, as the user would say it."""
+
+    def __init__(self, path: Path, made: list[Path]) -> None:
+        """`made` lists what the work writes, in the order in which `begin` clears it."""
+        self.path = path
+        self.config = path / "config.toml"
+        self.versions = path / "versions.json"
+        self._files = [*made, self.config, self.versions]
+
+    def is_in_use(self) -> bool:
+        """The versions are written first and cleared last, so they mark the folder as ours."""
+        try:
+            return read_json(self.versions).get("format") == f"speed-{self.kind}"
+        except InputError:
+            return False
+
+    def check_free(self, overwrite: bool) -> None:
+        if self.path.exists() and not self.path.is_dir():
+            raise InputError(f"{self.path} is a file, and a {self.kind} needs a folder: choose another --out")
+        if not self.is_in_use():
+            if taken := [file.name for file in self._files if file.exists()]:
+                raise InputError(
+                    f"{self.path} is no {self.kind}, and has its own {taken[0]}: choose another --out"
+                )
+        elif not overwrite:
+            raise InputError(
+                f"{self.path} already holds a {self.kind}: go on with --resume, replace it with --overwrite, "
+                "or choose another --out"
+            )
+
+    def check_spares(self, config: Config) -> None:
+        """Refuse to clear away an opponent's file."""
+        for opponent in map(Spelling.parse, config.opponent):
+            path = Path(opponent.source).resolve()
+            if opponent.suffix and any(path.is_relative_to(file.resolve()) for file in self._files):
+                raise InputError(f"the opponent {path} would be overwritten: choose another --out")
+
+    def begin(self, config: Config) -> None:
+        """Clear out the work that was here, if any. Other files stay."""
+        for file in self._files:
+            if file.is_dir() and not file.is_symlink():
+                shutil.rmtree(file)
+            else:
+                file.unlink(missing_ok=True)
+        write_json(self.versions, {"format": f"speed-{self.kind}", **_versions()})
+        write_atomically(self.config, config.to_toml().encode())
+
+    def resumed_config(self, settings: Mapping[str, Any]) -> Config:
+        """The folder's own. The command that started it may be repeated, but not changed."""
+        if not self.is_in_use():
+            raise InputError(f"there is no {self.kind} to resume in {self.path}")
+        versions = read_json(self.versions)
+        for name, ours in (("format_version", FOLDER_VERSION), ("env_version", ENV_VERSION)):
+            if versions.get(name) != ours:
+                raise InputError(f"{self.versions} has another {name} than this Speed, whose own is {ours}")
+        own = Config().changed(read_settings(self.config))
+        if own.seed is None or own.reflexes is None:
+            raise InputError(
+                f"{self.config} has lost its seed or its reflexes, so this {self.kind} cannot go on"
+            )
+        config = own.changed(settings)
+        if changes := differences(own, config):
+            raise InputError(f"a resumed {self.kind} keeps its settings, and in {self.path} {changes}")
+        return config
+
+
+def short_name(spelling: str) -> str:
+    return re.sub(r"[^\w-]+", "-", Path(Spelling.parse(spelling).source).stem)[:60]
+
+
+def new_folder(home: Path, name: str) -> Path:
+    """The first free of `name-1`, `name-2` and so on. It is made at once, so no other process takes it."""
+    home.mkdir(exist_ok=True)
+    for number in itertools.count(1):
+        with contextlib.suppress(FileExistsError):
+            (path := home / f"{name}-{number}").mkdir()
+            break
+    return path
+
+
+def last_unfinished(home: Path, sign_of_the_end: str) -> Path:
+    folders = [config.parent for config in home.glob("*/config.toml")]
+    if not (unfinished := [folder for folder in folders if not (folder / sign_of_the_end).exists()]):
+        raise InputError(f"nothing in {home.absolute()} is unfinished: name a folder with --resume FOLDER")
+    return max(unfinished, key=lambda folder: folder.stat().st_mtime)
+
+
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Make the folder and keep it to this process. The system frees the lock however the process ends."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        held = filelock.FileLock(folder / ".lock").acquire(blocking=False)
+    except filelock.Timeout:
+        raise InputError(f"another process is training in {folder}") from None
+    with held:
+        yield
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    text = read_text(path, "JSON file", MAX_JSON_BYTES)
+    try:
+        content = parse_json(text)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    if not isinstance(content, dict):
+        raise InputError(f"{path} is damaged: it holds no JSON object")
+    return content
+
+
+def _versions() -> dict[str, object]:
+    return {
+        "format_version": FOLDER_VERSION,
+        "env_version": ENV_VERSION,
+        "python": platform.python_version(),
+        "platform": platform.platform(),
+        **{name: version(name) for name in _PACKAGES},
+    }

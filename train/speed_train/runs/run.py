@@ -1,0 +1,129 @@
+"""A run from start to end: the trainer, its folder, the progress bar and Ctrl-C."""
+
+import contextlib
+import dataclasses
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+
+from torch.utils.tensorboard import SummaryWriter
+
+from speed_agents.evaluation import Evaluation
+from speed_agents.policies.policy_file import save_policy
+from speed_env.support.files import write_json
+from speed_env.support.progress import progress_bar
+from speed_train.export.sb3_zip import save_model
+from speed_train.learning.trainer import Candidate, Point, Stage, Trainer
+from speed_train.runs.charts import draw_curve
+from speed_train.runs.checkpoint import load_checkpoint, save_checkpoint
+from speed_train.runs.csv_files import write_csv
+from speed_train.runs.run_folder import RunFolder
+
+
+def train_in(folder: RunFolder, trainer: Trainer) -> list[Evaluation] | None:
+    """Train from the folder's checkpoint, if any, to the measured result. None if Ctrl-C stopped it."""
+    if folder.checkpoint.exists():
+        load_checkpoint(folder.checkpoint, trainer)
+        if trainer.progress < 1:  # A kill may have come between the checkpoint and these files.
+            _save_best(folder, trainer, trainer.best)
+    print(_opening(folder, trainer), file=sys.stderr)
+    if trainer.progress < 1 and not _train(folder, trainer):
+        _save_curve(folder, trainer)
+        return None
+    print(f"Measuring on {trainer.config.games:,} new rounds", file=sys.stderr)
+    chosen = trainer.choose()
+    _save_best(folder, trainer, chosen)
+    results = trainer.measure(chosen, str(folder.best), also_at_equal_reflexes=True)
+    _save_curve(folder, trainer)
+    summary = {"steps": trainer.steps, "seconds": trainer.seconds}
+    write_json(folder.result, summary | {"best_steps": chosen.steps, "results": [*map(_plain, results)]})
+    return results
+
+
+def _train(folder: RunFolder, trainer: Trainer) -> bool:
+    folder.policies.mkdir(exist_ok=True)
+    with (
+        _patient_ctrl_c() as stop,
+        progress_bar(trainer.progress) as show,
+        SummaryWriter(folder.tensorboard) as log,
+    ):
+        while trainer.progress < 1 and not stop.is_set():
+            stage = trainer.train_stage()
+            save_checkpoint(folder.checkpoint, trainer)
+            if stage.point:
+                _save_policies(folder, trainer)
+            _log(log, trainer, stage)
+            show(trainer.progress, _status(trainer), stage.point is not None)
+    return not stop.is_set()
+
+
+def _save_policies(folder: RunFolder, trainer: Trainer) -> None:
+    save_policy(folder.policies / f"step-{trainer.steps:012}.npz", trainer.latest().actor, trainer.reflexes)
+    if trainer.best.steps == trainer.steps:
+        _save_best(folder, trainer, trainer.best)
+
+
+def _save_best(folder: RunFolder, trainer: Trainer, best: Candidate) -> None:
+    save_policy(folder.best, best.actor, trainer.reflexes)
+    save_model(folder.model, best, trainer.config)
+
+
+def _save_curve(folder: RunFolder, trainer: Trainer) -> None:
+    write_csv(folder.curve, Point._fields, [(int(steps), *rest) for steps, *rest in trainer.curve])
+    draw_curve(folder.picture, trainer.curve, trainer.reflexes, trainer.opponents.judges)
+
+
+def _opening(folder: RunFolder, trainer: Trainer) -> str:
+    config = trainer.config
+    length = f"{config.steps:,} decisions" if config.steps else f"{config.minutes:g} minutes"
+    start = (
+        f"Resuming {folder.path} at {trainer.progress:.0%}"
+        if trainer.stages
+        else f"Training in {folder.path}"
+    )
+    return f"{start}: {length} at {trainer.reflexes} against {', '.join(config.opponent)}, seed {config.seed}"
+
+
+def _status(trainer: Trainer) -> str:
+    rate = f"wins {trainer.curve[-1].win_rate:.1%}"
+    return f"{rate}, {trainer.steps:,} decisions at {trainer.steps / trainer.seconds:,.0f}/s"
+
+
+def _log(log: SummaryWriter, trainer: Trainer, stage: Stage) -> None:
+    scalars = {**trainer.model.logger.name_to_value, "rollout/win_rate": stage.win_rate}
+    scalars["time/fps"] = trainer.steps / trainer.seconds
+    if stage.point:
+        scalars["eval/win_rate"] = stage.point.win_rate
+    if selves := trainer.opponents.past_selves:
+        scalars["league/selves"] = len(selves)
+        scalars["league/worst_win_rate"] = 1 - max(each.win_rate for each in trainer.opponents.members)
+    scalars.pop("train/n_updates")
+    for name, value in scalars.items():
+        log.add_scalar(name, value, trainer.steps)
+    log.flush()
+
+
+def _plain(result: Evaluation) -> dict[str, object]:
+    spelled = {"reflexes": str(result.reflexes), "opponent_reflexes": str(result.opponent_reflexes)}
+    return dataclasses.asdict(result) | spelled | {"win_rate": result.win_rate}
+
+
+@contextlib.contextmanager
+def _patient_ctrl_c() -> Iterator[threading.Event]:
+    """The first Ctrl-C sets the event, so that the stage can end and be saved. The second stops at once."""
+    stop = threading.Event()
+    if threading.current_thread() is not threading.main_thread():
+        yield stop
+        return
+
+    def on_ctrl_c(*_: object) -> None:
+        stop.set()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        print("Saving at the end of this stage; Ctrl-C again stops at once", file=sys.stderr)
+
+    before = signal.signal(signal.SIGINT, on_ctrl_c)
+    try:
+        yield stop
+    finally:
+        signal.signal(signal.SIGINT, before)

@@ -1,0 +1,78 @@
+"""One cell of a sweep, as a job for a worker that may share no disk with us."""
+
+import dataclasses
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from speed_agents.evaluation import Evaluation
+from speed_agents.hosting.bundle import Bundle
+from speed_agents.players import load
+from speed_agents.policies.network import Network
+from speed_agents.policies.spelling import Spelling
+from speed_agents.policy import Player
+from speed_env.reflexes import Reflexes
+from speed_train.extra import require_extra
+from speed_train.learning.config import Config
+from speed_train.learning.plan import Plan
+
+
+class Cell(NamedTuple):
+    delay_ms: int
+    seed: int
+
+    def __str__(self) -> str:
+        return f"{self.delay_ms}ms-seed{self.seed}"
+
+    def plan(self, sweep: Plan) -> Plan:
+        """The chain keeps its proportion to the reaction, so one delay gives the sweep's own reflexes."""
+        reflexes = sweep.reflexes
+        chain_ms = reflexes.chain_ms
+        if chain_ms is not None and reflexes.reaction_ms:
+            chain_ms = round(chain_ms * self.delay_ms / reflexes.reaction_ms, 3)
+        reflexes = Reflexes(self.delay_ms, chain_ms, reflexes.jitter, reflexes.spread)
+        return Plan.of(sweep.config.changed({"reflexes": str(reflexes), "seed": self.seed}), sweep.opponents)
+
+
+@dataclass(frozen=True)
+class CellJob:
+    cell: Cell
+    config: Config
+    opponent: Player | Bundle
+    """A player, or the files of a bot."""
+
+    @classmethod
+    def of(cls, cell: Cell, sweep: Plan, is_remote: bool) -> "CellJob":
+        spelling = Spelling.parse(sweep.config.opponent[0])
+        needs_files = is_remote and spelling.suffix == ".py"
+        opponent = Bundle.of(spelling.existing_file()) if needs_files else sweep.opponents[0]
+        return cls(cell, cell.plan(sweep).config, opponent)
+
+
+@dataclass(frozen=True)
+class CellResult:
+    network: Network
+    result: Evaluation
+    steps: int
+
+
+def train_cell(job: CellJob) -> CellResult:
+    require_extra()
+    from speed_train.learning.trainer import Trainer
+
+    with tempfile.TemporaryDirectory() as scratch:
+        trainer = Trainer(Plan.of(job.config, (_opponent(job, Path(scratch)),)))
+        while trainer.progress < 1:
+            trainer.train_stage()
+        chosen = trainer.choose()
+        (result,) = trainer.measure(chosen, str(job.cell), also_at_equal_reflexes=False)
+    return CellResult(chosen.actor, result, trainer.steps)
+
+
+def _opponent(job: CellJob, scratch: Path) -> Player:
+    if isinstance(job.opponent, Player):
+        return job.opponent
+    (spelling,) = job.config.opponent
+    job.opponent.unpack(scratch)
+    return dataclasses.replace(load(scratch / Path(spelling).name), name=spelling)
