@@ -27,7 +27,7 @@ from speed_play.coach.advice import GAMES_POOLED, advise
 from speed_play.coach.fit import GAMES_FITTED, fit_me
 from speed_play.storage.database import FILE_NAME
 from speed_play.storage.records import REPLAYS_KEPT, GameRecord, Records
-from speed_play.window.screens.table import start_game
+from speed_play.window.screens.menu import start_game
 from tests.play.coach import trials
 from tests.play.coach.people import Person, long_tailed, play
 from tests.play.window.driver import Driver

@@ -84,7 +84,7 @@ def _script(app, launched_at, figures):
     import pygame
 
     from speed_play.storage.opponents import Opponent
-    from speed_play.window.screens.table import start_game
+    from speed_play.window.screens.menu import start_game
 
     def press(name):
         scancode = getattr(pygame, f"KSCAN_{name.upper()}")

@@ -40,8 +40,8 @@ def soak_one_setting(rng: random.Random) -> tuple[int, int]:
     blindness, actions_rng = rng.choice([0, 0.02, 1]), np.random.default_rng(rng.getrandbits(64))
     finished = []
     for env, games, steps in (
-        (batch, batch._games, STEPS),
-        (vector, vector._batch.driver.games, STEPS // 10),
+        (batch, batch._games.rows, STEPS),
+        (vector, vector._batch.driver.games.states, STEPS // 10),
     ):
         _, info = env.reset(seed=rng.getrandbits(64))
         finished.append(0)

@@ -1,4 +1,4 @@
-"""Speed, the real-time card game, as a PettingZoo environment."""
+"""Speed, the real-time card game, as an object and as a PettingZoo environment."""
 
 from collections.abc import Mapping
 
@@ -7,7 +7,9 @@ from speed_env.support.pettingzoo_import import register as _register  # Before 
 # isort: split
 from speed_env.aec import SpeedAECEnv
 from speed_env.batch import BatchEnv
+from speed_env.encodings import decode, encode
 from speed_env.errors import InputError, StateError
+from speed_env.game import Game
 from speed_env.parallel import SpeedEnv
 from speed_env.reflexes import Reflexes
 from speed_env.replay import Replay
@@ -17,6 +19,7 @@ from speed_env.view import View
 
 __all__ = [
     "BatchEnv",
+    "Game",
     "InputError",
     "Move",
     "Reflexes",
@@ -24,6 +27,8 @@ __all__ = [
     "Rules",
     "StateError",
     "View",
+    "decode",
+    "encode",
     "env",
     "parallel_env",
 ]

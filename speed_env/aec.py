@@ -6,7 +6,7 @@ from pettingzoo import ParallelEnv
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 from pettingzoo.utils.env import AECIterable
 
-from speed_env.errors import InputError, StateError, shown
+from speed_env.errors import InputError, StateError, check_dealt, shown
 from speed_env.parallel import SpeedEnv
 from speed_env.replay import Replay
 from speed_env.support.arrays import Array
@@ -19,52 +19,48 @@ class SpeedAECEnv(parallel_to_aec_wrapper[str, Any, int]):
 
     def __init__(self, env: ParallelEnv[str, Any, Any]) -> None:
         super().__init__(env)
-        self._game: SpeedEnv = env.unwrapped  # type: ignore[assignment]
-        self.rules, self.tick_ms = self._game.rules, self._game.tick_ms
+        self._speed_env: SpeedEnv = env.unwrapped  # type: ignore[assignment]
+        self.rules, self.tick_ms = self._speed_env.rules, self._speed_env.tick_ms
         self.agents = []
         self._is_dealt = False
 
     @property
     def max_cycles(self) -> int | None:
-        return self._game.max_cycles
+        return self._speed_env.max_cycles
 
     @max_cycles.setter
     def max_cycles(self, cycles: int | None) -> None:
-        self._game.max_cycles = cycles
+        self._speed_env.max_cycles = cycles
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         super().reset(seed=seed, options=options)  # type: ignore[no-untyped-call]
         self._is_dealt = True
 
     def step(self, action: int | None) -> None:
-        self._check_dealt("step")
+        check_dealt(self._is_dealt, "step")
         if not self.agents:
             raise StateError("the episode has ended: call reset() before the next step()")
         agent = self.agent_selection
         if not self.terminations[agent] and not self.truncations[agent]:
-            action = self._game._encodings[seat_of(agent)].check_action(action, f"{agent}'s action")
+            action = self._speed_env._encodings[seat_of(agent)].check_action(action, f"{agent}'s action")
         elif action is not None:
             raise InputError(f"the episode has ended, so {agent}'s action must be None, not {shown(action)}")
         super().step(action)
 
     def observe(self, agent: str) -> Array:
-        self._check_dealt("observe")
+        check_dealt(self._is_dealt, "observe")
         return super().observe(AGENTS[seat_of(agent)])  # type: ignore[no-any-return,no-untyped-call]
 
     def agent_iter(self, max_iter: int = 2**63) -> AECIterable[str, Any, int | None]:
-        self._check_dealt("agent_iter")
+        check_dealt(self._is_dealt, "agent_iter")
         return super().agent_iter(max_iter)
 
     def last(self, observe: bool = True) -> Any:
-        self._check_dealt("last")
+        check_dealt(self._is_dealt, "last")
         return super().last(observe)  # type: ignore[no-untyped-call]
 
     def view(self, agent: str) -> View:
-        return self._game.view(agent)
+        return self._speed_env.view(agent)
 
     def replay(self) -> Replay:
-        return self._game.replay()
-
-    def _check_dealt(self, method: str) -> None:
-        if not self._is_dealt:
-            raise StateError(f"no game has been dealt: call reset() before {method}()")
+        return self._speed_env.replay()

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 
 from speed_env.encodings import encoding_named
-from speed_env.engine import batch_step, setup
-from speed_env.engine.state import GAME, SIGHT
-from speed_env.errors import StateError, whole_number
-from speed_env.reflexes import INSTANT, Reflexes
-from speed_env.rules import Rules, check_tick
+from speed_env.engine import batch_step
+from speed_env.engine.games import MAX_GAMES, NO_DECK, Games
+from speed_env.engine.rewards import check_shaping
+from speed_env.engine.state import SIGHT
+from speed_env.errors import check_dealt, whole_number
+from speed_env.reflexes import INSTANT, Reflexes, reflexes_of_seats
+from speed_env.rules import Rules
 from speed_env.support import slices
 from speed_env.support.arrays import Array, Recycler
-from speed_env.support.seats import AGENTS, per_seat
 
 
 class BatchEnv:
@@ -33,67 +34,54 @@ class BatchEnv:
         encoding: str = "slots",
         shaping: float = 0.0,
     ) -> None:
-        self.num_games = whole_number("num_games", num_games, 1, setup.MAX_GAMES)
-        self.rules, self.tick_ms = Rules.preset(rules), check_tick(tick_ms)
+        self.num_games = whole_number("num_games", num_games, 1, MAX_GAMES)
+        self._games = Games(self.num_games, rules, tick_ms)
+        self.rules, self.tick_ms = self._games.rules, self._games.tick_ms
         self._encoding = encoding_named(encoding)
-        self._shaping = setup.check_shaping(shaping)
+        self._shaping = check_shaping(shaping)
         self._slices = slices.cut(self.num_games, threads)
         self.single_observation_space = self._encoding.observation_space()
         self.single_action_space = self._encoding.action_space()
-        bodies = per_seat("reflexes", INSTANT if reflexes is None else reflexes, Reflexes.parse)
-        for agent, body in zip(AGENTS, bodies, strict=True):
-            setup.check_hold_limit(self.rules, body, agent)
-        self._games = np.zeros(self.num_games, GAME)
-        self._games["rules"] = setup.rule_state(self.rules, self.tick_ms)
-        self._games["players"]["reflexes"] = [setup.reflex_state(body) for body in bodies]
+        self._games.set_reflexes(reflexes_of_seats(self.rules, INSTANT if reflexes is None else reflexes))
         self._final_observations = np.zeros((self.num_games, 2, self._encoding.size), np.float32)
         self._memos = np.zeros(self.num_games, batch_step.MEMO)
         self._observations = Recycler(self._final_observations.shape)
-        self._is_dealt = False
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         """Deal every game: its first of `seed`, or without one its next of the last seed."""
-        deck = setup.deck_option(options)
-        if seed is None and self._is_dealt:
-            self._games["episode"] += 1
-        else:
-            self._games["game_key"] = setup.game_keys(setup.check_seed(seed), np.arange(len(self._games)))
-            self._games["episode"] = 0
-        self._is_dealt = True
-        observations, _, _, info = self._advance(True, deck, np.zeros((len(self._games), 2), np.int64))
+        self._games.key_for_reset(seed, options)
+        observations, _, _, info = self._advance(
+            True, self._games.deck, np.zeros((self.num_games, 2), np.int64)
+        )
         return observations, info
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        self._check_dealt("step")
-        checked = self._encoding.check_actions(actions, (len(self._games), 2))
-        observations, rewards, terminated, info = self._advance(False, setup.NO_DECK, checked)
+        check_dealt(self._games.seed is not None, "step")
+        checked = self._encoding.check_actions(actions, (self.num_games, 2))
+        observations, rewards, terminated, info = self._advance(False, NO_DECK, checked)
         return observations, rewards, terminated, np.zeros(terminated.shape, bool), info
 
     def action_masks(self) -> Array:
         """The last `info["action_mask"]`, as booleans."""
-        self._check_dealt("action_masks")
+        check_dealt(self._games.seed is not None, "action_masks")
         return self._masks.astype(bool)
 
     def close(self) -> None:
         """There is nothing to release; Gymnasium's loops call it."""
 
-    def _check_dealt(self, method: str) -> None:
-        if not self._is_dealt:
-            raise StateError(f"no game has been dealt: call reset() before {method}()")
-
     def _advance(
         self, starting: bool, deck: Array, actions: Array
     ) -> tuple[Array, Array, Array, dict[str, Any]]:
-        count, encoding = len(self._games), self._encoding
+        count, encoding = self.num_games, self._encoding
         observations = self._observations.take()
         masks = self._masks = np.empty((count, 2, encoding.actions), np.int8)
         rewards, terminated = np.empty((count, 2), np.float32), np.empty((count, 2), bool)
 
         def step_slice(part: slice) -> int:
             return batch_step.step(
-                self._games[part], self._memos[part], starting, deck, actions[part], encoding.code,
+                self._games.rows[part], self._memos[part], starting, deck, actions[part], encoding.code,
                 self._shaping, np.empty(1, SIGHT), observations[part], masks[part], rewards[part],
                 terminated[part], self._final_observations[part],
             )  # fmt: skip

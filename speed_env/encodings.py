@@ -1,19 +1,18 @@
 """The two encodings of a view as numbers, with their spaces and the checks on their actions."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any, cast
 
 import numpy as np
 from gymnasium import spaces
 
-from speed_env.engine import sight
-from speed_env.engine.state import ACTIONS
+from speed_env.engine import encode as compiled
 from speed_env.errors import InputError, one_of, shown
 from speed_env.support.arrays import Array
-
-ENV_VERSION = 0
-"""The `-v0` in the envs' names. A change that moves results is a new version."""
+from speed_env.table import ACTIONS, WAIT, Move
+from speed_env.view import View, sight_of
 
 PLAIN_INTEGERS = (int, np.int64, np.int32)
 """The usual types of an action, which a step checks by itself to save a call."""
@@ -25,6 +24,8 @@ class Encoding:
     code: int
     size: int
     actions: int
+    parts: Mapping[str, slice] = field(compare=False, repr=False)
+    """Where each part of an observation lies."""
 
     def observation_space(self) -> spaces.Box:
         return spaces.Box(0, 1, (self.size,), np.float32)
@@ -36,13 +37,13 @@ class Encoding:
         """Observations and masks for an array of the engine's `Sight` records."""
         observations = np.empty((len(sights), self.size), np.float32)
         masks = np.empty((len(sights), self.actions), np.int8)
-        sight.encode_all(np.ascontiguousarray(sights), self.code, observations, masks)
+        compiled.encode_all(np.ascontiguousarray(sights), self.code, observations, masks)
         return observations, masks
 
     def decode(self, sights: Array, actions: object, whose: str) -> Array:
         """Check one action for each sight, and give the slot actions that they stand for."""
         decoded = self.check_actions(actions, sights.shape, whose).copy()
-        sight.decode_all(np.ascontiguousarray(sights), self.code, decoded)
+        compiled.decode_all(np.ascontiguousarray(sights), self.code, decoded)
         return decoded
 
     def check_action(self, action: object, whose: str) -> int:
@@ -75,11 +76,30 @@ class Encoding:
         return checked
 
 
+_SLOTS_PARTS, _RELATIVE_PARTS = (
+    compiled.COMMON_PARTS | own for own in (compiled.SLOTS_PARTS, compiled.RELATIVE_PARTS)
+)
 ENCODINGS = {
-    "slots": Encoding("slots", sight.SLOTS, sight.SLOTS_SIZE, ACTIONS),
-    "relative": Encoding("relative", sight.RELATIVE, sight.RELATIVE_SIZE, sight.RELATIVE_ACTIONS),
+    "slots": Encoding("slots", compiled.SLOTS, compiled.SLOTS_SIZE, ACTIONS, _SLOTS_PARTS),
+    "relative": Encoding(
+        "relative", compiled.RELATIVE, compiled.RELATIVE_SIZE, compiled.RELATIVE_ACTIONS, _RELATIVE_PARTS
+    ),
 }
 
 
 def encoding_named(name: object) -> Encoding:
     return ENCODINGS[one_of("encoding", name, ENCODINGS)]
+
+
+def encode(view: View, encoding: str = "slots") -> tuple[Array, Array]:
+    """The observation and the action mask that an env with that encoding gives for this view."""
+    observations, masks = encoding_named(encoding).encode(sight_of(view))
+    return observations[0], masks[0]
+
+
+def decode(view: View, action: int, encoding: str = "slots") -> Move | None:
+    """The move that an env with that encoding makes for this action. None is a wait."""
+    used = encoding_named(encoding)
+    (chosen,) = used.decode(sight_of(view), [used.check_action(action, "the action")], "the action").tolist()
+    move = Move.from_action(chosen)
+    return None if chosen == WAIT or view.in_flight or view.hand[move.slot] is None else move

@@ -1,12 +1,16 @@
 """The errors that name a user's mistake, and the checks that raise them."""
 
+import contextlib
 import difflib
 import math
 import reprlib
-from collections.abc import Iterable
+import secrets
+from collections.abc import Iterable, Iterator
 from numbers import Integral, Real
 
 import numpy as np
+
+MAX_SEED = 2**64 - 1
 
 
 class InputError(ValueError):
@@ -15,6 +19,15 @@ class InputError(ValueError):
 
 class StateError(RuntimeError):
     """A call at the wrong moment, such as a step before reset or after the end."""
+
+
+@contextlib.contextmanager
+def errors_from(source: object) -> Iterator[None]:
+    """Put the file or field at fault in front of any `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{source}: {error}") from None
 
 
 _brief = reprlib.Repr()
@@ -45,6 +58,16 @@ def number(name: str, value: object, low: float, high: float) -> float:
         if low <= result <= high:
             return result
     raise InputError(f"{name} must be a number from {low:,g} to {high:,g}, not {shown(value)}")
+
+
+def check_seed(seed: object) -> int:
+    """The seed, or a random one for None."""
+    return secrets.randbits(48) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
+
+
+def check_dealt(is_dealt: bool, method: str) -> None:
+    if not is_dealt:
+        raise StateError(f"no game has been dealt: call reset() before {method}()")
 
 
 def flag(name: str, value: object) -> bool:

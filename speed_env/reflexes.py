@@ -1,11 +1,15 @@
 """Reflexes: how fast a player is, apart from its strategy."""
 
+import dataclasses
+import math
 import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from speed_env.errors import InputError, number, one_of, shown, unknown
-from speed_env.rules import MAX_TIME_MS
+from speed_env.rules import MAX_TIME_MS, Rules
+from speed_env.support.saved_reflexes import more_games, read_fit
+from speed_env.support.seats import AGENTS, per_seat
 
 DEFAULT_JITTER = 0.2
 LOGNORMAL_CAP = 3.0
@@ -52,9 +56,7 @@ class Reflexes:
         if first in NAMED:
             values = dict(vars(NAMED[first]))
         elif first == ME:
-            from speed_env.support.saved_reflexes import read_me  # That module is built on this one.
-
-            values = dict(vars(read_me()))
+            values = dict(vars(_fitted()))
         elif first[:1].isdigit() or first.startswith(("-", "+", ".")):
             values = {"reaction_ms": _parse_number("the reaction time", first.removesuffix("ms"))}
         else:
@@ -81,6 +83,54 @@ class Reflexes:
         if self.spread != "uniform":
             parts.append(f"spread={self.spread}")
         return ",".join(parts)
+
+
+def scaled(reflexes: Reflexes, reaction_ms: float, digits: int) -> Reflexes:
+    """With that reaction time and the chain in proportion, both rounded to so many decimals."""
+    chain_ms = reflexes.chain_ms
+    if chain_ms and reflexes.reaction_ms:
+        chain_ms = round(chain_ms * reaction_ms / reflexes.reaction_ms, digits)
+    return dataclasses.replace(reflexes, reaction_ms=round(reaction_ms, digits), chain_ms=chain_ms)
+
+
+def check_hold_limit(rules: Rules, reflexes: Reflexes, who: str, lag_ms: int = 0) -> None:
+    longest = math.ceil(round(reflexes.longest_ms + lag_ms, 6))
+    if longest > rules.hold_limit_ms:
+        raise InputError(
+            f"hold_limit_ms is {rules.hold_limit_ms:,}, below the longest delay of {who} ({longest:,} ms): "
+            "raise the limit or give it faster reflexes"
+        )
+
+
+def reflexes_of_seats(rules: Rules, setting: object) -> tuple[Reflexes, Reflexes]:
+    """One value for both seats, or a dict by agent."""
+    by_seat = per_seat("reflexes", setting, Reflexes.parse)
+    for agent, reflexes in zip(AGENTS, by_seat, strict=True):
+        check_hold_limit(rules, reflexes, agent)
+    return by_seat
+
+
+def without_me(spelling: Any) -> Any:
+    """Stored reflexes, or a stored player's spelling, unless they would take on the reader's own fit."""
+    if isinstance(spelling, str) and spelling.rpartition("@")[2].partition(",")[0].strip() == ME:
+        raise InputError(
+            f"{shown(spelling)} means other reflexes to each reader: a stored result needs numbers"
+        )
+    return spelling
+
+
+def fit_so_far() -> Reflexes | int:
+    """The reflexes `me`, or how many more games they need."""
+    return read_fit(Reflexes)
+
+
+def _fitted() -> Reflexes:
+    if isinstance(fit := fit_so_far(), int):
+        raise InputError(
+            f"reflexes 'me' are fitted to your own games, and need {more_games(fit)} "
+            "against the computer: run `speed play`"
+        )
+    return fit
 
 
 def _plain(value: float) -> float:

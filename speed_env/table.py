@@ -4,9 +4,16 @@ A `Table` shows both hands, so it is never handed to a policy. Policies get a `V
 """
 
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Literal, NamedTuple
 
+from speed_env.errors import InputError, shown
 from speed_env.rules import Rules
+
+HAND = 5
+WAIT = 0
+ACTIONS = 1 + 2 * HAND
+"""A wait, and each slot's card on each pile."""
 
 RANK_NAMES = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
 SUIT_SIGNS = ("♣", "♦", "♥", "♠")
@@ -35,6 +42,24 @@ class Move(NamedTuple):
     @classmethod
     def from_action(cls, action: int) -> "Move":
         return cls(*divmod(action - 1, 2))
+
+
+def action_of(move: object, source: str) -> int:
+    """The action for a user's move, or for None. `source` opens the complaint, as in "the move is"."""
+    if move is None:
+        return WAIT
+    if isinstance(move, tuple) and len(move) == 2:
+        slot, pile = move
+        if _is_whole(slot) and _is_whole(pile) and 0 <= slot < HAND and 0 <= pile < 2:
+            return int(1 + 2 * slot + pile)
+    raise InputError(
+        f"{source} {shown(move)}; it must be None or a Move(slot, pile) "
+        "with a slot from 0 to 4 and a pile of 0 or 1"
+    )
+
+
+def _is_whole(value: object) -> bool:
+    return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
 
 
 @dataclass(frozen=True)

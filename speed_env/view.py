@@ -1,17 +1,18 @@
 """What one seat knows."""
 
 import functools
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from speed_env.engine.cards import ranks_that_fit
-from speed_env.engine.jit import as_python
-from speed_env.engine.state import ACTIONS, ME, NONE, OPPONENT, RANKS, WAIT
-from speed_env.rules import Rules
+from speed_env.engine.state import LAST_MS, MAX_SIDE_PILE, ME, NONE, OPPONENT, RANKS, SIGHT, STOCK
+from speed_env.errors import InputError, shown, whole_number
+from speed_env.rules import MAX_ROUNDS_TO_WIN, Rules
 from speed_env.support.arrays import Array
-from speed_env.table import Move
+from speed_env.table import ACTIONS, HAND, WAIT, Move, action_of
 
 Mover = Literal["me", "opponent", "flip"]
 
@@ -54,45 +55,49 @@ class View:
         """Whether a card of `rank` may go on one of rank `top` under the rules in force."""
         if rank is None or top is None:
             return False
-        return bool(_ranks_that_fit(top - 1, self.rules.wrap, self.rules.same_rank) >> (rank - 1) & 1)
+        return rank - 1 in _ranks_that_fit(top - 1, self.rules.wrap, self.rules.same_rank)
 
 
-_ranks_that_fit = functools.cache(as_python(ranks_that_fit))
+_ranks_that_fit = functools.cache(ranks_that_fit)
 _RANKS: dict[int, int | None] = {NONE: None} | {rank: rank + 1 for rank in range(RANKS)}
 _MOVERS: dict[int, Mover] = {NONE: "flip", ME: "me", OPPONENT: "opponent"}
 
+# A sight is read as a list of numbers, since reading NumPy's fields by name is ten times slower.
+_PLACES = np.arange(SIGHT.itemsize // 4, dtype=np.int32).view(SIGHT)[0]
+_AT: dict[str, Any] = {
+    name: slice(int(place[0]), int(place[-1]) + 1) if (place := _PLACES[name]).shape else int(place)
+    for name in SIGHT.names or ()
+}
+
 
 def views_of(sights: Array, rules: Rules) -> list[View]:
-    """Views from an array of the engine's `Sight` records."""
-    rows = np.ascontiguousarray(sights).view((np.int32, sights.itemsize // 4)).tolist()
+    """Views from an array of the engine's `Sight` records, or of their bytes."""
+    rows = np.ascontiguousarray(sights).view(np.int32).reshape(-1, SIGHT.itemsize // 4).tolist()
     return [_view_of(row, rules) for row in rows]
 
 
-def _view_of(row: list[int], rules: Rules) -> View:
-    # Unpacked by position, in the order of `Sight`: reading NumPy's fields by name is ten times slower.
-    legal, now, cards, opponent_cards, side, won, lost, _, flip_in, flight, age, landed, lacked, drawn = row[
-        26:
-    ]
+def _view_of(row: list[Any], rules: Rules) -> View:
+    (left, right), (left_by, right_by), flight = row[_AT["tops"]], row[_AT["top_by"]], row[_AT["flight"]]
     return View(
         rules=rules,
-        now_ms=now,
-        hand=tuple([_RANKS[rank] for rank in row[:5]]),
-        piles=(_RANKS[row[5]], _RANKS[row[6]]),
-        moves=_moves(legal),
-        cards_left=cards,
-        opponent_cards_left=opponent_cards,
-        side_pile=side,
-        rounds_won=won,
-        opponent_rounds_won=lost,
-        flip_in_ms=flip_in or None,
+        now_ms=row[_AT["now"]],
+        hand=tuple([_RANKS[rank] for rank in row[_AT["hand"]]]),
+        piles=(_RANKS[left], _RANKS[right]),
+        moves=_moves(row[_AT["legal"]]),
+        cards_left=row[_AT["cards_left"]],
+        opponent_cards_left=row[_AT["opponent_cards_left"]],
+        side_pile=row[_AT["side_size"]],
+        rounds_won=row[_AT["rounds_won"]],
+        opponent_rounds_won=row[_AT["opponent_rounds_won"]],
+        flip_in_ms=row[_AT["flip_in"]] or None,
         in_flight=None if flight == WAIT else Move.from_action(flight),
-        in_flight_ms=age,
-        just_landed=bool(landed),
-        changed_by=(_MOVERS[row[7]], _MOVERS[row[8]]),
-        changed_ago_ms=(row[9], row[10]),
-        seen=tuple(row[13:26]),
-        opponent_lacked=_rank_set(lacked),
-        opponent_drawn=drawn,
+        in_flight_ms=row[_AT["flight_age"]],
+        just_landed=bool(row[_AT["just_landed"]]),
+        changed_by=(_MOVERS[left_by], _MOVERS[right_by]),
+        changed_ago_ms=tuple(row[_AT["top_age"]]),
+        seen=tuple(row[_AT["seen"]]),
+        opponent_lacked=_rank_set(row[_AT["opponent_lacked"]]),
+        opponent_drawn=row[_AT["opponent_drawn"]],
     )
 
 
@@ -104,3 +109,73 @@ def _moves(legal: int) -> tuple[Move, ...]:
 @functools.cache
 def _rank_set(bits: int) -> frozenset[int]:
     return frozenset(rank + 1 for rank in range(RANKS) if bits >> rank & 1)
+
+
+def sight_of(view: View) -> Array:
+    """An array of the one `Sight` that gives this view. A user may have made the view, so it is checked."""
+    if not isinstance(view, View):
+        raise InputError(f"a view is a View, such as game.view(0), not {shown(view)}")
+    hand, tops = _codes("hand", view.hand, _RANK_CODES, HAND), _codes("piles", view.piles, _RANK_CODES, 2)
+    legal, fitting, flight = 1 << WAIT, [0, 0], action_of(view.in_flight, "view.in_flight is")
+    for move in view.moves:
+        slot, pile = Move.from_action(action := action_of(move, "view.moves holds"))
+        if flight != WAIT or action == WAIT or not view.fits(view.hand[slot], view.piles[pile]):
+            raise InputError(f"view.moves holds {shown(move)}, which cannot be played in that view")
+        legal, fitting[pile] = legal | 1 << action, fitting[pile] | 1 << hand[slot]
+    values: dict[str, Any] = {
+        "hand": hand,
+        "tops": tops,
+        "top_by": _codes("changed_by", view.changed_by, _MOVER_CODES, 2),
+        "top_age": [
+            _count("changed_ago_ms", age) for age in _sized("changed_ago_ms", view.changed_ago_ms, 2)
+        ],
+        "fitting": fitting,  # Only the ranks in the hand, which is all that a policy looks at.
+        "seen": _codes("seen", view.seen, _SEEN_CODES, RANKS),
+        "legal": legal,
+        "rounds_to_win": view.rules.rounds_to_win,
+        "flip_in": _count("flip_in_ms", view.flip_in_ms or 0),
+        "flight": flight,
+        "just_landed": bool(view.just_landed),
+        "opponent_lacked": sum(_codes("opponent_lacked", view.opponent_lacked, _RANK_BITS)),
+        **{name: _count(field, getattr(view, field), most) for name, field, most in _COUNTS},
+    }
+    row = [0] * (SIGHT.itemsize // 4)
+    for name, place in _AT.items():
+        row[place] = values[name]
+    return np.array(row, np.int32).view(SIGHT)
+
+
+_RANK_CODES = {rank: code for code, rank in _RANKS.items()}
+_RANK_BITS = {rank + 1: 1 << rank for rank in range(RANKS)}
+_MOVER_CODES = {mover: code for code, mover in _MOVERS.items()}
+_SEEN_CODES = {count: count for count in range(5)}
+_COUNTS = (
+    *(
+        ("now", "now_ms", LAST_MS),
+        ("flight_age", "in_flight_ms", LAST_MS),
+        ("side_size", "side_pile", MAX_SIDE_PILE),
+    ),
+    *((name, name, HAND + STOCK) for name in ("cards_left", "opponent_cards_left", "opponent_drawn")),
+    *((name, name, MAX_ROUNDS_TO_WIN) for name in ("rounds_won", "opponent_rounds_won")),
+)
+
+
+def _count(field: str, value: Any, most: int = LAST_MS) -> int:
+    return (
+        value if type(value) is int and 0 <= value <= most else whole_number(f"view.{field}", value, 0, most)
+    )
+
+
+def _sized(field: str, values: Any, size: int | None) -> Any:
+    if not isinstance(values, Sized) or size not in (None, len(values)):
+        raise InputError(f"view.{field} must hold {size or 'several'} values, not {shown(values)}")
+    return values
+
+
+def _codes(field: str, values: Any, codes: Mapping[Any, int], size: int | None = None) -> list[int]:
+    try:
+        return [codes[value] for value in _sized(field, values, size)]
+    except (KeyError, TypeError):
+        raise InputError(
+            f"view.{field} may hold only {', '.join(map(repr, codes))}, not {shown(values)}"
+        ) from None

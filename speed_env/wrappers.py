@@ -12,11 +12,10 @@ from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils.wrappers import BaseParallelWrapper
 
 from speed_env.aec import SpeedAECEnv
-from speed_env.engine.setup import to_ticks
 from speed_env.errors import InputError, flag, number
 from speed_env.parallel import Infos, Observations, SpeedEnv, Step
 from speed_env.reflexes import Reflexes
-from speed_env.rules import MAX_TIME_MS
+from speed_env.rules import MAX_TIME_MS, to_ticks
 from speed_env.support.seats import AGENTS, per_seat, seat_of
 
 __all__ = ["DictObservation", "ObservationDelay", "ReactionDelay", "SkipIdle", "to_aec"]
@@ -26,21 +25,21 @@ AnyEnv = ParallelEnv[str, Any, Any]
 
 class _Wrapper(BaseParallelWrapper[str, Any, int]):
     def __init__(self, env: AnyEnv) -> None:
-        self._game = _speed_env_in(env, type(self).__name__)
+        self._speed_env = _speed_env_in(env, type(self).__name__)
         super().__init__(env)
 
     @property
     def agents(self) -> list[str]:  # type: ignore[override]
-        return self._game.agents  # Read on every step, and much faster than forwarding.
+        return self._speed_env.agents  # Read on every step, and much faster than forwarding.
 
     # The base class forwards reads but not writes.
     @property
     def max_cycles(self) -> int | None:
-        return self._game.max_cycles
+        return self._speed_env.max_cycles
 
     @max_cycles.setter
     def max_cycles(self, cycles: int | None) -> None:
-        self._game.max_cycles = cycles
+        self._speed_env.max_cycles = cycles
 
 
 class _OrderedWrapper(_Wrapper):
@@ -64,7 +63,7 @@ class ReactionDelay(_OrderedWrapper):
 
     def __init__(self, env: AnyEnv, reflexes: str | Reflexes | Mapping[str, str | Reflexes]) -> None:
         super().__init__(env)
-        self._game._configure(reflexes=per_seat("reflexes", reflexes, Reflexes.parse))
+        self._speed_env._configure(reflexes=per_seat("reflexes", reflexes, Reflexes.parse))
 
 
 class ObservationDelay(_OrderedWrapper):
@@ -81,10 +80,12 @@ class ObservationDelay(_OrderedWrapper):
         super().__init__(env)
 
         def on_a_tick(delay: object) -> int:
-            return to_ticks(number("delay_ms", delay, 0, MAX_TIME_MS), self._game.tick_ms)
+            return to_ticks(number("delay_ms", delay, 0, MAX_TIME_MS), self._speed_env.tick_ms)
 
         shows_own_plays = flag("shows_own_plays", shows_own_plays)
-        self._game._configure(lags_ms=per_seat("delay", delay_ms, on_a_tick), shows_own_plays=shows_own_plays)
+        self._speed_env._configure(
+            lags_ms=per_seat("delay", delay_ms, on_a_tick), shows_own_plays=shows_own_plays
+        )
 
 
 class SkipIdle(_OrderedWrapper):
@@ -97,7 +98,7 @@ class SkipIdle(_OrderedWrapper):
 
     def __init__(self, env: AnyEnv) -> None:
         super().__init__(env)
-        self._game._configure(skips_idle=True)
+        self._speed_env._configure(skips_idle=True)
 
 
 class DictObservation(_Wrapper):
@@ -108,7 +109,7 @@ class DictObservation(_Wrapper):
         self.observation_spaces = {
             agent: spaces.Dict(
                 observation=env.observation_space(agent),
-                action_mask=spaces.Box(0, 1, (self._game._encodings[seat].actions,), np.int8),
+                action_mask=spaces.Box(0, 1, (self._speed_env._encodings[seat].actions,), np.int8),
             )
             for seat, agent in enumerate(AGENTS)
         }
@@ -144,7 +145,7 @@ def _speed_env_in(env: object, wrapper: str) -> SpeedEnv:
         raise InputError(
             f"{wrapper} takes the parallel env: wrap speed_env.parallel_env(), then call to_aec()"
         )
-    game = getattr(env, "unwrapped", None)
-    if not isinstance(game, SpeedEnv):
+    inner = getattr(env, "unwrapped", None)
+    if not isinstance(inner, SpeedEnv):
         raise InputError(f"{wrapper} takes a speed_env.parallel_env(), not {type(env).__name__}")
-    return game
+    return inner

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from speed_env.engine.state import NEVER, NONE, OVER, PAUSE, PLAYING, WAIT
+from speed_env.engine.state import NEVER, NONE, OVER, PAUSE, PLAYING
+from speed_env.table import WAIT
 
 
 def _bits(cards, present=True):

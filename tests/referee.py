@@ -54,6 +54,7 @@ class Person:
     waited_at: int | None = None
     lacked: set = field(default_factory=set)
     drawn: int = 0
+    throws: int = 0
 
     @property
     def cards(self):
@@ -80,7 +81,7 @@ class Referee:
         self.put_by = [None, None]
         self.put_at = [self.now, self.now]
         self.face_up = set()
-        self.round_began = self.now
+        self.round_began = self.swept_at = self.now
         self.round_over = False
         self.flip_due = None
         if self.rules["countdown"]:
@@ -130,8 +131,7 @@ class Referee:
             person = self.people[seat]
             if choice and not person.throw and not self.round_over and person.hand[choice[0]] is not None:
                 due = self.now + self.delay(seat)
-                person.throw = Throw(*choice, self.now, due, self.fits(seat, *choice))
-                person.waited_at = None
+                self.throw(person, Throw(*choice, self.now, due, self.fits(seat, *choice)))
         self.now += self.tick_ms
         if self.round_over:
             self.round += 1
@@ -142,6 +142,22 @@ class Referee:
             self.flip()
         elif not self.round_over and self.now - max(self.put_at) >= self.rules["hold_limit_ms"]:
             self.force()
+
+    def answer_late(self, seat, choice, then):
+        """`then` is a copy of the referee from when the seat chose."""
+        person = self.people[seat]
+        if self.swept_at > then.now or then.people[seat].throw or then.people[seat].throws != person.throws:
+            self.notes.append("void")
+        elif choice and not self.round_over and person.hand[choice[0]] is not None:
+            due = max(then.now + then.delay(seat), self.now + self.tick_ms)
+            self.throw(person, Throw(*choice, then.now, due, then.fits(seat, *choice)))
+            self.notes.append("fits no longer" if person.throw.fitted > self.fits(seat, *choice) else "late")
+        else:
+            person.waited_at = then.now
+
+    def throw(self, person, throw):
+        person.throw, person.waited_at = throw, None
+        person.throws += 1
 
     def wait(self, seat):
         """Answer a question by waiting."""
@@ -164,6 +180,7 @@ class Referee:
         forced = {seat: self.plays(seat)[0] for seat in (0, 1) if self.plays(seat)}
         for seat in forced:
             self.people[seat].throw = None
+            self.swept_at = self.now
             self.notes.append("forced")
         self.lay(forced)
 
@@ -204,7 +221,7 @@ class Referee:
         self.flip_due = self.now + self.in_ticks(self.rules["flip_pause_ms"])
 
     def flip(self):
-        self.flip_due = None
+        self.flip_due, self.swept_at = None, self.now
         for person in self.people:
             person.throw = None
         sources = [person.side for person in self.people]

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from speed_agents.driver.batch import Driver
+from speed_agents.driver.batch import COUNTS, Driver
 from speed_agents.players import PlayerLike, load
 from speed_agents.policy import Player
-from speed_env.engine.setup import check_seed
-from speed_env.engine.state import NONE
-from speed_env.errors import InputError, whole_number
+from speed_env.errors import InputError, check_seed, whole_number
 from speed_env.reflexes import Reflexes
 from speed_env.rules import Rules
 from speed_env.support.arrays import Array
@@ -114,7 +112,7 @@ def play_pairs(
         number = driver.enrol(player)
         driver.seat(number, order, slice(0, None, 2))
         driver.seat(number, 1 - order, slice(1, None, 2))
-    driver.key_games(seed, np.arange(pairs.start, pairs.stop).repeat(2))
+    driver.games.key(seed, numbers=np.arange(pairs.start, pairs.stop).repeat(2))
     if logged is not None:
         driver.log_row(logged)
     try:
@@ -127,8 +125,13 @@ def play_pairs(
 
 def half_points(driver: Driver) -> Array:
     """For `play_pairs`' first player, by pair and game: 2 for a win, 1 for a draw, 0 for a loss."""
-    winners = driver.games["winner"].reshape(-1, 2)
-    return np.where(winners == NONE, 1, 2 * (winners == np.arange(2)))
+    return np.asarray(1 + driver.results().reshape(-1, 2) * [1, -1])
+
+
+def counts_by_player(driver: Driver) -> Array:
+    """The sums of `COUNTS` for `play_pairs`' first player and for its second."""
+    by_order: Array = driver.counts().reshape(-1, 2, 2, len(COUNTS)).sum(axis=0, dtype=np.int64)
+    return np.asarray(by_order[0] + by_order[1, ::-1])
 
 
 def pair_interval(pair_scores: Array) -> tuple[float, float]:

@@ -8,11 +8,10 @@ import numpy as np
 from speed_agents.driver.learners import LEARNER, LearnerBatch
 from speed_agents.players import PlayerLike
 from speed_env.encodings import PLAIN_INTEGERS
-from speed_env.engine.setup import deck_option
 from speed_env.errors import StateError
 from speed_env.painter.render_modes import RENDER_MODES, Renderer, check_render_mode
 from speed_env.reflexes import Reflexes
-from speed_env.replay import Deal, Replay
+from speed_env.replay import Replay
 from speed_env.rules import Rules
 from speed_env.support.arrays import Array
 from speed_env.view import View
@@ -51,7 +50,6 @@ class SpeedGymEnv(gymnasium.Env[Array, np.int64]):
         self.observation_space = self._batch.encoding.observation_space()
         self.action_space = self._batch.encoding.action_space()
         self._action = np.zeros(1, np.int64)
-        self._deck: tuple[int, ...] | None = None
         self._has_ended = False
 
     def reset(
@@ -59,7 +57,6 @@ class SpeedGymEnv(gymnasium.Env[Array, np.int64]):
     ) -> tuple[Array, dict[str, Any]]:
         observations, masks = self._batch.reset(seed, options)
         super().reset(seed=None if seed is None else int(seed))
-        self._deck = tuple(deck_option(options).tolist()) or None
         self._has_ended = False
         if self.render_mode == "human":
             self.render()
@@ -96,13 +93,11 @@ class SpeedGymEnv(gymnasium.Env[Array, np.int64]):
     def replay(self) -> Replay:
         """The episode so far."""
         self._batch.check_ready("replay")
-        driver = self._batch.driver
-        assert self._batch.seed is not None
-        return driver.replay(Deal(self._batch.seed, episode=int(driver.games["episode"][0]), deck=self._deck))
+        return self._batch.driver.replay()
 
     def render(self) -> Any:
         self._batch.check_ready("render")
-        return self._renderer.render(self.render_mode, self._batch.driver.table(0))
+        return self._renderer.render(self.render_mode, self._batch.driver.games.table())
 
     def close(self) -> None:
         self._renderer.close()

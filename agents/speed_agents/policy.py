@@ -1,15 +1,22 @@
 """What the driver asks of a policy, and the player that is a policy plus reflexes."""
 
 import dataclasses
+import random
+import re
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from speed_agents.policies.spelling import split_spelling
+import numpy as np
+
+from speed_agents.bot import Bot
+from speed_env.errors import InputError, check_seed
 from speed_env.reflexes import Reflexes
 from speed_env.rules import Rules
 from speed_env.support.arrays import Array
-from speed_env.view import View, views_of
+from speed_env.table import ACTIONS, WAIT, Move
+from speed_env.view import View, sight_of, views_of
 
 
 @dataclass(frozen=True)
@@ -28,25 +35,53 @@ class Question:
 
 
 Chooser = Callable[[Question], Array]
-"""Gives a slot action, or `loop.FORFEIT`, for each seat. It may have a `close()`."""
+"""Gives a slot action, or `FORFEIT`, for each seat. It may have a `close()`."""
+FORFEIT = -1
+
+
+def ask(chooser: Chooser, question: Question) -> Array:
+    """A chooser's answers, checked so that they may go to compiled code."""
+    actions = np.array(chooser(question), np.int64)
+    if actions.shape != question.seats.shape or actions.min() < FORFEIT or actions.max() >= ACTIONS:
+        raise InputError(
+            f"a policy must give one action from 0 to {ACTIONS - 1} for each of {len(question.seats)} seats"
+        )
+    return actions
+
+
+def close_chooser(chooser: Chooser) -> None:
+    getattr(chooser, "close", lambda: None)()
 
 
 class Policy(ABC):
-    """A strategy that Python answers for."""
+    """A strategy, without reflexes."""
 
     is_ours = False
     """It runs only this project's code, so it is known to be quick and not to fail."""
+    strategy: int | None = None
+    """The number by which the compiled loop plays a scripted policy, without asking Python."""
 
     @abstractmethod
     def chooser(self) -> Chooser:
         """A chooser for one driver. Whatever the policy remembers of its games lives there."""
 
+    def bot(self, seed: int | None) -> Bot:
+        return _ChooserBot(self, seed)
 
-@dataclass(frozen=True)
-class Scripted:
-    """A strategy that the compiled loop plays by its number."""
 
-    strategy: int
+class _ChooserBot(Bot):
+    def __init__(self, policy: Policy, seed: int | None) -> None:
+        self.rng = random.Random(seed)
+        self._chooser, self._is_scripted = policy.chooser(), policy.strategy is not None
+        self._stream = self.rng.getrandbits(64)
+        weakref.finalize(self, close_chooser, self._chooser)
+
+    def choose(self, view: View) -> Move | None:
+        # To a scripted policy the stream is one choice's chance; any other tells its games apart by it.
+        streams = np.array([self.rng.getrandbits(64) if self._is_scripted else self._stream], np.uint64)
+        sight = sight_of(view)
+        (action,) = ask(self._chooser, Question(view.rules, sight, np.zeros(1, int), streams)).tolist()
+        return Move.from_action(action) if action > WAIT else None
 
 
 @dataclass(frozen=True)
@@ -54,7 +89,7 @@ class Player:
     """A strategy plus reflexes."""
 
     name: str
-    policy: Policy | Scripted = dataclasses.field(repr=False)
+    policy: Policy = dataclasses.field(repr=False)
     reflexes: Reflexes
 
     def __post_init__(self) -> None:
@@ -63,3 +98,25 @@ class Player:
     def at(self, reflexes: str | Reflexes) -> "Player":
         """The same strategy with other reflexes."""
         return Player(split_spelling(self.name)[0], self.policy, Reflexes.parse(reflexes))
+
+    def bot(self, seed: int | None = None) -> Bot:
+        """The strategy alone, as a `Bot` for one `Game`, which gives the reflexes. `seed` seeds its `rng`."""
+        return self.policy.bot(check_seed(seed))
+
+
+def split_at_reflexes(name: str) -> tuple[str, str | None]:
+    """What comes before and after the `@` of a name such as `hard@400ms`."""
+    source, at, reflexes = name.rpartition("@")
+    # A path may hold an @ (a folder named for a student's address), but reflexes name no file.
+    if not at or re.search(r"[/\\]|\.(py|npz|zip)(:\w+)?$", reflexes, re.IGNORECASE):
+        return name, None
+    return source, reflexes
+
+
+def split_spelling(name: str) -> tuple[str, Reflexes | None]:
+    """A player's name without its reflexes, and those reflexes."""
+    source, reflexes = split_at_reflexes(name)
+    try:
+        return source, None if reflexes is None else Reflexes.parse(reflexes)
+    except InputError:  # A name in a replay or of a Python function can be anything.
+        return name, None

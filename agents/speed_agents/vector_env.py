@@ -102,7 +102,7 @@ class SpeedVectorEnv(VectorEnv[Array, Array, Array]):
         if self.render_mode is None:
             return None
         return tuple(
-            self._renderer.render(self.render_mode, self._batch.driver.table(row))
+            self._renderer.render(self.render_mode, self._batch.driver.games.table(row))
             for row in range(self.num_envs)
         )
 

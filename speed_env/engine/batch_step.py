@@ -1,14 +1,14 @@
 """The compiled step of `BatchEnv`.
 
 On most ticks nothing happens, and an observation differs from the last only in its clocks. So each game
-keeps a packed memo of its last observations, and a quiet tick only unpacks it.
+keeps a packed memo of its last observations, and a quiet tick only unpacks it, which makes a batch that fits
+in the cache half as fast again. With `quiet_until` at 0 a step takes the plain way.
 """
 
 from typing import Annotated, Protocol
 
 from speed_env.engine.clock import act, next_event, run_tick, start_game
-from speed_env.engine.jit import compiled, entry_point, inlined
-from speed_env.engine.sight import (
+from speed_env.engine.encode import (
     COMMON_SIZE,
     RELATIVE_ACTIONS,
     RELATIVE_SIZE,
@@ -17,13 +17,14 @@ from speed_env.engine.sight import (
     decode,
     encode,
     encode_clocks,
-    lead,
-    look,
-    result,
 )
+from speed_env.engine.jit import compiled, entry_point, inlined
+from speed_env.engine.rewards import lead, reward_since
+from speed_env.engine.sight import look
 from speed_env.engine.simd import read_quarters, write_copy, write_quarters
-from speed_env.engine.state import ACTIONS, NEVER, NOTHING, OVER, WAIT, GameState, Int, Sight, dtype_of
+from speed_env.engine.state import NEVER, NOTHING, OVER, GameState, Int, Sight, dtype_of
 from speed_env.support.arrays import Array
+from speed_env.table import ACTIONS, WAIT
 
 SLOTS_TAIL, RELATIVE_TAIL = SLOTS_SIZE - COMMON_SIZE, RELATIVE_SIZE - COMMON_SIZE
 
@@ -81,8 +82,7 @@ def step(
             if not starting:
                 earlier_lead = lead(game)
                 run_tick(game, memo.now + memo.tick_ms)
-                over = game.phase == OVER
-                reward = (result(game) if over else 0) + shaping * (lead(game) - earlier_lead)
+                reward, over = reward_since(game, earlier_lead, shaping), game.phase == OVER
             if over:
                 observe(game, memo, encoding, sight, final_observations[index], masks[index])
                 game.episode += 1
@@ -102,7 +102,7 @@ def take_actions(game: GameState, actions: Array, encoding: int, sight: Sight) -
         if actions[seat] != WAIT and game.players[seat].flight == WAIT:
             if encoding != SLOTS:
                 look(game, seat, sight)
-            thrown |= act(game, seat, decode(sight, encoding, actions[seat]), False)
+            thrown |= act(game, game, seat, decode(sight, encoding, actions[seat]), False)
     return thrown
 
 

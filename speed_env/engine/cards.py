@@ -13,7 +13,6 @@ from speed_env.engine.state import (
     CARDS,
     DEALT,
     FLIPPED,
-    HAND,
     NEVER,
     NONE,
     OVER,
@@ -26,19 +25,17 @@ from speed_env.engine.state import (
     STOCK,
     STOCKS_FLIPPED,
     STUCK,
-    WAIT,
     GameState,
     PlayerState,
 )
+from speed_env.table import HAND, WAIT
 
-KING = RANKS - 1
-ALL_RANKS = (1 << RANKS) - 1
 _RANKS = np.array([card % RANKS if card < CARDS else NONE for card in range(64)], np.int8)
 
 
 @inlined
 def rank(card: int) -> int:
-    """NONE for no card. A table, since a branch here would often be mispredicted."""
+    """NONE for no card. Looked up, since a branch here would often be mispredicted."""
     return int(np.int64(_RANKS[card & 63]))
 
 
@@ -58,12 +55,25 @@ def pile_of(action: int) -> int:
     return (action - 1) & 1
 
 
-@inlined
-def ranks_that_fit(top: int, wrap: bool, same_rank: bool) -> int:
+def ranks_that_fit(top: int, wrap: bool, same_rank: bool) -> set[int]:
     """A card fits a top that is one rank above or below it."""
-    own = (1 << (top + 1)) >> 1
-    around_the_corner = own << KING | own >> KING
-    return (own << 1 | own >> 1 | around_the_corner * wrap | own * same_rank) & ALL_RANKS
+    ranks = {top - 1, top + 1}
+    if wrap:  # Ace and king are neighbours.
+        ranks = {rank % RANKS for rank in ranks}
+    if same_rank:
+        ranks.add(top)
+    return ranks & set(range(RANKS))
+
+
+_FITTING = np.zeros((2, 2, 1 + RANKS), np.int32)
+for _wrap, _same, _top in np.ndindex(2, 2, RANKS):
+    _FITTING[_wrap, _same, 1 + _top] = sum(1 << n for n in ranks_that_fit(_top, _wrap == 1, _same == 1))
+
+
+@inlined
+def fitting_on(top: int, wrap: bool, same_rank: bool) -> int:
+    """`ranks_that_fit` as a bit mask, for compiled code. Nothing fits on NONE."""
+    return int(_FITTING[int(wrap), int(same_rank), np.uint64(1 + top)])
 
 
 @inlined
@@ -137,7 +147,7 @@ def put_on_pile(game: GameState, pile: int, card: int, by: int, is_new: bool) ->
     game.top_by[pile] = by
     game.top_at[pile] = game.changed_at = game.now
     game.pile_sizes[pile] += 1
-    game.fitting[pile] = ranks_that_fit(rank(card), game.rules.wrap, game.rules.same_rank)
+    game.fitting[pile] = fitting_on(rank(card), game.rules.wrap, game.rules.same_rank)
     game.seen[rank(card)] += is_new
 
 
@@ -215,7 +225,7 @@ def is_dead_table(game: GameState) -> bool:
     """No card in the middle would let either hand play, so flipping could go on for ever."""
     in_hands = game.players[0].hand_ranks | game.players[1].hand_ranks
     for card in range(CARDS):
-        opens = ranks_that_fit(rank(card), game.rules.wrap, game.rules.same_rank)
+        opens = fitting_on(rank(card), game.rules.wrap, game.rules.same_rank)
         if is_buried(game, card) and opens & in_hands:
             return False
     return True

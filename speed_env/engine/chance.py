@@ -13,7 +13,7 @@ DEAL, RESHUFFLE, COIN, JITTER, POLICY = 0, 1, 2, 3, 5
 @inlined
 def mix(key: np.uint64, number: int) -> np.uint64:
     """A new key from a key and a number: the output of SplitMix64 after `number + 1` steps."""
-    bits = key + (np.uint64(number) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    bits = key + np.uint64(number + 1) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return bits ^ (bits >> np.uint64(31))

@@ -30,23 +30,24 @@ from speed_env.engine.state import (
     PLAYING,
     RACE_LOST,
     ROUND_OVER,
-    WAIT,
     GameState,
     PlayerState,
 )
 from speed_env.reflexes import LOGNORMAL_CAP
 from speed_env.support.arrays import Array
+from speed_env.table import WAIT
 
 
 @compiled
 def start_game(game: GameState, deck: Array) -> None:
-    """Begin the table's episode, from `deck` if that holds any cards."""
+    """Begin the game's episode, from `deck` if that holds any cards."""
     game.episode_key = mix(game.game_key, game.episode)
     game.now = game.round = game.flips = game.happened = 0
     for seat in range(2):
         player: PlayerState = game.players[seat]
         player.rounds_won = player.shed = 0
         player.flight, player.lands_at, player.outcome = WAIT, NEVER, NOTHING
+        player.chosen_at = NONE
         tally = player.tally
         tally.reactions = tally.reaction_ms = tally.chains = tally.chain_ms = 0
         tally.landed = tally.landed_chains = tally.races_lost = tally.misplays = tally.forced = 0
@@ -76,40 +77,59 @@ def draw_delay(game: GameState, seat: int) -> int:
 
 
 @inlined
-def can_throw(game: GameState, player: PlayerState, action: int) -> bool:
+def can_throw(game: GameState, then: GameState, seat: int, action: int) -> bool:
     """One card is in flight at a time, and an empty slot has none to throw."""
-    if action == WAIT or player.flight != WAIT or game.phase >= ROUND_OVER:
+    player: PlayerState = game.players[seat]
+    if action == WAIT or player.flight != WAIT or game.phase >= ROUND_OVER or is_overtaken(game, then, seat):
         return False
     return bool(player.hand[slot_of(action)] != NONE)
 
 
+@inlined
+def is_overtaken(game: GameState, then: GameState, seat: int) -> bool:
+    """A late answer is void after a flip, a deal, a forced play or another card of the seat's own."""
+    if then.now == game.now:
+        return False
+    before, player = then.players[seat], game.players[seat]
+    forced = game.players[0].tally.forced + game.players[1].tally.forced
+    if forced != then.players[0].tally.forced + then.players[1].tally.forced:
+        return True
+    if then.round != game.round or then.flips != game.flips or then.flip_at <= game.now:
+        return True
+    return bool(before.flight != WAIT or before.chosen_at != player.chosen_at)
+
+
 @compiled
-def throw(game: GameState, player: PlayerState, action: int, delay: int) -> None:
+def throw(game: GameState, then: GameState, seat: int, action: int, earliest: int) -> None:
+    """The one rule for a throw, however late. `then` is the game as it was when the card was chosen.
+
+    Fit and chain are judged as of then. The card lands at `earliest`, or on the next tick if that is past.
+    """
+    player: PlayerState = game.players[seat]
     player.flight = action
-    player.flight_fitted = fits(game, player, action)
-    player.flight_is_chain = player.outcome == LANDED
-    player.chosen_at = game.now
-    player.lands_at = game.now + delay
+    player.flight_fitted = fits(then, then.players[seat], action)
+    player.flight_is_chain = then.players[seat].outcome == LANDED
+    player.chosen_at = then.now
+    player.lands_at = max(earliest, game.now + game.rules.tick_ms)
     player.waited_at = NONE
     if not player.flight_fitted:
         player.tally.misplays += 1
     elif player.flight_is_chain:
         player.tally.chains += 1
-        player.tally.chain_ms += delay
+        player.tally.chain_ms += player.lands_at - then.now
     else:
         player.tally.reactions += 1
-        player.tally.reaction_ms += delay
+        player.tally.reaction_ms += player.lands_at - then.now
 
 
 @inlined
-def act(game: GameState, seat: int, action: int, asked: bool) -> bool:
-    """Carry out a seat's choice, and say whether a card left. What throws no card is a wait."""
-    player: PlayerState = game.players[seat]
-    if can_throw(game, player, action):
-        throw(game, player, action, draw_delay(game, seat))
+def act(game: GameState, then: GameState, seat: int, action: int, asked: bool) -> bool:
+    """Carry out a choice that was made in `then`, and say whether a card left. Anything else is a wait."""
+    if can_throw(game, then, seat, action):
+        throw(game, then, seat, action, then.now + draw_delay(then, seat))
         return True
-    if asked:
-        player.waited_at = game.now
+    if asked and not is_overtaken(game, then, seat):
+        game.players[seat].waited_at = then.now
     return False
 
 

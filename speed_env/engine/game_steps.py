@@ -1,9 +1,19 @@
-"""The compiled steps with which a replay is played back."""
+"""The compiled steps of a single game: for `Game`, and for playing a replay back."""
 
-from speed_env.engine.clock import can_throw, forfeit, next_event, run_tick, start_game, throw
+from speed_env.engine.clock import (
+    act,
+    can_throw,
+    forfeit,
+    is_asked,
+    next_ask,
+    next_event,
+    run_tick,
+    start_game,
+    throw,
+)
 from speed_env.engine.jit import entry_point
 from speed_env.engine.sight import look
-from speed_env.engine.state import GameState
+from speed_env.engine.state import OVER, GameState
 from speed_env.support.arrays import Array
 
 
@@ -13,18 +23,34 @@ def start(games: Array, deck: Array) -> None:
 
 
 @entry_point
-def run_next_tick(games: Array, until: int) -> None:
-    """Run the next tick at which something happens, or `until` if that comes first."""
+def answer(games: Array, seat: int, action: int) -> tuple[int, int]:
+    """Gives the present time, and when the card lands: NEVER for a wait."""
     game: GameState = games[0]
-    run_tick(game, min(next_event(game), until))
+    act(game, game, seat, action, True)
+    return game.now, game.players[seat].lands_at
 
 
 @entry_point
-def throw_card(games: Array, seat: int, action: int, delay: int) -> bool:
+def run_to_ask(games: Array) -> tuple[bool, bool]:
+    """Run until a seat is asked or the game is over. Gives whether each seat is asked."""
     game: GameState = games[0]
-    if not can_throw(game, game.players[seat], action):
+    first, second = game.players[0], game.players[1]
+    while game.phase != OVER and not is_asked(game, first) and not is_asked(game, second):
+        run_tick(game, min(next_event(game), next_ask(game, first), next_ask(game, second)))
+    return is_asked(game, first), is_asked(game, second)
+
+
+@entry_point
+def run_next_tick(games: Array, until: int) -> None:
+    """Run the next tick at which something happens, or `until` if that comes first."""
+    run_tick(games[0], min(next_event(games[0]), until))
+
+
+@entry_point
+def throw_card(games: Array, seat: int, action: int, lands_at: int) -> bool:
+    if not can_throw(games[0], games[0], seat, action):
         return False
-    throw(game, game.players[seat], action, delay)
+    throw(games[0], games[0], seat, action, lands_at)
     return True
 
 

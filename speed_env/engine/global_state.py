@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from speed_env.engine.reading import Record
-from speed_env.engine.sight import HALF_SCALE_MS
-from speed_env.engine.state import ACTIONS, CARDS, HAND, LANDED, MAX_SIDE_PILE, NEVER, NONE, RANKS, STOCK
+from speed_env.engine.encode import HALF_SCALE_MS
+from speed_env.engine.reading import State
+from speed_env.engine.state import CARDS, LANDED, MAX_SIDE_PILE, NEVER, NONE, RANKS, STOCK
 from speed_env.support.arrays import Array
+from speed_env.table import ACTIONS, HAND
 
 _SEAT_SIZE = (HAND + STOCK + MAX_SIDE_PILE) * RANKS + ACTIONS + 4
 STATE_SIZE = 2 * _SEAT_SIZE + 3 * RANKS + 2
@@ -13,7 +14,7 @@ STATE_SIZE = 2 * _SEAT_SIZE + 3 * RANKS + 2
 _ONE_HOT = np.eye(RANKS + 1, RANKS, dtype=np.float32)  # The last row, all zero, is for no card.
 
 
-def state_of(game: Record) -> Array:
+def state_of(game: State) -> Array:
     parts = []
     for player in game["players"]:
         parts += [
@@ -43,7 +44,7 @@ def _ranks(cards: Array, places: int) -> Array:
     return np.ravel(_ONE_HOT[rows])
 
 
-def _time_until(game: Record, time: int) -> float:
+def _time_until(game: State, time: int) -> float:
     return 0.0 if time == NEVER else _squash(time - game["now"])
 
 

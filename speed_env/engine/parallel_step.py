@@ -4,9 +4,11 @@ from typing import Annotated, Protocol
 
 from speed_env.engine.cards import rank
 from speed_env.engine.clock import act, is_asked, next_ask, next_event, run_tick, start_game
+from speed_env.engine.encode import decode, encode
 from speed_env.engine.jit import compiled, entry_point, inlined
 from speed_env.engine.log import note_throw
-from speed_env.engine.sight import decode, encode, lead, look, result
+from speed_env.engine.rewards import lead, reward_since
+from speed_env.engine.sight import look
 from speed_env.engine.state import (
     DEALT,
     NEVER,
@@ -68,7 +70,7 @@ def step(
     else:
         for seat in range(2):
             action = decode(env.sights[seat], env.encodings[seat], second_action if seat else first_action)
-            if act(game, seat, action, env.asked[seat]):
+            if act(game, game, seat, action, env.asked[seat]):
                 note_throw(log, game, seat)
     started, earlier_lead = game.now, lead(game)
     must_move = not starting
@@ -81,8 +83,7 @@ def step(
         look(as_seen(env, history, seat), seat, env.sights[seat])
         observation, mask = (second_observation, second_mask) if seat else (first_observation, first_mask)
         encode(env.sights[seat], env.encodings[seat], observation, mask)
-    over = game.phase == OVER
-    return (result(game) if over else 0) + env.shaping * (lead(game) - earlier_lead), over
+    return reward_since(game, earlier_lead, env.shaping), game.phase == OVER
 
 
 @inlined

@@ -1,13 +1,13 @@
-"""From a game's record to plain values: the table, and the events of the present tick."""
+"""From a game's state to plain values: the table, and the events of the present tick."""
 
 from typing import Any
 
 from speed_env.engine import state
-from speed_env.engine.state import NEVER, NONE, WAIT
+from speed_env.engine.state import NEVER, NONE
 from speed_env.rules import Rules
-from speed_env.table import Event, EventKind, Flight, Move, Phase, Seat, Table
+from speed_env.table import WAIT, Event, EventKind, Flight, Move, Phase, Seat, Table
 
-Record = Any  # One element of an array of `state.GAME`.
+State = Any  # One element of an array of `state.GAME`.
 
 _PHASES: tuple[Phase, ...] = ("playing", "pause", "round_over", "over")
 _OUTCOMES: dict[int, EventKind] = {
@@ -30,11 +30,11 @@ def _optional(value: int) -> int | None:
     return None if value in (NONE, NEVER) else int(value)
 
 
-def winner_of(game: Record) -> int | None:
+def winner_of(game: State) -> int | None:
     return _optional(game["winner"])
 
 
-def table_of(game: Record, rules: Rules) -> Table:
+def table_of(game: State, rules: Rules) -> Table:
     left, right = game["tops"].tolist()
     return Table(
         rules=rules,
@@ -51,14 +51,12 @@ def table_of(game: Record, rules: Rules) -> Table:
     )
 
 
-def _seat_of(game: Record, seat: int) -> Seat:
+def _seat_of(game: State, seat: int) -> Seat:
     player, fitting = game["players"][seat], game["fitting"].tolist()
     hand = tuple(_optional(card) for card in player["hand"].tolist())
-    flight = None
-    if player["flight"] != WAIT:
-        flight = Flight(
-            Move.from_action(int(player["flight"])), int(player["chosen_at"]), int(player["lands_at"])
-        )
+    flight = Flight(
+        Move.from_action(int(player["flight"])), int(player["chosen_at"]), int(player["lands_at"])
+    )
     return Seat(
         hand=hand,
         stock=int(player["stock_size"]),
@@ -70,11 +68,11 @@ def _seat_of(game: Record, seat: int) -> Seat:
             for pile in (0, 1)
             if card is not None and fitting[pile] >> card % state.RANKS & 1
         ),
-        flight=flight,
+        flight=None if player["flight"] == WAIT else flight,
     )
 
 
-def events_of(game: Record) -> list[Event]:
+def events_of(game: State) -> list[Event]:
     """What the tick that has just run did. Cards thrown after it are `throw_event`s."""
     now, happened = int(game["now"]), int(game["happened"])
     events = [
@@ -97,7 +95,7 @@ def events_of(game: Record) -> list[Event]:
     return events
 
 
-def throw_event(game: Record, seat: int) -> Event:
+def throw_event(game: State, seat: int) -> Event:
     player = game["players"][seat]
     move = Move.from_action(int(player["flight"]))
     return Event("throw", int(player["chosen_at"]), seat, move, int(player["hand"][move.slot]))

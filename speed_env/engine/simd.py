@@ -1,9 +1,10 @@
-"""Runs of numbers, each written with a few vector instructions.
+"""`plain.write_bits` and `plain.write_scaled`, each in a few vector instructions.
 
-Numba cannot tell that an observation never overlaps a game, so it writes such a run one number at a time,
-which would take most of a tick. Arrays must be contiguous, and `count` a constant.
+Numba cannot tell that an observation never overlaps a game, so it would write one number at a time, and a
+batch would be a fifth slower. Arrays must be contiguous, and `count` a constant.
 """
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from speed_env.engine import plain
+from speed_env.engine.jit import IS_COMPILED, Function
 from speed_env.support.arrays import Array
 
 _INT = ir.IntType(32)
@@ -31,7 +34,7 @@ def _write_bits(typing_context: Any, target: Any, start: Any, count: Any, bits: 
     return types.void(target, start, count, bits), generate
 
 
-def _copying(scale: float) -> Any:
+def _scaling(scale: float) -> Callable[[Array, int, int, Array], None]:
     def copy(typing_context: Any, target: Any, start: Any, count: Any, source: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
             writer = _Writer(context, builder, target, *values[:2])
@@ -43,7 +46,11 @@ def _copying(scale: float) -> Any:
 
         return types.void(target, start, count, source), generate
 
-    return intrinsic(prefer_literal=True)(copy)
+    return _either(copy, functools.partial(plain.write_scaled, scale))
+
+
+def _either(generator: Any, in_python: Function) -> Function:
+    return intrinsic(prefer_literal=True)(generator) if IS_COMPILED else in_python
 
 
 def _chunks(count: int) -> list[tuple[int, int]]:
@@ -77,14 +84,5 @@ def _is_whole(item: Any) -> bool:
     return isinstance(item, ir.IntType)
 
 
-write_bits: Callable[[Array, int, int, int], None] = intrinsic(prefer_literal=True)(_write_bits)
-"""`write_bits(target, start, count, bits)` sets `target[start + n] = bits >> n & 1`."""
-
-write_copy: Callable[[Array, int, int, Array], None] = _copying(1)
-"""`write_copy(target, start, count, source)` sets `target[start + n] = source[n]`."""
-
-write_quarters: Callable[[Array, int, int, Array], None] = _copying(0.25)
-"""As `write_copy`, but `source[n] / 4`."""
-
-read_quarters: Callable[[Array, int, int, Array], None] = _copying(4)
-"""As `write_copy`, but `source[n] * 4`."""
+write_bits = _either(_write_bits, plain.write_bits)
+write_copy, write_quarters, read_quarters = _scaling(1), _scaling(0.25), _scaling(4)

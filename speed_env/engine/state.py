@@ -1,4 +1,4 @@
-"""The layout of one game in memory. The classes type the records for mypy and define their dtypes.
+"""The layout of one game in memory. The classes type the states for mypy and define their dtypes.
 
 Cards are numbers 0–51. Inside the engine ranks run 0–12, and a set of ranks or cards is a bit mask.
 Times are ms from the start of the game, always on a tick. Stocks and side piles have their top card last.
@@ -11,10 +11,10 @@ from typing import Annotated, Protocol
 import numpy as np
 
 from speed_env.support.arrays import Array
+from speed_env.table import HAND
 
 CARDS = 52
 RANKS = 13
-HAND = 5
 STOCK = 15
 SIDE_PILE = 6
 MAX_SIDE_PILE = 24  # Both tops and a card in each hand stay out of a reshuffle.
@@ -22,8 +22,6 @@ MAX_SIDE_PILE = 24  # Both tops and a card in each hand stay out of a reshuffle.
 NONE = -1  # No card, seat or time.
 NEVER = 2**31 - 1
 LAST_MS = 2_000_000_000  # 23 days; any time can be added to this without overflow.
-WAIT = 0
-ACTIONS = 1 + 2 * HAND
 ASK_AGAIN_MS = 100
 
 # GameState.phase
@@ -110,7 +108,7 @@ class PlayerState(Protocol):
     outcome: Small
     outcome_action: Small
     outcome_card: Small
-    chosen_at: Int
+    chosen_at: Int  # of its last throw; NONE before the first
     lands_at: Int  # NEVER with no card in flight
     waited_at: Int  # when it last answered by waiting; NONE after any other answer
 
@@ -170,5 +168,4 @@ class Sight(Protocol):
 
 GAME = dtype_of(GameState)
 SIGHT = dtype_of(Sight)
-RULES = dtype_of(RuleState)
 REFLEXES = dtype_of(ReflexState)

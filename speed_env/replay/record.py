@@ -1,115 +1,66 @@
-"""What a replay holds."""
+"""A replay: made from a game, played back, saved and loaded."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from speed_env.engine.log import MAX_PLAYS, ThrowLog
-from speed_env.engine.reading import Record, winner_of
+from speed_env.engine.games import Games
+from speed_env.engine.log import MAX_THROWS
+from speed_env.engine.reading import winner_of
 from speed_env.engine.state import OVER
-from speed_env.errors import InputError
-from speed_env.reflexes import Reflexes
-from speed_env.rules import Rules
+from speed_env.errors import InputError, errors_from
+from speed_env.replay.contents import (
+    MAX_FILE_BYTES,
+    MAX_NAME_LENGTH,
+    Contestant,
+    Deal,
+    Ending,
+    ReplayContents,
+    Throw,
+)
+from speed_env.replay.file import contents_of, json_of
+from speed_env.replay.timeline import Timeline
 from speed_env.support.files import read_text, write_atomically
 from speed_env.table import Move
 
-if TYPE_CHECKING:
-    from speed_env.replay.timeline import Timeline
-
-MAX_FILE_BYTES = 8 * 2**20
-MAX_NAME_LENGTH = 500
-
-Ending = Literal["won", "drawn", "forfeit", "unfinished"]
+__all__ = ["Contestant", "Deal", "Replay", "Throw"]
 
 
 @dataclass(frozen=True)
-class Deal:
-    """Where all of a game's chance comes from."""
-
-    seed: int
-    game: int = 0
-    episode: int = 0
-    deck: tuple[int, ...] | None = None
-    """The first round's cards, where they were given."""
-
-
-@dataclass(frozen=True)
-class Contestant:
-    name: str
-    reflexes: Reflexes | None
-    """None for a person."""
-
-
-class Throw(NamedTuple):
-    chosen_ms: int
-    seat: int
-    slot: int
-    pile: int
-    lands_ms: int
-
-
-@dataclass(frozen=True)
-class Replay:
-    rules: Rules
-    tick_ms: int
-    deal: Deal
-    players: tuple[Contestant, Contestant]
-    throws: tuple[Throw, ...]
-    end_ms: int
-    ending: Ending
-    winner: int | None
-
+class Replay(ReplayContents):
     @classmethod
     def of_game(
-        cls, game: Record, log: ThrowLog, rules: Rules, deal: Deal, players: tuple[Contestant, Contestant]
+        cls, games: Games, row: int, throws: Sequence[Sequence[int]], players: Sequence[Contestant]
     ) -> "Replay":
-        """Internal: from the engine's record and log."""
-        if log.count > MAX_PLAYS:
-            raise InputError(f"a replay holds up to {MAX_PLAYS:,} throws, and this game has {log.count:,}")
-        rows = sorted(log.rows[1 : 1 + log.count].tolist())
-        throws = tuple(
-            Throw(chosen, seat, *Move.from_action(action), lands) for chosen, seat, action, lands in rows
-        )
+        """Internal: from a game's state, and its throws as the engine logs them."""
+        if len(throws) > MAX_THROWS:
+            raise InputError(f"a replay holds up to {MAX_THROWS:,} throws, and this game has more")
+        game, deck = games.states[row], tuple(games.deck.tolist()) or None
         winner = winner_of(game) if game["phase"] == OVER else None
         ending: Ending = "unfinished" if game["phase"] != OVER else "drawn"
         if winner is not None:
-            ending = "won" if game["players"][winner]["rounds_won"] == rules.rounds_to_win else "forfeit"
+            ending = (
+                "won" if game["players"][winner]["rounds_won"] == games.rules.rounds_to_win else "forfeit"
+            )
         first, second = (Contestant(player.name[:MAX_NAME_LENGTH], player.reflexes) for player in players)
+        deal = Deal(games.seed or 0, int(games.numbers[row]), int(game["episode"]), deck)
+        made = sorted(Throw(at, seat, *Move.from_action(action), lands) for at, seat, action, lands in throws)
         return cls(
-            rules,
-            int(game["rules"]["tick_ms"]),
-            deal,
-            (first, second),
-            throws,
-            int(game["now"]),
-            ending,
-            winner,
+            games.rules, games.tick_ms, deal, (first, second), tuple(made), int(game["now"]), ending, winner
         )
 
-    @property
-    def names(self) -> tuple[str, str]:
-        """The players' names, told apart by seat where they are the same."""
-        first, second = (player.name for player in self.players)
-        return (first, second) if first != second else (f"{first} (1)", f"{second} (2)")
-
-    def timeline(self) -> "Timeline":
+    def timeline(self) -> Timeline:
         """Play the game again on the engine. An impossible one raises `InputError`."""
-        from speed_env.replay.timeline import Timeline
-
         return Timeline(self)
 
     def to_json(self) -> str:
-        from speed_env.replay.file import write_json
-
-        return write_json(self)
+        return json_of(self)
 
     @classmethod
     def from_json(cls, text: str) -> "Replay":
         """Read a replay, and check it by playing it."""
-        from speed_env.replay.file import read_json
-
-        replay = read_json(text)
+        replay = cls(**vars(contents_of(text)))
         replay.timeline()
         return replay
 
@@ -119,7 +70,5 @@ class Replay:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Replay":
         text = read_text(Path(path), "replay", MAX_FILE_BYTES)
-        try:
+        with errors_from(path):
             return cls.from_json(text)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None

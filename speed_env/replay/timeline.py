@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from speed_env.engine import game_steps, setup
+from speed_env.engine import game_steps
+from speed_env.engine.games import Games, rows_from
 from speed_env.engine.reading import events_of, table_of, throw_event, winner_of
-from speed_env.engine.state import GAME, LAST_MS, NOTHING, OVER, SIGHT
+from speed_env.engine.state import LAST_MS, NOTHING, OVER, SIGHT
 from speed_env.errors import InputError, whole_number
-from speed_env.replay.record import Replay, Throw
-from speed_env.rules import Rules, check_tick
+from speed_env.replay.contents import ReplayContents, Throw
+from speed_env.rules import Rules
 from speed_env.support.arrays import Array
 from speed_env.table import Event, Move, Table
 from speed_env.view import View, views_of
@@ -24,34 +25,33 @@ class Moment:
     def __init__(self, games: Array, at_ms: int, rules: Rules) -> None:
         self.at_ms = at_ms
         self._rules = rules
-        # As bytes, and read only on demand: NumPy is slow to copy nested records and to look into them.
+        # As bytes, and read only on demand: NumPy is slow to look into nested records.
         self._before_throws = self._after_throws = games.tobytes()
         self._throwers: list[int] = []
 
     @functools.cached_property
     def events(self) -> list[Event]:
-        thrown = [throw_event(_games_of(self._after_throws)[0], seat) for seat in self._throwers]
-        return events_of(_games_of(self._before_throws)[0]) + thrown
+        thrown = [throw_event(rows_from(self._after_throws)[0], seat) for seat in self._throwers]
+        return events_of(rows_from(self._before_throws)[0]) + thrown
 
     @functools.cached_property
     def table(self) -> Table:
         """The table after this tick's events, with the cards chosen on it in flight."""
-        return table_of(_games_of(self._after_throws)[0], self._rules)
-
-
-def _games_of(state: bytes) -> Array:
-    return np.frombuffer(bytearray(state), GAME)
+        return table_of(rows_from(self._after_throws)[0], self._rules)
 
 
 class Timeline:
-    def __init__(self, replay: Replay) -> None:
+    def __init__(self, replay: ReplayContents) -> None:
         self.replay = replay
         self.end_ms = replay.end_ms
-        self.moments: list[Moment] = []
-        self._games = np.zeros(1, GAME)
+        games, deal = Games(1, replay.rules, replay.tick_ms), replay.deal
+        games.set_reflexes([player.reflexes for player in replay.players])
+        games.key(deal.seed, deal.deck, [deal.game], deal.episode)
+        game_steps.start(games.rows, games.deck)
+        self._games = games.rows
+        self.moments = [Moment(games.rows, 0, replay.rules)]
         self._now, self._phase = self._games["now"], self._games["phase"]
         self._first_misfit: str | None = None
-        self._deal()
         for index, throw in enumerate(replay.throws):
             self._throw(throw, f"throws[{index}] at {throw.chosen_ms:,} ms")
         self._finish()
@@ -70,30 +70,18 @@ class Timeline:
     def table_at(self, time_ms: float) -> Table:
         return dataclasses.replace(self.moments[self.index_at(time_ms)].table, now_ms=self._tick_at(time_ms))
 
-    def sight_at(self, time_ms: float, seat: int) -> Array:
-        """What a seat saw on that tick before it chose, as an array of one `Sight` for a policy."""
+    def view_at(self, time_ms: float, seat: int) -> View:
+        """What a seat saw on that tick before it chose."""
         moment, now = self.moments[self.index_at(time_ms)], self._tick_at(time_ms)
-        games = _games_of(moment._before_throws if now == moment.at_ms else moment._after_throws)
+        games = rows_from(moment._before_throws if now == moment.at_ms else moment._after_throws)
         if now != moment.at_ms:
             games["now"], games["players"]["outcome"] = now, NOTHING
         sights = np.zeros(1, SIGHT)
         game_steps.look_from(games, whole_number("seat", seat, 0, 1), sights)
-        return sights
-
-    def view_at(self, time_ms: float, seat: int) -> View:
-        return views_of(self.sight_at(time_ms, seat), self.replay.rules)[0]
+        return views_of(sights, self.replay.rules)[0]
 
     def _tick_at(self, time_ms: float) -> int:
         return int(min(max(0, time_ms), self.end_ms)) // self.replay.tick_ms * self.replay.tick_ms
-
-    def _deal(self) -> None:
-        replay, games = self.replay, self._games
-        games["rules"] = setup.rule_state(replay.rules, check_tick(replay.tick_ms))
-        games["players"]["reflexes"] = [setup.reflex_state(player.reflexes) for player in replay.players]
-        games["game_key"] = setup.game_keys(replay.deal.seed, np.array([replay.deal.game]))
-        games["episode"] = replay.deal.episode
-        game_steps.start(games, setup.check_deck(replay.deal.deck))
-        self.moments.append(Moment(games, 0, replay.rules))
 
     def _run_to(self, time_ms: int, where: str) -> None:
         if time_ms % self.replay.tick_ms or time_ms > LAST_MS:
@@ -117,7 +105,7 @@ class Timeline:
         if delay <= 0 or delay % self.replay.tick_ms or throw.lands_ms > LAST_MS:
             raise InputError(f"{where} must land on a later tick, not at {throw.lands_ms:,} ms")
         moment = self.moments[-1]
-        if not game_steps.throw_card(self._games, seat, move.action, delay):
+        if not game_steps.throw_card(self._games, seat, move.action, throw.lands_ms):
             table = table_of(self._games[0], self.replay.rules)
             cause = "the round is over"
             if table.phase in ("playing", "pause"):

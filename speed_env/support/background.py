@@ -1,30 +1,49 @@
-"""Work that may take long, such as compiling the engine or loading a policy, kept off the window's thread."""
+"""Work that may take long or hang, such as loading or asking a policy, kept off the caller's thread."""
 
+import contextlib
+import queue
 import threading
+import traceback
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from speed_env.errors import InputError
 
 Result = TypeVar("Result")
 
 
+class BackgroundThread:
+    """Does its work in order. Unlike an executor's thread, it cannot keep the program from ending."""
+
+    def __init__(self) -> None:
+        self._queue: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = queue.SimpleQueue()
+        threading.Thread(target=self._serve, name="speed-background", daemon=True).start()
+
+    def submit(self, work: Callable[[], Result]) -> Future[Result]:
+        future: Future[Result] = Future()
+        self._queue.put((work, future))
+        return future
+
+    def close(self) -> None:
+        """The thread ends once the work so far is done."""
+        self._queue.put(None)
+
+    def _serve(self) -> None:
+        for work, future in iter(self._queue.get, None):
+            try:
+                future.set_result(work())
+            except BaseException as error:  # A user's file may even call exit().
+                future.set_exception(error)
+
+
 def in_background(work: Callable[[], Result]) -> Future[Result]:
-    """Unlike an executor's, this thread cannot keep the program from ending if the work hangs."""
-    future: Future[Result] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except BaseException as error:  # A user's file may even call exit().
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
+    with contextlib.closing(BackgroundThread()) as thread:
+        return thread.submit(work)
 
 
 def reason(error: BaseException) -> str:
     """An error in words for the screen. Ours are written to be read; others need their type."""
-    text = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-    return text[:600]
+    if isinstance(error, InputError):
+        return str(error)[:600]
+    return "".join(traceback.format_exception_only(error)).strip()[:600]

@@ -1,9 +1,11 @@
-"""The data folder, reading users' files, and writing so that a kill leaves the old file or the new."""
+"""The data folder, reading users' files, locking, and writing so that a kill leaves a whole file."""
 
 import codecs
+import contextlib
 import json
 import os
 import secrets
+from collections.abc import Iterator
 from pathlib import Path
 
 import platformdirs
@@ -57,3 +59,17 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 def write_json(path: Path, content: object) -> None:
     write_atomically(path, (json.dumps(content, indent=2) + "\n").encode())
+
+
+@contextlib.contextmanager
+def locked(folder: Path, activity: str) -> Iterator[None]:
+    """Make the folder and keep it to this process. The system frees the lock however the process ends."""
+    import filelock  # Here, so that an env does not wait for the import.
+
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        held = filelock.FileLock(folder / ".lock").acquire(blocking=False)
+    except filelock.Timeout:
+        raise InputError(f"another process is {activity} in {folder}") from None
+    with held:
+        yield

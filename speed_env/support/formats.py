@@ -1,11 +1,61 @@
-"""Reading the JSON files that users hand us, with messages that say where they are wrong."""
+"""What every stored format shares: the header and its versions, and JSON whose errors say where they are."""
 
 import json
-from dataclasses import fields
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from speed_env.errors import InputError, shown, whole_number
-from speed_env.rules import Rules
+
+ENV_VERSION = 0
+"""The `-v0` in the envs' names. A change that moves results is a new version."""
+
+Document = dict[str, Any]
+
+
+class NewerError(InputError):
+    """The file is from a later release, and must be left alone."""
+
+
+@dataclass(frozen=True)
+class Format:
+    """Every version up to the present one is read, and a newer one is refused."""
+
+    name: str
+    kind: str
+    """What a user would call such a file."""
+    version: int
+    upgrades: Mapping[int, Callable[[Any], object]] = field(default_factory=dict)
+    """Each changes content of its version into the next. A new field with a default needs none."""
+    version_key: str = "version"
+    has_env_version: bool = True
+
+    @property
+    def header(self) -> Document:
+        header = {"format": self.name, self.version_key: self.version}
+        return header | {"env_version": ENV_VERSION} if self.has_env_version else header
+
+    def read(self, content: Any, value_of: Callable[[Any, str], Any] = dict.get) -> Document:
+        """Check the header, and bring the content up to the present version in place."""
+        if not isinstance(content, dict) or (found := value_of(content, "format")) is None:
+            raise InputError(f'not a {self.kind}: it does not say "format": "{self.name}"')
+        if found != self.name:
+            raise InputError(f"not a {self.kind}: it has the format {shown(found)}, not {self.name!r}")
+        self.upgrade(content, value_of(content, self.version_key))
+        if self.has_env_version:
+            check_version("env_version", value_of(content, "env_version"), 0, ENV_VERSION)
+        return content
+
+    def upgrade(self, content: Any, version: object) -> None:
+        for older in range(check_version(self.version_key, version, 1, self.version), self.version):
+            if older in self.upgrades:
+                self.upgrades[older](content)
+
+
+def check_version(key: str, value: object, oldest: int, newest: int) -> int:
+    if (version := whole_number(key, as_int(value), oldest, 2**31)) > newest:
+        raise NewerError(f"{key} {version} is newer than this release reads ({newest}): upgrade Speed")
+    return version
 
 
 def parse_json(text: str) -> Any:
@@ -57,15 +107,10 @@ def text_field(content: object, key: str, max_length: int, where: str = "") -> s
     return text
 
 
-def rules_of(content: object) -> Rules:
-    """The field `rules`, which must have every rule and no other."""
-    stored = field_of(content, "rules")
-    known = {rule.name: as_int(field_of(stored, rule.name, "rules")) for rule in fields(Rules)}
-    try:
-        return Rules.preset("classic", **(stored | known))
-    except InputError as error:
-        raise InputError(f"rules: {error}") from None
-
-
 def _path(where: str, key: str) -> str:
     return f"{where}.{key}" if where else key
+
+
+def with_ints(content: Any) -> Any:
+    """With `as_int` applied all through, as a checksum needs it."""
+    return json.loads(json.dumps(content), parse_float=lambda text: as_int(float(text)))

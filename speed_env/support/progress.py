@@ -8,17 +8,17 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 
 @contextlib.contextmanager
-def progress_bar(done: float) -> Iterator[Callable[[float, str, bool], None]]:
-    """Gives a function of the share that is done, a status, and whether that is worth a line in a log."""
+def progress_bar(total: float | None, done: float = 0) -> Iterator[Callable[[float, str, bool], None]]:
+    """Gives a function of how much is done, a status, and whether that is worth a line in a log."""
     console = Console(stderr=True)
     columns = BarColumn(20), TaskProgressColumn(), TimeRemainingColumn(), TextColumn("{task.description}")
-    with Progress(*columns, console=console, disable=not console.is_terminal, refresh_per_second=2) as bar:
-        task = bar.add_task("starting", total=1)
-        bar.reset(task, completed=done)  # type: ignore[arg-type]
+    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False, refresh_per_second=2)
+    task = bar.add_task("starting", total=total, completed=done)  # type: ignore[arg-type]
 
-        def show(done: float, status: str, is_news: bool) -> None:
-            bar.update(task, completed=done, description=status)
-            if is_news and not console.is_terminal:
-                console.out(f"{done:4.0%} {status}", highlight=False)
+    def show(done: float, status: str, is_news: bool) -> None:
+        bar.update(task, completed=done, description=status)
+        if is_news and total and not console.is_terminal:
+            console.out(f"{done / total:4.0%} {status}", highlight=False)
 
+    with bar if console.is_terminal else contextlib.nullcontext():
         yield show

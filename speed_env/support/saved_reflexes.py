@@ -1,24 +1,21 @@
 """The `me` file: reflexes that the game has fitted to its player, for everything else to read."""
 
-import json
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
-from speed_env.errors import InputError, shown, whole_number
-from speed_env.reflexes import Reflexes
+from speed_env.errors import InputError
 from speed_env.support.files import data_folder, read_text, write_json
+from speed_env.support.formats import Format, NewerError, field_of, parse_json, whole_field
 
-FORMAT = "speed-me"
-VERSION = 1
+FORMAT = Format("speed-me", "reflexes file", 1, has_env_version=False)
 USUAL_GAMES_NEEDED = 10
 """The estimate for someone who has not played yet."""
 _MAX_BYTES = 2**16
 _FIELDS = ("reaction_ms", "chain_ms", "jitter", "spread")
 
-
-class _NewerError(InputError):
-    pass
+Fitted = TypeVar("Fitted")
 
 
 def me_path() -> Path:
@@ -29,60 +26,30 @@ def more_games(count: int) -> str:
     return f"about {count:,} more game{'s' * (count != 1)}"
 
 
-def fit_so_far() -> Reflexes | int:
-    """The reflexes, or how many more games they need."""
-    path = me_path()
-    return _read(path) if os.path.exists(path) else USUAL_GAMES_NEEDED
-
-
-def read_me() -> Reflexes:
-    fit = fit_so_far()
-    if isinstance(fit, int):
-        raise InputError(
-            f"reflexes 'me' are fitted to your own games, and need {more_games(fit)} "
-            "against the computer: run `speed play`"
-        )
-    return fit
-
-
-def write_me(reflexes: Reflexes | None, games: int, games_needed: int) -> None:
-    """Replace the file, unless a newer release wrote it. A damaged one is simply made anew."""
-    path = me_path()
+def read_fit(make: Callable[..., Fitted]) -> Fitted | int:
+    """What `make` gives for the stored numbers, or how many more games they need."""
+    if not os.path.exists(path := me_path()):
+        return USUAL_GAMES_NEEDED
+    text = read_text(path, FORMAT.kind, _MAX_BYTES)
     try:
-        _read(path)
-    except _NewerError:
-        raise
-    except InputError:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    content = {
-        "format": FORMAT,
-        "version": VERSION,
-        "games": games,
-        "games_needed": games_needed,
-        "reflexes": reflexes and {name: getattr(reflexes, name) for name in _FIELDS},
-    }
-    write_json(path, content)
-
-
-def _read(path: Path) -> Reflexes | int:
-    text = read_text(path, "reflexes file", _MAX_BYTES)
-    try:
-        return _fit_in(json.loads(text))
-    except _NewerError as error:
-        raise _NewerError(f"{path}: {error}") from None
-    except (ValueError, RecursionError) as error:
+        content = FORMAT.read(parse_json(text))
+        if (numbers := content.get("reflexes")) is None:
+            return whole_field(content, "games_needed", 1, 2**31)
+        return make(**{name: field_of(numbers, name, "reflexes") for name in _FIELDS})
+    except NewerError as error:
+        raise NewerError(f"{path}: {error}") from None
+    except InputError as error:
         raise InputError(f"{path} is damaged ({error}): finish a game to have it written again") from None
 
 
-def _fit_in(content: Any) -> Reflexes | int:
-    if not isinstance(content, dict) or content.get("format") != FORMAT:
-        raise InputError(f'it does not say "format": "{FORMAT}"')
-    version = whole_number("version", content.get("version"), 1, 2**31)
-    if version > VERSION:
-        raise _NewerError(f"version {version} is newer than this release reads ({VERSION}): upgrade Speed")
-    numbers = content.get("reflexes")
-    if numbers is None:
-        return whole_number("games_needed", content.get("games_needed"), 1, 2**31)
-    if not isinstance(numbers, dict) or not numbers.keys() >= set(_FIELDS):
-        raise InputError(f"reflexes must hold {', '.join(_FIELDS)}, not {shown(numbers)}")
-    return Reflexes(*(numbers[name] for name in _FIELDS))
+def write_me(reflexes: object, games: int, games_needed: int) -> None:
+    """Replace the file, unless a newer release wrote it. A damaged one is simply made anew."""
+    try:
+        read_fit(dict)
+    except NewerError:
+        raise
+    except InputError:
+        pass
+    numbers = reflexes and {name: getattr(reflexes, name) for name in _FIELDS}
+    me_path().parent.mkdir(parents=True, exist_ok=True)
+    write_json(me_path(), FORMAT.header | {"games": games, "games_needed": games_needed, "reflexes": numbers})

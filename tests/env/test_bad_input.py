@@ -169,10 +169,10 @@ def test_the_aec_form_refuses_a_bad_action_on_the_turn_it_is_given():
 def test_the_batch_refuses_a_bad_array_and_stays_as_it_was(actions, message):
     batch = BatchEnv(3)
     batch.reset(seed=0)
-    before = batch._games.copy()
+    before = batch._games.rows.copy()
     with pytest.raises(InputError, match=re.escape(message)):
         batch.step(actions)
-    assert (batch._games == before).all()
+    assert (batch._games.rows == before).all()
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ def test_neighbouring_seeds_share_no_deal():
 def test_every_card_is_as_likely_in_every_place():
     batch = BatchEnv(26_000)
     batch.reset(seed=0)
-    counts = np.array([np.bincount(place, minlength=52) for place in batch._games["deck"].T])
+    counts = np.array([np.bincount(place, minlength=52) for place in batch._games.rows["deck"].T])
     chi_squared = ((counts - 500) ** 2 / 500).sum()
     assert 2400 < chi_squared < 2900  # About 2,650, with a standard deviation of 74.
 

@@ -8,6 +8,7 @@ import pytest
 
 import speed_env
 from speed_env import Rules
+from speed_env.encodings import ENCODINGS
 from speed_env.wrappers import ReactionDelay
 from tests import ROOT, games
 from tests.games import AGENTS, A, K, Q, deck_of
@@ -53,6 +54,12 @@ def parts_of(view):
 def documented_layout(encoding):
     rows = re.findall(rf"^\| (?:both|{encoding}) \| (\d+)(?:–(\d+))? \| `(\w+)` \|", MANUAL, re.MULTILINE)
     return [(int(first), int(last or first) + 1, name) for first, last, name in rows]
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_an_encoding_names_its_parts_as_the_manual_does(encoding):
+    parts = ENCODINGS[encoding].parts
+    assert [(part.start, part.stop, name) for name, part in parts.items()] == documented_layout(encoding)
 
 
 @pytest.mark.parametrize("encoding", ["slots", "relative"])

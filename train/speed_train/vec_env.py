@@ -7,8 +7,7 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from speed_agents.driver.learners import LearnerBatch
-from speed_env.engine.setup import check_seed
-from speed_env.errors import InputError, StateError
+from speed_env.errors import InputError, StateError, check_seed
 from speed_env.support.arrays import Array
 
 

@@ -9,7 +9,7 @@ from speed_agents.tournament.jobs import (
     Conditions,
     check_conditions,
 )
-from speed_env.engine.setup import check_seed
+from speed_env.errors import check_seed
 from speed_env.rules import PRESETS
 
 

@@ -11,10 +11,12 @@ from speed_agents.tournament.entrants import Entrant, enter
 from speed_agents.tournament.handicap import BreakEven, HandicapSearch
 from speed_agents.tournament.jobs import Conditions, has_users_code
 from speed_agents.tournament.report import wording
-from speed_agents.tournament.report.terminal import progress_bar, tell
-from speed_agents.tournament.results import Document, preset_of
+from speed_agents.tournament.report.terminal import tell
+from speed_agents.tournament.results import preset_of
 from speed_agents.workers.executors import add_executor_arguments, open_workers
 from speed_env.errors import InputError
+from speed_env.support.formats import Document
+from speed_env.support.progress import progress_bar
 from speed_env.support.text import printable
 
 DEFAULT_GAMES, DEFAULT_GAMES_FOR_USERS_CODE = 20_000, 2_000
@@ -46,9 +48,11 @@ def run(args: argparse.Namespace) -> int:
     default_games = DEFAULT_GAMES_FOR_USERS_CODE if has_users_code(player, opponent) else DEFAULT_GAMES
     with (
         Dispatcher(open_workers(args.workers, args.scheduler)) as dispatcher,
-        progress_bar("games", None) as show_progress,
+        progress_bar(None) as show,
     ):
-        search = HandicapSearch(player, opponent, conditions, dispatcher, show_progress)
+        search = HandicapSearch(
+            player, opponent, conditions, dispatcher, lambda n: show(n, f"{n:,} games", False)
+        )
         found = search.run(default_games if args.games is None else args.games)
     for entrant, reasons in zip((player, opponent), search.failures, strict=True):
         if reasons:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from speed_agents.commands.arguments import add_conditions_arguments, conditions_of
 from speed_agents.hosting.bundle import fingerprint
-from speed_agents.hosting.host import BotFile
 from speed_agents.players import shipped
 from speed_agents.tournament import worker_bots
 from speed_agents.tournament.dispatch import Dispatcher
@@ -16,13 +15,14 @@ from speed_agents.tournament.entrants import enter, told_apart
 from speed_agents.tournament.folder import PAGE, TournamentFolder
 from speed_agents.tournament.jobs import DEFAULT_MAX_FAILURES, replay_game
 from speed_agents.tournament.journal import Journal
-from speed_agents.tournament.report.terminal import print_results, progress_bar, tell
+from speed_agents.tournament.report.terminal import print_results, tell
 from speed_agents.tournament.results import results_of
 from speed_agents.tournament.schedule import Schedule
 from speed_agents.tournament.totals import Totals
 from speed_agents.workers.executors import add_executor_arguments, open_workers
 from speed_env.errors import InputError, shown
 from speed_env.reflexes import Reflexes
+from speed_env.support.progress import progress_bar
 from speed_env.support.text import printable
 
 DEFAULT_GAMES = 1_000
@@ -109,7 +109,7 @@ def _schedule_of(args: argparse.Namespace, folder: TournamentFolder | None) -> S
         if args.players or args.gauntlet or any(getattr(args, name) is not None for name in _SETTINGS):
             raise InputError("--resume takes the players and the settings from the folder: leave them out")
         return folder.stored_schedule()
-    stored = folder.stored_settings() if folder else None
+    stored = folder.stored() if folder else None
     if args.save_game and args.seed is None and stored is None:
         raise InputError("--save-game needs the tournament's own command with its --seed, or --resume FOLDER")
     reflexes = None if args.reflexes is None else Reflexes.parse(args.reflexes)
@@ -121,7 +121,7 @@ def _schedule_of(args: argparse.Namespace, folder: TournamentFolder | None) -> S
     entrants = told_apart(challengers + others)
     if len(entrants) == 1:
         raise InputError("a tournament needs two players; with --gauntlet, one plays all the shipped ones")
-    conditions = conditions_of(args, stored["seed"] if stored else None, args.max_failures)
+    conditions = conditions_of(args, stored.conditions.seed if stored else None, args.max_failures)
     games = DEFAULT_GAMES if args.games is None else args.games
     return Schedule(tuple(entrants), games, conditions, len(challengers), (*notes, *more_notes))
 
@@ -137,12 +137,12 @@ def _play(schedule: Schedule, dispatcher: Dispatcher, journal: Journal | None) -
     verb = f"Resuming after {totals.games_settled:,} of" if totals.games_settled else "Playing"
     tell(f"{verb} {total:,} games, seed {schedule.conditions.seed}")
     try:
-        with progress_bar("games", total, totals.games_settled) as show_progress:
+        with progress_bar(total, totals.games_settled) as show_progress:
             for result in dispatcher.play(totals.jobs_to_play()):
                 if journal:
                     journal.append(result)
                 totals.add(result)
-                show_progress(totals.games_settled)
+                show_progress(totals.games_settled, f"{totals.games_settled:,} of {total:,} games", False)
     except KeyboardInterrupt:
         if journal:
             tell(f"The games so far are kept. To go on: speed tournament --resume {journal.path.parent}")
@@ -156,7 +156,7 @@ def _changed_bots(schedule: Schedule) -> list[str]:
     return [
         f"the files of {entrant.name} changed during the tournament, so its results may mix two versions"
         for entrant in schedule.entrants
-        if isinstance(bot := entrant.strategy, BotFile)
+        if (bot := entrant.bot_file)
         and (not bot.path.exists() or fingerprint(bot.path) != entrant.fingerprint)
     ]
 

@@ -1,13 +1,15 @@
-"""Tables at which a learner holds seat 0: what the Gymnasium envs, the SB3 `VecEnv` and the league share."""
+"""Games in which a learner holds seat 0: what the Gymnasium envs, the SB3 `VecEnv` and the league share."""
 
 import numpy as np
 
 from speed_agents.driver import loop
 from speed_agents.driver.batch import NO_ACTIONS, Driver
 from speed_agents.players import PlayerLike, load
-from speed_agents.policy import Player, Scripted
+from speed_agents.policies.scripted import Scripted
+from speed_agents.policy import Player
 from speed_env.encodings import encoding_named
-from speed_env.engine import setup
+from speed_env.engine.games import NO_DECK
+from speed_env.engine.rewards import check_shaping
 from speed_env.engine.state import SIGHT
 from speed_env.errors import StateError
 from speed_env.reflexes import Reflexes
@@ -21,7 +23,7 @@ LEARNER, OPPONENT = 0, 1
 class LearnerBatch:
     """Steps from one of the learner's choices to the next.
 
-    After a step, `step_results` holds each table's reward and result and `final_observations` the last
+    After a step, `step_results` holds each row's reward and result and `final_observations` the last
     observation of each game that ended. Both are written over by the next step.
     """
 
@@ -39,7 +41,7 @@ class LearnerBatch:
         resets_in_same_step: bool = True,
     ) -> None:
         self.encoding = encoding_named(encoding)
-        self.driver = Driver(count, Rules.preset(rules), tick_ms)
+        self.driver = Driver(count, rules, tick_ms)
         self.count = len(self.driver.seated_games)
         self.step_results = np.zeros(self.count, loop.STEP_RESULT)
         self.final_observations = np.zeros(
@@ -47,8 +49,7 @@ class LearnerBatch:
         )
         self.ended = 0
         """How many games the last step ended and dealt again."""
-        self.seed: int | None = None
-        self.shaping = setup.check_shaping(shaping)
+        self.shaping = check_shaping(shaping)
         self._slices = slices.cut(self.count, threads)
         self._observations = Recycler((self.count, self.encoding.size))
         self._is_ready = False
@@ -61,29 +62,22 @@ class LearnerBatch:
         return self.driver.enrol(Player("the learner", Scripted(loop.HANDED_OUT), Reflexes.parse(reflexes)))
 
     def reset(self, seed: int | None, options: object = None) -> tuple[Array, Array]:
-        """Observations and masks of each table's first game of `seed`, or without one of its next."""
-        deck = setup.deck_option(options)
-        if seed is None and self.seed is not None:
-            self.driver.games["episode"] += 1
-        else:
-            self.seed = setup.check_seed(seed)
-            self.driver.key_games(self.seed, self.driver.all_rows)
+        """Observations and masks of each row's first game of `seed`, or without one of its next."""
+        self.driver.games.key_for_reset(seed, options)
         self.driver.forget_games()
-        return self._run(loop.START, NO_ACTIONS, deck)
+        return self._run(loop.START, NO_ACTIONS, self.driver.games.deck)
 
     def step(self, actions: object) -> tuple[Array, Array]:
         self.check_ready("step")
-        return self._run(LEARNER, self.encoding.check_actions(actions, (self.count,)), setup.NO_DECK)
+        return self._run(LEARNER, self.encoding.check_actions(actions, (self.count,)), NO_DECK)
 
     def step_one(self, action: Array) -> tuple[Array, Array]:
-        """`step` for a single table and an action that has been checked, without the cost of slicing."""
+        """`step` for a single row and an action that has been checked, without the cost of slicing."""
         driver, encoding = self.driver, self.encoding
-        observations, masks = (
-            np.empty((1, encoding.size), np.float32),
-            np.empty((1, encoding.actions), np.int8),
-        )
+        observations = np.empty((1, encoding.size), np.float32)
+        masks = np.empty((1, encoding.actions), np.int8)
         unfinished, _ = loop.step_learners(
-            driver.seated_games, driver.all_rows, LEARNER, action, encoding.code, self.shaping, setup.NO_DECK,
+            driver.seated_games, driver.all_rows, LEARNER, action, encoding.code, self.shaping, NO_DECK,
             driver.scratch, driver.log.rows, self.step_results, observations, masks, self.final_observations,
         )  # fmt: skip
         if unfinished:
@@ -92,16 +86,20 @@ class LearnerBatch:
 
     def check_ready(self, method: str) -> None:
         if not self._is_ready:
-            cause = "no game has been dealt" if self.seed is None else "the opponent failed in mid-step"
+            cause = (
+                "no game has been dealt"
+                if self.driver.games.seed is None
+                else "the opponent failed in mid-step"
+            )
             raise StateError(f"{cause}: call reset() before {method}()")
 
     def _run(self, seat: int, actions: Array, deck: Array) -> tuple[Array, Array]:
         observations = self._observations.take()
         masks = np.empty((self.count, self.encoding.actions), np.int8)
-        tables = self.driver.all_rows
+        rows = self.driver.all_rows
         counts = slices.map_over(
             self._slices,
-            lambda part: self._advance(tables[part], seat, actions[part], deck, observations, masks),
+            lambda part: self._advance(rows[part], seat, actions[part], deck, observations, masks),
         )
         unfinished, self.ended = map(sum, zip(*counts, strict=True))
         if unfinished:
@@ -111,16 +109,16 @@ class LearnerBatch:
 
     def _let_opponents_answer(self, observations: Array, masks: Array) -> None:
         self._is_ready = False
-        while (tables := self.driver.waiting(OPPONENT)).size:
-            actions = self.driver.ask(tables, OPPONENT)
-            self.ended += self._advance(tables, OPPONENT, actions, setup.NO_DECK, observations, masks)[1]
+        while (rows := self.driver.waiting(OPPONENT)).size:
+            actions = self.driver.ask(rows, OPPONENT)
+            self.ended += self._advance(rows, OPPONENT, actions, NO_DECK, observations, masks)[1]
         self._is_ready = True
 
     def _advance(
-        self, tables: Array, seat: int, actions: Array, deck: Array, observations: Array, masks: Array
+        self, rows: Array, seat: int, actions: Array, deck: Array, observations: Array, masks: Array
     ) -> tuple[int, int]:
         return loop.step_learners(
-            self.driver.seated_games, tables, seat, actions, self.encoding.code, self.shaping, deck,
+            self.driver.seated_games, rows, seat, actions, self.encoding.code, self.shaping, deck,
             np.empty(1, SIGHT), self.driver.log.rows, self.step_results, observations, masks,
             self.final_observations,
         )  # fmt: skip

@@ -10,25 +10,23 @@ import numpy as np
 from speed_agents.driver import loop
 from speed_agents.driver.batch import Driver
 from speed_agents.driver.thinking import Answer, Thinker
-from speed_agents.policy import Player, Policy
-from speed_env.engine import setup
+from speed_agents.policy import FORFEIT, Player
 from speed_env.engine.reading import events_of, throw_event
-from speed_env.engine.state import HAND, LAST_MS, NONE, OVER, ROUND_OVER, WAIT
+from speed_env.engine.state import LAST_MS, NONE, OVER, ROUND_OVER
 from speed_env.errors import InputError, whole_number
-from speed_env.replay import Deal, Replay
+from speed_env.replay import Replay
 from speed_env.rules import Rules
 from speed_env.support.arrays import Array
-from speed_env.table import Event, Move, Table
+from speed_env.table import WAIT, Event, Move, Table, action_of
 from speed_env.view import View
 
 PATIENCE_S = 0.002
-_FLIGHT_FIELDS = ("flight", "flight_fitted", "flight_is_chain", "chosen_at", "lands_at", "waited_at", "tally")
 
 
 @dataclass(frozen=True)
 class _Pending:
     answer: concurrent.futures.Future[Answer]
-    seated_games: Array  # as they were when the question was put
+    asked_in: Array  # the driver's rows when the question was put
 
 
 class LiveMatch:
@@ -50,21 +48,20 @@ class LiveMatch:
         *,
         patience_s: float | None = PATIENCE_S,
     ) -> None:
-        self.rules, self.seed, self.tick_ms = Rules.preset(rules), setup.check_seed(seed), tick_ms
+        self._driver = Driver(1, rules, tick_ms)
+        self._driver.games.key(seed, deck)
+        self.rules, self.seed, self.tick_ms = self._driver.rules, self._driver.games.seed, tick_ms
         self.players = list(players)
         self.failure: str | None = None
         """What went wrong with a policy, which has then forfeited the game."""
         self._patience_s = patience_s
-        self._deck = setup.check_deck(deck)
-        self._driver = Driver(1, self.rules, tick_ms)
-        self._station, self._game = self._driver.seated_games[0], self._driver.games[0]
+        self._seated, self._game = self._driver.seated_games[0], self._driver.games.states[0]
         self._thinkers: list[Thinker | None] = [None, None]
         self._pending: dict[int, _Pending] = {}
         for seat in (0, 1):
             self._seat(seat, self.players[seat])
-        self._driver.key_games(self.seed, self._driver.all_rows)
         self._driver.log_row(0)
-        self._driver.start(self._deck, until=0)
+        self._driver.start(until=0)
         self._events = events_of(self._game)
         self._told_at = [NONE, NONE]
         self._tell_throws()
@@ -75,7 +72,7 @@ class LiveMatch:
 
     @property
     def table(self) -> Table:
-        return self._driver.table(0)
+        return self._driver.games.table()
 
     def view(self, seat: int) -> View:
         return self._driver.question(self._driver.all_rows, whole_number("seat", seat, 0, 1)).views()[0]
@@ -84,9 +81,8 @@ class LiveMatch:
         """Throw a person's card, which lands on the next tick. False if there is none to throw just now."""
         if self.players[whole_number("seat", seat, 0, 1)] is not None:
             raise InputError(f"seat {seat} is not a person's")
-        checked = Move(whole_number("slot", move[0], 0, HAND - 1), whole_number("pile", move[1], 0, 1))
         had_flight = self._game["players"][seat]["flight"] != WAIT
-        self._run(self.now_ms, seat, checked.action)
+        self._run(self.now_ms, seat, action_of(move, "the move is"))
         return bool(not had_flight and self._game["players"][seat]["flight"] != WAIT)
 
     def advance_to(self, time_ms: float) -> list[Event]:
@@ -98,7 +94,7 @@ class LiveMatch:
         deadline = None if self._patience_s is None else time.monotonic() + self._patience_s
         self._consult(deadline)
         while self.now_ms < target and self._game["phase"] != OVER:
-            self._run(min(target, max(int(self._station["next_at"]), self.now_ms + self.tick_ms)))
+            self._run(min(target, max(int(self._seated["next_at"]), self.now_ms + self.tick_ms)))
             if self._game["phase"] >= ROUND_OVER:
                 break
             self._consult(deadline)
@@ -110,15 +106,15 @@ class LiveMatch:
         if self.players[whole_number("seat", seat, 0, 1)] is None:
             raise InputError(f"seat {seat} is a person's")
         self._seat(seat, player)
-        lineup = self._station["next_lineup"]
+        lineup = self._seated["next_lineup"]
         self._game["players"][seat]["reflexes"] = lineup["reflexes"][seat]
         for field in ("strategies", "players"):
-            self._station[field][seat] = lineup[field][seat]
+            self._seated[field][seat] = lineup[field][seat]
         self._run(self.now_ms)
 
     def replay(self) -> Replay:
         """The game so far."""
-        return self._driver.replay(Deal(self.seed, deck=tuple(self._deck.tolist()) or None))
+        return self._driver.replay()
 
     def close(self) -> None:
         for seat in (0, 1):
@@ -128,7 +124,7 @@ class LiveMatch:
         self._driver.seat(self._driver.enrol(player), seat)
         self._dismiss(seat)
         self.players[seat] = player
-        if player is not None and isinstance(player.policy, Policy):
+        if player is not None and player.policy.strategy is None:
             self._thinkers[seat] = Thinker(player.policy)
 
     def _dismiss(self, seat: int) -> None:
@@ -137,10 +133,12 @@ class LiveMatch:
         if thinker is not None:
             thinker.close()
 
-    def _run(self, until: int, seat: int = loop.NOBODY, action: int = WAIT) -> None:
+    def _run(
+        self, until: int, seat: int = loop.NOBODY, action: int = WAIT, asked_in: Array | None = None
+    ) -> None:
         """Take an answer, or run one tick: `until` is never past the next that matters."""
         before = self.now_ms
-        self._driver.advance(self._driver.all_rows, seat, np.array([action]), until)
+        self._driver.advance(self._driver.all_rows, seat, np.array([action]), until, asked_in)
         if self.now_ms != before:
             self._events += events_of(self._game)
         self._tell_throws()
@@ -154,14 +152,14 @@ class LiveMatch:
     def _consult(self, deadline: float | None) -> None:
         """Put this tick's questions, and take the answers that are in."""
         for seat, thinker in enumerate(self._thinkers):
-            if self._station["waiting"][seat]:
-                self._station["strategies"][seat] = loop.NOT_ASKED
+            if self._seated["waiting"][seat]:
+                self._seated["strategies"][seat] = loop.NOT_ASKED
                 if thinker is not None:
                     question = self._driver.question(self._driver.all_rows, seat)
                     self._pending[seat] = _Pending(thinker.ask(question), self._driver.seated_games.copy())
                 self._run(self.now_ms)
         for seat, pending in list(self._pending.items()):
-            is_new = pending.seated_games[0]["game"]["now"] == self.now_ms
+            is_new = pending.asked_in[0]["game"]["now"] == self.now_ms
             timeout = None if deadline is None else max(0, deadline - time.monotonic()) * is_new
             if concurrent.futures.wait([pending.answer], timeout).done and self._game["phase"] != OVER:
                 del self._pending[seat]
@@ -172,42 +170,8 @@ class LiveMatch:
         assert player is not None
         if isinstance(answer, str):
             self.failure = f"{player.name} failed: {answer}"
-            self._run(self.now_ms, seat, loop.FORFEIT)
+            self._run(self.now_ms, seat, FORFEIT)
             self._events.append(Event("game_over", self.now_ms, 1 - seat))
             return
-        then = pending.seated_games[0]["game"]
-        if self._is_still_open(seat, then):
-            self._backdate(seat, answer, pending.seated_games)
-        self._station["strategies"][seat] = loop.HANDED_OUT
-        self._run(self.now_ms)
-
-    def _is_still_open(self, seat: int, then: np.void) -> bool:
-        """Whether nothing has happened since the question that would have called a card back."""
-        now = self._game
-        forced = [game["players"]["tally"]["forced"].sum() for game in (then, now)]
-        same_cards = then["players"][seat]["cards_left"] == now["players"][seat]["cards_left"]
-        same_flip = then["flips"] == now["flips"] and then["round"] == now["round"]
-        return bool(same_cards and same_flip and forced[0] == forced[1] and now["phase"] < ROUND_OVER)
-
-    def _backdate(self, seat: int, action: int, seated_then: Array) -> None:
-        """Give the answer to the game as it was, and carry the card that it throws over to the present."""
-        driver, log = self._driver, self._driver.log
-        logged = log.count
-        seated_then["strategies"] = loop.NOT_ASKED
-        asked_at = int(seated_then[0]["game"]["now"])
-        loop.advance(
-            seated_then,
-            driver.all_rows,
-            seat,
-            np.array([action]),
-            asked_at,
-            setup.NO_DECK,
-            driver.scratch,
-            log.rows,
-        )
-        then, now = seated_then[0]["game"]["players"][seat], self._game["players"][seat]
-        for field in _FLIGHT_FIELDS:
-            now[field] = then[field]
-        now["lands_at"] = max(now["lands_at"], self.now_ms + self.tick_ms)
-        if logged < log.count < len(log.rows):
-            log.rows[log.count, -1] = now["lands_at"]
+        self._seated["strategies"][seat] = loop.HANDED_OUT
+        self._run(self.now_ms, seat, answer, pending.asked_in)

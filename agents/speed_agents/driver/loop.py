@@ -1,13 +1,16 @@
-"""The compiled loop. A seated is one game with its two seats' strategies."""
+"""The compiled loop, over a row for each game with its two seats' strategies."""
 
 from typing import Annotated, Protocol
 
 from speed_agents.policies.strategies import choose
+from speed_agents.policy import FORFEIT
 from speed_env.engine.chance import POLICY, mix, stream
 from speed_env.engine.clock import act, forfeit, is_asked, next_ask, next_event, run_tick, start_game
+from speed_env.engine.encode import SLOTS, decode, encode
 from speed_env.engine.jit import compiled, entry_point, inlined
 from speed_env.engine.log import note_throw
-from speed_env.engine.sight import SLOTS, decode, encode, lead, look, result
+from speed_env.engine.rewards import lead, result, reward_since
+from speed_env.engine.sight import look
 from speed_env.engine.state import (
     NEVER,
     OVER,
@@ -25,8 +28,6 @@ from speed_env.support.arrays import Array
 # In place of a scripted strategy's number.
 HANDED_OUT = -1  # The loop stops, and Python answers.
 NOT_ASKED = -2  # A person, or a policy that is still thinking.
-
-FORFEIT = -1  # In place of an action.
 
 # In place of the seat that answers.
 START, NOBODY = -1, -2
@@ -68,13 +69,7 @@ STEP_RESULT = dtype_of(StepResult)
 @compiled
 def take_seats(seated: SeatedGame, deck: Array) -> None:
     for seat in range(2):
-        reflexes, wanted = seated.game.players[seat].reflexes, seated.next_lineup.reflexes[seat]
-        reflexes.reaction_ms, reflexes.chain_ms, reflexes.jitter = (
-            wanted.reaction_ms,
-            wanted.chain_ms,
-            wanted.jitter,
-        )
-        reflexes.lognormal, reflexes.is_person = wanted.lognormal, wanted.is_person
+        seated.game.players[seat].reflexes = seated.next_lineup.reflexes[seat]
         seated.strategies[seat] = seated.next_lineup.strategies[seat]
         seated.players[seat] = seated.next_lineup.players[seat]
     start_game(seated.game, deck)
@@ -82,10 +77,10 @@ def take_seats(seated: SeatedGame, deck: Array) -> None:
 
 
 @compiled
-def answer(seated: SeatedGame, seat: int, action: int, log: Array) -> None:
+def answer(seated: SeatedGame, then: GameState, seat: int, action: int, log: Array) -> None:
     if action == FORFEIT:
         forfeit(seated.game, seat)
-    elif act(seated.game, seat, action, True) and seated.is_logged:
+    elif act(seated.game, then, seat, action, True) and seated.is_logged:
         note_throw(log, seated.game, seat)
 
 
@@ -101,7 +96,14 @@ def play_on(seated: SeatedGame, until: int, sight: Sight, log: Array) -> None:
             seated.waiting[seat] = asked and strategy == HANDED_OUT
             if asked and strategy >= 0:
                 look(game, seat, sight)
-                answer(seated, seat, choose(strategy, sight, game.rules, stream(game, POLICY + seat)), log)
+                key = stream(game, POLICY + seat)
+                answer(
+                    seated,
+                    game,
+                    seat,
+                    choose(strategy, sight, game.rules.wrap, game.rules.same_rank, key),
+                    log,
+                )
             if strategy != NOT_ASKED:
                 next_at = min(next_at, next_ask(game, game.players[seat]))
         seated.next_at = min(next_at, next_event(game))
@@ -113,7 +115,8 @@ def play_on(seated: SeatedGame, until: int, sight: Sight, log: Array) -> None:
 @entry_point
 def advance(
     seated_games: Array,
-    tables: Array,
+    asked_in: Array,
+    rows: Array,
     seat: int,
     actions: Array,
     until: int,
@@ -121,21 +124,24 @@ def advance(
     scratch: Array,
     log: Array,
 ) -> None:
-    """At each of the tables: deal, or take a seat's answer, or neither; then play on."""
-    for place in range(len(tables)):
-        seated: SeatedGame = seated_games[tables[place]]
+    """In each of the rows: deal, or take a seat's answer, or neither; then play on.
+
+    `asked_in` has the games as they were at the question: `seated_games` itself, unless the answer is late.
+    """
+    for place in range(len(rows)):
+        seated: SeatedGame = seated_games[rows[place]]
         if seat == START:
             take_seats(seated, deck)
         elif seat != NOBODY:
-            answer(seated, seat, actions[place], log)
+            answer(seated, asked_in[rows[place]].game, seat, actions[place], log)
         play_on(seated, until, scratch[0], log)
 
 
 @entry_point
-def gather(seated_games: Array, tables: Array, seat: int, sights: Array, streams: Array) -> None:
-    """The seat's sight at each of the tables, and the key of its policy's randomness in that game."""
-    for place in range(len(tables)):
-        game: GameState = seated_games[tables[place]].game
+def gather(seated_games: Array, rows: Array, seat: int, sights: Array, streams: Array) -> None:
+    """The seat's sight in each of the rows, and the key of its policy's randomness in that game."""
+    for place in range(len(rows)):
+        game: GameState = seated_games[rows[place]].game
         look(game, seat, sights[place])
         streams[place] = mix(mix(game.episode_key, -1), POLICY + seat)
 
@@ -143,7 +149,7 @@ def gather(seated_games: Array, tables: Array, seat: int, sights: Array, streams
 @entry_point
 def step_learners(
     seated_games: Array,
-    tables: Array,
+    rows: Array,
     seat: int,
     actions: Array,
     encoding: int,
@@ -159,19 +165,19 @@ def step_learners(
     """Like `advance`, up to the next choice of the learner in seat 0, whose observation it writes.
 
     With room for final observations, a game that ends is dealt again at once; without, in place of the
-    learner's next action. Gives the number of tables that wait for the opponent, and of final observations.
+    learner's next action. Gives the number of rows that wait for the opponent, and of final observations.
     """
     sight: Sight = scratch[0]
     unfinished = ended = 0
-    for place in range(len(tables)):
-        table = tables[place]
-        seated: SeatedGame = seated_games[table]
-        game, report = seated.game, step_results[table]
-        if seat == START or (seat == 0 and report.ended and not final_observations.size):
+    for place in range(len(rows)):
+        row = rows[place]
+        seated: SeatedGame = seated_games[row]
+        game, step = seated.game, step_results[row]
+        if seat == START or (seat == 0 and step.ended and not final_observations.size):
             game.episode += seat != START
             take_seats(seated, deck)
-            report.reward = report.elapsed_ms = report.result = 0
-            report.ended = False
+            step.reward = step.elapsed_ms = step.result = 0
+            step.ended = False
         else:
             action = actions[place]
             if seat == 0:
@@ -181,31 +187,30 @@ def step_learners(
                 if encoding != SLOTS:
                     look(game, seat, sight)
                     action = decode(sight, encoding, action)
-            answer(seated, seat, action, log)
+            answer(seated, game, seat, action, log)
         while True:
             play_on(seated, NEVER, sight, log)
             if seated.waiting[1]:
                 unfinished += 1
                 break
             look(game, 0, sight)
-            encode(sight, encoding, observations[table], masks[table])
+            encode(sight, encoding, observations[row], masks[row])
             # A game that ends before the learner's first choice is reported on its first step.
-            if seated.is_fresh or not report_step(seated, shaping, report) or not final_observations.size:
+            if seated.is_fresh or not finish_step(seated, shaping, step) or not final_observations.size:
                 break
             ended += 1
             for index in range(observations.shape[1]):
-                final_observations[table, index] = observations[table, index]
+                final_observations[row, index] = observations[row, index]
             game.episode += 1
             take_seats(seated, deck)
     return unfinished, ended
 
 
 @inlined
-def report_step(seated: SeatedGame, shaping: float, report: StepResult) -> bool:
+def finish_step(seated: SeatedGame, shaping: float, step: StepResult) -> bool:
     game = seated.game
-    report.ended = game.phase == OVER
-    report.result = result(game) if report.ended else 0
-    report.reward = report.result + shaping * (lead(game) - seated.stepped_lead)
-    report.elapsed_ms = game.now - seated.stepped_at
-    report.opponent = seated.players[1]
-    return report.ended
+    step.ended = game.phase == OVER
+    step.result, step.reward = result(game), reward_since(game, seated.stepped_lead, shaping)
+    step.elapsed_ms = game.now - seated.stepped_at
+    step.opponent = seated.players[1]
+    return step.ended

@@ -14,12 +14,13 @@ from typing import IO
 import numpy as np
 
 import speed_agents
-from speed_agents.bot import Bot, BotPolicy, action_of
+from speed_agents.bot import Bot
 from speed_agents.hosting import protocol
+from speed_agents.policies.bot_class import BotPolicy
 from speed_agents.policies.bot_file import FileBotPolicy, describe_error
-from speed_env.engine.state import SIGHT
 from speed_env.errors import InputError
 from speed_env.rules import Rules
+from speed_env.table import action_of
 from speed_env.view import views_of
 
 MAX_REASON_LENGTH = 500
@@ -63,14 +64,14 @@ class Server:
     def ask(self, request: protocol.Header, data: bytes) -> tuple[protocol.Header, bytes]:
         """The actions for the rows, up to the first on which the bot fails."""
         self.unborn.update(request["new_games"])
-        views = views_of(np.frombuffer(data, SIGHT), self.rules)
+        views = views_of(np.frombuffer(data, np.uint8), self.rules)
         actions, reply, slowest = bytearray(), {}, 0.0
         first_started = started = time.perf_counter()
         for row, (seat, view) in enumerate(zip(request["seats"], views, strict=True)):
             protocol.PROGRESS.pack_into(self.status_file, 0, row)
             try:
                 if seat in self.unborn:
-                    self.bots[seat] = self.policy.new_bot(self.unborn.pop(seat))
+                    self.bots[seat] = self.policy.bot(self.unborn.pop(seat))
                 move = self.bots[seat].choose(view)
             except BaseException as error:  # SystemExit too
                 reply = _failure(describe_error(error, self.path), error)
@@ -81,7 +82,7 @@ class Server:
                 reply = {"late": True}
                 break
             try:
-                actions.append(action_of(move, self.policy.name))
+                actions.append(action_of(move, f"{self.policy.name}.choose returned"))
             except InputError as error:
                 reply = _failure(str(error), None)
                 break

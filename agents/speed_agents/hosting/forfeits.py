@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from speed_agents.driver.loop import FORFEIT
-from speed_agents.hosting.host import BotError, BotFile, HostDiedError
+from speed_agents.hosting.host import BotError, HostDiedError
 from speed_agents.hosting.policy import HostedChooser
 from speed_agents.hosting.pool import HostPool
-from speed_agents.policy import Chooser, Policy, Question
+from speed_agents.policies.bot_file import BotFile
+from speed_agents.policy import FORFEIT, Chooser, Policy, Question
 from speed_env.support.arrays import Array
 
 

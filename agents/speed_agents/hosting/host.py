@@ -14,6 +14,7 @@ from pathlib import Path
 
 from speed_agents.hosting import protocol
 from speed_agents.hosting.process_group import ProcessGroup
+from speed_agents.policies.bot_file import BotFile
 from speed_env.errors import InputError
 from speed_env.rules import Rules
 from speed_env.support.arrays import Array
@@ -35,12 +36,6 @@ class BotError(InputError):
 class HostDiedError(BotError):
     row = 0
     """The row of the request that it was working on."""
-
-
-@dataclass(frozen=True)
-class BotFile:
-    path: Path
-    class_name: str | None
 
 
 @dataclass(frozen=True)
@@ -120,7 +115,7 @@ class Host:
         with self._killing:
             if not self._is_killed and self._owner == os.getpid():
                 self._is_killed = True
-                self._group.cut()
+                self._group.kill()
                 self._busy.set()
 
     def close(self) -> None:

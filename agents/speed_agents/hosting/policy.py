@@ -2,41 +2,40 @@
 
 import os
 import threading
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from speed_agents.bot import seed_for_bot
-from speed_agents.functions import USERS_REFLEXES
-from speed_agents.hosting.host import Answers, BotError, BotFile, Host
+from speed_agents.hosting.host import Answers, BotError, Host
 from speed_agents.hosting.pool import HostPool
-from speed_agents.players import load
-from speed_agents.policies.spelling import Spelling
+from speed_agents.players import load_spelling
+from speed_agents.policies.bot_class import seed_for_bot
+from speed_agents.policies.bot_file import BotFile
 from speed_agents.policy import Chooser, Player, Policy, Question
 from speed_env.support.arrays import Array
 
 
 def load_hosted(spelling: str | os.PathLike[str]) -> Player:
     """As `load`, but a `.py` bot is loaded and run only in its own process, which ends with the player."""
-    text = os.fspath(spelling)
-    parsed = Spelling.parse(text)
-    if parsed.suffix != ".py":
-        return load(spelling)
-    policy = HostedPolicy(BotFile(parsed.existing_file().resolve(), parsed.class_name))
-    policy.pool.warm(policy.bot)
-    return Player(parsed.lasting(text), policy, parsed.reflexes or USERS_REFLEXES)
+    player = load_spelling(spelling, HostedPolicy)
+    if isinstance(player.policy, HostedPolicy):
+        player.policy.pool.warm(player.policy.file)
+    return player
 
 
 class HostedPolicy(Policy):
-    def __init__(self, bot: BotFile) -> None:
-        self.bot = bot
+    """Making one runs nothing."""
+
+    def __init__(self, path: Path, class_name: str | None) -> None:
+        self.file = BotFile(path.resolve(), class_name)
         self.pool = HostPool(capacity=2)
 
     def chooser(self) -> Chooser:
-        return HostedChooser(self.bot, self.pool)
+        return HostedChooser(self.file, self.pool)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return HostedPolicy, (self.bot,)
+        return HostedPolicy, (self.file.path, self.file.class_name)
 
 
 class HostedChooser:

@@ -3,7 +3,8 @@
 import threading
 import weakref
 
-from speed_agents.hosting.host import BotFile, Host
+from speed_agents.hosting.host import Host
+from speed_agents.policies.bot_file import BotFile
 
 
 class HostPool:

@@ -1,4 +1,4 @@
-"""Starts a process that ends, with all that it starts, when it is cut loose or this process ends.
+"""Starts a process that ends, with all that it starts, when it is killed or this process ends.
 
 The operating system sees to it, so it holds when we are killed and the bot is stuck inside C code.
 """
@@ -50,7 +50,7 @@ if sys.platform == "win32":
         def ask_for_traceback(self) -> None:
             """Windows has no signal for it."""
 
-        def cut(self) -> None:
+        def kill(self) -> None:
             _kernel.CloseHandle(self._job)
             self.process.kill()
             self.process.wait()
@@ -79,7 +79,7 @@ else:
         def ask_for_traceback(self) -> None:
             self.process.send_signal(signal.SIGUSR1)
 
-        def cut(self) -> None:
+        def kill(self) -> None:
             with contextlib.suppress(ProcessLookupError, PermissionError):  # macOS, for a dead group
                 os.killpg(self._guard.pid, signal.SIGKILL)
             self.process.kill()  # It may have left the group.

@@ -8,7 +8,7 @@ GREETING = b"speed host ready\n"
 """Whatever a library printed while Python started comes before this, and is skipped."""
 
 PROGRESS = struct.Struct("=q")
-"""The start of the black box, a file that both sides map: the row that the bot is working on."""
+"""The start of the status file, which both sides map: the row that the bot is working on."""
 IDLE = -1
 
 MAX_MESSAGE_BYTES = 2**30

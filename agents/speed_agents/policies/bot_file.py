@@ -7,12 +7,20 @@ import secrets
 import sys
 import traceback
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from speed_agents.bot import Bot, BotPolicy
+from speed_agents.bot import Bot
+from speed_agents.policies.bot_class import BotPolicy
 from speed_env.errors import InputError, unknown
+
+
+@dataclass(frozen=True)
+class BotFile:
+    path: Path
+    class_name: str | None
 
 
 class FileBotPolicy(BotPolicy):

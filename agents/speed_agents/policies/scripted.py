@@ -1,11 +1,28 @@
 """The six scripted bots."""
 
-from speed_agents.policies.strategies import ANY_CARD, HALF_AND_HALF, KEEP_GOING
-from speed_agents.policy import Player, Scripted
+import numpy as np
+
+from speed_agents.policies.strategies import ANY_CARD, HALF_AND_HALF, KEEP_GOING, choose_all
+from speed_agents.policy import Chooser, Player, Policy, Question
 from speed_env.reflexes import NAMED
+from speed_env.support.arrays import Array
+
+
+class Scripted(Policy):
+    is_ours = True
+    strategy: int
+
+    def __init__(self, strategy: int) -> None:
+        self.strategy = strategy
+
+    def chooser(self) -> Chooser:
+        return self._choose
+
+    def _choose(self, question: Question) -> Array:
+        actions, rules = np.empty(len(question.sights), np.int64), question.rules
+        choose_all(self.strategy, question.sights, rules.wrap, rules.same_rank, question.streams, actions)
+        return actions
+
 
 _STRATEGIES = {"normal": HALF_AND_HALF, "hard": KEEP_GOING}
-SCRIPTED = {
-    name: Player(name, Scripted(_STRATEGIES.get(name, ANY_CARD)), reflexes)
-    for name, reflexes in NAMED.items()
-}
+SCRIPTED = {name: Player(name, Scripted(_STRATEGIES.get(name, ANY_CARD)), own) for name, own in NAMED.items()}

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from speed_agents.policy import split_at_reflexes
 from speed_env.errors import InputError
 from speed_env.reflexes import ME, Reflexes
 
@@ -23,13 +24,10 @@ class Spelling:
         """Take a spelling apart. It loads nothing."""
         if len(text) > MAX_SPELLING_LENGTH:
             raise InputError(f"a player's name has at most {MAX_SPELLING_LENGTH:,} characters")
-        source, at, reflexes = text.strip().rpartition("@")
-        # A path may hold an @ (a folder named for a student's address), but reflexes name no file.
-        if not at or re.search(r"[/\\]|\.(py|npz|zip)(:\w+)?$", reflexes, re.IGNORECASE):
-            source, at = text.strip(), ""
+        source, reflexes = split_at_reflexes(text.strip())
         with_class = re.fullmatch(r"(.+\.py):(\w+)", source, re.IGNORECASE)
         source, class_name = with_class.groups() if with_class else (source, None)
-        return cls(source, class_name, Reflexes.parse(reflexes) if at else None)
+        return cls(source, class_name, None if reflexes is None else Reflexes.parse(reflexes))
 
     def lasting(self, text: str) -> str:
         """The text that this was parsed from, fit to be stored: `me` gives way to its present numbers."""
@@ -46,12 +44,3 @@ class Spelling:
         if not os.path.isfile(path):
             raise InputError(f"there is no file {self.source!r} (the current folder is {os.getcwd()})")
         return Path(path)
-
-
-def split_spelling(name: str) -> tuple[str, Reflexes | None]:
-    """A player's name without its reflexes, and those reflexes."""
-    try:
-        reflexes = Spelling.parse(name).reflexes
-    except InputError:  # A name in a replay or of a Python function can be anything.
-        return name, None
-    return (name.rpartition("@")[0] if reflexes else name), reflexes

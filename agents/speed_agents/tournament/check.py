@@ -7,19 +7,19 @@ from typing import Literal
 
 import numpy as np
 
-from speed_agents.evaluation import half_points, pair_interval, play_pairs
+from speed_agents.driver.batch import COUNTS
+from speed_agents.evaluation import counts_by_player, half_points, pair_interval, play_pairs
 from speed_agents.hosting.forfeits import ForfeitingChooser
-from speed_agents.hosting.host import BotError, BotFile
+from speed_agents.hosting.host import BotError
 from speed_agents.hosting.pool import HostPool
 from speed_agents.policies.scripted import SCRIPTED
-from speed_agents.policy import Chooser, Player, Policy, Question, Scripted
+from speed_agents.policy import Chooser, Player, Policy, Question
 from speed_agents.tournament.entrants import Entrant
 from speed_agents.tournament.jobs import Conditions
 from speed_agents.tournament.report import wording
-from speed_env.engine.setup import check_hold_limit
-from speed_env.engine.state import WAIT
+from speed_env.reflexes import check_hold_limit
 from speed_env.support.arrays import Array
-from speed_env.table import Move
+from speed_env.table import WAIT, Move
 from speed_env.view import View
 
 TIME_BUDGET_S = 15
@@ -62,11 +62,11 @@ class _Watched(Policy):
 
     def _choose(self, question: Question) -> Array:
         actions, notes = self._chooser(question), self._notes
-        illegal = np.flatnonzero((actions > WAIT) & (question.sights["legal"] >> actions.clip(0) & 1 == 0))
         notes.actions += actions.astype(np.int8).tobytes()
-        notes.illegal += len(illegal)
-        if illegal.size and notes.first_illegal is None:
-            notes.first_illegal = question.views()[illegal[0]], Move.from_action(int(actions[illegal[0]]))
+        for view, action in zip(question.views(), actions.tolist(), strict=True):
+            if action > WAIT and (move := Move.from_action(action)) not in view.moves:
+                notes.illegal += 1
+                notes.first_illegal = notes.first_illegal or (view, move)
         return actions
 
 
@@ -83,16 +83,14 @@ class BotCheck:
             self._pool.clear()
 
     def _findings(self, pairs: int) -> Iterator[Finding]:
-        bot, started = self._entrant.strategy, time.monotonic()
+        bot, started = self._entrant.bot_file, time.monotonic()
         try:
-            if isinstance(bot, BotFile):
+            if bot:
                 self._pool.warm(bot)
         except BotError as error:
             yield Finding("FAIL", "loads", str(error), error.traceback)
             return
-        yield Finding(
-            "ok", "loads", f"in {time.monotonic() - started:.1f} s" if isinstance(bot, BotFile) else "yes"
-        )
+        yield Finding("ok", "loads", f"in {time.monotonic() - started:.1f} s" if bot else "yes")
 
         notes, started = _Notes(), time.monotonic()
         last = range(0)
@@ -108,7 +106,7 @@ class BotCheck:
             return
         yield Finding("ok", "plays", f"{notes.games:,} {self._unit} without a failure")
         yield _legality(notes)
-        if isinstance(bot, BotFile):
+        if bot:
             yield self._speed(notes)
             again = _Notes()
             self._play(range(1), again)
@@ -125,12 +123,10 @@ class BotCheck:
 
     def _play(self, deals: range, notes: _Notes) -> None:
         entrant, conditions, hosted = self._entrant, self._conditions, None
-        policy: Policy | Scripted
-        if isinstance(entrant.strategy, BotFile):
-            policy = hosted = ForfeitingChooser(entrant.strategy, self._pool, conditions.move_timeout_s, 1)
-        else:
-            policy = entrant.strategy
-        if isinstance(policy, Policy):
+        policy = entrant.policy
+        if entrant.bot_file:
+            policy = hosted = ForfeitingChooser(entrant.bot_file, self._pool, conditions.move_timeout_s, 1)
+        if policy.strategy is None:
             policy = _Watched(policy.chooser(), notes)
         player, opponent = Player(entrant.name, policy, entrant.reflexes), SCRIPTED[_OPPONENT]
         try:
@@ -144,8 +140,7 @@ class BotCheck:
             notes.seconds += hosted.seconds
             notes.slowest_s = max(notes.slowest_s, hosted.slowest_s)
             notes.failure = hosted.failures[0][1] if hosted.failures else None
-        forced = driver.games["players"]["tally"]["forced"]
-        notes.forced += int(forced[0::2, 0].sum() + forced[1::2, 1].sum())
+        notes.forced += int(counts_by_player(driver)[0, COUNTS.index("forced")])
         notes.pair_scores += np.bincount(half_points(driver).sum(axis=1), minlength=5)
 
     def _speed(self, notes: _Notes) -> Finding:

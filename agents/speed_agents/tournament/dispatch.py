@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Self
 
 from speed_agents.hosting.bundle import Bundle
-from speed_agents.hosting.host import BotFile
+from speed_agents.policies.bot_file import BotFile
 from speed_agents.tournament import worker_bots
 from speed_agents.tournament.jobs import Job, JobResult, play_job
 from speed_agents.workers.executors import Workers
@@ -54,10 +54,10 @@ class Dispatcher:
         worker_bots.dismiss()  # With one worker, the hosts are this process's own.
 
     def _bundles_of(self, job: Job) -> tuple[Bundle | None, ...]:
-        return tuple(self._bundle(side.strategy) for side in job.sides)
+        return tuple(self._bundle(side.bot_file) for side in job.sides)
 
-    def _bundle(self, bot: object) -> Bundle | None:
-        if not (self._workers.is_remote and isinstance(bot, BotFile)):
+    def _bundle(self, bot: BotFile | None) -> Bundle | None:
+        if bot is None or not self._workers.is_remote:
             return None
         if bot not in self._bundles:
             self._bundles[bot] = Bundle.of(bot.path)

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from speed_agents.functions import USERS_REFLEXES
 from speed_agents.hosting import bundle
-from speed_agents.hosting.host import BotFile
-from speed_agents.players import load, shipped
+from speed_agents.hosting.policy import HostedPolicy
+from speed_agents.players import load_source, shipped
+from speed_agents.policies.bot_file import BotFile
 from speed_agents.policies.network import Network
 from speed_agents.policies.spelling import Spelling
-from speed_agents.policy import Policy, Scripted
+from speed_agents.policy import Policy
 from speed_env.errors import InputError
 from speed_env.reflexes import Reflexes
 
@@ -34,7 +34,11 @@ class Entrant:
     reflexes: Reflexes
     fingerprint: str
     """Of its code or weights; empty for a scripted bot."""
-    strategy: Scripted | Policy | BotFile
+    policy: Policy
+
+    @property
+    def bot_file(self) -> BotFile | None:
+        return self.policy.file if isinstance(self.policy, HostedPolicy) else None
 
     def at(self, reflexes: Reflexes) -> "Entrant":
         return dataclasses.replace(self, reflexes=reflexes)
@@ -62,15 +66,15 @@ def enter(spellings: Sequence[str], reflexes: Reflexes | None = None) -> tuple[l
 
 def enter_one(spelling: Spelling) -> Entrant:
     class_part = f":{spelling.class_name}" if spelling.class_name else ""
-    name = spelling.source + class_part
-    if spelling.suffix == ".py":
-        path = spelling.existing_file().resolve()
-        reflexes, bot = spelling.reflexes or USERS_REFLEXES, BotFile(path, spelling.class_name)
-        return Entrant(name, f"{path}{class_part}", reflexes, bundle.fingerprint(path), bot)
-    player = load(spelling.source)
-    source = spelling.source if spelling.source in shipped() else str(spelling.existing_file().resolve())
-    fingerprint = _weights_hash(player.policy) if isinstance(player.policy, Network) else ""
-    return Entrant(name, source, spelling.reflexes or player.reflexes, fingerprint, player.policy)
+    player, source, fingerprint = load_source(spelling, HostedPolicy), spelling.source, ""
+    if source not in shipped():
+        source = str(spelling.existing_file().resolve())
+    if isinstance(player.policy, HostedPolicy):
+        fingerprint = bundle.fingerprint(player.policy.file.path)
+    elif isinstance(player.policy, Network):
+        fingerprint = _weights_hash(player.policy)
+    reflexes = spelling.reflexes or player.reflexes
+    return Entrant(spelling.source + class_part, source + class_part, reflexes, fingerprint, player.policy)
 
 
 def _weights_hash(network: Network) -> str:

@@ -14,9 +14,8 @@ from speed_agents.tournament.entrants import Entrant
 from speed_agents.tournament.jobs import Conditions, Job, deals_in_a_job
 from speed_agents.tournament.schedule import DEALS_APART
 from speed_agents.tournament.totals import Score
-from speed_env.engine.setup import check_hold_limit
 from speed_env.errors import InputError
-from speed_env.reflexes import Reflexes
+from speed_env.reflexes import Reflexes, check_hold_limit, scaled
 from speed_env.support.text import printable
 
 FASTEST_MS = 10
@@ -70,9 +69,7 @@ class HandicapSearch:
         self._slowest_ms = max(FASTEST_MS, math.floor(conditions.rules.hold_limit_ms / stretch) - 1)
 
     def reflexes_at(self, reaction_ms: float) -> Reflexes:
-        reflexes = self._player.reflexes
-        chain_ms = reflexes.chain_ms and round(reflexes.chain_ms * reaction_ms / reflexes.reaction_ms, 2)
-        return dataclasses.replace(reflexes, reaction_ms=round(reaction_ms, 2), chain_ms=chain_ms)
+        return scaled(self._player.reflexes, reaction_ms, digits=2)
 
     def run(self, games: int) -> BreakEven:
         """Halve the range with few games, then fit a line to five probes of `games` around what is left."""

@@ -9,22 +9,19 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from speed_agents.driver.batch import Driver
-from speed_agents.evaluation import PAIRS_IN_A_BATCH, half_points, play_pairs
+from speed_agents.driver.batch import COUNTS, Driver
+from speed_agents.evaluation import PAIRS_IN_A_BATCH, counts_by_player, half_points, play_pairs
 from speed_agents.hosting.bundle import Bundle
 from speed_agents.hosting.forfeits import ForfeitingChooser
-from speed_agents.hosting.host import BotError, BotFile
-from speed_agents.policy import Player, Scripted
+from speed_agents.hosting.host import BotError
+from speed_agents.policies.scripted import Scripted
+from speed_agents.policy import Player
 from speed_agents.tournament import worker_bots
 from speed_agents.tournament.entrants import Entrant
-from speed_env.encodings import ENV_VERSION
-from speed_env.engine.state import Tally, dtype_of
 from speed_env.errors import InputError, number, whole_number
-from speed_env.replay import Deal, Replay
+from speed_env.replay import Replay
 from speed_env.rules import Rules
-from speed_env.support.arrays import Array
-
-COUNTS: tuple[str, ...] = dtype_of(Tally).names or ()
+from speed_env.support.formats import ENV_VERSION
 
 DEFAULT_MOVE_TIMEOUT_S = 2.0
 DEFAULT_MAX_FAILURES = 10
@@ -71,7 +68,7 @@ class Failure:
 
 @dataclass(frozen=True)
 class JobResult:
-    """Plain values, as the journal holds them."""
+    """Document values, as the journal holds them."""
 
     job: int
     pairs: list[list[int]]
@@ -84,14 +81,14 @@ class JobResult:
 
 
 def has_users_code(*entrants: Entrant) -> bool:
-    return any(isinstance(entrant.strategy, BotFile) for entrant in entrants)
+    return any(entrant.bot_file for entrant in entrants)
 
 
 def deals_in_a_job(first: Entrant, second: Entrant) -> int:
     """About a tenth of a second's work. It never depends on the workers, so neither do the results."""
     if has_users_code(first, second):
         return 50
-    is_scripted = isinstance(first.strategy, Scripted) and isinstance(second.strategy, Scripted)
+    is_scripted = isinstance(first.policy, Scripted) and isinstance(second.policy, Scripted)
     return 8 * PAIRS_IN_A_BATCH if is_scripted else PAIRS_IN_A_BATCH
 
 
@@ -121,9 +118,9 @@ class _JobRun:
         self._pairs, self._rounds = np.zeros(9, np.int64), 0
         self._counts = np.zeros((2, len(COUNTS)), np.int64)
         self._bots = {
-            side: worker_bots.locate(entrant.strategy, job.bundles[side])
+            side: worker_bots.locate(entrant.bot_file, job.bundles[side])
             for side, entrant in enumerate(job.sides)
-            if isinstance(entrant.strategy, BotFile)
+            if entrant.bot_file
         }
 
     def play(self) -> JobResult:
@@ -152,10 +149,7 @@ class _JobRun:
             for side, bot in self._bots.items()
         }
         first, second = (
-            Player(
-                side.name, choosers[n] if isinstance(side.strategy, BotFile) else side.strategy, side.reflexes
-            )
-            for n, side in enumerate(job.sides)
+            Player(side.name, choosers.get(n, side.policy), side.reflexes) for n, side in enumerate(job.sides)
         )
         for start in range(0, len(job.deals), PAIRS_IN_A_BATCH):
             deals = job.deals[start : start + PAIRS_IN_A_BATCH]
@@ -164,16 +158,14 @@ class _JobRun:
             driver = play_pairs(first, second, conditions.rules, conditions.seed, deals, logged=logged)
             self._count(driver)
             if logged is not None:
-                self.replay = driver.replay(Deal(conditions.seed, game=deals[logged // 2]))
+                self.replay = driver.replay()
         return choosers
 
     def _count(self, driver: Driver) -> None:
         points = half_points(driver)
         self._pairs += np.bincount(3 * points[:, 0] + points[:, 1], minlength=9)
-        self._rounds += int(driver.games["round"].sum()) + len(driver.games)
-        tallies: Array = driver.games["players"]["tally"].view((np.int32, len(COUNTS)))
-        by_order = tallies.reshape(-1, 2, 2, len(COUNTS)).sum(axis=0, dtype=np.int64)
-        self._counts += by_order[0] + by_order[1, ::-1]
+        self._rounds += driver.rounds_played()
+        self._counts += counts_by_player(driver)
 
     def _failure(self, side: int, game: int | None, error: BotError) -> Failure:
         """With the bot's folder as it was named, wherever the worker has it."""

@@ -9,25 +9,34 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from speed_agents.tournament.jobs import COUNTS, Failure, JobResult
+from speed_agents.driver.batch import COUNTS
+from speed_agents.tournament.jobs import Failure, JobResult
 from speed_agents.tournament.schedule import Schedule
-from speed_agents.tournament.schedule_file import identity, settings_of
+from speed_agents.tournament.schedule_file import identity
 from speed_env.errors import InputError, whole_number
-from speed_env.support.formats import as_int, field_of, parse_json, text_field, whole_field
+from speed_env.support.formats import (
+    Document,
+    as_int,
+    field_of,
+    parse_json,
+    text_field,
+    whole_field,
+    with_ints,
+)
 
 MAX_LINE_BYTES = 16 * 2**20
 _MAX_COUNT = 2**53
 
 
 class Journal:
-    """Each line has a checksum of itself and the schedule; a bad one is played again."""
+    """Each line has a checksum of itself and the settings, both as stored; a bad one is played again."""
 
-    def __init__(self, path: Path, schedule: Schedule) -> None:
+    def __init__(self, path: Path, schedule: Schedule, settings: Document) -> None:
         self.path, self._schedule = path, schedule
         self.damaged_lines: list[int] = []
         """The first few, without a last line that a kill cut short."""
         self._cut_short_at: int | None = None
-        self._schedule_checksum = zlib.crc32(identity(settings_of(schedule)))
+        self._schedule_checksum = zlib.crc32(identity(settings))
 
     def read(self) -> Iterator[JobResult]:
         if not self.path.exists():
@@ -68,16 +77,14 @@ class Journal:
             job,
             [[_count(count) for count in _list(row, 3)] for row in _list(field_of(content, "pairs"), 3)],
             _count(field_of(content, "rounds")),
-            [
-                {name: whole_field(side, name, 0, _MAX_COUNT) for name in COUNTS}
-                for side in _list(field_of(content, "counts"), 2)
-            ],
+            [_counts_of(side) for side in _list(field_of(content, "counts"), 2)],
             [_count(count) for count in _list(field_of(content, "forfeits"), 2)],
             [_failure_of(failure, games) for failure in _list(field_of(content, "failures"))],
         )
         played = 0 if any(failure.game is None for failure in result.failures) else games
         is_whole = 2 * sum(map(sum, result.pairs)) == played and bool(result.rounds) == bool(played)
-        if not is_whole or field_of(content, "check") != self._checksum(asdict(result)):
+        stored = with_ints({key: content[key] for key in vars(result) if key in content})
+        if not is_whole or field_of(content, "check") != self._checksum(stored):
             raise InputError("a damaged line")
         return result
 
@@ -90,6 +97,13 @@ def _list(value: object, length: int | None = None) -> list[Any]:
 
 def _count(value: object) -> int:
     return whole_number("a count", as_int(value), 0, _MAX_COUNT)
+
+
+def _counts_of(content: object) -> dict[str, int]:
+    """A count that came after the line was written is 0. The checksum finds one that was lost."""
+    if not isinstance(content, dict):
+        raise InputError("damaged counts")
+    return {name: _count(content.get(name, 0)) for name in COUNTS}
 
 
 def _failure_of(content: object, games: int) -> Failure:

@@ -4,18 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from importlib.metadata import version
-from typing import Any
 
 from speed_agents.evaluation import pair_interval
 from speed_agents.tournament.ratings import Rating, fit_ratings
 from speed_agents.tournament.schedule import Pairing
 from speed_agents.tournament.totals import Score, Totals
 from speed_env.rules import PRESETS, Rules
+from speed_env.support.formats import Document, Format
 
-FORMAT = "speed-tournament-results"
-VERSION = 1
-
-Document = dict[str, Any]
+FORMAT = Format("speed-tournament-results", "tournament's results", 1, has_env_version=False)
 
 
 def results_of(totals: Totals, more_warnings: Sequence[str] = ()) -> Document:
@@ -34,8 +31,7 @@ def results_of(totals: Totals, more_warnings: Sequence[str] = ()) -> Document:
     warnings = [] if equal_reflexes else [UNEQUAL_REFLEXES]
     warnings += [f"{names[place]} was withdrawn: {why}" for place, why in sorted(totals.withdrawn.items())]
     return {
-        "format": FORMAT,
-        "version": VERSION,
+        **FORMAT.header,
         "speed_version": version("speed-card-game"),
         "env_version": conditions.env_version,
         "schedule": "gauntlet" if schedule.challengers else "round robin",

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from speed_agents.evaluation import pairs_in
 from speed_agents.tournament.entrants import MAX_PLAYERS, Entrant
 from speed_agents.tournament.jobs import Conditions, Job, check_conditions, deals_in_a_job
-from speed_env.engine.setup import check_hold_limit
 from speed_env.errors import InputError, unknown, whole_number
+from speed_env.reflexes import check_hold_limit
 
 DEALS_APART = 10**10
 """Each pairing has deals of its own, so that the pairings' errors are independent in the fit of ratings."""

@@ -1,31 +1,34 @@
 """A schedule as `tournament.json`, and back."""
 
+import copy
 import dataclasses
 import json
 from dataclasses import asdict
-from typing import Any
 
 from speed_agents.policies.spelling import Spelling
 from speed_agents.tournament.entrants import MAX_PLAYERS, Entrant, enter_one
 from speed_agents.tournament.jobs import Conditions, check_conditions
 from speed_agents.tournament.schedule import Schedule
-from speed_env.encodings import ENV_VERSION
-from speed_env.engine.setup import MAX_SEED
-from speed_env.errors import InputError, shown
-from speed_env.reflexes import Reflexes
-from speed_env.support.formats import field_of, parse_json, rules_of, text_field, whole_field
+from speed_env.errors import MAX_SEED, InputError, errors_from, shown
+from speed_env.reflexes import Reflexes, without_me
+from speed_env.rules import stored_rules
+from speed_env.support.formats import (
+    Document,
+    Format,
+    field_of,
+    parse_json,
+    text_field,
+    whole_field,
+    with_ints,
+)
 
-FORMAT = "speed-tournament"
-VERSION = 1
-
-Settings = dict[str, Any]
+FORMAT = Format("speed-tournament", "tournament", 1)
+_PLAYER_KEYS = ("name", "source", "reflexes", "fingerprint")
 
 
-def settings_of(schedule: Schedule) -> Settings:
+def settings_of(schedule: Schedule) -> Document:
     return {
-        "format": FORMAT,
-        "version": VERSION,
-        "env_version": schedule.conditions.env_version,
+        **FORMAT.header,
         "rules": asdict(schedule.conditions.rules),
         "seed": schedule.conditions.seed,
         "games": schedule.games,
@@ -45,62 +48,56 @@ def settings_of(schedule: Schedule) -> Settings:
     }
 
 
-def read_settings(text: str) -> Settings:
-    """Checked, and in the form that `settings_of` gives. It loads no player."""
-    content = parse_json(text)
-    if not isinstance(content, dict) or content.get("format") != FORMAT:
-        raise InputError(f'not a tournament: it does not say "format": "{FORMAT}"')
-    if (version := whole_field(content, "version", 1, 2**31)) > VERSION:
-        raise InputError(f"version {version} is newer than this release reads ({VERSION}): upgrade Speed")
-    if (env_version := whole_field(content, "env_version", 0, 2**31)) != ENV_VERSION:
-        raise InputError(
-            f"it was played under version {env_version} of the rules, and these are {ENV_VERSION}"
+class StoredSchedule:
+    """A `tournament.json`, checked. Reading it loads no player."""
+
+    def __init__(self, text: str) -> None:
+        self._content = with_ints(parse_json(text))
+        content = FORMAT.read(copy.deepcopy(self._content))
+        players, notes = field_of(content, "players"), field_of(content, "notes")
+        if not isinstance(players, list) or not 2 <= len(players) <= MAX_PLAYERS:
+            raise InputError(f"players must be a list of 2 to {MAX_PLAYERS}, not {shown(players)}")
+        if not isinstance(notes, list) or not all(isinstance(note, str) for note in notes):
+            raise InputError(f"notes must be a list of texts, not {shown(notes)}")
+        for place, player in enumerate(players):
+            for key in _PLAYER_KEYS:
+                text_field(player, key, 8_192, f"players[{place}]")
+            with errors_from(f"players[{place}].reflexes"):
+                player["reflexes"] = str(Reflexes.parse(without_me(player["reflexes"])))
+        self.conditions = check_conditions(
+            Conditions(
+                stored_rules(content),
+                whole_field(content, "seed", 0, MAX_SEED),
+                field_of(content, "move_timeout_s"),
+                whole_field(content, "max_failures", 1, 2**31),
+            )
         )
-    players = field_of(content, "players")
-    if not isinstance(players, list) or not 2 <= len(players) <= MAX_PLAYERS:
-        raise InputError(f"players must be a list of 2 to {MAX_PLAYERS}, not {shown(players)}")
-    notes = field_of(content, "notes")
-    if not isinstance(notes, list) or not all(isinstance(note, str) for note in notes):
-        raise InputError(f"notes must be a list of texts, not {shown(notes)}")
-    conditions = Conditions(
-        rules_of(content),
-        whole_field(content, "seed", 0, MAX_SEED),
-        field_of(content, "move_timeout_s"),
-        whole_field(content, "max_failures", 1, 2**31),
-    )
-    check_conditions(conditions)
-    return {
-        "format": FORMAT,
-        "version": VERSION,
-        "env_version": env_version,
-        "rules": asdict(conditions.rules),
-        "seed": conditions.seed,
-        "games": whole_field(content, "games", 2, 2**62),
-        "challengers": whole_field(content, "challengers", 0, MAX_PLAYERS),
-        "move_timeout_s": float(conditions.move_timeout_s),
-        "max_failures": conditions.max_failures,
-        "players": [
-            {
-                key: text_field(player, key, 8_192, f"players[{place}]")
-                for key in ("name", "source", "reflexes", "fingerprint")
-            }
-            for place, player in enumerate(players)
-        ],
-        "notes": notes,
-    }
+        whole_field(content, "games", 2, 2**62)
+        whole_field(content, "challengers", 0, MAX_PLAYERS)
+        self._settings: Document = content | {
+            "version": FORMAT.version,
+            "rules": asdict(self.conditions.rules),
+        }
 
+    def schedule(self) -> Schedule:
+        """With the players as they are on the disk now."""
+        settings = self._settings
+        entrants = tuple(_entrant_of(player) for player in settings["players"])
+        if len({entrant.name for entrant in entrants}) < len(entrants):
+            raise InputError("two players have the same name")
+        notes = tuple(settings["notes"])
+        return Schedule(entrants, settings["games"], self.conditions, settings["challengers"], notes)
 
-def schedule_of(settings: Settings) -> Schedule:
-    """With the players as they are on the disk now."""
-    conditions = Conditions(
-        rules_of(settings), settings["seed"], settings["move_timeout_s"], settings["max_failures"]
-    )
-    entrants = tuple(_entrant_of(player) for player in settings["players"])
-    if len({entrant.name for entrant in entrants}) < len(entrants):
-        raise InputError("two players have the same name")
-    return Schedule(
-        entrants, settings["games"], conditions, settings["challengers"], tuple(settings["notes"])
-    )
+    def difference(self, schedule: Schedule) -> str | None:
+        return _difference(self._settings, settings_of(schedule))
+
+    def continued_by(self, schedule: Schedule) -> Document:
+        """As it was stored, since the journal's checksums cover that, but with today's paths and notes."""
+        pairs = zip(self._content["players"], schedule.entrants, strict=True)
+        players = [player | {"source": entrant.source} for player, entrant in pairs]
+        known = {key: self._content[key] for key in settings_of(schedule) if key in self._content}
+        timeout_s = float(known["move_timeout_s"])
+        return known | {"move_timeout_s": timeout_s, "players": players, "notes": list(schedule.notes)}
 
 
 def _entrant_of(player: dict[str, str]) -> Entrant:
@@ -108,15 +105,15 @@ def _entrant_of(player: dict[str, str]) -> Entrant:
     return dataclasses.replace(entrant, name=player["name"], reflexes=Reflexes.parse(player["reflexes"]))
 
 
-def identity(settings: Settings) -> bytes:
+def identity(settings: Document) -> bytes:
     """All that decides the games. Where the players' files lie does not, so a folder can be moved."""
     players = [[player[key] for key in ("name", "reflexes", "fingerprint")] for player in settings["players"]]
     return json.dumps(settings | {"players": players, "notes": None}, sort_keys=True).encode()
 
 
-def difference(stored: Settings, wanted: Settings) -> str | None:
+def _difference(stored: Document, wanted: Document) -> str | None:
     """The first thing that keeps `wanted` from going on where `stored` stopped."""
-    for key in sorted(stored.keys() - {"players", "rules", "notes"}):
+    for key in sorted((stored.keys() & wanted.keys()) - {"players", "rules", "notes"}):
         if stored[key] != wanted[key]:
             return f"its {key} is {stored[key]}, not {wanted[key]}"
     for key, value in stored["rules"].items():

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from speed_agents.hosting.bundle import Bundle
-from speed_agents.hosting.host import BotFile
 from speed_agents.hosting.pool import HostPool
+from speed_agents.policies.bot_file import BotFile
 
 IDLE_S = 60
 """A cluster's worker outlives the tournament, and should not keep its hosts for ever."""

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from speed_env.support.saved_reflexes import more_games
-from speed_play.coach.analysis import Chance
 from speed_play.coach.delays import fit_delays
+from speed_play.storage.saved_games import Chance
 
 GAMES_POOLED = 25
 PLAYS_NEEDED = 60

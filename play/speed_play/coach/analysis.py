@@ -8,15 +8,13 @@ from typing import Literal, NamedTuple
 
 from speed_env.replay import Moment, Timeline
 from speed_env.table import Event, Move, Table, rank_of
+from speed_play.storage.saved_games import Chance, Cue
 
 FAIR_CHANCE_MS = 250
 """A chance that closed sooner than this was not missed: nobody could have taken it."""
 TOO_LATE_MS = 700
 """A card thrown this soon after it stopped fitting lost a race. Any later, and it is a plain mistake."""
 SLOW_PLAY_RATIO, SLOW_PLAY_EXTRA_MS = 2, 500
-
-Cue = Literal["chain", "flip", "reply"]
-"""What began the wait: the person's own card, a flip, or anything else (mostly the opponent's card)."""
 
 
 class Play(NamedTuple):
@@ -26,23 +24,6 @@ class Play(NamedTuple):
     cue: Cue
     pile: int
     is_king_ace: bool
-
-
-class Chance(NamedTuple):
-    """A wait with a known start, for the statistics.
-
-    Plays alone would flatter a person, since the slow ones are those that the opponent cuts short.
-    A chance that was not taken says that the reaction would have been longer than `ms`.
-    """
-
-    ms: int
-    was_taken: bool
-    cue: Cue
-    pile: int | None
-    """None when cards fitted on both."""
-    is_king_ace: bool
-    """Nothing else fitted."""
-    has_one_card: bool
 
 
 class Slip(NamedTuple):
@@ -178,12 +159,12 @@ class _Reader:
         lost = self._covered.pop(move, None)
         if lost is None or now - _covered_at(lost) > TOO_LATE_MS:
             return None
-        kept = [
+        saved = [
             slip
             for slip in self._found.slips
             if slip.kind != "missed" or _covered_at(slip) != _covered_at(lost)
         ]
-        self._found.slips = [*kept, lost._replace(kind="lost", ms=now - _covered_at(lost))]
+        self._found.slips = [*saved, lost._replace(kind="lost", ms=now - _covered_at(lost))]
         self._covered.clear()
         self._wait = None
         return "reply"

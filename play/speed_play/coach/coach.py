@@ -1,68 +1,81 @@
-"""The coach's place in the running game: it takes in each game, and keeps Even match and `me` up to date."""
+"""What the coach learns from the records after a game: Even match's speeds, and the reflexes `me`."""
 
 import concurrent.futures
 import dataclasses
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+import math
+import statistics
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
 
 from speed_env.errors import InputError
 from speed_env.support.background import in_background
 from speed_env.support.saved_reflexes import write_me
-from speed_play.coach.lesson import learn
-from speed_play.storage.opponents import Opponent
-from speed_play.storage.records import GameRecord, SavedGame
-from speed_play.storage.saved_games import keepsakes
-from speed_play.window.table.game import WindowGame
-
-if TYPE_CHECKING:
-    from speed_play.window.app import App
+from speed_play.coach import even_match
+from speed_play.coach.fit import GAMES_FITTED, fit_me
+from speed_play.storage.opponents import EVEN, Opponent
+from speed_play.storage.records import GameRecord
+from speed_play.storage.saved_games import SavedGame, chances_of
+from speed_play.storage.settings import Settings
 
 _LONGEST_WAIT_S = 5
 
 
 class Coach:
-    def __init__(self, app: "App") -> None:
-        self._app = app
-        self._even_ms = {"quick": app.settings.even_quick_ms, "classic": app.settings.even_classic_ms}
-        self._learning: concurrent.futures.Future[None] | None = None
-        self._trouble = ""
+    def __init__(self, settings: Settings) -> None:
+        self.even_ms = {"quick": settings.even_quick_ms, "classic": settings.even_classic_ms}
+        """The Even match level's reaction time under each rule set."""
+        self.trouble = ""
+        """Why the last fit could not be saved."""
+        self._learning: list[Future[None]] = []
 
     def paced(self, opponent: Opponent) -> Opponent:
         """With the Even match level's present speeds. A game keeps those that it began with."""
-        return dataclasses.replace(opponent, even_ms=self._even_ms)
+        return dataclasses.replace(opponent, even_ms=self.even_ms)
 
-    def keep(self, game: WindowGame, earlier: Sequence[GameRecord] = ()) -> SavedGame:
-        """Store a game that has ended or been left. `earlier` holds the records before a finished one."""
-        app, (record, kept) = self._app, keepsakes(game)
-        app.records.add(record, kept)
-        if record:
-            records, all_kept = [*earlier, record], app.records.saved_games()
-            self._learning = in_background(lambda: self._learn(records, all_kept))
-            app.work(self._learning.result, lambda _: self._apply())
-        return kept
+    def learn(self, records: Sequence[GameRecord], saved: Sequence[SavedGame]) -> Future[None]:
+        """It takes a moment, so it runs in the background."""
+        self._learning = [in_background(lambda: self._learn(records, saved))]
+        return self._learning[0]
 
-    def wait(self) -> None:
-        """Until the last game has been learnt from."""
-        if self._learning:
-            concurrent.futures.wait([self._learning], _LONGEST_WAIT_S)
+    def wait(self) -> bool:
+        """Until the last game has been learnt from. False if there was none."""
+        return bool(concurrent.futures.wait(self._learning, _LONGEST_WAIT_S).done)
 
-    def close(self) -> None:
-        if self._learning:
-            self.wait()
-            self._apply()
-
-    def _learn(self, records: Sequence[GameRecord], kept: Sequence[SavedGame]) -> None:
-        fit, self._even_ms = learn(records, kept, self._even_ms)
+    def _learn(self, records: Sequence[GameRecord], saved: Sequence[SavedGame]) -> None:
+        timed = [game for game in saved if game.chances is not None]
+        fit = fit_me(chances_of(timed[-GAMES_FITTED:]))
+        self.even_ms = next_speeds(records, timed, self.even_ms)
         try:
-            write_me(fit.reflexes, fit.games, fit.games_needed)
+            write_me(*fit)
         except (OSError, InputError) as error:
-            self._trouble = f"Your fitted reflexes are not being saved. {error}"
+            self.trouble = f"Your fitted reflexes are not being saved. {error}"
 
-    def _apply(self) -> None:
-        app = self._app
-        speeds = {f"even_{rule_set}_ms": ms for rule_set, ms in self._even_ms.items()}
-        app.change(**{name: ms for name, ms in speeds.items() if getattr(app.settings, name) != ms})
-        app.opponent = self.paced(app.opponent)
-        if self._trouble and not app.records.trouble:  # One notice is enough for one full disk.
-            app.notices.show(self._trouble)
-        self._trouble = ""
+
+def next_speeds(
+    records: Sequence[GameRecord], timed: Sequence[SavedGame], even_ms: Mapping[str, int]
+) -> dict[str, int]:
+    """The rule sets have different tap styles, so each has its own speed once it has been played."""
+    rule_set = records[-1].rules
+    games = [game for game in timed if game.rules == rule_set][-even_match.GAMES_POOLED :]
+    results = _results([record for record in records if record.rules == rule_set])
+    speed = even_match.next_speed(even_ms[rule_set], chances_of(games), results)
+    others_played = {record.rules for record in records} - {rule_set}
+    return {name: ms if name in others_played else speed for name, ms in even_ms.items()}
+
+
+def _results(records: Sequence[GameRecord]) -> list[even_match.Rounds]:
+    """An old result counts as if both sides had got faster by as much as the person has since."""
+
+    def form(place: int) -> float:
+        recent = records[max(0, place + 1 - even_match.GAMES_POOLED) : place + 1]
+        times = [record.reaction_ms for record in recent if record.reaction_ms]
+        return statistics.median(times) if times else math.nan
+
+    games = [(place, record) for place, record in enumerate(records) if record.opponent == EVEN]
+    today, results = form(len(records) - 1), []
+    for place, record in games[-even_match.RESULTS_POOLED :]:
+        if record.opponent_ms:
+            change = today / form(place)
+            opponent_ms = record.opponent_ms * (1 if math.isnan(change) else change)
+            results.append(even_match.Rounds(opponent_ms, record.rounds_won, record.rounds_lost))
+    return results

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from speed_env.reflexes import LOGNORMAL_CAP
-from speed_play.coach.analysis import Chance
+from speed_play.storage.saved_games import Chance
 
 Spread = Literal["uniform", "lognormal"]
 Floats = NDArray[np.float64]

@@ -15,9 +15,9 @@ import numpy as np
 from speed_agents.evaluation import evaluate
 from speed_agents.policies.scripted import SCRIPTED
 from speed_env.reflexes import Reflexes
-from speed_play.coach.analysis import Chance
 from speed_play.coach.fit import fit_reflexes
 from speed_play.storage.opponents import EVEN_STRATEGY, even_player
+from speed_play.storage.saved_games import Chance
 from speed_play.storage.settings import EVEN_FASTEST_MS, EVEN_SLOWEST_MS
 
 GAMES_POOLED = 30

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from speed_env.reflexes import Reflexes
 from speed_env.rules import PRESETS
 from speed_env.support.saved_reflexes import USUAL_GAMES_NEEDED
-from speed_play.coach.analysis import Chance
 from speed_play.coach.delays import fit_delays
+from speed_play.storage.saved_games import Chance
 
 GAMES_FITTED = 100
 PLAYS_NEEDED = 50

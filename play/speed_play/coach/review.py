@@ -4,19 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
-from speed_agents.driver.batch import ask, close_chooser
 from speed_agents.players import load
-from speed_agents.policy import Policy, Question
 from speed_env.replay import Replay, Timeline
 from speed_env.table import Move
 from speed_play.coach.advice import GAMES_POOLED, Advice, advise
-from speed_play.coach.analysis import Analysis, Play, Slip, analyse
+from speed_play.coach.analysis import Analysis, Play, analyse
 from speed_play.storage.opponents import CHAMPION
-from speed_play.storage.records import SavedGame
-from speed_play.storage.saved_games import aided_times, chances_of
-from speed_play.window.viewer.footage import Footage
+from speed_play.storage.saved_games import SavedGame, aided_times, chances_of
 
 KINDS_OF_PLAY: dict[str, Callable[[Play], bool]] = {
     "Overall": lambda play: True,
@@ -47,7 +41,6 @@ class Side:
 @dataclass(frozen=True)
 class Review:
     replay: Replay
-    footage: Footage
     rounds: Sequence[Sequence[CardsLeft]]
     sides: Sequence[Side]
 
@@ -58,16 +51,13 @@ def review_of(game: SavedGame, earlier: Sequence[SavedGame]) -> Review:
     timeline, aided_ms = replay.timeline(), aided_times(game)
     timed = [each for each in earlier if each.chances is not None and game.opponent is not None]
     history = chances_of(timed[-GAMES_POOLED:])
-    sides = []
+    sides, champion = [], load(CHAMPION).bot()
     for seat in (0, 1) if game.opponent is None else (0,):
         analysis = analyse(timeline, seat, aided_ms)
-        moves = _champions_moves(timeline, seat, analysis.slips)
-        sides.append(
-            Side(
-                seat, analysis, moves, advise([*history, analysis.chances], adds_up=game.opponent is not None)
-            )
-        )
-    return Review(replay, Footage.of(replay), _race(timeline), sides)
+        moves = [champion.choose(timeline.view_at(slip.at_ms, seat)) for slip in analysis.slips]
+        advice = advise([*history, analysis.chances], adds_up=game.opponent is not None)
+        sides.append(Side(seat, analysis, moves, advice))
+    return Review(replay, _race(timeline), sides)
 
 
 def _race(timeline: Timeline) -> list[list[CardsLeft]]:
@@ -76,19 +66,3 @@ def _race(timeline: Timeline) -> list[list[CardsLeft]]:
         cards_left = (table.seats[0].cards_left, table.seats[1].cards_left)
         rounds.setdefault(table.round, []).append(CardsLeft(table.now_ms, cards_left))
     return list(rounds.values())
-
-
-def _champions_moves(timeline: Timeline, seat: int, slips: Sequence[Slip]) -> list[Move | None]:
-    """It is shown only what the person could see."""
-    if not slips:
-        return []
-    policy = load(CHAMPION).policy
-    assert isinstance(policy, Policy)
-    sights = np.concatenate([timeline.sight_at(slip.at_ms, seat) for slip in slips])
-    numbers = np.arange(len(slips))
-    chooser = policy.chooser()
-    try:
-        actions = ask(chooser, Question(timeline.replay.rules, sights, numbers, numbers.astype(np.uint64)))
-    finally:
-        close_chooser(chooser)
-    return [Move.from_action(action) if action > 0 else None for action in actions.tolist()]

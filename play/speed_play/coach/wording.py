@@ -9,7 +9,7 @@ from speed_env.table import Move
 from speed_play.coach.advice import Advice
 from speed_play.coach.analysis import Slip
 from speed_play.storage.opponents import short_name
-from speed_play.storage.records import SavedGame
+from speed_play.storage.saved_games import SavedGame
 
 SLIP_LABELS = {"missed": "Missed", "lost": "Late", "slow": "Slow"}
 _PILES = ("left", "right")

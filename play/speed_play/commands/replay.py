@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
         for line in lines_of(replay):
             print(line)
     if args.gif is None and not args.text:
-        from speed_play.window.viewer.launch import show_replay
+        from speed_play.window.viewer import show_replay
 
         show_replay(replay, instead=f"replay {printable(args.file)} --text")
     return 0

@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
         if args.text:
             _print_match(match, args.rules)
         else:
-            from speed_play.window.viewer.launch import watch
+            from speed_play.window.viewer import watch
 
             watch(match, instead=shlex.join(["watch", args.first, args.second, "--text"]))
         if args.save:

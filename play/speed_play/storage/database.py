@@ -7,8 +7,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+from speed_env.errors import InputError
+from speed_env.support.formats import Format
+
 FILE_NAME = "records.sqlite3"
-SCHEMA_VERSION = 1
+FORMAT = Format("speed-records", "records file", 1)
 BUSY_TIMEOUT_S = 2.0
 
 _TABLES = {
@@ -99,8 +102,12 @@ class Database:
             return result
 
     def _check(self, connection: sqlite3.Connection) -> None:
-        if _version(connection) > SCHEMA_VERSION:
-            raise UnavailableError(f"{self.path} is from a newer version of Speed, and is left alone")
+        if (version := _version(connection)) != FORMAT.version:
+            try:
+                FORMAT.upgrade(connection, version)
+            except InputError as error:
+                raise UnavailableError(f"{self.path} is left alone: its {error}") from None
+            connection.execute(f"PRAGMA user_version = {FORMAT.version}")
         if not self._is_checked and connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
             raise _DamagedError("it failed SQLite's check")
         self._is_checked = True
@@ -128,5 +135,5 @@ def _create(connection: sqlite3.Connection) -> None:
             raise _DamagedError("it holds another program's tables")
         for name, columns in _TABLES.items():
             connection.execute(f"CREATE TABLE {name} ({columns})")
-        connection.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+        connection.execute(f"PRAGMA user_version = {FORMAT.version}")
     connection.execute("COMMIT")

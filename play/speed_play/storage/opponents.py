@@ -8,8 +8,8 @@ from pathlib import Path
 from speed_agents.hosting import load_hosted
 from speed_agents.players import load, shipped
 from speed_agents.policies.scripted import SCRIPTED
-from speed_agents.policies.spelling import Spelling, split_spelling
-from speed_agents.policy import Player
+from speed_agents.policies.spelling import Spelling
+from speed_agents.policy import Player, split_spelling
 from speed_env.errors import InputError
 from speed_env.reflexes import NAMED, Reflexes
 from speed_env.rules import Rules

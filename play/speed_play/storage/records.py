@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from speed_play.storage.database import Database, UnavailableError
+from speed_play.storage.saved_games import SavedGame
 from speed_play.storage.settings import Settings
 
 REPLAYS_KEPT = 500
@@ -35,23 +36,6 @@ class GameRecord(NamedTuple):
     """The opponent's reaction time, unless the level changed on the way."""
     reaction_ms: int | None = None
     """The median of the person's timed plays."""
-
-
-class SavedGame(NamedTuple):
-    """The replay of any game with a person in it, finished or not."""
-
-    played_at: str
-    rules: str
-    opponent: str | None
-    """None when two people played."""
-    result: str
-    """For the near seat: won, lost, draw or unfinished."""
-    reaction_ms: int | None
-    replay: str
-    aided_ms: str
-    """The game's time at each pause and hint, as JSON."""
-    chances: str | None
-    """The coach's timings as JSON, for a game that has a `GameRecord`."""
 
 
 @dataclass
@@ -118,9 +102,9 @@ class Records:
         """Why the file last could not be used, until a write succeeds."""
         return self._trouble
 
-    def add(self, game: GameRecord | None, kept: SavedGame | None = None) -> None:
+    def add(self, game: GameRecord | None, saved: SavedGame | None = None) -> None:
         self._unsaved_games += [game] if game else []
-        self._unsaved_replays += [kept] if kept else []
+        self._unsaved_replays += [saved] if saved else []
         self.save()
 
     def remember(self, changes: Mapping[str, object]) -> None:

@@ -1,44 +1,49 @@
-"""From a game at the table to what the records keep of it, and back."""
+"""A game as the records keep it for the coach: its replay, its pauses and hints, and its timings."""
 
-import datetime
 import json
 from collections.abc import Iterable
-from typing import NamedTuple, get_args
+from typing import Literal, NamedTuple, get_args
 
 from speed_env.errors import InputError, flag, one_of, whole_number
-from speed_play.coach.analysis import Chance, Cue, analyse
-from speed_play.storage.records import GameRecord, SavedGame
-from speed_play.window.table.game import WindowGame
 
 _LONGEST_MS = 2**31
 
-
-class Keepsakes(NamedTuple):
-    record: GameRecord | None
-    kept: SavedGame
+Cue = Literal["chain", "flip", "reply"]
+"""What began the wait: the person's own card, a flip, or anything else (mostly the opponent's card)."""
 
 
-def keepsakes(game: WindowGame) -> Keepsakes:
-    """Only a game with a record is timed for the statistics: with two people, nobody knows who sat where."""
-    record, replay = game.record(), game.match.replay()
-    aided_ms = sorted({*game.pauses_ms, *game.hints_ms})
-    chances = None
-    if record:
-        analysis = analyse(replay.timeline(), 0, aided_ms)
-        record = record._replace(reaction_ms=analysis.median_ms())
-        chances = json.dumps(analysis.chances, separators=(",", ":"))
-    ending = {"won": "lost" if replay.winner else "won", "drawn": "draw"}.get(replay.ending, "unfinished")
-    kept = SavedGame(
-        played_at=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
-        rules=game.options.rule_set,
-        opponent=game.opponent.spelling(game.options.rule_set) if game.opponent else None,
-        result=ending,
-        reaction_ms=record and record.reaction_ms,
-        replay=replay.to_json(),
-        aided_ms=json.dumps(aided_ms),
-        chances=chances,
-    )
-    return Keepsakes(record, kept)
+class SavedGame(NamedTuple):
+    """The replay of any game with a person in it, finished or not."""
+
+    played_at: str
+    rules: str
+    opponent: str | None
+    """None when two people played."""
+    result: str
+    """For the near seat: won, lost, draw or unfinished."""
+    reaction_ms: int | None
+    replay: str
+    aided_ms: str
+    """The game's time at each pause and hint, as JSON."""
+    chances: str | None
+    """The coach's timings as JSON, for a game that has a `GameRecord`."""
+
+
+class Chance(NamedTuple):
+    """A wait with a known start, for the statistics.
+
+    Plays alone would flatter a person, since the slow ones are those that the opponent cuts short.
+    A chance that was not taken says that the reaction would have been longer than `ms`.
+    """
+
+    ms: int
+    was_taken: bool
+    cue: Cue
+    pile: int | None
+    """None when cards fitted on both."""
+    is_king_ace: bool
+    """Nothing else fitted."""
+    has_one_card: bool
 
 
 def aided_times(game: SavedGame) -> list[int]:

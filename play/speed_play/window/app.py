@@ -1,7 +1,7 @@
 """The running game: a stack of screens in a window, and what they share."""
 
 import dataclasses
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,7 +12,8 @@ from speed_env.support.background import in_background, reason
 from speed_env.support.files import data_folder
 from speed_play.coach.coach import Coach
 from speed_play.storage.opponents import Opponent
-from speed_play.storage.records import Records
+from speed_play.storage.records import GameRecord, Records
+from speed_play.storage.saved_games import SavedGame
 from speed_play.window.sound import Speaker
 from speed_play.window.ui.input import HeldArrow, key_of, pointer_of
 from speed_play.window.ui.notices import Notices
@@ -36,7 +37,7 @@ class App:
         self.records = Records(data_folder(), self.notices.show)
         self.settings = self.records.settings()
         self.speaker = Speaker()
-        self.coach = Coach(self)
+        self.coach = Coach(self.settings)
         self.opponent = self.coach.paced(Opponent(self.settings.opponent, self.settings.reaction_ms))
         if not self.opponent.is_remembered:
             self.opponent = Opponent("easy")
@@ -86,6 +87,21 @@ class App:
         if opponent.is_remembered:
             self.change(opponent=opponent.source, reaction_ms=opponent.reaction_ms)
 
+    def save_game(self, saved: SavedGame, record: GameRecord | None, earlier: Sequence[GameRecord]) -> None:
+        """Store a game that has ended or been left. `earlier` holds the records before a finished one."""
+        self.records.add(record, saved)
+        if record:
+            learning = self.coach.learn([*earlier, record], self.records.saved_games())
+            self.work(learning.result, lambda _: self._follow_coach())
+
+    def _follow_coach(self) -> None:
+        speeds = {f"even_{rule_set}_ms": ms for rule_set, ms in self.coach.even_ms.items()}
+        self.change(**{name: ms for name, ms in speeds.items() if getattr(self.settings, name) != ms})
+        self.opponent = self.coach.paced(self.opponent)
+        if self.coach.trouble and not self.records.trouble:  # One notice is enough for one full disk.
+            self.notices.show(self.coach.trouble)
+        self.coach.trouble = ""
+
     def sound(self, name: str) -> None:
         if self.settings.sound:
             self.speaker.play(name)
@@ -126,7 +142,8 @@ class App:
 
     def shut_down(self) -> None:
         self.quit()
-        self.coach.close()
+        if self.coach.wait():
+            self._follow_coach()
         self.records.save()
         self.speaker.close()
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from speed_env.replay import Replay
 from speed_play.storage.opponents import Opponent
 from speed_play.window.app import App
+from speed_play.window.footage import Footage
+from speed_play.window.screens.base import Answer, Dialog
 from speed_play.window.screens.viewer import ViewerScreen
-from speed_play.window.ui.screen import Answer, Dialog
-from speed_play.window.viewer.footage import Footage
 
 
 def take_file(app: App, path: Path) -> None:

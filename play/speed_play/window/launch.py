@@ -10,16 +10,14 @@ import pygame
 
 from speed_agents.hosting import load_hosted
 from speed_agents.players import load
-from speed_env.engine.setup import check_seed
-from speed_env.errors import InputError, flag, one_of
+from speed_env.errors import InputError, check_seed, flag, one_of
 from speed_env.painter.window import open_window, start_display
 from speed_env.rules import PRESETS
 from speed_env.support.shell import speed_command
 from speed_play.storage.opponents import EVEN, LEVELS, Opponent
 from speed_play.window.app import App
 from speed_play.window.dropped_files import take_file
-from speed_play.window.screens.menu import MenuScreen
-from speed_play.window.screens.table import start_game
+from speed_play.window.screens.menu import MenuScreen, start_game
 from speed_play.window.warm_up import warm_up
 
 FIRST_SIZE = (1_280, 800)

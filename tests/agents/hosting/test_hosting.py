@@ -43,7 +43,7 @@ def test_a_hosted_bot_plays_the_same_games_elsewhere_in_silence_and_ends_with_it
     assert not (tmp_path / "__pycache__").exists()
     assert hosted == evaluate(f"{bot}:MyBot@300ms", games=20, seed=1)
 
-    assert pickle.loads(pickle.dumps(player)).policy.bot == player.policy.bot
+    assert pickle.loads(pickle.dumps(player)).policy.file == player.policy.file
     del player
     gc.collect()
     assert is_gone(process)
@@ -105,7 +105,7 @@ def test_bots_loaded_into_one_process_each_get_their_own_neighbours(tmp_path):
     for name in ("ann", "bob"):
         write_bot(tmp_path / name / "bot.py", top="import their_utils", init="self.name = their_utils.NAME")
         (tmp_path / name / "their_utils.py").write_text(f"NAME = {name!r}")
-    assert [load(f"{name}/bot.py").policy.new_bot(0).name for name in ("ann", "bob")] == ["ann", "bob"]
+    assert [load(f"{name}/bot.py").bot(0).name for name in ("ann", "bob")] == ["ann", "bob"]
     assert "their_utils" not in sys.modules
 
 

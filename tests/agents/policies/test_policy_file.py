@@ -62,7 +62,9 @@ def test_a_policy_plays_the_same_games_after_saving_or_pickling():
     champion = load("champion")
     save_policy(Path("p.npz"), champion.policy, champion.reflexes)
     copies = [champion, load("p.npz"), pickle.loads(pickle.dumps(champion))]
-    games = [play_pairs(copy, load("hard"), Rules(), 1, range(20)).games["now"].tolist() for copy in copies]
+    games = [
+        play_pairs(copy, load("hard"), Rules(), 1, range(20)).games.states["now"].tolist() for copy in copies
+    ]
     assert games[0] == games[1] == games[2]
 
 
@@ -76,9 +78,9 @@ def test_a_policy_written_by_hand_in_other_floats_and_orders_loads():
 BAD_FILES = {
     "NaN or infinite": lambda: write(bias_1=np.float32([0, 0, np.nan, 0, 0])),
     "layer 1 has weights that are": lambda: write(bias_1=np.full(5, 1e300)),
-    "made for env version 1": lambda: write(env_version=1),
-    "version 2 of the policy file format": lambda: write(format_version=2),
-    "names no format": lambda: np.savez("p.npz", x=np.ones(3)),
+    "env_version 1 is newer": lambda: write(env_version=1),
+    "format_version 2 is newer": lambda: write(format_version=2),
+    "it does not say": lambda: np.savez("p.npz", x=np.ones(3)),
     "gives no reflexes": lambda: write(reflexes=None),
     "unknown reflexes": lambda: write(reflexes="fast"),
     "unknown activation": lambda: write(activation="gelu"),
@@ -164,5 +166,5 @@ def test_the_champion_beats_each_bot_at_that_bots_reflexes(bot):
 )
 def test_the_champion_beats_hard_under_other_rules_without_sitting_on_its_cards(rules):
     assert evaluate("champion", "hard", rules=rules, games=4_000, seed=1).interval[0] > 0.52
-    players = play_pairs(load("champion"), load("hard"), rules, 1, range(200)).games["players"]
+    players = play_pairs(load("champion"), load("hard"), rules, 1, range(200)).games.states["players"]
     assert players["tally"]["forced"].sum() < 0.002 * players["tally"]["landed"].sum()

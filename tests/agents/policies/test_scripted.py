@@ -9,7 +9,6 @@ from speed_agents import Bot, evaluate, from_function, load
 from speed_agents.driver.batch import Driver
 from speed_agents.evaluation import play_pairs
 from speed_env import Rules
-from speed_env.replay import Deal
 from tests import games
 from tests.games import K, deck_of
 from tests.referee import Referee
@@ -34,7 +33,7 @@ def test_each_bots_measured_reaction_is_as_listed(name, reaction_ms, chain_ms):
     for game in range(12):
         driver = play_pairs(load(name), load("hard@4000ms"), ONE_ROUND, 1, range(game, game + 1), logged=0)
         chance_ms = chained = None
-        for table, events in driver.replay(Deal(1, game)).timeline():
+        for table, events in driver.replay().timeline():
             mine = [event.kind for event in events if event.seat == 0]
             if "land" in mine:
                 (chains if chained else reactions).append(table.now_ms - chance_ms)
@@ -45,14 +44,14 @@ def test_each_bots_measured_reaction_is_as_listed(name, reaction_ms, chain_ms):
     assert np.mean(reactions) == pytest.approx(reaction_ms, rel=0.04)
     assert np.mean(chains) == pytest.approx(chain_ms, rel=0.04)
 
-    tally = play_pairs(load(name), load(name), ONE_ROUND, 1, range(2000)).games["players"]["tally"]
+    tally = play_pairs(load(name), load(name), ONE_ROUND, 1, range(2000)).games.states["players"]["tally"]
     assert tally["reaction_ms"].sum() / tally["reactions"].sum() == pytest.approx(reaction_ms, rel=0.002)
     assert tally["chain_ms"].sum() / tally["chains"].sum() == pytest.approx(chain_ms, rel=0.002)
 
 
 @pytest.mark.parametrize("name", ["hard", "easy", "hard@0ms", "normal@250ms,jitter=0"])
 def test_neither_seat_has_an_edge(name):
-    played = play_pairs(load(name), load(name), ONE_ROUND, 2, range(20_000)).games[::2]
+    played = play_pairs(load(name), load(name), ONE_ROUND, 2, range(20_000)).games.states[::2]
     assert played["winner"].mean() == pytest.approx(0.5, abs=0.011)  # Three standard errors
 
 
@@ -72,7 +71,7 @@ def test_win_rates_match_those_of_two_independent_models(first, second, share):
 
 
 def test_a_round_has_about_3_7_flips():
-    played = play_pairs(load("hard"), load("hard"), ONE_ROUND, 4, range(5000)).games
+    played = play_pairs(load("hard"), load("hard"), ONE_ROUND, 4, range(5000)).games.states
     assert played["flips"].mean() == pytest.approx(3.7, abs=0.1)
 
 
@@ -83,9 +82,9 @@ def test_how_often_a_bot_picks_the_play_that_keeps_it_going(name, share):
     driver = Driver(4000, Rules.preset("quick"))
     driver.seat(driver.enrol(load(name)), 0)
     driver.seat(driver.enrol(None), 1)
-    driver.key_games(5, driver.all_rows)
-    driver.start(deck, until=0)
-    chosen = Counter(driver.games["players"]["flight"][:, 0].tolist())
+    driver.games.key(5, deck)
+    driver.start(until=0)
+    chosen = Counter(driver.games.states["players"]["flight"][:, 0].tolist())
     assert set(chosen) <= {games.action(0, 0), games.action(1, 0)}
     assert chosen[games.action(1, 0)] / 4000 == pytest.approx(share, abs=0.025)
 
@@ -133,14 +132,14 @@ def test_a_bot_class_a_function_and_both_gymnasium_envs_play_the_very_same_game(
     driven = [
         play_pairs(load(me).at("hard"), rival, Rules(), 7, range(8), logged=0) for me in (Lowest, function)
     ]
-    expected = driven[0].games[::2]
-    assert (driven[0].games == driven[1].games).all()
+    expected = driven[0].games.states[::2]
+    assert (driven[0].games.states == driven[1].games.states).all()
 
     env = gymnasium.make("Speed-v0", opponent=opponent)
     (_, info), ended = env.reset(seed=7), False
     while not ended:
         *_, ended, _, info = env.step(games.lowest_play(info["action_mask"]))
-    assert env.unwrapped.replay().throws == driven[0].replay(Deal(7)).throws
+    assert env.unwrapped.replay().throws == driven[0].replay().throws
 
     vector = gymnasium.make_vec("Speed-v0", 8, opponent=opponent)
     _, info = vector.reset(seed=7)
@@ -163,7 +162,7 @@ class Hesitant(Bot):
 @pytest.mark.parametrize("game", range(10))
 def test_the_driver_asks_on_the_ticks_that_the_referee_does(game):
     players = [load(Hesitant).at(body) for body in ("hard", "300ms,spread=lognormal")]
-    played = play_pairs(*players, ONE_ROUND, 8, range(game, game + 1)).games[0]
+    played = play_pairs(*players, ONE_ROUND, 8, range(game, game + 1)).games.states[0]
     referee = Referee(vars(ONE_ROUND), [vars(player.reflexes) for player in players], 10, 8, game)
     while not referee.over:
         choices = [None, None]

@@ -139,7 +139,7 @@ def test_files_that_are_not_a_tournaments_are_never_overwritten(tmp_path):
 
 def test_two_runs_cannot_share_a_folder():
     with filelock.FileLock("out/.lock"):
-        assert "already running in out" in refusal("tournament", *COMMAND)
+        assert "is running a tournament in out" in refusal("tournament", *COMMAND)
 
 
 def test_a_version_1_folder_still_resumes_to_its_results(jobs_played):

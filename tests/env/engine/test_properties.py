@@ -44,16 +44,16 @@ def test_there_are_always_52_cards_and_observations_stay_in_their_space(setting,
         observations, rewards, _, _, info = batch.step(actions)
         assert 0 <= observations.min() <= observations.max() <= 1
         assert not rewards.sum(axis=1).any()
-        states.append(batch._games.copy())
+        states.append(batch._games.rows.copy())
     check_invariants(np.concatenate(states))
 
 
 def test_the_invariants_notice_a_doubled_card():
     batch = speed_env.BatchEnv(1)
     batch.reset(seed=0)
-    batch._games["players"]["hand"][0, 0, 0] = batch._games["players"]["stock"][0, 1, 3]
+    batch._games.rows["players"]["hand"][0, 0, 0] = batch._games.rows["players"]["stock"][0, 1, 3]
     with pytest.raises(AssertionError, match="missing"):
-        check_invariants(batch._games)
+        check_invariants(batch._games.rows)
 
 
 def shuffle_what_is_hidden_from(seat, game, rng):
@@ -77,7 +77,7 @@ def shuffle_what_is_hidden_from(seat, game, rng):
 def test_changing_hidden_cards_never_changes_an_observation(setting, seed, encoding, steps, seat):
     env = SkipIdle(wrapped(setting, encoding=encoding))
     observations, *_, infos = games.play_lowest(env, env.reset(seed=seed)[1], steps)[-1]
-    changed = env.unwrapped._single["game"].copy()
+    changed = env.unwrapped._state["game"].copy()
     shuffle_what_is_hidden_from(seat, changed[0], random.Random(seed))
     sights = np.zeros(1, SIGHT)
     look_from(changed, seat, sights)

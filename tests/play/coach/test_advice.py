@@ -3,7 +3,7 @@ import random
 import pytest
 
 from speed_play.coach.advice import GAMES_POOLED, advise
-from speed_play.coach.analysis import Chance
+from speed_play.storage.saved_games import Chance
 from tests.play.coach import trials
 from tests.play.coach.people import Person, long_tailed
 

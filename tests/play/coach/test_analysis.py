@@ -1,7 +1,8 @@
 from speed_env.replay import Contestant, Deal, Replay, Throw
 from speed_env.rules import PRESETS
 from speed_env.table import Move
-from speed_play.coach.analysis import Chance, Play, analyse
+from speed_play.coach.analysis import Play, analyse
+from speed_play.storage.saved_games import Chance
 from tests.games import A, J, K, deck_of
 
 # The flip turns a 4 on the left and an ace on the right. Our 5 and king fit, and their 3 and 2.

@@ -2,8 +2,8 @@ from statistics import median
 
 import pytest
 
+from speed_play.coach.coach import next_speeds
 from speed_play.coach.even_match import Rounds, next_speed
-from speed_play.coach.lesson import next_speeds
 from speed_play.storage.settings import EVEN_FASTEST_MS, EVEN_SLOWEST_MS
 from tests.play.coach import trials
 from tests.play.coach.people import Person, long_tailed, new_game, play
@@ -40,16 +40,16 @@ def test_a_small_but_lasting_imbalance_is_corrected_in_the_end():
 
 def test_old_results_do_not_hold_back_someone_who_has_got_faster():
     now = trials.saved_games(Person(long_tailed(600)), "normal", 30)
-    records, kept = zip(*now, strict=True)
+    records, saved = zip(*now, strict=True)
     even_ms = {"quick": 1_200}
-    modelled = next_speeds(records, kept, even_ms)["quick"]
+    modelled = next_speeds(records, saved, even_ms)["quick"]
     then = records[0]._replace(
         opponent="even",
         opponent_ms=2 * modelled,
         reaction_ms=2 * median(each.reaction_ms for each in records),
     )
     old = [then._replace(rounds_won=1, rounds_lost=0), then._replace(rounds_won=0, rounds_lost=1)] * 50
-    assert next_speeds([*old, *records], kept, even_ms)["quick"] == pytest.approx(modelled, rel=0.02)
+    assert next_speeds([*old, *records], saved, even_ms)["quick"] == pytest.approx(modelled, rel=0.02)
 
 
 def test_someone_who_played_no_card_gets_a_slower_opponent_within_limits():

@@ -5,8 +5,8 @@ import pytest
 from speed_agents import evaluate
 from speed_env.reflexes import Reflexes
 from speed_env.rules import PRESETS
-from speed_play.coach.analysis import Chance
 from speed_play.coach.fit import GAMES_FITTED, fit_me
+from speed_play.storage.saved_games import Chance
 from tests.play.coach import trials
 from tests.play.coach.people import Person, long_tailed
 

@@ -1,33 +1,41 @@
 """Runs of games by simulated people, shared by the tests and by benchmarks/coach.py."""
 
+from collections import namedtuple
+
 from speed_agents.evaluation import evaluate
 from speed_agents.players import load
-from speed_play.coach.lesson import next_speeds
+from speed_play.coach.coach import next_speeds
 from speed_play.storage.opponents import EVEN, Opponent
-from speed_play.storage.saved_games import chances_of, keepsakes
+from speed_play.storage.saved_games import chances_of
 from speed_play.storage.settings import EVEN_FIRST_MS
 from tests.play.coach.people import new_game, play
 
+Stored = namedtuple("Stored", "record saved")
+
 
 def saved_games(person, opponent, count, run=0, rules="quick"):
-    """The record and the kept game of each of `count` games. Runs share no seed."""
+    """The record and the saved game of each of `count` games. Runs share no seed."""
     seeds = range(run * 10_000, run * 10_000 + count)
-    return [keepsakes(play(person, new_game(opponent, seed, rules), seed)) for seed in seeds]
+    return [
+        Stored(*reversed(play(person, new_game(opponent, seed, rules), seed).to_store())) for seed in seeds
+    ]
 
 
 def chances(person, opponent, count, run=0, rules="quick"):
-    return chances_of(kept for _, kept in saved_games(person, opponent, count, run, rules))
+    return chances_of(saved for _, saved in saved_games(person, opponent, count, run, rules))
 
 
 def even_speeds(person, count, run=0, rules="quick"):
     """The level's speed after each of a new player's first games against it."""
-    records, kept, speeds = [], [], []
+    records, saved, speeds = [], [], []
     even_ms = dict.fromkeys(("quick", "classic"), EVEN_FIRST_MS)
     for seed in range(run * 10_000, run * 10_000 + count):
-        game = keepsakes(play(person, new_game(Opponent(EVEN, even_ms=even_ms), seed, rules), seed))
+        game = Stored(
+            *reversed(play(person, new_game(Opponent(EVEN, even_ms=even_ms), seed, rules), seed).to_store())
+        )
         records.append(game.record)
-        kept.append(game.kept)
-        even_ms = next_speeds(records, kept, even_ms)
+        saved.append(game.saved)
+        even_ms = next_speeds(records, saved, even_ms)
         speeds.append(even_ms[rules])
     return speeds
 

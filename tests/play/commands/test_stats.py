@@ -86,7 +86,7 @@ def test_records_of_a_newer_version_are_an_error(capsys):
     with closing(sqlite3.connect(data_folder() / FILE_NAME)) as connection:
         connection.execute("PRAGMA user_version = 99")
     assert main(["stats"]) == 2
-    assert "newer version" in capsys.readouterr().err
+    assert "is newer than this release" in capsys.readouterr().err
 
 
 def test_a_trend_follows_the_last_ten_games_and_skips_those_without_a_reaction():

@@ -10,7 +10,7 @@ import pytest
 
 from speed_env.support.files import data_folder
 from speed_play.storage import database
-from speed_play.storage.database import FILE_NAME, SCHEMA_VERSION
+from speed_play.storage.database import FILE_NAME, FORMAT
 from speed_play.storage.records import GameRecord, Records
 from speed_play.storage.settings import Settings
 from tests import SAMPLES
@@ -118,10 +118,10 @@ def test_a_damaged_file_is_set_aside_and_never_overwritten(path, damage):
 
 
 def test_a_file_of_a_newer_version_is_left_alone_and_the_game_plays(launch, path):
-    run_sql(path, f"CREATE TABLE future (x); PRAGMA user_version = {SCHEMA_VERSION + 1}")
+    run_sql(path, f"CREATE TABLE future (x); PRAGMA user_version = {FORMAT.version + 1}")
     before = path.read_bytes()
     game = launch(decks.SURE_WIN, rules="quick")
-    assert game.says("newer version of Speed")
+    assert game.says("is newer than this release")
     game.run_out_the_stock()
     assert game.says("You win!")
     game.close()

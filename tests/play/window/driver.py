@@ -184,7 +184,7 @@ class Driver:
 
     @property
     def layout(self):
-        return self.table_screen.layout
+        return self.table_screen.area.layout
 
     def card(self, slot, seat=0):
         return self.layout.hands[seat][slot].center

@@ -52,9 +52,9 @@ def history():
 
 
 def store(games):
-    kept = Records(data_folder(), pytest.fail)
+    saved = Records(data_folder(), pytest.fail)
     for game in games:
-        kept.add(*game)
+        saved.add(*game)
 
 
 def finish(driver, person=PERSON):
@@ -150,8 +150,8 @@ def test_a_game_left_unfinished_is_kept_once_a_card_has_been_played(launch):
     driver = launch(opponent="easy", rules="quick", seed=1)
     driver.wait_until(lambda: driver.table.seats[0].moves)
     driver.press("12345"[driver.table.seats[0].moves[0].slot], "n", "n")
-    (kept,) = driver.app.records.saved_games()
-    assert (kept.result, Replay.from_json(kept.replay).ending) == ("unfinished", "unfinished")
+    (saved,) = driver.app.records.saved_games()
+    assert (saved.result, Replay.from_json(saved.replay).ending) == ("unfinished", "unfinished")
     assert driver.app.records.games() == []
 
 
@@ -160,7 +160,7 @@ def test_old_replays_make_way_and_results_never_do(monkeypatch, history):
     store(history[:5])
     monkeypatch.setattr(records, "REPLAYS_KEPT", 500)
     stored = Records(data_folder(), pytest.fail)
-    assert stored.saved_games() == [game.kept for game in history[2:5]]
+    assert stored.saved_games() == [game.saved for game in history[2:5]]
     assert stored.games() == [game.record for game in history[:5]]
 
 
@@ -172,7 +172,7 @@ def test_an_old_game_is_reviewed_from_the_records_with_the_advice_of_its_day(lau
     assert driver.says("Recent win rate")
     assert f"{sum(game.record.result == 'won' for game in history[-10:]) / 10:.0%}" in driver.words
     driver.press("right", "up", "up", "enter")
-    assert driver.screen.review.replay.to_json() == history[0].kept.replay
+    assert driver.screen.review.replay.to_json() == history[0].saved.replay
     assert driver.says("too few plays")
 
 
@@ -225,8 +225,8 @@ def test_even_match_plays_as_a_scripted_bot_which_sees_no_hidden_card():
 
 
 def test_the_window_lives_while_the_coach_thinks_and_the_next_game_waits_for_it(launch, monkeypatch):
-    may_go_on, learn = threading.Event(), coach.learn
-    monkeypatch.setattr(coach, "learn", lambda *args: may_go_on.wait(30) and learn(*args))
+    may_go_on, learn = threading.Event(), coach.next_speeds
+    monkeypatch.setattr(coach, "next_speeds", lambda *args: may_go_on.wait(30) and learn(*args))
     driver = launch(opponent="even", rules="quick", seed=1)
     play(Person(long_tailed(500)), driver.game, 1)
     driver.frame()

@@ -52,7 +52,7 @@ def test_a_flick_picks_the_pile_that_fits_but_the_same_drag_done_slowly_plays_no
 def test_a_dragged_card_follows_the_pointer_in_the_same_frame(launch):
     game = launch(decks.ONE_EACH, rules="quick")
     game.frame(mouse("down", game.card(2)), mouse("move", (60, 300)))
-    carried = game.layout.hands[0][2].move_to(center=game.table_screen._hands.held(game.layout)[0, 2])
+    carried = game.layout.hands[0][2].move_to(center=game.table_screen.area.hands.held(game.layout)[0, 2])
     assert carried.collidepoint(60, 300)
     assert game.shows_face(game.table.seats[0].hand[2], carried)
 

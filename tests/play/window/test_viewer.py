@@ -14,9 +14,9 @@ from speed_env.painter.theme import BLUE
 from speed_env.replay import Replay
 from speed_play import cli
 from speed_play.window.app import App
+from speed_play.window.footage import Footage
 from speed_play.window.screens import viewer
 from speed_play.window.screens.viewer import ViewerScreen
-from speed_play.window.viewer.footage import Footage
 from tests.play.window import decks
 from tests.play.window.driver import key
 

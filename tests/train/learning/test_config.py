@@ -69,7 +69,7 @@ def test_the_stored_configs_still_read():
         ("games = 101", "try 102"),
         ("[house_rules]\nwarp = false", "did you mean 'wrap'"),
         ("[house_rules]\nrounds_to_win = 2", "single rounds"),
-        ("version = 2", "reads version 1"),
+        ("version = 2", "version 2 is newer"),
         ("steps = ", "not valid TOML"),
         ("seed = 1\nsteps =\xa01", r"'steps =\xa01'"),
         (r'out = "C:\Users\me"', "Windows path in single quotes"),

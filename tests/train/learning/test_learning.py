@@ -6,7 +6,6 @@ from speed_agents.driver.batch import Driver
 from speed_agents.policies.scripted import SCRIPTED
 from speed_env import InputError, Rules
 from speed_env.encodings import ENCODINGS
-from speed_env.engine import sight
 from speed_train.learning import symmetry
 from speed_train.learning.trainer import Purpose, Trainer
 from tests.train.helpers import STAGE, plan
@@ -29,7 +28,7 @@ def sights():
     driver = Driver(200, Rules())
     for seat in (0, 1):
         driver.seat(driver.enrol(SCRIPTED["hard"]), seat)
-    driver.key_games(1, driver.all_rows)
+    driver.games.key(1, numbers=driver.all_rows)
     driver.start(until=6_000)
     return driver.question(driver.all_rows, 0).sights
 
@@ -76,7 +75,7 @@ def test_a_few_seconds_of_training_beat_hard_at_equal_reflexes(trained):
 def test_the_score_of_a_match_does_not_move_a_policy_trained_on_single_rounds(trained, sights):
     observations, _ = RELATIVE.encode(sights)
     with_score = observations.copy()
-    with_score[:, sight.SCORE : sight.SCORE + 2] = 0.5
+    with_score[:, RELATIVE.parts["score"]] = 0.5
     scores = trained.latest().actor.scores
     assert np.array_equal(scores(with_score), scores(observations))
 

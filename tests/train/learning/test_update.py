@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import torch
 
-from speed_env.engine.sight import HALF_SCALE_MS, TOP_AGE
-from speed_env.engine.state import WAIT
+from speed_env.engine.encode import HALF_SCALE_MS, TOP_AGE
+from speed_env.table import WAIT
 from speed_train.learning.muon import Muon
 from speed_train.learning.trainer import Trainer
 from tests.train.helpers import plan

@@ -14,8 +14,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from speed_agents import evaluate, load
 from speed_agents.policies.policy_file import CHAMPION
+from speed_env.support.files import locked
 from speed_train.learning.trainer import Trainer
-from speed_train.runs.folders import locked
 from tests import ROOT, SAMPLES
 from tests.train.helpers import STAGE, contents, refusal, speed, tiny
 
@@ -145,7 +145,7 @@ def test_a_run_is_replaced_only_when_asked_and_the_users_own_files_stay(run, cap
     )
     assert "finds no device" in refusal(capsys, "train", "--out", run, "--overwrite", "--device", "cuda:99")
     assert "gamma is 1.0, not 0.5" in refusal(capsys, "train", "--resume", run, "--gamma", 0.5)
-    with locked(run):
+    with locked(run, "training"):
         assert "another process" in refusal(capsys, "train", *tiny(), "--out", run, "--overwrite")
     assert contents(run) == before
     assert speed("train", *tiny(), "--out", run, "--overwrite") == 0
@@ -163,11 +163,11 @@ def test_a_folder_that_is_no_run_is_never_cleared(capsys):
 DAMAGE = {
     "cut off": lambda path: path.write_bytes(path.read_bytes()[:5_000]),
     "is missing": Path.unlink,
-    "is not a checkpoint": lambda path: shutil.copy(CHAMPION, path),
+    "not a checkpoint": lambda path: shutil.copy(CHAMPION, path),
     "seed is 2, not 1": lambda path: rewrite(
         path, config=path.with_name("config.toml").read_text().replace("seed = 1", "seed = 2")
     ),
-    "env version 1": lambda path: rewrite(path, env_version=1),
+    "env_version 1 is newer": lambda path: rewrite(path, env_version=1),
     "NaN": lambda path: rewrite(path, **{"exp_avg/value_net.bias": np.float32([np.nan])}),
     "no league/1/bias_0": lambda path: rewrite(path, **{"league/1/bias_0": None}),
     "steps must be": lambda path: rewrite(path, steps=-1),

@@ -7,6 +7,7 @@ from typing import Any
 
 from speed_agents.workers.executors import Workers, add_executor_arguments, open_workers
 from speed_env.errors import InputError
+from speed_env.support.files import locked
 from speed_env.support.progress import progress_bar
 from speed_env.support.shell import speed_command
 from speed_train.commands.options import (
@@ -21,7 +22,7 @@ from speed_train.commands.options import (
 from speed_train.extra import require_extra
 from speed_train.learning.config import LEAGUE, Config
 from speed_train.learning.plan import Plan
-from speed_train.runs.folders import last_unfinished, locked, new_folder, short_name
+from speed_train.runs.folders import last_unfinished, new_folder, short_name
 from speed_train.sweep.cells import Cell, CellJob, train_cell
 from speed_train.sweep.folder import PLOT, SWEEPS, Grid, Summary, SweepFolder
 
@@ -68,7 +69,7 @@ def run(args: argparse.Namespace) -> int:
     plan = _checked_plan(config, grid, is_remote=args.scheduler is not None)
     with open_workers(args.workers, args.scheduler) as workers:
         folder = folder or SweepFolder(new_folder(SWEEPS, short_name(config.opponent[0])))
-        with locked(folder.path):
+        with locked(folder.path, "training"):
             if is_new:
                 folder.check_free(args.overwrite)  # Again: another sweep may have come and gone meanwhile.
                 folder.begin(plan.config)
@@ -110,11 +111,11 @@ def _train_cells(folder: SweepFolder, plan: Plan, grid: Grid, workers: Workers) 
         f"Sweeping in {folder.path}: {len(cells) - len(rows)} of {len(cells)} cells to train", file=sys.stderr
     )
     jobs = (CellJob.of(cell, plan, workers.is_remote) for cell in cells if cell not in rows)
-    with progress_bar(len(rows) / len(cells)) as show:
+    with progress_bar(len(cells), len(rows)) as show:
         for job, trained in workers.run(train_cell, jobs):
             rows[job.cell] = folder.save_cell(job.cell, trained)
             folder.write_results(rows)
-            show(len(rows) / len(cells), f"{job.cell} wins {trained.result.win_rate:.1%}", True)
+            show(len(rows), f"{job.cell} wins {trained.result.win_rate:.1%}", True)
     return rows
 
 

@@ -5,6 +5,7 @@ import sys
 from typing import Any
 
 from speed_agents.evaluation import Evaluation
+from speed_env.support.files import locked
 from speed_env.support.shell import speed_command
 from speed_train.commands.options import (
     INTERRUPTED,
@@ -16,7 +17,7 @@ from speed_train.commands.options import (
 from speed_train.extra import require_extra
 from speed_train.learning.config import Config
 from speed_train.learning.plan import Plan
-from speed_train.runs.folders import last_unfinished, locked, new_folder, short_name
+from speed_train.runs.folders import last_unfinished, new_folder, short_name
 from speed_train.runs.run_folder import RESULT, RUNS, RunFolder
 
 
@@ -56,7 +57,7 @@ def train(
     trainer = Trainer(plan)
     prefix = "" if command == "train" else f"{command}-"
     folder = named or RunFolder(new_folder(RUNS, prefix + short_name(config.opponent[0])))
-    with locked(folder.path):
+    with locked(folder.path, "training"):
         if is_new:
             folder.check_free(args.overwrite)  # Again: another run may have come and gone meanwhile.
             folder.begin(plan.config)

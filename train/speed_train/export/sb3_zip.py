@@ -16,10 +16,11 @@ from torch import nn
 from speed_agents.driver.learners import LearnerBatch
 from speed_agents.policies.archives import read_members, unzip
 from speed_agents.policies.network import Layer, Network
-from speed_env.encodings import ENCODINGS, ENV_VERSION, Encoding
-from speed_env.errors import InputError, shown
-from speed_env.reflexes import Reflexes
+from speed_env.encodings import ENCODINGS, Encoding
+from speed_env.errors import InputError, errors_from, shown
+from speed_env.reflexes import Reflexes, without_me
 from speed_env.support.files import write_atomically
+from speed_env.support.formats import ENV_VERSION, check_version
 from speed_train.learning.actor_critic import actor_and_critic
 from speed_train.learning.config import Config
 from speed_train.learning.trainer import Candidate
@@ -92,20 +93,15 @@ def read_model(path: Path) -> SavedModel:
     for name in ("data", "policy.pth"):
         if name not in members:
             raise InputError(f"{path} is not a {_KIND}: it holds no {name!r}")
-    try:
+    with errors_from(f"cannot export {path}"):
         data = _settings(members["data"])
         family = _family(data)
-        if (version := data.get("speed_env_version", ENV_VERSION)) != ENV_VERSION:
-            raise InputError(
-                f"it was made for env version {shown(version)}, and this Speed has v{ENV_VERSION}"
-            )
+        check_version("its env version", data.get("speed_env_version", 0), 0, ENV_VERSION)
         encoding, activation = _encoding(data), _activation(data, family)
         network = Network(
             _layers(_tensors(members["policy.pth"]), family), encoding, activation, family.masked
         )
-        reflexes = Reflexes.parse(data["speed_reflexes"]) if "speed_reflexes" in data else None
-    except InputError as error:
-        raise InputError(f"cannot export {path}: {error}") from None
+        reflexes = Reflexes.parse(without_me(data["speed_reflexes"])) if "speed_reflexes" in data else None
     return SavedModel(network, reflexes, data.get("_last_original_obs") is not None)
 
 

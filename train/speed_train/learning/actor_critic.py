@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from speed_agents.policies.network import Layer
-from speed_env.engine import sight
+from speed_env.encodings import ENCODINGS
 from speed_train.learning import symmetry
 
 _RULED_OUT = -1e4
@@ -106,14 +106,14 @@ def actor_and_critic(policy: MaskableActorCriticPolicy) -> tuple[list[nn.Linear]
 def _scaling(size: int, is_relative: bool) -> tuple[Tensor, Tensor]:
     """Centres and scales that make one card in hand count as much as any flag."""
     centre, scale = torch.zeros(size), torch.ones(size)
-    cards_left = slice(sight.CARDS_LEFT, sight.CARDS_LEFT + 2)
-    centre[cards_left], scale[cards_left] = 0.5, 4
-    centre[sight.SIDE_SIZE], scale[sight.SIDE_SIZE] = 0.2, 3
+    parts = ENCODINGS["relative"].parts  # The common parts lie at the same places in both encodings.
+    centre[parts["cards_left"]], scale[parts["cards_left"]] = 0.5, 4
+    centre[parts["side_pile"]], scale[parts["side_pile"]] = 0.2, 3
     # Single rounds never show a score. Its untrained weights would disturb the later rounds of a match.
-    scale[sight.SCORE : sight.SCORE + 2] = 0
+    scale[parts["score"]] = 0
     if is_relative:
-        scale[sight.HAND_FROM_TOP : sight.UNSEEN_FROM_TOP] = 4
-        centre[sight.UNSEEN_FROM_TOP : sight.LACKED_FROM_TOP] = 0.45
+        scale[parts["hand_from_top"]] = 4
+        centre[parts["unseen_from_top"]] = 0.45
     return centre, scale
 
 

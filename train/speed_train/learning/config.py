@@ -14,20 +14,21 @@ from speed_agents.players import shipped
 from speed_agents.policies.network import MAX_LAYERS
 from speed_agents.policies.spelling import Spelling
 from speed_env.encodings import ENCODINGS
-from speed_env.errors import InputError, flag, number, one_of, shown, whole_number
-from speed_env.reflexes import Reflexes
+from speed_env.errors import InputError, errors_from, flag, number, one_of, shown, whole_number
+from speed_env.reflexes import Reflexes, without_me
 from speed_env.rules import PRESETS, Rules
 from speed_env.support.files import read_text
+from speed_env.support.formats import Format
 from speed_train.learning.symmetry import GROUP_SIZE
 
 LEAGUE = "league"
-CONFIG_VERSION = 1
+FORMAT = Format("speed-config", "config", 1)
 DEFAULT_STEPS = 10_000_000
 MAX_CONFIG_BYTES = 2**16
 MAX_ROLLOUT = 2**22
 MAX_WEIGHTS = 2**20
 MAX_LIST = 64
-MAX_SEED = 2**63 - 1  # The largest integer in TOML.
+MAX_RUN_SEED = 2**63 - 1  # The largest integer in TOML.
 
 Check = Callable[[str, Any], Any]
 """Takes a setting's name and value, and gives the value in its one stored form."""
@@ -127,7 +128,7 @@ class Config:
         None, int, _whole(1, 10**13), f"decisions to train for (default: {DEFAULT_STEPS:_})"
     )
     minutes: float | None = _setting(None, float, _real(0.001, 1e6), "train for this long instead")
-    seed: int | None = _setting(None, int, _whole(0, MAX_SEED), "(default: a random one)")
+    seed: int | None = _setting(None, int, _whole(0, MAX_RUN_SEED), "(default: a random one)")
     device: str = _setting("cpu", str, _device, "cpu, auto, cuda, cuda:N or mps")
     games: int = _setting(100_000, int, _games, "rounds in the final measurement")
 
@@ -217,7 +218,7 @@ class Config:
     def to_toml(self) -> str:
         import tomlkit  # It comes with the extra, which reading a config does not need.
 
-        return tomlkit.dumps({"version": CONFIG_VERSION, **self.settings()})
+        return tomlkit.dumps({"version": FORMAT.version, **self.settings()})
 
 
 KEYS = [field.name for field in dataclasses.fields(Config)]
@@ -232,12 +233,13 @@ def differences(run: Config, other: Config) -> str:
     )
 
 
-def read_settings(path: Path) -> dict[str, Any]:
+def read_settings(path: Path, is_stored: bool = False) -> dict[str, Any]:
     """The settings that a TOML file gives, checked one by one."""
-    return parse_settings(read_text(path, "config", MAX_CONFIG_BYTES), str(path))
+    return parse_settings(read_text(path, "config", MAX_CONFIG_BYTES), str(path), is_stored)
 
 
-def parse_settings(text: str, source: str) -> dict[str, Any]:
+def parse_settings(text: str, source: str, is_stored: bool = False) -> dict[str, Any]:
+    """`is_stored` marks the config that a run keeps of itself, in which reflexes are numbers."""
     if not text.strip():
         raise InputError(f"{source} is empty")
     text = re.sub(r"\r+\n?", "\n", text)
@@ -245,14 +247,11 @@ def parse_settings(text: str, source: str) -> dict[str, Any]:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{source} is not valid TOML: {error}{_culprit(text, str(error))}") from None
-    try:
-        if (version := table.pop("version", CONFIG_VERSION)) != CONFIG_VERSION:
-            raise InputError(
-                f"its version is {shown(version)}, and this Speed reads version {CONFIG_VERSION}"
-            )
+    with errors_from(source):
+        FORMAT.upgrade(table, table.pop("version", FORMAT.version))
+        for key in ("opponent", "reflexes", "league_reflexes") if is_stored else ():
+            _several(lambda _, spelling: without_me(spelling))(key, table.get(key))
         return checked(table)
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
 
 
 def _culprit(text: str, message: str) -> str:

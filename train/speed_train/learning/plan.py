@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from speed_agents.players import load
 from speed_agents.policy import Player
-from speed_env.engine.setup import check_hold_limit, check_seed
-from speed_env.reflexes import NAMED, Reflexes
+from speed_env.errors import check_seed
+from speed_env.reflexes import NAMED, Reflexes, check_hold_limit
 from speed_train.learning.config import DEFAULT_STEPS, LEAGUE, Config
 
 

@@ -11,10 +11,10 @@ from stable_baselines3.common.logger import Logger
 from torch import Tensor
 
 from speed_agents.driver.learners import LearnerBatch
-from speed_env.engine.sight import TOP_AGE
-from speed_env.engine.state import WAIT
+from speed_env.encodings import ENCODINGS
 from speed_env.errors import InputError
 from speed_env.support.arrays import Array
+from speed_env.table import WAIT
 from speed_train.learning.actor_critic import ActorCritic
 from speed_train.learning.config import Config
 from speed_train.learning.muon import Muon
@@ -126,7 +126,7 @@ def _impatience(observations: Array) -> Array:
 
     A short wait for the opponent's card can pay. A long one only stalls the game until the hold limit.
     """
-    squashed_age = np.minimum(observations[:, TOP_AGE], observations[:, TOP_AGE + 1])
+    squashed_age = np.minimum(*observations[:, ENCODINGS["relative"].parts["top_age"]].T)
     return np.asarray(1 / (1 - squashed_age))
 
 

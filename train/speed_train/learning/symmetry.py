@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from speed_env.engine import sight
-from speed_env.engine.state import RANKS
+from speed_env.encodings import ENCODINGS
 from speed_env.support.arrays import Array
+from speed_env.table import RANK_NAMES
 
 GROUP_SIZE = 4
-_RANK_BLOCKS = (sight.HAND_FROM_TOP, sight.UNSEEN_FROM_TOP, sight.LACKED_FROM_TOP)
-_PILE_PAIRS = (sight.FLIGHT_PILE, sight.MY_TOP, sight.OPPONENTS_TOP, sight.TOP_AGE)
-_BACKWARD = -np.arange(RANKS) % RANKS
+_RELATIVE = ENCODINGS["relative"]
+_RANKS = len(RANK_NAMES)
+_BACKWARD = -np.arange(_RANKS) % _RANKS
 
 
 @dataclass(frozen=True)
@@ -27,14 +27,13 @@ class Reordering:
 
 
 def of_observations() -> Reordering:
-    mirrored, swapped = np.arange(sight.RELATIVE_SIZE), np.arange(sight.RELATIVE_SIZE)
-    for first in _PILE_PAIRS:
-        swapped[first : first + 2] = first + 1, first
-    for block in _RANK_BLOCKS:
-        both_piles = slice(block, block + 2 * RANKS)
-        mirrored[both_piles] = block + np.concatenate([_BACKWARD, RANKS + _BACKWARD])
-        swapped[both_piles] = np.roll(swapped[both_piles], RANKS)
-    mirrored[sight.GAP :] = swapped[sight.GAP :] = sight.GAP + _BACKWARD
+    mirrored, swapped, parts = np.arange(_RELATIVE.size), np.arange(_RELATIVE.size), _RELATIVE.parts
+    for name in ("flight_pile", "my_top", "opponents_top", "top_age"):
+        swapped[parts[name]] = np.roll(swapped[parts[name]], 1)
+    for name in ("hand_from_top", "unseen_from_top", "lacked_from_top"):
+        mirrored[parts[name]] = parts[name].start + np.concatenate([_BACKWARD, _RANKS + _BACKWARD])
+        swapped[parts[name]] = np.roll(swapped[parts[name]], _RANKS)
+    mirrored[parts["gap"]] = swapped[parts["gap"]] = parts["gap"].start + _BACKWARD
     return Reordering(mirrored, swapped)
 
 

@@ -9,14 +9,14 @@ import torch
 
 from speed_agents.policies.archives import read_arrays, scalar, write_arrays
 from speed_agents.policies.network import Layer, Network
-from speed_agents.policies.policy_file import arrays_of_layers, check_header
-from speed_env.encodings import ENV_VERSION
-from speed_env.errors import InputError, number, whole_number
+from speed_agents.policies.policy_file import arrays_of_layers
+from speed_env.errors import InputError, errors_from, number, whole_number
 from speed_env.support.arrays import Array
+from speed_env.support.formats import Format
 from speed_train.learning.config import Config, differences, parse_settings
 from speed_train.learning.trainer import Candidate, Point, Trainer
 
-FORMAT, FORMAT_VERSION = "speed-checkpoint", 1
+FORMAT = Format("speed-checkpoint", "checkpoint", 1, version_key="format_version")
 MAX_BYTES = 512 * 2**20
 _MOMENTS = ("exp_avg", "exp_avg_sq")
 _MOST = 2**62
@@ -25,9 +25,7 @@ _MOST = 2**62
 def save_checkpoint(path: Path, trainer: Trainer) -> None:
     policy, opponents = trainer.model.policy, trainer.opponents
     arrays: dict[str, Any] = {
-        "format": FORMAT,
-        "format_version": FORMAT_VERSION,
-        "env_version": ENV_VERSION,
+        **FORMAT.header,
         "config": trainer.config.to_toml(),
         "stages": trainer.stages,
         "steps": trainer.steps,
@@ -53,16 +51,16 @@ def save_checkpoint(path: Path, trainer: Trainer) -> None:
 def load_checkpoint(path: Path, trainer: Trainer) -> None:
     """Bring a new trainer to where the checkpoint was made."""
     arrays = read_arrays(path, "checkpoint", MAX_BYTES)
-    check_header(arrays, path, "checkpoint", FORMAT, FORMAT_VERSION)
-    try:
-        made_with = Config().changed(parse_settings(str(scalar(arrays, "config")), "its config"))
+    with errors_from(f"cannot go on from the checkpoint {path}"):
+        FORMAT.read(arrays, scalar)
+        made_with = Config().changed(
+            parse_settings(str(scalar(arrays, "config")), "its config", is_stored=True)
+        )
         if changes := differences(made_with, trainer.config):
             raise InputError(f"it was made with other settings: {changes}")
         _restore_progress(arrays, trainer)
         _restore_model(arrays, trainer)
         _restore_league(arrays, trainer)
-    except InputError as error:
-        raise InputError(f"cannot go on from the checkpoint {path}: {error}") from None
 
 
 def _restore_progress(arrays: Mapping[str, Array], trainer: Trainer) -> None:

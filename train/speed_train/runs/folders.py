@@ -5,32 +5,27 @@ import itertools
 import platform
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import filelock
-
 from speed_agents.policies.spelling import Spelling
-from speed_env.encodings import ENV_VERSION
-from speed_env.errors import InputError
+from speed_env.errors import InputError, errors_from
 from speed_env.support.files import read_text, write_atomically, write_json
-from speed_env.support.formats import parse_json
+from speed_env.support.formats import Format, parse_json
 from speed_train.learning.config import Config, differences, read_settings
 
-FOLDER_VERSION = 1
 MAX_JSON_BYTES = 2**20
 _PACKAGES = ("speed-card-game", "stable-baselines3", "sb3-contrib", "torch", "numpy", "numba", "gymnasium")
 
 
 class TrainingFolder:
-    kind: str
-    """What it holds, as the user would say it."""
+    format: Format
 
     def __init__(self, path: Path, made: list[Path]) -> None:
         """`made` lists what the work writes, in the order in which `begin` clears it."""
-        self.path = path
+        self.path, self.kind = path, self.format.kind
         self.config = path / "config.toml"
         self.versions = path / "versions.json"
         self._files = [*made, self.config, self.versions]
@@ -38,7 +33,7 @@ class TrainingFolder:
     def is_in_use(self) -> bool:
         """The versions are written first and cleared last, so they mark the folder as ours."""
         try:
-            return read_json(self.versions).get("format") == f"speed-{self.kind}"
+            return read_json(self.versions).get("format") == self.format.name
         except InputError:
             return False
 
@@ -70,7 +65,7 @@ class TrainingFolder:
                 shutil.rmtree(file)
             else:
                 file.unlink(missing_ok=True)
-        write_json(self.versions, {"format": f"speed-{self.kind}", **_versions()})
+        write_json(self.versions, self.format.header | _versions())
         write_atomically(self.config, config.to_toml().encode())
 
     def resumed_config(self, settings: Mapping[str, Any]) -> Config:
@@ -78,10 +73,9 @@ class TrainingFolder:
         if not self.is_in_use():
             raise InputError(f"there is no {self.kind} to resume in {self.path}")
         versions = read_json(self.versions)
-        for name, ours in (("format_version", FOLDER_VERSION), ("env_version", ENV_VERSION)):
-            if versions.get(name) != ours:
-                raise InputError(f"{self.versions} has another {name} than this Speed, whose own is {ours}")
-        own = Config().changed(read_settings(self.config))
+        with errors_from(self.versions):
+            self.format.read(versions)
+        own = Config().changed(read_settings(self.config, is_stored=True))
         if own.seed is None or own.reflexes is None:
             raise InputError(
                 f"{self.config} has lost its seed or its reflexes, so this {self.kind} cannot go on"
@@ -113,24 +107,10 @@ def last_unfinished(home: Path, sign_of_the_end: str) -> Path:
     return max(unfinished, key=lambda folder: folder.stat().st_mtime)
 
 
-@contextlib.contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Make the folder and keep it to this process. The system frees the lock however the process ends."""
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        held = filelock.FileLock(folder / ".lock").acquire(blocking=False)
-    except filelock.Timeout:
-        raise InputError(f"another process is training in {folder}") from None
-    with held:
-        yield
-
-
 def read_json(path: Path) -> dict[str, Any]:
     text = read_text(path, "JSON file", MAX_JSON_BYTES)
-    try:
+    with errors_from(path):
         content = parse_json(text)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     if not isinstance(content, dict):
         raise InputError(f"{path} is damaged: it holds no JSON object")
     return content
@@ -138,8 +118,6 @@ def read_json(path: Path) -> dict[str, Any]:
 
 def _versions() -> dict[str, object]:
     return {
-        "format_version": FOLDER_VERSION,
-        "env_version": ENV_VERSION,
         "python": platform.python_version(),
         "platform": platform.platform(),
         **{name: version(name) for name in _PACKAGES},

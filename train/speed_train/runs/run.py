@@ -45,7 +45,7 @@ def _train(folder: RunFolder, trainer: Trainer) -> bool:
     folder.policies.mkdir(exist_ok=True)
     with (
         _patient_ctrl_c() as stop,
-        progress_bar(trainer.progress) as show,
+        progress_bar(1, trainer.progress) as show,
         SummaryWriter(folder.tensorboard) as log,
     ):
         while trainer.progress < 1 and not stop.is_set():

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from speed_env.errors import InputError
+from speed_env.support.formats import Format
 from speed_train.learning.config import Config
 from speed_train.runs.folders import TrainingFolder
 
@@ -13,7 +14,7 @@ RESULT = "result.json"
 
 
 class RunFolder(TrainingFolder):
-    kind = "run"
+    format = Format("speed-run", "run", 1, version_key="format_version")
 
     def __init__(self, path: Path) -> None:
         self.result = path / RESULT

@@ -12,7 +12,7 @@ from speed_agents.players import load
 from speed_agents.policies.network import Network
 from speed_agents.policies.spelling import Spelling
 from speed_agents.policy import Player
-from speed_env.reflexes import Reflexes
+from speed_env.reflexes import scaled
 from speed_train.extra import require_extra
 from speed_train.learning.config import Config
 from speed_train.learning.plan import Plan
@@ -27,11 +27,7 @@ class Cell(NamedTuple):
 
     def plan(self, sweep: Plan) -> Plan:
         """The chain keeps its proportion to the reaction, so one delay gives the sweep's own reflexes."""
-        reflexes = sweep.reflexes
-        chain_ms = reflexes.chain_ms
-        if chain_ms is not None and reflexes.reaction_ms:
-            chain_ms = round(chain_ms * self.delay_ms / reflexes.reaction_ms, 3)
-        reflexes = Reflexes(self.delay_ms, chain_ms, reflexes.jitter, reflexes.spread)
+        reflexes = scaled(sweep.reflexes, self.delay_ms, digits=3)
         return Plan.of(sweep.config.changed({"reflexes": str(reflexes), "seed": self.seed}), sweep.opponents)
 
 

@@ -9,10 +9,11 @@ import numpy as np
 
 from speed_agents.policies.policy_file import save_policy
 from speed_agents.policy import Player
-from speed_env.errors import InputError, number, whole_number
+from speed_env.errors import InputError, errors_from, number, whole_number
 from speed_env.rules import MAX_TIME_MS
 from speed_env.support.files import write_json
-from speed_train.learning.config import MAX_SEED
+from speed_env.support.formats import Format
+from speed_train.learning.config import MAX_RUN_SEED
 from speed_train.runs.csv_files import write_csv
 from speed_train.runs.folders import TrainingFolder, read_json
 from speed_train.sweep.cells import Cell, CellResult
@@ -36,7 +37,7 @@ class Grid(NamedTuple):
             raise InputError("a sweep needs delays and seeds, as in --delays 150 250 400 --seeds 1 2 3")
         grid = cls(
             sorted({whole_number("a delay in ms", delay, 0, MAX_TIME_MS) for delay in delays}),
-            sorted({whole_number("a seed", seed, 0, MAX_SEED) for seed in seeds}),
+            sorted({whole_number("a seed", seed, 0, MAX_RUN_SEED) for seed in seeds}),
         )
         if (cells := len(grid.delays) * len(grid.seeds)) > MAX_CELLS:
             raise InputError(f"this sweep has {cells:,} cells, and the limit is {MAX_CELLS:,}")
@@ -69,7 +70,7 @@ class Summary(NamedTuple):
 
 
 class SweepFolder(TrainingFolder):
-    kind = "sweep"
+    format = Format("speed-sweep", "sweep", 1, version_key="format_version")
 
     def __init__(self, path: Path) -> None:
         self.plot = path / PLOT
@@ -81,10 +82,8 @@ class SweepFolder(TrainingFolder):
 
     def read_grid(self) -> Grid:
         stored = read_json(self.grid)
-        try:
+        with errors_from(f"{self.grid} is damaged"):
             return Grid.of(stored.get("delays"), stored.get("seeds"))
-        except InputError as error:
-            raise InputError(f"{self.grid} is damaged: {error}") from None
 
     def write_grid(self, grid: Grid) -> None:
         write_json(self.grid, grid._asdict())

@@ -6,7 +6,7 @@ from importlib import resources
 import jinja2
 
 from speed_agents.tournament.report import wording
-from speed_agents.tournament.results import Document
+from speed_env.support.formats import Document
 from speed_env.support.text import printable
 
 _LOSS, _EVEN, _WIN = (230, 138, 62), (247, 247, 247), (86, 156, 214)  # Apart for colour-blind eyes too.

@@ -1,6 +1,6 @@
 """The results as CSV files that open safely in a spreadsheet."""
 
-from speed_agents.tournament.results import Document
+from speed_env.support.formats import Document
 from speed_env.support.spreadsheets import csv_bytes
 
 _PAIRING_COLUMNS = (

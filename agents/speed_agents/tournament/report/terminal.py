@@ -1,18 +1,16 @@
-"""Progress and results in a terminal. Users' text goes in as `Text`, so it is never read as markup."""
+"""Results in a terminal. Users' text goes in as `Text`, so it is never read as markup."""
 
-import contextlib
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
 
 from speed_agents.tournament.report import wording
-from speed_agents.tournament.results import Document
+from speed_env.support.formats import Document
 from speed_env.support.text import printable
 
 MAX_CROSS_TABLE = 12
@@ -23,25 +21,6 @@ _CELL_WIDTH = 13
 def tell(message: str) -> None:
     """A line for the user that is no part of the results."""
     print(printable(message), file=sys.stderr)
-
-
-@contextlib.contextmanager
-def progress_bar(unit: str, total: int | None, done: int = 0) -> Iterator[Callable[[int], None]]:
-    """Gives a function that takes how many are done. The bar is on standard error, if that is a terminal."""
-    console = Console(stderr=True)
-    counter = TextColumn("{task.completed:,}" + (f" of {total:,} " if total else " ") + unit)
-    columns = (BarColumn(), TaskProgressColumn(), counter, TimeRemainingColumn())
-    bar = Progress(
-        *columns,
-        console=console,
-        transient=True,
-        redirect_stdout=False,
-        refresh_per_second=4,
-        disable=not console.is_terminal,
-    )
-    task = bar.add_task("", total=total, completed=done)
-    with contextlib.nullcontext() if bar.disable else bar:
-        yield lambda count: bar.update(task, completed=count)
 
 
 def print_results(results: Document) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from speed_agents.tournament.results import Document
+from speed_env.support.formats import Document
 
 MISSING = "–"
 STYLE_COLUMNS = ("reaction", "in a chain", "chain length", "races lost", "forced plays")

@@ -12,12 +12,13 @@ from speed_env.painter.theme import BLACK, DISPLAY, GOLD, LABEL, NIGHT, TEXT, fa
 from speed_env.rules import PRESETS
 from speed_play.storage.opponents import EVEN, LEVELS, Opponent, speed_text
 from speed_play.window.app import App
+from speed_play.window.screens.base import AppScreen
 from speed_play.window.screens.help import HelpScreen
 from speed_play.window.screens.opponents import OpponentsScreen
 from speed_play.window.screens.records import RecordsScreen
 from speed_play.window.screens.settings import SettingsScreen
-from speed_play.window.screens.table import TableScreen, start_game
-from speed_play.window.ui.screen import Screen
+from speed_play.window.screens.table import TableScreen
+from speed_play.window.table.game import GameOptions
 from speed_play.window.ui.widgets import Column, Option, Tool, Ui, split
 
 _FAN = (22, 10, 37, 51, 26)  # A run that turns the corner: ten, jack, queen, king, ace.
@@ -26,7 +27,16 @@ _PANEL = (400, 492)
 _RULE_SETS = (Option("quick", "Quick", "One round"), Option("classic", "Classic", "Best of three"))
 
 
-class MenuScreen(Screen):
+def start_game(app: App, two_players: bool = False, seed: int | None = None) -> None:
+    """Deal a new game on the present settings, in place of any that is open."""
+    if len(app.screens) > 1:
+        app.close(app.screens[1])
+    opponent, again = None if two_players else app.opponent, functools.partial(start_game, app, two_players)
+    options = GameOptions(app.settings.rules, app.settings.house_rules(), opponent, seed)
+    app.open(TableScreen(app, options, again, lambda table: app.open(MenuScreen(app, table))))
+
+
+class MenuScreen(AppScreen):
     def __init__(self, app: App, table: TableScreen | None = None) -> None:
         super().__init__(app)
         self._table = table

@@ -8,8 +8,8 @@ from pygame import Rect
 
 from speed_env.errors import InputError
 from speed_env.painter.theme import CAPTION, GOLD, HEADING, LABEL, MUTED, SMALL, TEXT, faded
-from speed_env.reflexes import ME
-from speed_env.support.saved_reflexes import fit_so_far, more_games
+from speed_env.reflexes import ME, fit_so_far
+from speed_env.support.saved_reflexes import more_games
 from speed_play.storage.opponents import (
     CHAMPION,
     EVEN,
@@ -22,8 +22,8 @@ from speed_play.storage.opponents import (
 )
 from speed_play.storage.settings import FASTEST_MS, REACTION_STEP_MS, SLOWEST_MS
 from speed_play.window.app import App
+from speed_play.window.screens.base import Page
 from speed_play.window.ui.controls import Control
-from speed_play.window.ui.screen import Page
 from speed_play.window.ui.widgets import Column, Ui
 
 _SPAN = math.log(SLOWEST_MS / FASTEST_MS)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from speed_env.errors import InputError
 from speed_env.painter.theme import BLUE, BODY, CAPTION, GOLD, HEADING, MUTED, SMALL, TEXT, faded
-from speed_env.support.saved_reflexes import fit_so_far, more_games
+from speed_env.reflexes import fit_so_far
+from speed_env.support.saved_reflexes import more_games
 from speed_play.coach import progress
 from speed_play.coach.wording import duration
 from speed_play.storage.records import GameRecord

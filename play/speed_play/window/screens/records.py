@@ -1,10 +1,10 @@
-"""Games played and won and best times, with tabs for progress and for the kept games."""
+"""Games played and won and best times, with tabs for progress and for the saved games."""
 
 import functools
 
 from pygame import Rect
 
-from speed_agents.policies.spelling import split_spelling
+from speed_agents.policy import split_spelling
 from speed_env.painter.scorebar import clock_text
 from speed_env.painter.theme import (
     BODY,
@@ -24,9 +24,9 @@ from speed_env.rules import PRESETS
 from speed_play.storage.opponents import EVEN, LEVELS, Opponent, level_bot, short_name, speed_text
 from speed_play.storage.records import Standing, standings
 from speed_play.window.app import App
+from speed_play.window.screens.base import Page
 from speed_play.window.screens.progress import Progress
 from speed_play.window.screens.saved_games import SavedGames
-from speed_play.window.ui.screen import Page
 from speed_play.window.ui.widgets import Column, Option, Ui, split
 
 _TABS = (Option("results", "Results"), Option("progress", "Progress"), Option("games", "Games"))

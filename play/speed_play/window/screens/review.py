@@ -24,13 +24,14 @@ from speed_env.painter.theme import (
 )
 from speed_play.coach import wording
 from speed_play.coach.review import KINDS_OF_PLAY, Review, Side, review_of
-from speed_play.storage.records import SavedGame
+from speed_play.storage.saved_games import SavedGame
 from speed_play.window.app import App
+from speed_play.window.footage import Footage
+from speed_play.window.screens.base import Page
 from speed_play.window.screens.viewer import ViewerScreen
 from speed_play.window.ui.chart import Axis, Chart, legend, round_step
 from speed_play.window.ui.controls import Control
 from speed_play.window.ui.input import Pointer
-from speed_play.window.ui.screen import Page
 from speed_play.window.ui.widgets import Column, Option, Ui, split
 from speed_play.window.warm_up import warm_up
 
@@ -52,7 +53,9 @@ class ReviewScreen(Page):
 
         def work_out() -> Review:
             warm_up()
-            return review_of(game, earlier)
+            review = review_of(game, earlier)
+            self._footage = Footage.of(review.replay)
+            return review
 
         app.work(work_out, self._show, self._give_up)
 
@@ -79,7 +82,7 @@ class ReviewScreen(Page):
 
     def _watch(self) -> None:
         if self.review:
-            self.app.open(ViewerScreen(self.app, self.review.footage))
+            self.app.open(ViewerScreen(self.app, self._footage))
 
     def _open_slip(self, place: int) -> None:
         assert self.review is not None
@@ -87,7 +90,7 @@ class ReviewScreen(Page):
         marks = [Mark(seat, slip.move.slot, None, wording.SLIP_LABELS[slip.kind], CORAL)]
         if choice:
             marks.append(Mark(seat, choice.slot, choice.pile, "Champion", BLUE))
-        footage = self.review.footage
+        footage = self._footage
         hand = footage.moments[footage.index_at(slip.at_ms)].table.seats[seat].hand
         caption = wording.slip_caption(slip, choice, hand)
         self.app.open(ViewerScreen(self.app, footage, slip.at_ms, marks, caption))
@@ -98,7 +101,7 @@ class ReviewScreen(Page):
         if self.review is None:
             return
         ui.button(watch, "Watch", self._watch, "play", name="Watch replay")
-        names = self.review.footage.names
+        names = self._footage.names
         left = title_row.left + ui.px(190)
         room = title_row.move_to(left=left, width=watch.left - left - ui.px(12))
         if len(self.review.sides) == 2:
@@ -143,7 +146,7 @@ class ReviewScreen(Page):
             column.paragraph("None: no chance got away, and no play was slow.", SMALL, MUTED)
 
     def _draw_race(self, ui: Ui, column: Column, review: Review, height: float) -> None:
-        seat, names, end_s = self._seat, review.footage.names, max(review.replay.end_ms / 1_000, 1)
+        seat, names, end_s = self._seat, self._footage.names, max(review.replay.end_ms / 1_000, 1)
         row = column.take(22, 2)
         ui.text("Cards left", row.midleft, CAPTION, MUTED)
         legend(ui, row, [(names[seat], GOLD, True), (names[1 - seat], BLUE, True), ("Costly", CORAL, False)])
@@ -156,7 +159,7 @@ class ReviewScreen(Page):
         chart.lines(_steps(review, 1 - seat), BLUE)
         chart.lines(_steps(review, seat), GOLD, is_filled=True)
         for place, slip in enumerate(self.side.analysis.slips):
-            table = review.footage.moments[review.footage.index_at(slip.at_ms)].table
+            table = self._footage.moments[self._footage.index_at(slip.at_ms)].table
             point = (slip.at_ms / 1_000, table.seats[seat].cards_left)
             reach = Rect(0, 0, ui.px(26), ui.px(26)).move_to(center=chart.at(point))
             opens = functools.partial(self._open_slip, place)

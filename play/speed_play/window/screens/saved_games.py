@@ -1,11 +1,12 @@
-"""The records screen's list of kept games, each of which opens its review."""
+"""The records screen's list of saved games, each of which opens its review."""
 
 import datetime
 import functools
 
 from speed_env.painter.theme import BODY, HEADING, LABEL, MUTED, SMALL, TEXT
 from speed_play.coach import wording
-from speed_play.storage.records import REPLAYS_KEPT, SavedGame
+from speed_play.storage.records import REPLAYS_KEPT
+from speed_play.storage.saved_games import SavedGame
 from speed_play.window.app import App
 from speed_play.window.screens.review import ReviewScreen
 from speed_play.window.ui.controls import Control

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from speed_env.painter.theme import MUTED, SMALL
 from speed_play.storage.settings import CHOICES, HOUSE_RULES, Settings
-from speed_play.window.ui.screen import Page
+from speed_play.window.screens.base import Page
 from speed_play.window.ui.widgets import Column, Option, Ui
 
 

@@ -1,101 +1,74 @@
-"""The table, as a person plays on it."""
+"""The screen of a game: its beginning and its end, pauses, shortcuts and buttons."""
 
 import dataclasses
 import functools
+from collections.abc import Callable
 
 from pygame import Rect
 
-from speed_env.painter import cards, scorebar
-from speed_env.painter.layout import Layout, lay_out
+from speed_env.painter.layout import lay_out
 from speed_env.painter.motion import Motion, ease_out
-from speed_env.painter.scene import Mark, Scene
-from speed_env.painter.table_painter import draw_table
-from speed_env.painter.theme import BODY, HEADING, MUTED, TEXT
-from speed_env.table import Move
-from speed_play.storage.opponents import Opponent, speed_text
-from speed_play.storage.records import SavedGame, Standing, standings
+from speed_play.storage.records import Standing, standings
+from speed_play.storage.saved_games import SavedGame
 from speed_play.window.app import App
+from speed_play.window.footage import Footage
+from speed_play.window.screens.base import AppScreen
 from speed_play.window.screens.help import HelpScreen
 from speed_play.window.screens.opponents import OpponentsScreen
 from speed_play.window.screens.review import ReviewScreen
 from speed_play.window.screens.viewer import ViewerScreen
-from speed_play.window.table.cues import Cues
 from speed_play.window.table.game import GameOptions, WindowGame
-from speed_play.window.table.hands import Hands, Intent
-from speed_play.window.table.hints import best_move
+from speed_play.window.table.play_area import PlayArea
 from speed_play.window.table.result import Result, draw_result, result_of
 from speed_play.window.table.toolbar import draw_bars
+from speed_play.window.table.waiting import draw_wait
+from speed_play.window.ui.controls import Action
 from speed_play.window.ui.input import Pointer
-from speed_play.window.ui.screen import Screen
-from speed_play.window.ui.widgets import Column, Tool, Ui
-from speed_play.window.viewer.footage import Footage
+from speed_play.window.ui.widgets import Tool, Ui
 from speed_play.window.warm_up import warm_up
 
-NUDGE_MS = 5_000
 _RESULT_SLIDES_MS = 220
 _LATE_TAP_MS = 350
 """A tap this soon after the last card was meant for the table, not for the button that now lies there."""
 _WAIT_IS_SHOWN_MS = 200
 
 
-def start_game(app: App, two_players: bool = False, seed: int | None = None) -> None:
-    """Deal a new game on the present settings, in place of any that is open."""
-    if len(app.screens) > 1:
-        app.close(app.screens[1])
-    options = GameOptions(
-        app.settings.rules, app.settings.house_rules(), None if two_players else app.opponent, seed
-    )
-    app.open(TableScreen(app, options))
-
-
-class TableScreen(Screen):
+class TableScreen(AppScreen):
     repeats_arrows = False
 
-    def __init__(self, app: App, options: GameOptions) -> None:
+    def __init__(
+        self, app: App, options: GameOptions, new_game: Action, open_menu: Callable[["TableScreen"], object]
+    ) -> None:
         super().__init__(app)
         self.options = options
-        self.game: WindowGame | None = None
-        """None while it is being made."""
+        self.area: PlayArea | None = None
+        """None while the game is being made."""
         self.is_paused = False
         self.motion = Motion()
-        self.layout: Layout | None = None
         self.result: Result | None = None
-        self._hands = Hands(options.people, lambda seat: self._game.view(seat), self._is_one_tap)
-        self._cues = Cues(options.people)
-        self._hints: dict[int, Move | None] = {}
-        self._nudged_ms: int | None = None
+        self._new_game, self._open_menu = new_game, functools.partial(open_menu, self)
         self._result_began_ms = 0.0
         self._is_changing_opponent = False
-        self._cards_drawn_ahead = 0
-        self._has_played = False
-        self._kept: SavedGame | None = None
+        self._saved: SavedGame | None = None
         app.work(self._make_game, self._begin, self._cannot_begin)
 
     @property
-    def _game(self) -> WindowGame:
-        assert self.game is not None
-        return self.game
+    def game(self) -> WindowGame | None:
+        return self.area.game if self.area else None
 
     @property
     def can_resume(self) -> bool:
-        return self.game is None or (self.game.table.phase != "over" and not self.game.match.failure)
+        return self.game is None or self.game.can_resume
 
     @property
     def _is_live(self) -> bool:
-        return (
-            self.game is not None
-            and self.game.is_running
-            and not (self.is_paused or self._is_changing_opponent)
-        )
+        return bool(self.game and self.game.is_running and not (self.is_paused or self._is_changing_opponent))
 
     @property
     def is_moving(self) -> bool:
         if self.game is None:
             return self.motion.now_ms < 2 * _WAIT_IS_SHOWN_MS
         return self._is_live or self.motion.is_moving
-
-    def _is_one_tap(self) -> bool:
-        return self.app.settings.is_one_tap(self.options.rule_set)
 
     # Beginning and ending
 
@@ -111,51 +84,48 @@ class TableScreen(Screen):
         if self not in self.app.screens:
             game.match.close()
             return
-        self.game, self.is_paused = game, not self.app.has_focus
+        self.area, self.is_paused = PlayArea(self.app, game, self.motion), not self.app.has_focus
 
     def _cannot_begin(self, why: str) -> None:
         self.app.notices.show(f"The game could not start. {why}")
         self.leave()
 
     def closed(self) -> None:
-        if self.game:
-            if self._kept is None and self._has_played:
-                self.app.coach.keep(self.game)
-            self.game.match.close()
+        if self.area:
+            if self._saved is None and self.area.has_played:
+                self.app.save_game(*self.area.game.to_store(), ())
+            self.area.game.match.close()
 
-    def _show_result(self, game: WindowGame) -> None:
-        record, before = game.record(), Standing()
-        earlier = self.app.records.games() if record else []
-        if record:
-            before = standings(earlier).get((record.rules, record.opponent), before)
+    def _show_result(self, area: PlayArea) -> None:
+        record, before = None, Standing()
         if not self.can_resume:
-            self._kept = self.app.coach.keep(game, earlier)
-        self.result, self._result_began_ms = (
-            result_of(game, self._names(), record, before),
-            self.motion.now_ms,
-        )
+            self._saved, record = area.game.to_store()
+            earlier = self.app.records.games() if record else []
+            if record:
+                before = standings(earlier).get((record.rules, record.opponent), before)
+            self.app.save_game(self._saved, record, earlier)
+        self.result, self._result_began_ms = result_of(area.game, record, before), self.motion.now_ms
         self.motion.keep_busy(_RESULT_SLIDES_MS)
-        self._let_go()
-        self._hints.clear()
+        area.let_go()
+        area.hints.moves.clear()
         self.controls.focus = None
 
     def _next_round(self) -> None:
-        self._game.next_round()
+        if self.game:
+            self.game.next_round()
         self.result, self.is_paused, self.controls.focus = None, False, None
-
-    def _new_game(self) -> None:
-        start_game(self.app, two_players=self.options.opponent is None)
 
     def _watch_again(self) -> None:
         def show(footage: Footage) -> None:
             if self.app.top is self:
                 self.app.open(ViewerScreen(self.app, footage))
 
-        self.app.work(functools.partial(Footage.of, self._game.match.replay(), self._names()), show)
+        if self.game:
+            self.app.work(functools.partial(Footage.of, self.game.match.replay(), self.game.names), show)
 
     def _review(self) -> None:
-        if self._kept:
-            self.app.open(ReviewScreen(self.app, self._kept))
+        if self._saved:
+            self.app.open(ReviewScreen(self.app, self._saved))
 
     # Time
 
@@ -167,12 +137,12 @@ class TableScreen(Screen):
             self._change_opponent(self.game)
         if self._is_live:
             self.game.advance(elapsed_ms)
-        self._follow(self.game)
+        self._follow()
 
     def after_input(self) -> None:
         if self.game and not self._is_changing_opponent:
             self.game.land()
-            self._follow(self.game)
+            self._follow()
 
     def _change_opponent(self, game: WindowGame) -> None:
         """The clock waits, since the new player may take a while to load."""
@@ -189,26 +159,11 @@ class TableScreen(Screen):
             self._is_changing_opponent, chosen = True, self.app.opponent
             self.app.work(lambda: game.change_opponent(chosen.ready()), done, failed)
 
-    def _follow(self, game: WindowGame) -> None:
-        events, table = game.take_events(), game.table
-        self.motion.follow(events, table)
-        for name in self._cues.sounds(events, table, game.clock_ms):
-            self.app.sound(name)
-        for seat, hint in list(self._hints.items()):
-            has_played = any(event.kind == "land" and event.seat == seat for event in events)
-            if has_played or (hint not in table.seats[seat].moves if hint else table.seats[seat].moves):
-                del self._hints[seat]
-        if self._nudged_seats() and self._nudged_ms != table.changed_ms:
-            self._nudged_ms = table.changed_ms
-            self.app.sound("nudge")
-        if not game.is_running and self.result is None:
-            self._show_result(game)
-
-    def _nudged_seats(self) -> list[int]:
-        table = self._game.table
-        if self.app.settings.highlights or table.now_ms - table.changed_ms < NUDGE_MS:
-            return []
-        return [seat for seat in self.options.people if table.seats[seat].moves]
+    def _follow(self) -> None:
+        if self.area:
+            self.area.follow()
+            if not self.area.game.is_running and self.result is None:
+                self._show_result(self.area)
 
     def _switch_pause(self) -> None:
         if self.is_paused:
@@ -223,21 +178,16 @@ class TableScreen(Screen):
 
     def covered(self) -> None:
         super().covered()
-        self._let_go()
+        if self.area:
+            self.area.let_go()
         if self.game and self._is_live:
             self.after_input()
             self.game.pauses_ms.append(self.game.table.now_ms)
 
-    def _let_go(self) -> None:
-        if self.layout:
-            for (seat, slot), centre in self._hands.held(self.layout).items():
-                self.motion.put_back(seat, slot, self.layout.hands[seat][slot].move_to(center=centre))
-        self._hands.let_go()
-
     # Input
 
     def key(self, key: str) -> None:
-        shortcuts = {
+        shortcuts: dict[str, Action] = {
             "escape": self._open_menu,
             "f1": self._open_help,
             "h": self._hint,
@@ -255,49 +205,21 @@ class TableScreen(Screen):
             is_for_buttons and (key in ("enter", "space") or not self._is_live)
         ):
             self.controls.key(key)
-        elif self._is_live:
-            self._carry_out(self._hands.key(key))
+        elif self.area and self._is_live:
+            self.area.key(key)
         elif key in ("enter", "space"):
             self.is_paused = False
 
     def point(self, pointer: Pointer) -> None:
         if self.result and self.motion.now_ms - self._result_began_ms < _LATE_TAP_MS:
             return
-        if (pointer.phase == "down" or not self._hands.is_holding(pointer)) and self.controls.point(pointer):
-            return
-        if self._is_live and self.layout:
-            self._carry_out(self._hands.point(pointer, self.motion.now_ms, self.layout))
-
-    def _carry_out(self, intent: Intent | None) -> None:
-        if intent is None:
-            return
-        seat, slot, game = intent.seat, intent.slot, self._game
-        move = None if intent.pile is None else Move(slot, intent.pile)
-        if move is None and not intent.was_put_back:
-            move = game.missed_move(seat, slot)
-        if move is not None:
-            game.play(seat, move)
-            self._has_played = True
-            if intent.dropped:
-                self.motion.let_go(seat, intent.dropped)
-        elif intent.dropped:
-            self.motion.put_back(seat, slot, intent.dropped)
-        else:
-            self.motion.shake(seat, slot)
+        is_dragging = pointer.phase != "down" and self.area and self.area.hands.is_holding(pointer)
+        if (is_dragging or not self.controls.point(pointer)) and self.area and self._is_live:
+            self.area.point(pointer)
 
     def _hint(self) -> None:
-        if self.game and self.game.is_running and not self._is_changing_opponent:
-            views = {seat: self.game.view(seat) for seat in self.options.people}
-            self._follow(self.game)
-            self._hints = {seat: best_move(view, view.moves) for seat, view in views.items()}
-            self.game.hints_ms.append(self.game.table.now_ms)
-
-    def _open_menu(self) -> None:
-        from speed_play.window.screens.menu import (
-            MenuScreen,  # The menu starts games, so it imports this module.
-        )
-
-        self.app.open(MenuScreen(self.app, self))
+        if self.area and self.area.game.is_running and not self._is_changing_opponent:
+            self.area.hint()
 
     def _open_help(self) -> None:
         self.app.open(HelpScreen(self.app, self.options))
@@ -310,49 +232,25 @@ class TableScreen(Screen):
 
     def draw(self, ui: Ui) -> None:
         ui.felt()
-        score, area = draw_bars(ui, *self._tools())
-        layout = lay_out(area)
-        if layout != self.layout:
-            self._let_go()
-            self.layout, self._cards_drawn_ahead = layout, 0
-        if self.game is None:
-            self._draw_wait(ui, area)
+        score, room = draw_bars(ui, *self._tools())
+        if self.area is None:
+            if self.motion.now_ms >= _WAIT_IS_SHOWN_MS:
+                draw_wait(ui, room)
             return
-        scene = self._scene(self.game, layout)
-        scorebar.draw_score(ui, score, self.game.table, scene)
-        draw_table(ui, layout, self.game.table, scene, self.motion)
+        layout, mouse = lay_out(room), self.controls.mouse if self._is_live else None
+        scene = self.area.draw(ui, score, layout, mouse, self.is_paused)
         if self.result:
             age = (self.motion.now_ms - self._result_began_ms) / _RESULT_SLIDES_MS
             shown = 1 if scene.reduced_motion else ease_out(age)
-            draw_result(ui, area, self.result, self._result_buttons(), shown, scene.far_seat_upside_down)
+            draw_result(ui, room, self.result, self._result_buttons(), shown, scene.far_seat_upside_down)
         elif self.is_paused and 1 not in scene.messages:  # The far seat's message would lie under it.
             height = min(ui.px(42), layout.card_width * (0.55 if layout.is_upright else 0.34))
             button = Rect(0, 0, ui.px(190), height).move_to(center=layout.messages[1])
             ui.button(button, "Paused: resume", self._switch_pause, "play", primary=True)
-        self._draw_a_card_ahead(layout)
-
-    def _draw_a_card_ahead(self, layout: Layout) -> None:
-        """One face a frame, so that none has to be drawn from scratch at the moment that it is played."""
-        if self._cards_drawn_ahead < 52:
-            for width in {layout.card_width, layout.piles[0].width}:
-                cards.face(self._cards_drawn_ahead, width, self.app.settings.four_colour, False)
-            self._cards_drawn_ahead += 1
-
-    def _draw_wait(self, ui: Ui, area: Rect) -> None:
-        if self.motion.now_ms < _WAIT_IS_SHOWN_MS:
-            return
-        ui.place(cards.back(ui.px(96)), (area.centerx, area.centery - ui.px(90)))
-        column = Column(ui, Rect(area.centerx - ui.px(180), area.centery, ui.px(360), 0))
-        column.paragraph("Getting the table ready…", HEADING, TEXT, 6, "centre")
-        column.paragraph(
-            "The first launch compiles the rules, which takes a little while. The game starts by itself.",
-            BODY,
-            MUTED,
-            align="centre",
-        )
 
     def _tools(self) -> tuple[list[Tool], list[Tool]]:
-        has_sound = self.app.settings.sound
+        sound = ("sound", "Sound") if self.app.settings.sound else ("mute", "Muted")
+        pause = ("play", "Resume") if self.is_paused else ("pause", "Pause")
         left = [
             Tool("Menu", "menu", self._open_menu),
             Tool("New game", "flip", self._new_game, "New"),
@@ -360,20 +258,9 @@ class TableScreen(Screen):
             Tool("Help", "help", self._open_help),
         ]
         right = [
-            Tool(
-                "Sound",
-                "sound" if has_sound else "mute",
-                self.app.switch_sound,
-                "Sound" if has_sound else "Muted",
-            ),
+            Tool("Sound", sound[0], self.app.switch_sound, sound[1]),
             Tool("Hint", "hint", self._hint),
-            Tool(
-                "Pause",
-                "play" if self.is_paused else "pause",
-                self._switch_pause,
-                "Resume" if self.is_paused else "Pause",
-                self.is_paused,
-            ),
+            Tool("Pause", pause[0], self._switch_pause, pause[1], self.is_paused),
         ]
         return left, right
 
@@ -386,45 +273,3 @@ class TableScreen(Screen):
             Tool("Watch replay", "step_back", self._watch_again, "Replay"),
             Tool("To the menu", "menu", self._open_menu, "Menu"),
         ]
-
-    def _opponent(self) -> Opponent | None:
-        return self.game.opponent if self.game else self.options.opponent
-
-    def _names(self) -> tuple[str, str]:
-        opponent = self._opponent()
-        return ("You", opponent.label) if opponent else ("Player 1", "Player 2")
-
-    def _scene(self, game: WindowGame, layout: Layout) -> Scene:
-        settings, opponent, mouse = self.app.settings, game.opponent, self.controls.mouse
-        has_two = opponent is None
-        left = [f"{seat.cards_left} left" for seat in game.table.seats]
-        messages = dict.fromkeys(self._nudged_seats(), "One of your cards fits")
-        for seat, hint in self._hints.items():
-            if hint is None:
-                other = "a flip" if game.table.phase == "pause" else "your opponent or a flip"
-                messages[seat] = f"No move: {other} must come first"
-        needs_pile_keys = not self._is_one_tap()
-        return Scene(
-            names=self._names(),
-            notes=(left[0], left[1])
-            if opponent is None
-            else ("", speed_text(opponent.reflexes(self.options.rule_set))),
-            face_up=(True, has_two),
-            highlighted=(settings.highlights, settings.highlights and has_two),
-            far_seat_upside_down=has_two and not settings.far_seat_upright,
-            four_colour=settings.four_colour,
-            reduced_motion=settings.reduced_motion,
-            keys={
-                seat: keys if needs_pile_keys else keys._replace(piles="")
-                for seat, keys in self._hands.keys.items()
-            },
-            selected=self._hands.selected,
-            held=self._hands.held(layout),
-            hovered=self._hands.card_at(mouse, layout) if mouse and self._is_live else None,
-            marks=[
-                Mark(seat, hint.slot, hint.pile, "Play here") for seat, hint in self._hints.items() if hint
-            ],
-            messages=messages,
-            paused=self.is_paused,
-            now_ms=max(game.clock_ms, game.table.now_ms),
-        )

@@ -15,18 +15,18 @@ from speed_env.painter.theme import BODY, CAPTION, GOLD, HEADING, INK, LABEL, MU
 from speed_env.replay.transcript import event_text
 from speed_env.table import Event
 from speed_play.window.app import App
+from speed_play.window.footage import Footage
+from speed_play.window.screens.base import AppScreen
 from speed_play.window.table.cues import Cues
 from speed_play.window.ui.controls import Action
-from speed_play.window.ui.screen import Screen
 from speed_play.window.ui.widgets import Tool, Ui, split
-from speed_play.window.viewer.footage import Footage
 
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4)
 ROUND_END_MS = 1_400
 """How long a round's result stays up before the next deal."""
 
 
-class ViewerScreen(Screen):
+class ViewerScreen(AppScreen):
     def __init__(
         self,
         app: App,

@@ -1,6 +1,7 @@
 """One game with a person in it: the live match, its clock, and what it leaves in the records."""
 
 import datetime
+import json
 import math
 from dataclasses import dataclass
 
@@ -9,8 +10,10 @@ from speed_agents.policy import Player
 from speed_env.rules import PRESETS, Rules
 from speed_env.table import Event, Move, Table
 from speed_env.view import View
+from speed_play.coach.analysis import analyse
 from speed_play.storage.opponents import Opponent
 from speed_play.storage.records import GameRecord
+from speed_play.storage.saved_games import SavedGame
 
 TICK_MS = 10
 JUST_TOO_LATE_MS = 600
@@ -38,6 +41,10 @@ def _making_room(options: GameOptions, player: Player | None) -> Rules:
     return Rules.preset(options.rules, hold_limit_ms=max(options.rules.hold_limit_ms, needed_ms))
 
 
+def _now() -> str:
+    return datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
+
+
 class WindowGame:
     """Making one may compile the engine or start a bot's process, so it is done in the background."""
 
@@ -61,6 +68,14 @@ class WindowGame:
     @property
     def is_running(self) -> bool:
         return self.table.phase in ("playing", "pause") and not self.match.failure
+
+    @property
+    def can_resume(self) -> bool:
+        return self.table.phase != "over" and not self.match.failure
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return ("You", self.opponent.label) if self.opponent else ("Player 1", "Player 2")
 
     @property
     def round_ms(self) -> int:
@@ -117,13 +132,35 @@ class WindowGame:
         events, self._events = self._events, []
         return events
 
+    def to_store(self) -> tuple[SavedGame, GameRecord | None]:
+        """Only a game with a record is timed: with two people, nobody knows who sat where."""
+        record, replay = self.record(), self.match.replay()
+        aided_ms = sorted({*self.pauses_ms, *self.hints_ms})
+        chances = None
+        if record:
+            analysis = analyse(replay.timeline(), 0, aided_ms)
+            record = record._replace(reaction_ms=analysis.median_ms())
+            chances = json.dumps(analysis.chances, separators=(",", ":"))
+        ending = {"won": "lost" if replay.winner else "won", "drawn": "draw"}.get(replay.ending, "unfinished")
+        saved = SavedGame(
+            played_at=_now(),
+            rules=self.options.rule_set,
+            opponent=self.opponent.spelling(self.options.rule_set) if self.opponent else None,
+            result=ending,
+            reaction_ms=record and record.reaction_ms,
+            replay=replay.to_json(),
+            aided_ms=json.dumps(aided_ms),
+            chances=chances,
+        )
+        return saved, record
+
     def record(self) -> GameRecord | None:
         """Only a finished game against the computer is kept."""
         if not self.opponent or self.table.phase != "over" or self.match.failure:
             return None
         player = self.match.players[1]
         return GameRecord(
-            played_at=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
+            played_at=_now(),
             rules=self.options.rule_set,
             opponent=self.opponent.spelling(self.options.rule_set),
             result="draw" if self.table.winner is None else "won" if self.table.winner == 0 else "lost",

@@ -20,9 +20,9 @@ class Result(NamedTuple):
     is_new_best: bool = False
 
 
-def result_of(game: WindowGame, names: Sequence[str], record: GameRecord | None, before: Standing) -> Result:
+def result_of(game: WindowGame, record: GameRecord | None, before: Standing) -> Result:
     """`before` is the standing against this opponent without the game in `record`."""
-    table, winner = game.table, game.table.winner
+    table, winner, names = game.table, game.table.winner, game.names
     is_match = table.rules.rounds_to_win > 1
     is_over = table.phase == "over"
     figures = [("Time", clock_text(table.now_ms if is_over else game.round_ms))]

@@ -6,9 +6,9 @@ import threading
 from speed_agents.driver.live import LiveMatch
 from speed_env.replay import Replay
 from speed_env.support.background import in_background
+from speed_play.window.footage import Footage
 from speed_play.window.launch import running_app
 from speed_play.window.screens.viewer import ViewerScreen
-from speed_play.window.viewer.footage import Footage
 
 _STOP_WAIT_S = 0.5
 

@@ -1,0 +1,119 @@
+"""The cards of a game in the window: moved by people's hands, heard and drawn."""
+
+from pygame import Rect
+
+from speed_env.painter import cards, scorebar
+from speed_env.painter.layout import Layout
+from speed_env.painter.motion import Motion
+from speed_env.painter.scene import Scene
+from speed_env.painter.table_painter import draw_table
+from speed_env.painter.theme import Point
+from speed_env.table import Move
+from speed_play.storage.opponents import speed_text
+from speed_play.window.app import App
+from speed_play.window.table.cues import Cues
+from speed_play.window.table.game import WindowGame
+from speed_play.window.table.hands import Hands, Intent
+from speed_play.window.table.hints import Hints, best_move
+from speed_play.window.ui.input import Pointer
+from speed_play.window.ui.widgets import Ui
+
+
+class PlayArea:
+    def __init__(self, app: App, game: WindowGame, motion: Motion) -> None:
+        self.game, self.motion = game, motion
+        self.hands = Hands(game.options.people, game.view, self._is_one_tap)
+        self.hints = Hints(game.options.people)
+        self.layout: Layout | None = None
+        self.has_played = False
+        self._app, self._cues = app, Cues(game.options.people)
+        self._cards_drawn_ahead = 0
+
+    def _is_one_tap(self) -> bool:
+        return self._app.settings.is_one_tap(self.game.options.rule_set)
+
+    def follow(self) -> None:
+        """Show and sound what has happened in the game."""
+        events, table = self.game.take_events(), self.game.table
+        self.motion.follow(events, table)
+        for name in self._cues.sounds(events, table, self.game.clock_ms):
+            self._app.sound(name)
+        if self.hints.follow(events, table, may_nudge=not self._app.settings.highlights):
+            self._app.sound("nudge")
+
+    def hint(self) -> None:
+        views = {seat: self.game.view(seat) for seat in self.game.options.people}
+        self.follow()
+        self.hints.moves = {seat: best_move(view, view.moves) for seat, view in views.items()}
+        self.game.hints_ms.append(self.game.table.now_ms)
+
+    def key(self, key: str) -> None:
+        self._carry_out(self.hands.key(key))
+
+    def point(self, pointer: Pointer) -> None:
+        if self.layout:
+            self._carry_out(self.hands.point(pointer, self.motion.now_ms, self.layout))
+
+    def let_go(self) -> None:
+        if self.layout:
+            for (seat, slot), centre in self.hands.held(self.layout).items():
+                self.motion.put_back(seat, slot, self.layout.hands[seat][slot].move_to(center=centre))
+        self.hands.let_go()
+
+    def _carry_out(self, intent: Intent | None) -> None:
+        if intent is None:
+            return
+        seat, slot, game = intent.seat, intent.slot, self.game
+        move = None if intent.pile is None else Move(slot, intent.pile)
+        if move is None and not intent.was_put_back:
+            move = game.missed_move(seat, slot)
+        if move is not None:
+            game.play(seat, move)
+            self.has_played = True
+            if intent.dropped:
+                self.motion.let_go(seat, intent.dropped)
+        elif intent.dropped:
+            self.motion.put_back(seat, slot, intent.dropped)
+        else:
+            self.motion.shake(seat, slot)
+
+    def draw(self, ui: Ui, score: Rect, layout: Layout, mouse: Point | None, is_paused: bool) -> Scene:
+        if layout != self.layout:
+            self.let_go()
+            self.layout, self._cards_drawn_ahead = layout, 0
+        scene = self._scene(layout, mouse, is_paused)
+        scorebar.draw_score(ui, score, self.game.table, scene)
+        draw_table(ui, layout, self.game.table, scene, self.motion)
+        self._draw_a_card_ahead(layout)
+        return scene
+
+    def _draw_a_card_ahead(self, layout: Layout) -> None:
+        """One face a frame, so that none has to be drawn from scratch at the moment that it is played."""
+        if self._cards_drawn_ahead < 52:
+            for width in {layout.card_width, layout.piles[0].width}:
+                cards.face(self._cards_drawn_ahead, width, self._app.settings.four_colour, False)
+            self._cards_drawn_ahead += 1
+
+    def _scene(self, layout: Layout, mouse: Point | None, is_paused: bool) -> Scene:
+        game, settings, has_two = self.game, self._app.settings, self.game.opponent is None
+        near, far = (f"{seat.cards_left} left" for seat in game.table.seats)
+        if game.opponent:
+            near, far = "", speed_text(game.opponent.reflexes(game.options.rule_set))
+        keys = self.hands.keys
+        return Scene(
+            names=game.names,
+            notes=(near, far),
+            face_up=(True, has_two),
+            highlighted=(settings.highlights, settings.highlights and has_two),
+            far_seat_upside_down=has_two and not settings.far_seat_upright,
+            four_colour=settings.four_colour,
+            reduced_motion=settings.reduced_motion,
+            keys={seat: own._replace(piles="") for seat, own in keys.items()} if self._is_one_tap() else keys,
+            selected=self.hands.selected,
+            held=self.hands.held(layout),
+            hovered=self.hands.card_at(mouse, layout) if mouse else None,
+            marks=self.hints.marks(),
+            messages=self.hints.messages(game.table),
+            paused=is_paused,
+            now_ms=max(game.clock_ms, game.table.now_ms),
+        )

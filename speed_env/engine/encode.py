@@ -1,0 +1,193 @@
+"""The encodings: pure functions from a sight to an observation and a mask."""
+
+import itertools
+
+import numpy as np
+
+from speed_env.engine.cards import bit, pile_of, slot_of
+from speed_env.engine.jit import compiled, entry_point, inlined
+from speed_env.engine.simd import write_bits, write_quarters
+from speed_env.engine.state import (
+    MAX_SIDE_PILE,
+    ME,
+    NONE,
+    OPPONENT,
+    RANKS,
+    STOCK,
+    Sight,
+)
+from speed_env.support.arrays import Array
+from speed_env.table import ACTIONS, HAND, WAIT
+
+SLOTS, RELATIVE = 0, 1
+RELATIVE_ACTIONS = 5
+
+
+def _lay_out(start: int, **widths: int) -> dict[str, slice]:
+    edges = itertools.pairwise(itertools.accumulate(widths.values(), initial=start))
+    return {name: slice(*ends) for name, ends in zip(widths, edges, strict=True)}
+
+
+# The parts of an observation, under the manual's names. Both encodings open with the common ones.
+COMMON_PARTS = _lay_out(
+    0, cards_left=2, side_pile=1, score=2, countdown=1, flight_pile=2, flight_age=1, just_landed=1,
+    my_top=2, opponents_top=2, top_age=2, opponent_drawn=1,
+)  # fmt: skip
+COMMON_SIZE = COMMON_PARTS["opponent_drawn"].stop
+SLOTS_PARTS = _lay_out(COMMON_SIZE, hand=5 * RANKS, tops=2 * RANKS, seen=RANKS, lacked=RANKS, flight_slot=5)
+RELATIVE_PARTS = _lay_out(
+    COMMON_SIZE, hand_from_top=2 * RANKS, unseen_from_top=2 * RANKS, lacked_from_top=2 * RANKS, gap=RANKS
+)
+SLOTS_SIZE, RELATIVE_SIZE = SLOTS_PARTS["flight_slot"].stop, RELATIVE_PARTS["gap"].stop
+
+# Where each starts, as the constants that compiled code needs.
+_STARTS = [part.start for part in (COMMON_PARTS | SLOTS_PARTS | RELATIVE_PARTS).values()]
+CARDS_LEFT, SIDE_PILE_SIZE, SCORE, COUNTDOWN, FLIGHT_PILE, FLIGHT_AGE, JUST_LANDED, *_STARTS = _STARTS
+MY_TOP, OPPONENTS_TOP, TOP_AGE, OPPONENT_DRAWN, HAND_RANKS, TOP_RANKS, SEEN, LACKED, *_STARTS = _STARTS
+FLIGHT_SLOT, HAND_FROM_TOP, UNSEEN_FROM_TOP, LACKED_FROM_TOP, GAP = _STARTS
+
+HALF_SCALE_MS = 250
+HALF_SCALE_DRAWN = 3
+
+
+@inlined
+def encode(sight: Sight, encoding: int, observation: Array, mask: Array) -> None:
+    if encoding == SLOTS:
+        encode_slots(sight, observation, mask)
+    else:
+        encode_relative(sight, observation, mask)
+
+
+@inlined
+def decode(sight: Sight, encoding: int, action: int) -> int:
+    """The slot action that an encoding's action stands for.
+
+    A relative action plays the lowest slot of its rank; under `same_rank` it falls back on a card of
+    the top's own rank. With no such card it waits.
+    """
+    if encoding == SLOTS or action == WAIT:
+        return action
+    pile, upward = (action - 1) >> 1, (action - 1) & 1
+    top = sight.tops[pile]
+    wanted = above(top, 1 if upward else RANKS - 1)
+    fallback = WAIT
+    for slot in range(HAND):
+        candidate = 1 + 2 * slot + pile
+        if sight.legal >> candidate & 1:
+            if sight.hand[slot] == wanted:
+                return candidate
+            if sight.hand[slot] == top and fallback == WAIT:
+                fallback = candidate
+    return fallback
+
+
+@inlined
+def above(base: int, steps: int) -> int:
+    total = base + steps
+    return total - RANKS if total >= RANKS else total
+
+
+@inlined
+def steps_up(base: int, to: int) -> int:
+    return to - base + RANKS if to < base else to - base
+
+
+@inlined
+def squash(value: int, half_scale: int) -> np.float32:
+    """Onto [0, 1), keeping the detail among small values, where races are decided."""
+    return np.float32(value) / np.float32(value + half_scale)
+
+
+@inlined
+def share(value: int, whole: int) -> np.float32:
+    return np.float32(value) * np.float32(1 / whole)
+
+
+@inlined
+def encode_clocks(flip_in: int, flight_age: int, left_age: int, right_age: int, observation: Array) -> None:
+    """The only numbers that change on a tick in which nothing happens."""
+    observation[COUNTDOWN] = squash(flip_in, HALF_SCALE_MS)
+    observation[FLIGHT_AGE] = squash(flight_age, HALF_SCALE_MS)
+    observation[TOP_AGE] = squash(left_age, HALF_SCALE_MS)
+    observation[TOP_AGE + 1] = squash(right_age, HALF_SCALE_MS)
+
+
+@inlined
+def encode_common(sight: Sight, observation: Array) -> None:
+    observation[CARDS_LEFT] = share(sight.cards_left, HAND + STOCK)
+    observation[CARDS_LEFT + 1] = share(sight.opponent_cards_left, HAND + STOCK)
+    observation[SIDE_PILE_SIZE] = share(sight.side_size, MAX_SIDE_PILE)
+    observation[SCORE] = np.float32(sight.rounds_won) / np.float32(sight.rounds_to_win)
+    observation[SCORE + 1] = np.float32(sight.opponent_rounds_won) / np.float32(sight.rounds_to_win)
+    encode_clocks(sight.flip_in, sight.flight_age, sight.top_age[0], sight.top_age[1], observation)
+    observation[JUST_LANDED] = sight.just_landed
+    for pile in range(2):
+        observation[FLIGHT_PILE + pile] = (sight.flight != WAIT) & (pile_of(sight.flight) == pile)
+        observation[MY_TOP + pile] = sight.top_by[pile] == ME
+        observation[OPPONENTS_TOP + pile] = sight.top_by[pile] == OPPONENT
+    observation[OPPONENT_DRAWN] = squash(sight.opponent_drawn, HALF_SCALE_DRAWN)
+
+
+@compiled
+def encode_slots(sight: Sight, observation: Array, mask: Array) -> None:
+    encode_common(sight, observation)
+    for slot in range(HAND):
+        write_bits(observation, HAND_RANKS + slot * RANKS, RANKS, bit(sight.hand[slot]))
+    for pile in range(2):
+        write_bits(observation, TOP_RANKS + pile * RANKS, RANKS, bit(sight.tops[pile]))
+    write_quarters(observation, SEEN, RANKS, sight.seen)
+    write_bits(observation, LACKED, RANKS, sight.opponent_lacked)
+    write_bits(observation, FLIGHT_SLOT, HAND, bit(slot_of(sight.flight)))
+    write_bits(mask, 0, ACTIONS, sight.legal)
+
+
+@compiled
+def encode_relative(sight: Sight, observation: Array, mask: Array) -> None:
+    """Ranks are counted upward from each pile's top, so what is learnt on one top holds for all."""
+    encode_common(sight, observation)
+    if sight.tops[0] == NONE:
+        for index in range(COMMON_SIZE, RELATIVE_SIZE):
+            observation[index] = 0
+        write_bits(mask, 0, RELATIVE_ACTIONS, bit(WAIT))
+        return
+    held = legal = 0
+    for slot in range(HAND):
+        held |= bit(sight.hand[slot])
+    for pile in range(2):
+        top, start = sight.tops[pile], pile * RANKS
+        fitting = from_top(held & sight.fitting[pile], top)
+        same = fitting & 1
+        legal |= (fitting >> (RANKS - 1) & 1 | same) << (1 + 2 * pile) | (fitting >> 1 & 1 | same) << (
+            2 + 2 * pile
+        )
+        write_bits(observation, HAND_FROM_TOP + start, RANKS, 0)
+        write_bits(observation, LACKED_FROM_TOP + start, RANKS, from_top(sight.opponent_lacked, top))
+        for steps in range(RANKS):
+            observation[UNSEEN_FROM_TOP + start + steps] = share(
+                4 - sight.seen[np.uint64(above(top, steps))], 4
+            )
+        for slot in range(HAND):
+            place = start + steps_up(top, max(0, sight.hand[slot]))
+            quarter = share(sight.hand[slot] != NONE, 4)
+            observation[np.uint64(HAND_FROM_TOP + place)] += quarter
+            observation[np.uint64(UNSEEN_FROM_TOP + place)] -= quarter
+    write_bits(observation, GAP, RANKS, bit(steps_up(sight.tops[0], sight.tops[1])))
+    write_bits(mask, 0, RELATIVE_ACTIONS, bit(WAIT) | legal * (sight.flight == WAIT))
+
+
+@inlined
+def from_top(ranks: int, top: int) -> int:
+    """A set of ranks, turned so that the top's rank is bit 0."""
+    return (ranks | ranks << RANKS) >> top
+
+
+@entry_point
+def encode_all(sights: Array, encoding: int, observations: Array, masks: Array) -> None:
+    for index in range(len(sights)):
+        encode(sights[index], encoding, observations[index], masks[index])
+
+
+@entry_point
+def decode_all(sights: Array, encoding: int, actions: Array) -> None:
+    for index in range(len(sights)):
+        actions[index] = decode(sights[index], encoding, actions[index])

@@ -1,0 +1,109 @@
+"""The one way to set games up. Users' values are checked here, before compiled code sees them."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from speed_env.engine.chance import mix
+from speed_env.engine.reading import table_of
+from speed_env.engine.state import CARDS, GAME, NONE, REFLEXES
+from speed_env.errors import InputError, check_seed, shown, whole_number
+from speed_env.reflexes import INSTANT, Reflexes
+from speed_env.rules import Rules, check_tick, to_ticks
+from speed_env.support.arrays import Array
+from speed_env.table import Table
+
+MAX_GAMES = 1_000_000
+NO_DECK = np.zeros(0, np.int8)
+
+
+class Games:
+    """An array of `rows`, each a game's state or a record that has one as its field `game`."""
+
+    def __init__(self, count: int, rules: str | Rules, tick_ms: int, layout: np.dtype[Any] = GAME) -> None:
+        self.rules, self.tick_ms = Rules.preset(rules), check_tick(tick_ms)
+        self.rows = np.zeros(whole_number("the number of games", count, 1, MAX_GAMES), layout)
+        self.seed: int | None = None
+        self.numbers = np.arange(len(self.rows))
+        """Which of the seed's games each row plays."""
+        self.deck = NO_DECK
+        rules, tick_ms, state = self.rules, self.tick_ms, self.states["rules"]
+        state["tick_ms"] = tick_ms
+        state["flip_pause_ms"] = max(tick_ms, to_ticks(rules.flip_pause_ms, tick_ms))
+        state["hold_limit_ms"] = math.ceil(rules.hold_limit_ms / tick_ms) * tick_ms
+        state["dead_table_draws"] = rules.dead_table == "draw"
+        for name in ("rounds_to_win", "wrap", "same_rank", "countdown"):
+            state[name] = getattr(rules, name)
+
+    @property
+    def states(self) -> Array:
+        return self.rows["game"] if "game" in (self.rows.dtype.names or ()) else self.rows
+
+    def set_reflexes(self, by_seat: Sequence[Reflexes | None]) -> None:
+        self.states["players"]["reflexes"] = [reflex_state(reflexes) for reflexes in by_seat]
+
+    def key(self, seed: int | None, deck: object = None, numbers: object = None, episode: int = 0) -> None:
+        """Say what the next deals are. No seed is a random one."""
+        self.deck, self.seed = check_deck(deck), check_seed(seed)
+        self.numbers = self.numbers if numbers is None else np.asarray(numbers)
+        mix_arrays: Any = getattr(mix, "py_func", mix)  # NumPy's arrays wrap around, as compiled code does.
+        seed_key = mix_arrays(np.zeros(1, np.uint64), np.array([self.seed], np.uint64))
+        self.states["game_key"] = mix_arrays(seed_key, self.numbers.astype(np.uint64))
+        self.states["episode"] = episode
+
+    def key_for_reset(self, seed: int | None, options: object) -> None:
+        """The first episode of `seed`, or without one the next. Options but `deck` are left for wrappers."""
+        if not isinstance(options, Mapping | None):
+            raise InputError(f"options must be a dict such as {{'deck': cards}}, not {shown(options)}")
+        deck = options.get("deck") if options else None
+        if seed is None and self.seed is not None:
+            self.deck = check_deck(deck)
+            self.states["episode"] += 1
+        else:
+            self.key(seed, deck)
+
+    def table(self, row: int = 0) -> Table:
+        return table_of(self.states[row], self.rules)
+
+    def copy(self) -> "Games":
+        twin = object.__new__(Games)
+        vars(twin).update(vars(self))
+        twin.rows = rows_from(self.rows.tobytes(), self.rows.dtype)
+        return twin
+
+
+def rows_from(data: bytes, layout: np.dtype[Any] = GAME) -> Array:
+    """NumPy is slow to copy nested records, and quick to read them from bytes."""
+    return np.frombuffer(bytearray(data), layout)
+
+
+def reflex_state(reflexes: Reflexes | None) -> Array:
+    """None is a person: no delay of ours, and no hold limit."""
+    own = reflexes or INSTANT
+    chain_ms = NONE if own.chain_ms is None else own.chain_ms
+    return np.array(
+        (own.reaction_ms, chain_ms, own.jitter, own.spread == "lognormal", not reflexes), REFLEXES
+    )
+
+
+def check_deck(deck: Any) -> Array:
+    if deck is None:
+        return NO_DECK
+    wanted = f"a deck is the {CARDS} card numbers 0 to {CARDS - 1}, each once"
+    if isinstance(deck, np.ndarray):
+        deck = deck.tolist()
+    if not isinstance(deck, list | tuple | range):
+        raise InputError(f"{wanted}, in a list, not {shown(deck)}")
+    if len(deck) != CARDS:
+        raise InputError(f"{wanted}, but this one has {len(deck)} cards")
+    for card in deck:
+        if isinstance(card, bool) or not isinstance(card, Integral) or not 0 <= int(card) < CARDS:
+            raise InputError(f"{wanted}, but this one holds {shown(card)}")
+    (commonest, times), *_ = Counter(int(card) for card in deck).most_common(1)
+    if times > 1:
+        raise InputError(f"{wanted}, but card {commonest} is in this one {times} times")
+    return np.array(deck, np.int8)
