@@ -20,7 +20,7 @@ import speed_env
 from speed_agents import Bot, evaluate
 
 ROOT = Path(__file__).resolve().parents[1]
-TURN_S = 0.2
+TURN_S = 0.05
 
 
 class FirstMove(Bot):
@@ -99,7 +99,7 @@ def rate(process: subprocess.Popen[str], name: str) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("versions", nargs="*", metavar="COMMIT_OR_FOLDER")
-    parser.add_argument("--turns", type=int, default=15)
+    parser.add_argument("--turns", type=int, default=41)
     parser.add_argument("--only", default="", help="the works whose names hold this text")
     args = parser.parse_args()
     if not args.versions:

@@ -14,15 +14,10 @@ from speed_env.support.seats import AGENTS, seat_of
 from speed_env.view import View
 
 
-class SpeedAECEnv(parallel_to_aec_wrapper[str, Any, int]):
-    """PettingZoo's conversion, but with `view` and `replay`, and with each action checked as it comes."""
+class ForwardsMaxCycles:
+    """PettingZoo's wrappers forward reads but not writes."""
 
-    def __init__(self, env: ParallelEnv[str, Any, Any]) -> None:
-        super().__init__(env)
-        self._speed_env: SpeedEnv = env.unwrapped  # type: ignore[assignment]
-        self.rules, self.tick_ms = self._speed_env.rules, self._speed_env.tick_ms
-        self.agents = []
-        self._is_dealt = False
+    _speed_env: SpeedEnv
 
     @property
     def max_cycles(self) -> int | None:
@@ -31,6 +26,17 @@ class SpeedAECEnv(parallel_to_aec_wrapper[str, Any, int]):
     @max_cycles.setter
     def max_cycles(self, cycles: int | None) -> None:
         self._speed_env.max_cycles = cycles
+
+
+class SpeedAECEnv(ForwardsMaxCycles, parallel_to_aec_wrapper[str, Any, int]):
+    """PettingZoo's conversion, but with `view` and `replay`, and with each action checked as it comes."""
+
+    def __init__(self, env: ParallelEnv[str, Any, Any]) -> None:
+        super().__init__(env)
+        self._speed_env = env.unwrapped  # type: ignore[assignment]
+        self.rules, self.tick_ms = self._speed_env.rules, self._speed_env.tick_ms
+        self.agents = []
+        self._is_dealt = False
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         super().reset(seed=seed, options=options)  # type: ignore[no-untyped-call]

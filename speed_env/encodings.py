@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium import spaces
 
 from speed_env.engine import encode as compiled
-from speed_env.errors import InputError, one_of, shown
+from speed_env.errors import InputError, one_of, printable, shown
 from speed_env.support.arrays import Array
 from speed_env.table import ACTIONS, WAIT, Move
 from speed_env.view import View, sight_of
@@ -89,6 +89,18 @@ ENCODINGS = {
 
 def encoding_named(name: object) -> Encoding:
     return ENCODINGS[one_of("encoding", name, ENCODINGS)]
+
+
+def encoding_of_spaces(shape: object, actions: object) -> Encoding:
+    """The one that a model was trained with, by its observations' shape and its number of actions."""
+    for encoding in ENCODINGS.values():
+        if shape in ((encoding.size,), [encoding.size]) and str(actions) == str(encoding.actions):
+            return encoding
+    known = " or ".join(f"({each.size},) with {each.actions}" for each in ENCODINGS.values())
+    raise InputError(
+        f"the model was trained on another env: it takes observations of shape {shown(shape)} with "
+        f"{printable(str(actions))[:40]} actions, and Speed has {known}"
+    )
 
 
 def encode(view: View, encoding: str = "slots") -> tuple[Array, Array]:

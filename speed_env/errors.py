@@ -42,6 +42,11 @@ def shown(value: object) -> str:
         return "a huge number"
 
 
+def printable(text: str) -> str:
+    """A user's text with control characters spelled out, so that it cannot steer a terminal."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
 def whole_number(name: str, value: object, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {shown(value)}")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 from typing import Literal
 
 from speed_env.errors import InputError, errors_from, flag, one_of, shown, whole_number
-from speed_env.support.formats import as_int, field_of
+from speed_env.support.formats import field_of
 
 MAX_ROUNDS_TO_WIN = 50
 MAX_TIME_MS = 60_000
@@ -84,4 +84,4 @@ def stored_rules(content: object) -> Rules:
     for name in _FIRST_RULES:
         field_of(stored, name, "rules")
     with errors_from("rules"):
-        return Rules.preset("classic", **{name: as_int(value) for name, value in stored.items()})
+        return Rules.preset("classic", **stored)

@@ -78,7 +78,8 @@ def views_of(sights: Array, rules: Rules) -> list[View]:
 
 def _view_of(row: list[Any], rules: Rules) -> View:
     (left, right), (left_by, right_by), flight = row[_AT["tops"]], row[_AT["top_by"]], row[_AT["flight"]]
-    return View(
+    view = object.__new__(View)  # A frozen dataclass's own `__init__` would take most of the time.
+    vars(view).update(
         rules=rules,
         now_ms=row[_AT["now"]],
         hand=tuple([_RANKS[rank] for rank in row[_AT["hand"]]]),
@@ -99,6 +100,7 @@ def _view_of(row: list[Any], rules: Rules) -> View:
         opponent_lacked=_rank_set(row[_AT["opponent_lacked"]]),
         opponent_drawn=row[_AT["opponent_drawn"]],
     )
+    return view
 
 
 @functools.cache

@@ -4,8 +4,10 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
+from gymnasium import spaces
+
 from speed_agents.policy import Chooser, Player, Policy, Question
-from speed_env.encodings import ENCODINGS, Encoding, encoding_named
+from speed_env.encodings import Encoding, encoding_named, encoding_of_spaces
 from speed_env.errors import InputError, shown
 from speed_env.reflexes import NAMED, Reflexes
 from speed_env.support.arrays import Array
@@ -42,17 +44,11 @@ def is_model(value: object) -> bool:
 
 def from_model(model: Any) -> Player:
     """A player that takes a Stable-Baselines3 model's likeliest action. Its spaces tell the encoding."""
-    for encoding in ENCODINGS.values():
-        if (
-            model.observation_space.shape == (encoding.size,)
-            and model.action_space == encoding.action_space()
-        ):
-            player = from_function(_Predictor(model), encoding.name, name=type(model).__name__)
-            return player.at(_trained_reflexes(model))
-    known = " or ".join(f"({used.size},) with {used.actions} actions" for used in ENCODINGS.values())
-    raise InputError(
-        f"this model takes observations of shape {model.observation_space.shape} and acts in "
-        f"{model.action_space}, but Speed's have shape {known}"
+    space = model.action_space
+    is_plain = isinstance(space, spaces.Discrete) and space.start == 0
+    encoding = encoding_of_spaces(model.observation_space.shape, space.n if is_plain else space)
+    return from_function(_Predictor(model), encoding.name, name=type(model).__name__).at(
+        _trained_reflexes(model)
     )
 
 

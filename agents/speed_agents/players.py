@@ -14,8 +14,7 @@ from speed_agents.policies.policy_file import CHAMPION, load_policy
 from speed_agents.policies.scripted import SCRIPTED
 from speed_agents.policies.spelling import Spelling
 from speed_agents.policy import Player, Policy
-from speed_env.errors import InputError, shown, unknown
-from speed_env.support.text import printable
+from speed_env.errors import InputError, printable, shown, unknown
 
 PlayerLike: TypeAlias = Any
 """A spelling or path, a `Player`, a `Bot` class or instance, an SB3 model, or a batched function."""

@@ -2,20 +2,7 @@
 
 import math
 
-from speed_env.engine.cards import (
-    call_back_cards,
-    can_play,
-    deal,
-    end_flight,
-    end_round,
-    fits,
-    flip,
-    pile_of,
-    play,
-    see_if_stuck,
-    shuffle_deck,
-    slot_of,
-)
+from speed_env.engine import cards
 from speed_env.engine.chance import COIN, JITTER, below, fraction, mix, stream
 from speed_env.engine.jit import compiled, inlined
 from speed_env.engine.state import (
@@ -51,10 +38,10 @@ def start_game(game: GameState, deck: Array) -> None:
         tally = player.tally
         tally.reactions = tally.reaction_ms = tally.chains = tally.chain_ms = 0
         tally.landed = tally.landed_chains = tally.races_lost = tally.misplays = tally.forced = 0
-    shuffle_deck(game)
+    cards.shuffle_deck(game)
     for position in range(deck.size):
         game.deck[position] = deck[position]
-    deal(game)
+    cards.deal(game)
 
 
 @compiled
@@ -82,7 +69,7 @@ def can_throw(game: GameState, then: GameState, seat: int, action: int) -> bool:
     player: PlayerState = game.players[seat]
     if action == WAIT or player.flight != WAIT or game.phase >= ROUND_OVER or is_overtaken(game, then, seat):
         return False
-    return bool(player.hand[slot_of(action)] != NONE)
+    return bool(player.hand[cards.slot_of(action)] != NONE)
 
 
 @inlined
@@ -107,7 +94,7 @@ def throw(game: GameState, then: GameState, seat: int, action: int, earliest: in
     """
     player: PlayerState = game.players[seat]
     player.flight = action
-    player.flight_fitted = fits(then, then.players[seat], action)
+    player.flight_fitted = cards.fits(then, then.players[seat], action)
     player.flight_is_chain = then.players[seat].outcome == LANDED
     player.chosen_at = then.now
     player.lands_at = max(earliest, game.now + game.rules.tick_ms)
@@ -141,7 +128,7 @@ def on_next_tick(game: GameState, time: int) -> int:
 @inlined
 def next_ask(game: GameState, player: PlayerState) -> int:
     """A seat is asked when a card fits and none is in flight; after a wait, on a change or 100 ms later."""
-    if player.flight != WAIT or not can_play(game, player):
+    if player.flight != WAIT or not cards.can_play(game, player):
         return NEVER
     if player.waited_at < game.changed_at:
         return game.now
@@ -155,7 +142,7 @@ def is_asked(game: GameState, player: PlayerState) -> bool:
 
 @inlined
 def is_holding(game: GameState, player: PlayerState) -> bool:
-    return can_play(game, player) and not player.reflexes.is_person
+    return cards.can_play(game, player) and not player.reflexes.is_person
 
 
 @inlined
@@ -189,13 +176,13 @@ def run_tick(game: GameState, now: int) -> None:
     game.players[0].outcome = game.players[1].outcome = NOTHING
     if game.phase == ROUND_OVER:
         game.round += 1
-        shuffle_deck(game)
-        deal(game)
+        cards.shuffle_deck(game)
+        cards.deal(game)
         return
     if game.players[0].lands_at == now or game.players[1].lands_at == now:
         land_cards(game, LANDED)
     if game.flip_at == now:
-        flip(game)
+        cards.flip(game)
     elif game.phase == PLAYING and now - game.changed_at >= game.rules.hold_limit_ms:
         force_plays(game)
 
@@ -209,7 +196,7 @@ def force_plays(game: GameState) -> None:
         player: PlayerState = game.players[seat]
         if is_holding(game, player):
             action = 1
-            while not fits(game, player, action):
+            while not cards.fits(game, player, action):
                 action += 1
             player.flight, player.flight_fitted, player.lands_at = action, True, game.now
     land_cards(game, FORCED)
@@ -218,7 +205,7 @@ def force_plays(game: GameState) -> None:
 @inlined
 def arrives(game: GameState, player: PlayerState) -> bool:
     """A card must fit both when chosen and when it lands."""
-    return player.lands_at == game.now and player.flight_fitted and fits(game, player, player.flight)
+    return player.lands_at == game.now and player.flight_fitted and cards.fits(game, player, player.flight)
 
 
 @compiled
@@ -227,7 +214,7 @@ def land_cards(game: GameState, outcome: int) -> None:
     first, second = game.players[0], game.players[1]
     lands = (arrives(game, first), arrives(game, second))
     if lands[0] and lands[1]:
-        same_pile = pile_of(first.flight) == pile_of(second.flight)
+        same_pile = cards.pile_of(first.flight) == cards.pile_of(second.flight)
         if same_pile or first.cards_left == second.cards_left == 1:
             coin = below(stream(game, COIN), 0, 2)
             lands = (coin == 0, coin == 1)
@@ -235,16 +222,16 @@ def land_cards(game: GameState, outcome: int) -> None:
         player: PlayerState = game.players[seat]
         if lands[seat]:
             action = player.flight
-            end_flight(player, outcome)
-            play(game, seat, action)
+            cards.end_flight(player, outcome)
+            cards.play(game, seat, action)
             count_landing(player)
         elif player.lands_at == game.now:
             player.tally.races_lost += player.flight_fitted
-            end_flight(player, RACE_LOST if player.flight_fitted else MISPLAYED)
+            cards.end_flight(player, RACE_LOST if player.flight_fitted else MISPLAYED)
     if first.cards_left == 0 or second.cards_left == 0:
-        end_round(game, 0 if first.cards_left == 0 else 1)
+        cards.end_round(game, 0 if first.cards_left == 0 else 1)
     elif lands[0] or lands[1]:
-        see_if_stuck(game)
+        cards.see_if_stuck(game)
 
 
 @inlined
@@ -260,7 +247,7 @@ def count_landing(player: PlayerState) -> None:
 def forfeit(game: GameState, seat: int) -> None:
     game.happened = 0
     game.players[0].outcome = game.players[1].outcome = NOTHING
-    call_back_cards(game)
+    cards.call_back_cards(game)
     game.winner = 1 - seat
     game.phase = OVER
     game.flip_at = NEVER

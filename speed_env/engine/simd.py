@@ -13,76 +13,58 @@ from numba import types
 from numba.extending import intrinsic
 
 from speed_env.engine import plain
-from speed_env.engine.jit import IS_COMPILED, Function
+from speed_env.engine.jit import IS_COMPILED
 from speed_env.support.arrays import Array
 
 _INT = ir.IntType(32)
 
 
-def _write_bits(typing_context: Any, target: Any, start: Any, count: Any, bits: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        writer = _Writer(context, builder, target, *values[:2])
-        for offset, width in _chunks(count.literal_value):
-            lanes = ir.VectorType(_INT, width)
-            first = builder.insert_element(
-                lanes(None), context.cast(builder, values[3], bits, types.int32), _INT(0)
-            )
-            repeated = builder.shuffle_vector(first, first, lanes(None))
-            shifted = builder.lshr(repeated, lanes(list(range(offset, offset + width))))
-            writer.store(offset, builder.and_(shifted, lanes([1] * width)))
-
-    return types.void(target, start, count, bits), generate
+def _bits(context: Any, builder: Any, kind: Any, bits: Any, offset: int, width: int) -> Any:
+    lanes = ir.VectorType(_INT, width)
+    first = builder.insert_element(lanes(None), context.cast(builder, bits, kind, types.int32), _INT(0))
+    repeated = builder.shuffle_vector(first, first, lanes(None))
+    return builder.and_(
+        builder.lshr(repeated, lanes(list(range(offset, offset + width)))), lanes([1] * width)
+    )
 
 
-def _scaling(scale: float) -> Callable[[Array, int, int, Array], None]:
-    def copy(typing_context: Any, target: Any, start: Any, count: Any, source: Any) -> Any:
+def _numbers(context: Any, builder: Any, kind: Any, array: Any, offset: int, width: int) -> Any:
+    address = builder.gep(context.make_array(kind)(context, builder, array).data, [_INT(offset)])
+    lanes = ir.VectorType(context.get_data_type(kind.dtype), width)
+    return builder.load(builder.bitcast(address, lanes.as_pointer()), align=1)
+
+
+def _converted(builder: Any, vector: Any, item: Any, scale: float) -> Any:
+    width, is_whole = vector.type.count, isinstance(item, ir.IntType)
+    if isinstance(vector.type.element, ir.IntType) and not is_whole:
+        vector = builder.sitofp(vector, ir.VectorType(item, width))
+    if scale != 1:
+        vector = builder.fmul(vector, vector.type([float(scale)] * width))
+    if not is_whole:
+        return vector
+    if not isinstance(vector.type.element, ir.IntType):
+        vector = builder.fptosi(vector, ir.VectorType(_INT, width))
+    resize = builder.sext if item.width > vector.type.element.width else builder.trunc
+    return resize(vector, ir.VectorType(item, width))
+
+
+def _writer(read: Callable[..., Any], scale: float) -> Callable[[Array, int, int, Any], None]:
+    def typed(_: Any, target: Any, start: Any, count: Any, source: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-            writer = _Writer(context, builder, target, *values[:2])
-            data = context.make_array(source)(context, builder, values[3]).data
-            for offset, width in _chunks(count.literal_value):
-                lanes = ir.VectorType(context.get_data_type(source.dtype), width)
-                address = builder.bitcast(builder.gep(data, [_INT(offset)]), lanes.as_pointer())
-                writer.store(offset, builder.load(address, align=1), scale)
+            first = builder.gep(context.make_array(target)(context, builder, values[0]).data, [values[1]])
+            # Widths are powers of two, as the hardware's are, so the last run overlaps the one before.
+            size, width = count.literal_value, min(16, 1 << count.literal_value.bit_length() - 1)
+            for offset in (min(offset, size - width) for offset in range(0, size, width)):
+                vector = read(context, builder, source, values[3], offset, width)
+                vector = _converted(builder, vector, context.get_data_type(target.dtype), scale)
+                address = builder.bitcast(builder.gep(first, [_INT(offset)]), vector.type.as_pointer())
+                builder.store(vector, address, align=1)
 
         return types.void(target, start, count, source), generate
 
-    return _either(copy, functools.partial(plain.write_scaled, scale))
+    in_python = plain.write_bits if read is _bits else functools.partial(plain.write_scaled, scale)
+    return intrinsic(prefer_literal=True)(typed) if IS_COMPILED else in_python
 
 
-def _either(generator: Any, in_python: Function) -> Function:
-    return intrinsic(prefer_literal=True)(generator) if IS_COMPILED else in_python
-
-
-def _chunks(count: int) -> list[tuple[int, int]]:
-    """Offsets and widths. Widths are powers of two, as the hardware's are, so the last chunk overlaps."""
-    width = min(16, 1 << count.bit_length() - 1)
-    return [(min(offset, count - width), width) for offset in range(0, count, width)]
-
-
-class _Writer:
-    def __init__(self, context: Any, builder: Any, array_type: Any, array: Any, start: Any) -> None:
-        self._builder = builder
-        self._item = context.get_data_type(array_type.dtype)
-        self._first = builder.gep(context.make_array(array_type)(context, builder, array).data, [start])
-
-    def store(self, offset: int, vector: Any, scale: float = 1) -> None:
-        builder, width = self._builder, vector.type.count
-        if _is_whole(vector.type.element) and not _is_whole(self._item):
-            vector = builder.sitofp(vector, ir.VectorType(self._item, width))
-        if scale != 1:
-            vector = builder.fmul(vector, vector.type([float(scale)] * width))
-        if _is_whole(self._item):
-            if not _is_whole(vector.type.element):
-                vector = builder.fptosi(vector, ir.VectorType(_INT, width))
-            resize = builder.sext if self._item.width > vector.type.element.width else builder.trunc
-            vector = resize(vector, ir.VectorType(self._item, width))
-        address = builder.gep(self._first, [_INT(offset)])
-        builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=1)
-
-
-def _is_whole(item: Any) -> bool:
-    return isinstance(item, ir.IntType)
-
-
-write_bits = _either(_write_bits, plain.write_bits)
-write_copy, write_quarters, read_quarters = _scaling(1), _scaling(0.25), _scaling(4)
+write_bits, write_copy = _writer(_bits, 1), _writer(_numbers, 1)
+write_quarters, read_quarters = _writer(_numbers, 0.25), _writer(_numbers, 4)

@@ -3,25 +3,13 @@
 import pygame
 from pygame import Surface
 
+from speed_env.painter import theme
 from speed_env.painter.cache import drawn_once
 from speed_env.painter.courts import court
 from speed_env.painter.fonts import lettering
 from speed_env.painter.icons import icon, suit_sign
 from speed_env.painter.pen import Pen, arc
 from speed_env.painter.shapes import rounded
-from speed_env.painter.theme import (
-    CRIMSON,
-    FOUR_SUIT_COLOURS,
-    GOLD,
-    INK,
-    PAPER,
-    SUIT_COLOURS,
-    WHITE,
-    Colour,
-    Size,
-    blend,
-    faded,
-)
 from speed_env.table import RANK_NAMES, rank_of, suit_of
 
 ASPECT = 1.4
@@ -43,7 +31,7 @@ PIPS: dict[int, list[tuple[float, float]]] = {
 }
 
 
-def card_size(width: int) -> Size:
+def card_size(width: int) -> theme.Size:
     return (width, round(width * ASPECT))
 
 
@@ -56,7 +44,7 @@ def face(card: int, width: int, four_colour: bool = False, upside_down: bool = F
     if upside_down:
         return pygame.transform.flip(face(card, width, four_colour), True, True)
     rank, suit = rank_of(card), suit_of(card)
-    colour = (FOUR_SUIT_COLOURS if four_colour else SUIT_COLOURS)[suit]
+    colour = (theme.FOUR_SUIT_COLOURS if four_colour else theme.SUIT_COLOURS)[suit]
     size = card_size(width)
     sheet = court(rank, size, colour).copy() if rank > 10 else _paper(size)
 
@@ -82,20 +70,20 @@ def face(card: int, width: int, four_colour: bool = False, upside_down: bool = F
 @drawn_once
 def back(width: int) -> Surface:
     size = card_size(width)
-    pen = Pen(size, 100, CRIMSON)
-    thread = blend(CRIMSON, PAPER, 0.34)
+    pen = Pen(size, 100, theme.CRIMSON)
+    thread = theme.blend(theme.CRIMSON, theme.PAPER, 0.34)
     for x in range(-90, 200, 10):
         pen.stroke(f"M{x - 50} 0 {x + 50} 140 M{x + 50} 0 {x - 50} 140", thread, 0.6)
-    pen.stroke("M6 6 94 6 94 134 6 134 6 6", CRIMSON, 10)
-    pen.stroke("M11 11 89 11 89 129 11 129 11 11", GOLD, 0.9)
-    pen.fill("M50 32 79 70 50 108 21 70", blend(CRIMSON, INK, 0.3), GOLD, 0.9)
-    pen.fill(arc(50, 70, 17), CRIMSON, GOLD, 1.2)
+    pen.stroke("M6 6 94 6 94 134 6 134 6 6", theme.CRIMSON, 10)
+    pen.stroke("M11 11 89 11 89 129 11 129 11 11", theme.GOLD, 0.9)
+    pen.fill("M50 32 79 70 50 108 21 70", theme.blend(theme.CRIMSON, theme.INK, 0.3), theme.GOLD, 0.9)
+    pen.fill(arc(50, 70, 17), theme.CRIMSON, theme.GOLD, 1.2)
     for y in (45, 95):
-        pen.dot(50, y, 2, GOLD)
+        pen.dot(50, y, 2, theme.GOLD)
     sheet = pen.picture()
-    _stamp(sheet, icon("bolt", max(2, round(width * 0.25)), GOLD), 50, 70)
+    _stamp(sheet, icon("bolt", max(2, round(width * 0.25)), theme.GOLD), 50, 70)
     border = max(1, round(width * 0.05))
-    frame = rounded((size[0] + 2 * border, size[1] + 2 * border), 3 * border, PAPER, 2 * border)
+    frame = rounded((size[0] + 2 * border, size[1] + 2 * border), 3 * border, theme.PAPER, 2 * border)
     sheet.blit(frame, (-border, -border))
     return _cut(sheet)
 
@@ -104,7 +92,7 @@ def back(width: int) -> Surface:
 def blank(width: int, degrees: float = 0) -> Surface:
     """A card of which only the edge will show, under others."""
     sheet = _paper(card_size(width))
-    sheet.fill(blend(PAPER, INK, 0.1))
+    sheet.fill(theme.blend(theme.PAPER, theme.INK, 0.1))
     if not degrees:
         return _cut(sheet)
     return tilted(_cut(sheet), degrees)
@@ -118,16 +106,16 @@ def tilted(picture: Surface, degrees: float) -> Surface:
     return pygame.transform.rotozoom(padded, degrees, 1)
 
 
-def _paper(size: Size) -> Surface:
+def _paper(size: theme.Size) -> Surface:
     sheet = Surface(size, pygame.SRCALPHA)
-    sheet.fill(PAPER)
+    sheet.fill(theme.PAPER)
     return sheet
 
 
 def _cut(sheet: Surface) -> Surface:
     radius = corner_radius(sheet.width)
-    sheet.blit(rounded(sheet.size, radius, faded(INK, 0.28), 1))
-    sheet.blit(rounded(sheet.size, radius, WHITE), special_flags=pygame.BLEND_RGBA_MULT)
+    sheet.blit(rounded(sheet.size, radius, theme.faded(theme.INK, 0.28), 1))
+    sheet.blit(rounded(sheet.size, radius, theme.WHITE), special_flags=pygame.BLEND_RGBA_MULT)
     return sheet
 
 
@@ -139,7 +127,7 @@ def _stamp(sheet: Surface, picture: Surface, x: float, y: float, turned: bool = 
 
 
 @drawn_once
-def _index(rank: int, width: int, colour: Colour) -> Surface:
+def _index(rank: int, width: int, colour: theme.Colour) -> Surface:
     letters = lettering(RANK_NAMES[rank - 1], round(width * 0.34), "Bold", colour)
     widest = max(1, round(width * 0.27))
     return (
@@ -148,9 +136,9 @@ def _index(rank: int, width: int, colour: Colour) -> Surface:
 
 
 @drawn_once
-def _wreath(pixels: int, colour: Colour) -> Surface:
-    tint = blend(PAPER, colour, 0.3)
-    pen = Pen((pixels, pixels), 100, faded(tint, 0))
+def _wreath(pixels: int, colour: theme.Colour) -> Surface:
+    tint = theme.blend(theme.PAPER, colour, 0.3)
+    pen = Pen((pixels, pixels), 100, theme.faded(tint, 0))
     pen.stroke(arc(50, 50, 44), tint, 1.2)
     for degrees in range(0, 360, 12):
         spot = pygame.Vector2(0, 48).rotate(degrees)

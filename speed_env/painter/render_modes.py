@@ -10,7 +10,6 @@ from speed_env.support.arrays import Array
 from speed_env.table import Table
 
 RENDER_MODES = ["human", "rgb_array", "ansi"]
-IMAGE_SIZE = (800, 600)
 
 
 def check_render_mode(mode: object, modes: list[str] = RENDER_MODES) -> str | None:
@@ -27,7 +26,7 @@ class Renderer:
         if mode == "ansi":
             return table_text(table)
         if mode == "rgb_array":
-            return painter.table_image(table, IMAGE_SIZE)
+            return painter.table_image(table)
         if mode == "human":
             self._show(table)
         return None

@@ -14,15 +14,15 @@ from speed_env.painter.layout import lay_out
 from speed_env.painter.scene import Scene
 from speed_env.painter.table_painter import draw_table
 from speed_env.painter.theme import GOLD, HEADING, INK, Size
+from speed_env.support.seats import AGENTS
 from speed_env.table import Table
 
 DEFAULT_SIZE = (800, 600)
 SMALLEST_SIDE = 64
-DEFAULT_NAMES = ("player_0", "player_1")
 
 
 def table_image(
-    table: Table, size: Size = DEFAULT_SIZE, names: Sequence[str] = DEFAULT_NAMES, now_ms: float | None = None
+    table: Table, size: Size = DEFAULT_SIZE, names: Sequence[str] = AGENTS, now_ms: float | None = None
 ) -> NDArray[np.uint8]:
     """The table with both hands open, as RGB values shaped (height, width, 3). It needs no display.
 

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 import pygame
 
 from speed_env.painter.cards import back
-from speed_env.painter.still import DEFAULT_NAMES, DEFAULT_SIZE, SMALLEST_SIDE, draw_still
+from speed_env.painter.still import DEFAULT_SIZE, SMALLEST_SIDE, draw_still
 from speed_env.painter.theme import Size
+from speed_env.support.seats import AGENTS
 from speed_env.table import Table
 
 SMALLEST_WINDOW = (360, 360)
@@ -50,7 +51,7 @@ def open_window(size: Size) -> pygame.Window:
 class TableWindow:
     """Shows the tables handed to it. Once it is closed, by a call or by its button, it shows no more."""
 
-    def __init__(self, size: Size = DEFAULT_SIZE, names: Sequence[str] = DEFAULT_NAMES) -> None:
+    def __init__(self, size: Size = DEFAULT_SIZE, names: Sequence[str] = AGENTS) -> None:
         self._size, self._names = size, names
         self._window: pygame.Window | None = None
         self._is_closed = False

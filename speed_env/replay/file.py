@@ -19,17 +19,10 @@ from speed_env.replay.contents import (
     Throw,
 )
 from speed_env.rules import check_tick, stored_rules
-from speed_env.support.formats import (
-    Format,
-    as_int,
-    field_of,
-    parse_json,
-    text_field,
-    whole_field,
-)
+from speed_env.support import formats
 from speed_env.table import HAND
 
-FORMAT = Format("speed-replay", "replay", 1)
+FORMAT = formats.Format("speed-replay", "replay", 1)
 
 _MAX_GAME_NUMBER = 2**62
 _THROW_LIMITS = (LAST_MS, 1, HAND - 1, 1, LAST_MS)
@@ -57,8 +50,8 @@ def json_of(replay: ReplayContents) -> str:
 def contents_of(text: str) -> ReplayContents:
     if len(text) > MAX_FILE_BYTES:
         raise InputError(f"too large for a replay: the limit is {MAX_FILE_BYTES:,} bytes")
-    content = FORMAT.read(parse_json(text))
-    players, throws = field_of(content, "players"), field_of(content, "throws")
+    content = FORMAT.read(formats.parse_json(text))
+    players, throws = formats.field_of(content, "players"), formats.field_of(content, "throws")
     if not isinstance(players, list) or len(players) != 2:
         raise InputError(f"players must be a list of two, not {shown(players)}")
     if not isinstance(throws, list):
@@ -67,33 +60,35 @@ def contents_of(text: str) -> ReplayContents:
         raise InputError(f"it has {len(throws):,} throws, and the limit is {MAX_THROWS:,}")
     return ReplayContents(
         rules=stored_rules(content),
-        tick_ms=check_tick(as_int(field_of(content, "tick_ms"))),
-        deal=_deal(field_of(content, "deal")),
+        tick_ms=check_tick(formats.field_of(content, "tick_ms")),
+        deal=_deal(formats.field_of(content, "deal")),
         players=(_contestant(players[0], "players[0]"), _contestant(players[1], "players[1]")),
         throws=tuple(_throw(row, index) for index, row in enumerate(throws)),
-        end_ms=whole_field(content, "end_ms", 0, LAST_MS),
-        ending=cast(Ending, one_of("ending", field_of(content, "ending"), get_args(Ending))),
-        winner=None if field_of(content, "winner") is None else whole_field(content, "winner", 0, 1),
+        end_ms=formats.whole_field(content, "end_ms", 0, LAST_MS),
+        ending=cast(Ending, one_of("ending", formats.field_of(content, "ending"), get_args(Ending))),
+        winner=None
+        if formats.field_of(content, "winner") is None
+        else formats.whole_field(content, "winner", 0, 1),
     )
 
 
 def _deal(content: object) -> Deal:
-    cards = field_of(content, "deck", "deal")
+    cards = formats.field_of(content, "deck", "deal")
     with errors_from("deal.deck"):
-        deck = check_deck([as_int(card) for card in cards] if isinstance(cards, list) else cards)
+        deck = check_deck(cards)
     return Deal(
-        seed=whole_field(content, "seed", 0, MAX_SEED, "deal"),
-        game=whole_field(content, "game", 0, _MAX_GAME_NUMBER, "deal"),
-        episode=whole_field(content, "episode", 0, _MAX_GAME_NUMBER, "deal"),
+        seed=formats.whole_field(content, "seed", 0, MAX_SEED, "deal"),
+        game=formats.whole_field(content, "game", 0, _MAX_GAME_NUMBER, "deal"),
+        episode=formats.whole_field(content, "episode", 0, _MAX_GAME_NUMBER, "deal"),
         deck=tuple(deck.tolist()) or None,
     )
 
 
 def _contestant(content: object, where: str) -> Contestant:
-    name = text_field(content, "name", MAX_NAME_LENGTH, where)
-    if field_of(content, "reflexes", where) is None:
+    name = formats.text_field(content, "name", MAX_NAME_LENGTH, where)
+    if formats.field_of(content, "reflexes", where) is None:
         return Contestant(name, None)
-    reflexes = text_field(content, "reflexes", MAX_NAME_LENGTH, where)
+    reflexes = formats.text_field(content, "reflexes", MAX_NAME_LENGTH, where)
     with errors_from(f"{where}.reflexes"):
         return Contestant(name, Reflexes.parse(without_me(reflexes)))
 
@@ -103,7 +98,7 @@ def _throw(row: object, index: int) -> Throw:
         raise InputError(f"throws[{index}] must be [{', '.join(Throw._fields)}], not {shown(row)}")
     return Throw(
         *(
-            whole_number(f"throws[{index}].{name}", as_int(value), 0, high)
+            whole_number(f"throws[{index}].{name}", value, 0, high)
             for name, value, high in zip(Throw._fields, row, _THROW_LIMITS, strict=True)
         )
     )

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
+from speed_env.errors import printable
 from speed_env.support.seats import AGENTS
-from speed_env.support.text import printable
 from speed_env.table import RANK_NAMES, SUIT_SIGNS, Event, Table, rank_of, suit_of
 
 _PILES = ("left", "right")

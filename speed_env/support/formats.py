@@ -53,7 +53,8 @@ class Format:
 
 
 def check_version(key: str, value: object, oldest: int, newest: int) -> int:
-    if (version := whole_number(key, as_int(value), oldest, 2**31)) > newest:
+    value = _as_number(value) if isinstance(value, float) else value
+    if (version := whole_number(key, value, oldest, 2**31)) > newest:
         raise NewerError(f"{key} {version} is newer than this release reads ({newest}): upgrade Speed")
     return version
 
@@ -62,7 +63,9 @@ def parse_json(text: str) -> Any:
     if not text.strip():
         raise InputError("it is empty")
     try:
-        return json.loads(text.removeprefix("\ufeff"), object_pairs_hook=_without_repeats)
+        return json.loads(
+            text.removeprefix("\ufeff"), object_pairs_hook=_without_repeats, parse_float=_as_number
+        )
     except InputError:
         raise
     except json.JSONDecodeError as error:
@@ -89,13 +92,13 @@ def field_of(content: object, key: str, where: str = "") -> Any:
     return content[key]
 
 
-def as_int(value: Any) -> Any:
+def _as_number(text: str | float) -> float:
     """JSON does not tell 10.0 from 10, and some tools write the first. Beyond 2**53 they have lost digits."""
-    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) <= 2**53 else value
+    return int(value) if (value := float(text)).is_integer() and abs(value) <= 2**53 else value
 
 
 def whole_field(content: object, key: str, low: int, high: int, where: str = "") -> int:
-    return whole_number(_path(where, key), as_int(field_of(content, key, where)), low, high)
+    return whole_number(_path(where, key), field_of(content, key, where), low, high)
 
 
 def text_field(content: object, key: str, max_length: int, where: str = "") -> str:
@@ -109,8 +112,3 @@ def text_field(content: object, key: str, max_length: int, where: str = "") -> s
 
 def _path(where: str, key: str) -> str:
     return f"{where}.{key}" if where else key
-
-
-def with_ints(content: Any) -> Any:
-    """With `as_int` applied all through, as a checksum needs it."""
-    return json.loads(json.dumps(content), parse_float=lambda text: as_int(float(text)))

@@ -2,9 +2,12 @@
 
 import csv
 import io
+import math
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
-from speed_env.support.text import printable
+from speed_env.errors import printable
+from speed_env.support.files import write_atomically
 
 
 def csv_bytes(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
@@ -20,3 +23,14 @@ def _cell(value: object) -> object:
         return value
     text = printable(value)
     return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text  # Text, not a formula.
+
+
+def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Measurements, to six decimals."""
+    write_atomically(path, csv_bytes(columns, (map(_rounded, row) for row in rows)))
+
+
+def _rounded(value: object) -> object:
+    if isinstance(value, float):
+        return "" if math.isnan(value) else round(value, 6)
+    return value

@@ -3,12 +3,7 @@
 import argparse
 
 from speed_agents.evaluation import rules_for_judging
-from speed_agents.tournament.jobs import (
-    DEFAULT_MAX_FAILURES,
-    DEFAULT_MOVE_TIMEOUT_S,
-    Conditions,
-    check_conditions,
-)
+from speed_agents.tournament import jobs
 from speed_env.errors import check_seed
 from speed_env.rules import PRESETS
 
@@ -21,17 +16,16 @@ def add_conditions_arguments(parser: argparse.ArgumentParser) -> None:
         "--move-timeout",
         type=float,
         metavar="SECONDS",
-        help=f"a user's bot that thinks for longer forfeits the game; default: {DEFAULT_MOVE_TIMEOUT_S:g}",
+        help=f"a bot that thinks for longer forfeits the game; default: {jobs.DEFAULT_MOVE_TIMEOUT_S:g}",
     )
 
 
 def conditions_of(
     args: argparse.Namespace, default_seed: int | None = None, max_failures: int | None = None
-) -> Conditions:
-    conditions = Conditions(
+) -> jobs.Conditions:
+    return jobs.Conditions(
         rules_for_judging(args.rules or "classic", args.rounds_to_win),
         check_seed(default_seed if args.seed is None else args.seed),
-        DEFAULT_MOVE_TIMEOUT_S if args.move_timeout is None else args.move_timeout,
-        DEFAULT_MAX_FAILURES if max_failures is None else max_failures,
+        jobs.DEFAULT_MOVE_TIMEOUT_S if args.move_timeout is None else args.move_timeout,
+        jobs.DEFAULT_MAX_FAILURES if max_failures is None else max_failures,
     )
-    return check_conditions(conditions)

@@ -7,7 +7,7 @@ from speed_agents.evaluation import pairs_in
 from speed_agents.tournament.check import TIME_BUDGET_S, BotCheck
 from speed_agents.tournament.entrants import enter
 from speed_agents.tournament.report.terminal import tell
-from speed_env.support.text import printable
+from speed_env.errors import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -14,10 +14,9 @@ from speed_agents.tournament.report import wording
 from speed_agents.tournament.report.terminal import tell
 from speed_agents.tournament.results import preset_of
 from speed_agents.workers.executors import add_executor_arguments, open_workers
-from speed_env.errors import InputError
+from speed_env.errors import InputError, printable
 from speed_env.support.formats import Document
 from speed_env.support.progress import progress_bar
-from speed_env.support.text import printable
 
 DEFAULT_GAMES, DEFAULT_GAMES_FOR_USERS_CODE = 20_000, 2_000
 

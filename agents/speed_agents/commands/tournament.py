@@ -20,10 +20,9 @@ from speed_agents.tournament.results import results_of
 from speed_agents.tournament.schedule import Schedule
 from speed_agents.tournament.totals import Totals
 from speed_agents.workers.executors import add_executor_arguments, open_workers
-from speed_env.errors import InputError, shown
+from speed_env.errors import InputError, printable, shown
 from speed_env.reflexes import Reflexes
 from speed_env.support.progress import progress_bar
-from speed_env.support.text import printable
 
 DEFAULT_GAMES = 1_000
 _SETTINGS = ("games", "reflexes", "rules", "rounds_to_win", "seed", "move_timeout", "max_failures", "out")

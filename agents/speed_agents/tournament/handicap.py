@@ -14,9 +14,8 @@ from speed_agents.tournament.entrants import Entrant
 from speed_agents.tournament.jobs import Conditions, Job, deals_in_a_job
 from speed_agents.tournament.schedule import DEALS_APART
 from speed_agents.tournament.totals import Score
-from speed_env.errors import InputError
+from speed_env.errors import InputError, printable
 from speed_env.reflexes import Reflexes, check_hold_limit, scaled
-from speed_env.support.text import printable
 
 FASTEST_MS = 10
 """One tick."""

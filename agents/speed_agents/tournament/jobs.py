@@ -39,11 +39,9 @@ class Conditions:
     max_failures: int = DEFAULT_MAX_FAILURES
     env_version: int = ENV_VERSION
 
-
-def check_conditions(conditions: Conditions) -> Conditions:
-    number("the move timeout, in seconds,", conditions.move_timeout_s, 0.001, MAX_MOVE_TIMEOUT_S)
-    whole_number("the failures allowed", conditions.max_failures, 1, MAX_FAILURES)
-    return conditions
+    def __post_init__(self) -> None:
+        number("the move timeout, in seconds,", self.move_timeout_s, 0.001, MAX_MOVE_TIMEOUT_S)
+        whole_number("the failures allowed", self.max_failures, 1, MAX_FAILURES)
 
 
 @dataclass(frozen=True)

@@ -14,15 +14,7 @@ from speed_agents.tournament.jobs import Failure, JobResult
 from speed_agents.tournament.schedule import Schedule
 from speed_agents.tournament.schedule_file import identity
 from speed_env.errors import InputError, whole_number
-from speed_env.support.formats import (
-    Document,
-    as_int,
-    field_of,
-    parse_json,
-    text_field,
-    whole_field,
-    with_ints,
-)
+from speed_env.support import formats
 
 MAX_LINE_BYTES = 16 * 2**20
 _MAX_COUNT = 2**53
@@ -31,7 +23,7 @@ _MAX_COUNT = 2**53
 class Journal:
     """Each line has a checksum of itself and the settings, both as stored; a bad one is played again."""
 
-    def __init__(self, path: Path, schedule: Schedule, settings: Document) -> None:
+    def __init__(self, path: Path, schedule: Schedule, settings: formats.Document) -> None:
         self.path, self._schedule = path, schedule
         self.damaged_lines: list[int] = []
         """The first few, without a last line that a kill cut short."""
@@ -47,7 +39,7 @@ class Journal:
                 text, end = line.removeprefix(codecs.BOM_UTF8.decode("latin-1")).strip(), end + len(line)
                 try:
                     if text:
-                        yield self._result_of(parse_json(text))
+                        yield self._result_of(formats.parse_json(text))
                 except InputError:
                     if not line.endswith(("\n", "\r")) and len(line) < MAX_LINE_BYTES:
                         self._cut_short_at = end - len(line)
@@ -71,20 +63,23 @@ class Journal:
         return zlib.crc32(json.dumps(content, sort_keys=True).encode(), self._schedule_checksum)
 
     def _result_of(self, content: Any) -> JobResult:
-        job = whole_field(content, "job", 0, self._schedule.job_count - 1)
+        job = formats.whole_field(content, "job", 0, self._schedule.job_count - 1)
         games = len(self._schedule.games_of(job))
         result = JobResult(
             job,
-            [[_count(count) for count in _list(row, 3)] for row in _list(field_of(content, "pairs"), 3)],
-            _count(field_of(content, "rounds")),
-            [_counts_of(side) for side in _list(field_of(content, "counts"), 2)],
-            [_count(count) for count in _list(field_of(content, "forfeits"), 2)],
-            [_failure_of(failure, games) for failure in _list(field_of(content, "failures"))],
+            [
+                [_count(count) for count in _list(row, 3)]
+                for row in _list(formats.field_of(content, "pairs"), 3)
+            ],
+            _count(formats.field_of(content, "rounds")),
+            [_counts_of(side) for side in _list(formats.field_of(content, "counts"), 2)],
+            [_count(count) for count in _list(formats.field_of(content, "forfeits"), 2)],
+            [_failure_of(failure, games) for failure in _list(formats.field_of(content, "failures"))],
         )
         played = 0 if any(failure.game is None for failure in result.failures) else games
         is_whole = 2 * sum(map(sum, result.pairs)) == played and bool(result.rounds) == bool(played)
-        stored = with_ints({key: content[key] for key in vars(result) if key in content})
-        if not is_whole or field_of(content, "check") != self._checksum(stored):
+        stored = {key: content[key] for key in vars(result) if key in content}
+        if not is_whole or formats.field_of(content, "check") != self._checksum(stored):
             raise InputError("a damaged line")
         return result
 
@@ -96,7 +91,7 @@ def _list(value: object, length: int | None = None) -> list[Any]:
 
 
 def _count(value: object) -> int:
-    return whole_number("a count", as_int(value), 0, _MAX_COUNT)
+    return whole_number("a count", value, 0, _MAX_COUNT)
 
 
 def _counts_of(content: object) -> dict[str, int]:
@@ -108,8 +103,10 @@ def _counts_of(content: object) -> dict[str, int]:
 
 def _failure_of(content: object, games: int) -> Failure:
     return Failure(
-        whole_field(content, "side", 0, 1),
-        None if field_of(content, "game") is None else whole_field(content, "game", 0, games - 1),
-        text_field(content, "reason", MAX_LINE_BYTES),
-        text_field(content, "traceback", MAX_LINE_BYTES),
+        formats.whole_field(content, "side", 0, 1),
+        None
+        if formats.field_of(content, "game") is None
+        else formats.whole_field(content, "game", 0, games - 1),
+        formats.text_field(content, "reason", MAX_LINE_BYTES),
+        formats.text_field(content, "traceback", MAX_LINE_BYTES),
     )

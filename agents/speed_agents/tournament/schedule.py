@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from speed_agents.evaluation import pairs_in
 from speed_agents.tournament.entrants import MAX_PLAYERS, Entrant
-from speed_agents.tournament.jobs import Conditions, Job, check_conditions, deals_in_a_job
+from speed_agents.tournament.jobs import Conditions, Job, deals_in_a_job
 from speed_env.errors import InputError, unknown, whole_number
 from speed_env.reflexes import check_hold_limit
 
@@ -34,7 +34,6 @@ class Schedule:
             raise InputError(f"a tournament takes 2 to {MAX_PLAYERS} players, not {len(self.entrants)}")
         pairs_in(self.games)
         whole_number("the number of challengers", self.challengers, 0, len(self.entrants) - 1)
-        check_conditions(self.conditions)
         for entrant in self.entrants:
             check_hold_limit(self.conditions.rules, entrant.reflexes, entrant.name)
 

@@ -1,32 +1,23 @@
 """A schedule as `tournament.json`, and back."""
 
-import copy
 import dataclasses
 import json
 from dataclasses import asdict
 
 from speed_agents.policies.spelling import Spelling
 from speed_agents.tournament.entrants import MAX_PLAYERS, Entrant, enter_one
-from speed_agents.tournament.jobs import Conditions, check_conditions
+from speed_agents.tournament.jobs import Conditions
 from speed_agents.tournament.schedule import Schedule
 from speed_env.errors import MAX_SEED, InputError, errors_from, shown
 from speed_env.reflexes import Reflexes, without_me
 from speed_env.rules import stored_rules
-from speed_env.support.formats import (
-    Document,
-    Format,
-    field_of,
-    parse_json,
-    text_field,
-    whole_field,
-    with_ints,
-)
+from speed_env.support import formats
 
-FORMAT = Format("speed-tournament", "tournament", 1)
+FORMAT = formats.Format("speed-tournament", "tournament", 1)
 _PLAYER_KEYS = ("name", "source", "reflexes", "fingerprint")
 
 
-def settings_of(schedule: Schedule) -> Document:
+def settings_of(schedule: Schedule) -> formats.Document:
     return {
         **FORMAT.header,
         "rules": asdict(schedule.conditions.rules),
@@ -52,32 +43,24 @@ class StoredSchedule:
     """A `tournament.json`, checked. Reading it loads no player."""
 
     def __init__(self, text: str) -> None:
-        self._content = with_ints(parse_json(text))
-        content = FORMAT.read(copy.deepcopy(self._content))
-        players, notes = field_of(content, "players"), field_of(content, "notes")
+        self._content = formats.parse_json(text)
+        content = FORMAT.read(formats.parse_json(text))
+        players, notes = formats.field_of(content, "players"), formats.field_of(content, "notes")
         if not isinstance(players, list) or not 2 <= len(players) <= MAX_PLAYERS:
             raise InputError(f"players must be a list of 2 to {MAX_PLAYERS}, not {shown(players)}")
         if not isinstance(notes, list) or not all(isinstance(note, str) for note in notes):
             raise InputError(f"notes must be a list of texts, not {shown(notes)}")
         for place, player in enumerate(players):
             for key in _PLAYER_KEYS:
-                text_field(player, key, 8_192, f"players[{place}]")
+                formats.text_field(player, key, 8_192, f"players[{place}]")
             with errors_from(f"players[{place}].reflexes"):
                 player["reflexes"] = str(Reflexes.parse(without_me(player["reflexes"])))
-        self.conditions = check_conditions(
-            Conditions(
-                stored_rules(content),
-                whole_field(content, "seed", 0, MAX_SEED),
-                field_of(content, "move_timeout_s"),
-                whole_field(content, "max_failures", 1, 2**31),
-            )
-        )
-        whole_field(content, "games", 2, 2**62)
-        whole_field(content, "challengers", 0, MAX_PLAYERS)
-        self._settings: Document = content | {
-            "version": FORMAT.version,
-            "rules": asdict(self.conditions.rules),
-        }
+        rules, seed = stored_rules(content), formats.whole_field(content, "seed", 0, MAX_SEED)
+        limits = [formats.field_of(content, key) for key in ("move_timeout_s", "max_failures")]
+        self.conditions = Conditions(rules, seed, *limits)
+        formats.whole_field(content, "games", 2, 2**62)
+        formats.whole_field(content, "challengers", 0, MAX_PLAYERS)
+        self._settings: formats.Document = content | {"version": FORMAT.version, "rules": asdict(rules)}
 
     def schedule(self) -> Schedule:
         """With the players as they are on the disk now."""
@@ -91,7 +74,7 @@ class StoredSchedule:
     def difference(self, schedule: Schedule) -> str | None:
         return _difference(self._settings, settings_of(schedule))
 
-    def continued_by(self, schedule: Schedule) -> Document:
+    def continued_by(self, schedule: Schedule) -> formats.Document:
         """As it was stored, since the journal's checksums cover that, but with today's paths and notes."""
         pairs = zip(self._content["players"], schedule.entrants, strict=True)
         players = [player | {"source": entrant.source} for player, entrant in pairs]
@@ -105,13 +88,13 @@ def _entrant_of(player: dict[str, str]) -> Entrant:
     return dataclasses.replace(entrant, name=player["name"], reflexes=Reflexes.parse(player["reflexes"]))
 
 
-def identity(settings: Document) -> bytes:
+def identity(settings: formats.Document) -> bytes:
     """All that decides the games. Where the players' files lie does not, so a folder can be moved."""
     players = [[player[key] for key in ("name", "reflexes", "fingerprint")] for player in settings["players"]]
     return json.dumps(settings | {"players": players, "notes": None}, sort_keys=True).encode()
 
 
-def _difference(stored: Document, wanted: Document) -> str | None:
+def _difference(stored: formats.Document, wanted: formats.Document) -> str | None:
     """The first thing that keeps `wanted` from going on where `stored` stopped."""
     for key in sorted((stored.keys() & wanted.keys()) - {"players", "rules", "notes"}):
         if stored[key] != wanted[key]:
@@ -125,9 +108,7 @@ def _difference(stored: Document, wanted: Document) -> str | None:
         if then["name"] != now["name"]:
             return f"it has {shown(then['name'])} in place of {shown(now['name'])}"
         if then["reflexes"] != now["reflexes"]:
-            return (
-                f"{shown(then['name'])} had reflexes {shown(then['reflexes'])}, not {shown(now['reflexes'])}"
-            )
+            return f"{shown(then['name'])} had reflexes {then['reflexes']!r}, not {now['reflexes']!r}"
         if then["fingerprint"] != now["fingerprint"]:
             return f"the code or weights of {shown(then['name'])} have changed since"
     return None

@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
 
-from speed_env.errors import InputError, number, shown
+from speed_env.errors import InputError, number, printable, shown
 from speed_env.replay import Replay, Timeline
 from speed_env.replay.transcript import transcript
 from speed_env.rules import PRESETS, Rules
-from speed_env.support.text import printable
 
 DEFAULT_SIZE = "640x480"
 _MAX_SECONDS = 10**7

@@ -13,12 +13,11 @@ from rich.table import Table
 from rich.text import Text
 
 from speed_agents.policy import split_spelling
-from speed_env.errors import InputError
+from speed_env.errors import InputError, printable
 from speed_env.reflexes import fit_so_far
 from speed_env.support.files import data_folder, write_atomically
 from speed_env.support.saved_reflexes import more_games
 from speed_env.support.spreadsheets import csv_bytes
-from speed_env.support.text import printable
 from speed_play.coach.advice import GAMES_POOLED, advise
 from speed_play.coach.wording import duration, grounds
 from speed_play.storage.database import FILE_NAME

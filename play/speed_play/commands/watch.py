@@ -7,9 +7,9 @@ from contextlib import closing
 
 from speed_agents.driver.live import LiveMatch
 from speed_agents.hosting import load_hosted
+from speed_env.errors import printable
 from speed_env.replay.transcript import transcript
 from speed_env.rules import PRESETS, Rules
-from speed_env.support.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -47,8 +47,11 @@ def modules_compiled_into(module):
     while unread:
         function = unread.pop().py_func
         found.add(function.__module__)
-        for name in set(function.__code__.co_names) & set(function.__globals__):
-            value = function.__globals__[name]
+        names = {**function.__globals__}
+        for imported in (value for value in function.__globals__.values() if any(value is m for m in ours)):
+            names = vars(imported) | names
+        for name in set(function.__code__.co_names) & set(names):
+            value = names[name]
             if hasattr(value, "py_func") and value not in read:
                 read.add(value)
                 unread.append(value)

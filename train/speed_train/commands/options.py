@@ -1,19 +1,24 @@
 """The flags for a config's settings, which `train`, `exploit` and `sweep` share."""
 
 import argparse
+import contextlib
 import dataclasses
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from speed_env.errors import InputError, shown
+from speed_env.support.files import locked
 from speed_train.learning.config import KEYS, Config, checked, read_settings
+from speed_train.runs.folders import TrainingFolder
 
 INTERRUPTED = 130
 NOT_FOR_ONE_OPPONENT = [key for key in KEYS if key.startswith("league_")]
 _METAVARS = {"opponent": "PLAYER", "reflexes": "REFLEXES", "league_reflexes": "REFLEXES"}
 _METAVAR_OF_KIND = {int: "N", float: "X", str: "NAME", dict: "RULE=VALUE"}
+
+SomeFolder = TypeVar("SomeFolder", bound=TrainingFolder)
 
 
 def add_folder_arguments(parser: argparse.ArgumentParser, home: Path) -> None:
@@ -29,10 +34,29 @@ def add_folder_arguments(parser: argparse.ArgumentParser, home: Path) -> None:
     existing.add_argument("--overwrite", action="store_true", help="replace what --out holds")
 
 
-def named_folder(args: argparse.Namespace, settings: dict[str, Any]) -> Path | None:
-    """The folder that the user named, if any. It takes `out` from the settings."""
-    out = settings.pop("out", None)
-    return Path(os.path.expanduser(args.resume or out)) if args.resume or out else None
+def chosen_folder(
+    kind: type[SomeFolder], args: argparse.Namespace, settings: dict[str, Any], defaults: Config
+) -> tuple[SomeFolder | None, Config]:
+    """The folder to resume or the one that the user named, if any, and the config to use in it."""
+    named = settings.pop("out", None)
+    path = Path(os.path.expanduser(args.resume or named)) if args.resume or named else None
+    if args.resume is not None:
+        folder = kind(path or kind.last_unfinished())
+        return folder, folder.resumed_config(settings)
+    config = defaults.changed(settings)
+    if path:
+        kind(path).check_free(args.overwrite)
+        kind(path).check_spares(config)
+    return kind(path) if path else None, config
+
+
+@contextlib.contextmanager
+def claimed(folder: TrainingFolder, args: argparse.Namespace, config: Config) -> Iterator[None]:
+    with locked(folder.path, "training"):
+        if args.resume is None:
+            folder.check_free(args.overwrite)  # Again: another process may have come and gone meanwhile.
+            folder.begin(config)
+        yield
 
 
 def add_settings(parser: argparse.ArgumentParser, without: Collection[str] = (), **helps: str) -> None:

@@ -7,24 +7,15 @@ from typing import Any
 
 from speed_agents.workers.executors import Workers, add_executor_arguments, open_workers
 from speed_env.errors import InputError
-from speed_env.support.files import locked
 from speed_env.support.progress import progress_bar
 from speed_env.support.shell import speed_command
-from speed_train.commands.options import (
-    INTERRUPTED,
-    NOT_FOR_ONE_OPPONENT,
-    add_folder_arguments,
-    add_settings,
-    given_settings,
-    named_folder,
-    number_or_text,
-)
+from speed_train.commands import options
 from speed_train.extra import require_extra
 from speed_train.learning.config import LEAGUE, Config
 from speed_train.learning.plan import Plan
-from speed_train.runs.folders import last_unfinished, new_folder, short_name
+from speed_train.runs.folders import short_name
 from speed_train.sweep.cells import Cell, CellJob, train_cell
-from speed_train.sweep.folder import PLOT, SWEEPS, Grid, Summary, SweepFolder
+from speed_train.sweep.folder import Grid, Summary, SweepFolder
 
 DEFAULT_STEPS = 4_000_000
 DEFAULT_GRID = Grid([150, 200, 250, 300, 400], [1, 2, 3])
@@ -39,11 +30,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(
             f"--{name}", nargs="+", action="extend", metavar=metavar, help=f"{meaning} (default: {default})"
         )
-    add_folder_arguments(parser, SWEEPS)
+    options.add_folder_arguments(parser, SweepFolder.home)
     add_executor_arguments(parser)
-    add_settings(
+    options.add_settings(
         parser,
-        without=("seed", *NOT_FOR_ONE_OPPONENT),
+        without=("seed", *options.NOT_FOR_ONE_OPPONENT),
         opponent="the one opponent, at its own reflexes (default: hard)",
         reflexes="the reflexes that are scaled to each delay (default: the opponent's)",
         steps=f"decisions to train each cell for (default: {DEFAULT_STEPS:_})",
@@ -51,34 +42,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    settings = given_settings(args)
+    settings = options.given_settings(args)
     settings.pop("seed", None)  # A run's config may be lent to a sweep, whose cells have their own seeds.
-    is_new, path = args.resume is None, named_folder(args, settings)
-    folder = SweepFolder(path) if path else None
+    folder, config = options.chosen_folder(SweepFolder, args, settings, Config(steps=DEFAULT_STEPS, seed=0))
     delays, seeds = _numbers(args.delays), _numbers(args.seeds)
-    if is_new:
-        config = Config(steps=DEFAULT_STEPS, seed=0).changed(settings)
-        grid = Grid.of(delays or DEFAULT_GRID.delays, seeds or DEFAULT_GRID.seeds)
-        if folder:
-            folder.check_free(args.overwrite)
-            folder.check_spares(config)
-    else:
-        folder = folder or SweepFolder(last_unfinished(SWEEPS, PLOT))
-        config, before = folder.resumed_config(settings), folder.read_grid()
-        grid = Grid.of(before.delays + delays, before.seeds + seeds)
+    if folder and args.resume is not None:
+        before = folder.read_grid()
+        delays, seeds = before.delays + delays, before.seeds + seeds
+    grid = Grid.of(delays or DEFAULT_GRID.delays, seeds or DEFAULT_GRID.seeds)
     plan = _checked_plan(config, grid, is_remote=args.scheduler is not None)
     with open_workers(args.workers, args.scheduler) as workers:
-        folder = folder or SweepFolder(new_folder(SWEEPS, short_name(config.opponent[0])))
-        with locked(folder.path, "training"):
-            if is_new:
-                folder.check_free(args.overwrite)  # Again: another sweep may have come and gone meanwhile.
-                folder.begin(plan.config)
+        folder = folder or SweepFolder.new(short_name(config.opponent[0]))
+        with options.claimed(folder, args, plan.config):
             try:
                 rows = _train_cells(folder, plan, grid, workers)
             except KeyboardInterrupt:
                 again = speed_command("sweep", "--resume", folder.path)
                 print(f"Stopped; the finished cells are kept. Go on with: {again}", file=sys.stderr)
-                return INTERRUPTED
+                return options.INTERRUPTED
             _report(folder, plan, folder.conclude(rows, grid, plan.opponents[0]))
     return 0
 
@@ -86,7 +67,7 @@ def run(args: argparse.Namespace) -> int:
 def _numbers(words: list[str] | None) -> list[Any]:
     """Also as people write them: 150ms, or 1,2,3."""
     parts = (part for word in words or [] for part in word.split(",") if part)
-    return [number_or_text(part.removesuffix("ms")) for part in parts]
+    return [options.number_or_text(part.removesuffix("ms")) for part in parts]
 
 
 def _checked_plan(config: Config, grid: Grid, is_remote: bool) -> Plan:

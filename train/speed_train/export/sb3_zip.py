@@ -16,7 +16,7 @@ from torch import nn
 from speed_agents.driver.learners import LearnerBatch
 from speed_agents.policies.archives import read_members, unzip
 from speed_agents.policies.network import Layer, Network
-from speed_env.encodings import ENCODINGS, Encoding
+from speed_env.encodings import encoding_of_spaces
 from speed_env.errors import InputError, errors_from, shown
 from speed_env.reflexes import Reflexes, without_me
 from speed_env.support.files import write_atomically
@@ -97,10 +97,10 @@ def read_model(path: Path) -> SavedModel:
         data = _settings(members["data"])
         family = _family(data)
         check_version("its env version", data.get("speed_env_version", 0), 0, ENV_VERSION)
-        encoding, activation = _encoding(data), _activation(data, family)
-        network = Network(
-            _layers(_tensors(members["policy.pth"]), family), encoding, activation, family.masked
-        )
+        shape = _section(data, "observation_space").get("_shape")
+        encoding = encoding_of_spaces(shape, _section(data, "action_space").get("n"))
+        activation, layers = _activation(data, family), _layers(_tensors(members["policy.pth"]), family)
+        network = Network(layers, encoding, activation, family.masked)
         reflexes = Reflexes.parse(without_me(data["speed_reflexes"])) if "speed_reflexes" in data else None
     return SavedModel(network, reflexes, data.get("_last_original_obs") is not None)
 
@@ -132,20 +132,6 @@ def _family(data: Mapping[str, Any]) -> _Family:
     if extractor != _PLAIN_EXTRACTOR:
         raise InputError("it has a features extractor of its own, which a policy file cannot hold")
     return _FAMILIES[module]
-
-
-def _encoding(data: Mapping[str, Any]) -> Encoding:
-    shape, actions = (
-        _section(data, "observation_space").get("_shape"),
-        _section(data, "action_space").get("n"),
-    )
-    for encoding in ENCODINGS.values():
-        if shape == [encoding.size] and str(actions) == str(encoding.actions):
-            return encoding
-    known = " or ".join(f"[{each.size}] with {each.actions} actions" for each in ENCODINGS.values())
-    raise InputError(
-        f"it was trained on another env: its observations have shape {shown(shape)}, and Speed's {known}"
-    )
 
 
 def _activation(data: Mapping[str, Any], family: _Family) -> str:

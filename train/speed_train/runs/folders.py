@@ -8,7 +8,7 @@ import shutil
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from speed_agents.policies.spelling import Spelling
 from speed_env.errors import InputError, errors_from
@@ -22,13 +22,34 @@ _PACKAGES = ("speed-card-game", "stable-baselines3", "sb3-contrib", "torch", "nu
 
 class TrainingFolder:
     format: Format
+    home: Path
+    """Where new ones are made."""
+    made: tuple[str, ...]
+    """What the work writes, in the order in which `begin` clears it. Only finished work has the first."""
 
-    def __init__(self, path: Path, made: list[Path]) -> None:
-        """`made` lists what the work writes, in the order in which `begin` clears it."""
+    def __init__(self, path: Path) -> None:
         self.path, self.kind = path, self.format.kind
-        self.config = path / "config.toml"
-        self.versions = path / "versions.json"
-        self._files = [*made, self.config, self.versions]
+        self.config, self.versions = path / "config.toml", path / "versions.json"
+        self._files = [*(path / name for name in self.made), self.config, self.versions]
+
+    @classmethod
+    def new(cls, name: str) -> Self:
+        """The first free of `name-1`, `name-2` and so on, made at once so that no other process takes it."""
+        cls.home.mkdir(exist_ok=True)
+        for number in itertools.count(1):
+            with contextlib.suppress(FileExistsError):
+                (path := cls.home / f"{name}-{number}").mkdir()
+                break
+        return cls(path)
+
+    @classmethod
+    def last_unfinished(cls) -> Path:
+        folders = [config.parent for config in cls.home.glob("*/config.toml")]
+        if not (unfinished := [folder for folder in folders if not (folder / cls.made[0]).exists()]):
+            raise InputError(
+                f"nothing in {cls.home.absolute()} is unfinished: name a folder with --resume FOLDER"
+            )
+        return max(unfinished, key=lambda folder: folder.stat().st_mtime)
 
     def is_in_use(self) -> bool:
         """The versions are written first and cleared last, so they mark the folder as ours."""
@@ -88,23 +109,6 @@ class TrainingFolder:
 
 def short_name(spelling: str) -> str:
     return re.sub(r"[^\w-]+", "-", Path(Spelling.parse(spelling).source).stem)[:60]
-
-
-def new_folder(home: Path, name: str) -> Path:
-    """The first free of `name-1`, `name-2` and so on. It is made at once, so no other process takes it."""
-    home.mkdir(exist_ok=True)
-    for number in itertools.count(1):
-        with contextlib.suppress(FileExistsError):
-            (path := home / f"{name}-{number}").mkdir()
-            break
-    return path
-
-
-def last_unfinished(home: Path, sign_of_the_end: str) -> Path:
-    folders = [config.parent for config in home.glob("*/config.toml")]
-    if not (unfinished := [folder for folder in folders if not (folder / sign_of_the_end).exists()]):
-        raise InputError(f"nothing in {home.absolute()} is unfinished: name a folder with --resume FOLDER")
-    return max(unfinished, key=lambda folder: folder.stat().st_mtime)
 
 
 def read_json(path: Path) -> dict[str, Any]:

@@ -13,11 +13,11 @@ from speed_agents.evaluation import Evaluation
 from speed_agents.policies.policy_file import save_policy
 from speed_env.support.files import write_json
 from speed_env.support.progress import progress_bar
+from speed_env.support.spreadsheets import write_csv
 from speed_train.export.sb3_zip import save_model
 from speed_train.learning.trainer import Candidate, Point, Stage, Trainer
 from speed_train.runs.charts import draw_curve
 from speed_train.runs.checkpoint import load_checkpoint, save_checkpoint
-from speed_train.runs.csv_files import write_csv
 from speed_train.runs.run_folder import RunFolder
 
 

@@ -9,24 +9,19 @@ from speed_env.support.formats import Format
 from speed_train.learning.config import Config
 from speed_train.runs.folders import TrainingFolder
 
-RUNS = Path("runs")
-RESULT = "result.json"
-
 
 class RunFolder(TrainingFolder):
     format = Format("speed-run", "run", 1, version_key="format_version")
+    home = Path("runs")
+    made = (
+        *("result.json", "checkpoint.npz", "best.npz", "model.zip"),
+        *("checkpoints", "tensorboard", "curve.csv", "curve.png"),
+    )
 
     def __init__(self, path: Path) -> None:
-        self.result = path / RESULT
-        self.checkpoint = path / "checkpoint.npz"
-        self.best = path / "best.npz"
-        self.model = path / "model.zip"
-        self.policies = path / "checkpoints"
-        self.tensorboard = path / "tensorboard"
-        self.curve = path / "curve.csv"
-        self.picture = path / "curve.png"
-        saved = [self.result, self.checkpoint, self.best, self.model, self.policies]
-        super().__init__(path, [*saved, self.tensorboard, self.curve, self.picture])
+        super().__init__(path)
+        self.result, self.checkpoint, self.best, self.model = self._files[:4]
+        self.policies, self.tensorboard, self.curve, self.picture = self._files[4:8]
 
     def resumed_config(self, settings: Mapping[str, Any]) -> Config:
         config = super().resumed_config(settings)

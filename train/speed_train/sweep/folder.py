@@ -13,13 +13,11 @@ from speed_env.errors import InputError, errors_from, number, whole_number
 from speed_env.rules import MAX_TIME_MS
 from speed_env.support.files import write_json
 from speed_env.support.formats import Format
+from speed_env.support.spreadsheets import write_csv
 from speed_train.learning.config import MAX_RUN_SEED
-from speed_train.runs.csv_files import write_csv
 from speed_train.runs.folders import TrainingFolder, read_json
 from speed_train.sweep.cells import Cell, CellResult
 
-SWEEPS = Path("sweeps")
-PLOT = "sweep.png"
 MAX_CELLS = 10_000
 _COLUMNS = (
     *("delay_ms", "seed", "reflexes", "opponent", "opponent_reflexes", "steps"),
@@ -71,14 +69,12 @@ class Summary(NamedTuple):
 
 class SweepFolder(TrainingFolder):
     format = Format("speed-sweep", "sweep", 1, version_key="format_version")
+    home = Path("sweeps")
+    made = ("sweep.png", "results.csv", "summary.csv", "cells", "grid.json")
 
     def __init__(self, path: Path) -> None:
-        self.plot = path / PLOT
-        self.results = path / "results.csv"
-        self.summary = path / "summary.csv"
-        self.cells = path / "cells"
-        self.grid = path / "grid.json"
-        super().__init__(path, [self.plot, self.results, self.summary, self.cells, self.grid])
+        super().__init__(path)
+        self.plot, self.results, self.summary, self.cells, self.grid = self._files[:5]
 
     def read_grid(self) -> Grid:
         stored = read_json(self.grid)

@@ -6,8 +6,8 @@ from importlib import resources
 import jinja2
 
 from speed_agents.tournament.report import wording
+from speed_env.errors import printable
 from speed_env.support.formats import Document
-from speed_env.support.text import printable
 
 _LOSS, _EVEN, _WIN = (230, 138, 62), (247, 247, 247), (86, 156, 214)  # Apart for colour-blind eyes too.
 MAX_PLAYERS_WITH_INTERVALS_IN_CELLS = 12

@@ -10,8 +10,8 @@ from rich.table import Table
 from rich.text import Text
 
 from speed_agents.tournament.report import wording
+from speed_env.errors import printable
 from speed_env.support.formats import Document
-from speed_env.support.text import printable
 
 MAX_CROSS_TABLE = 12
 MAX_REASONS_SHOWN = 2
@@ -109,7 +109,7 @@ def _print_cross_table(console: Console, results: Document) -> None:
         _table(console, [f"against {rank}" for rank, _ in block], players, rows)
 
 
-def _cell_text(cell: wording.Cell | None) -> str:
+def _cell_text(cell: wording.HeadToHead | None) -> str:
     return "" if cell is None else f"{wording.percent(cell.rate)}\n{wording.percent_range(cell.interval)}"
 
 

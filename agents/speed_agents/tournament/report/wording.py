@@ -10,7 +10,7 @@ STYLE_NOTE = "Reaction runs from choosing a card to its landing. Races lost and 
 
 
 @dataclass(frozen=True)
-class Cell:
+class HeadToHead:
     """One player's result against another."""
 
     rate: float
@@ -26,13 +26,13 @@ def played(results: Document) -> list[Document]:
     return [row for row in results["pairings"] if row["games"]]
 
 
-def cross_table(results: Document) -> dict[tuple[str, str], Cell]:
+def cross_table(results: Document) -> dict[tuple[str, str], HeadToHead]:
     cells = {}
     for row in played(results):
         (low, high), wins, losses = row["interval"], row["a_wins"], row["b_wins"]
         rest = (row["draws"], row["rated"])
-        cells[row["a"], row["b"]] = Cell(row["win_rate"], (low, high), wins, losses, *rest)
-        cells[row["b"], row["a"]] = Cell(1 - row["win_rate"], (1 - high, 1 - low), losses, wins, *rest)
+        cells[row["a"], row["b"]] = HeadToHead(row["win_rate"], (low, high), wins, losses, *rest)
+        cells[row["b"], row["a"]] = HeadToHead(1 - row["win_rate"], (1 - high, 1 - low), losses, wins, *rest)
     return cells
 
 

@@ -10,16 +10,7 @@ from speed_env.errors import InputError
 from speed_env.painter.theme import CAPTION, GOLD, HEADING, LABEL, MUTED, SMALL, TEXT, faded
 from speed_env.reflexes import ME, fit_so_far
 from speed_env.support.saved_reflexes import more_games
-from speed_play.storage.opponents import (
-    CHAMPION,
-    EVEN,
-    EVEN_STRATEGY,
-    LEVELS,
-    Opponent,
-    speed_text,
-    trained_players,
-    training_runs,
-)
+from speed_play.storage import opponents
 from speed_play.storage.settings import FASTEST_MS, REACTION_STEP_MS, SLOWEST_MS
 from speed_play.window.app import App
 from speed_play.window.screens.base import Page
@@ -35,15 +26,15 @@ _HABITS = {
 }
 
 
-def _champion_at_my_speed() -> tuple[Opponent, str]:
+def _champion_at_my_speed() -> tuple[opponents.Opponent, str]:
     """Without a fit, picking it fails with a notice that says why."""
     try:
         fit = fit_so_far()
     except InputError:
-        return Opponent(f"{CHAMPION}@{ME}"), "Your fitted reflexes cannot be read"
+        return opponents.Opponent(f"{opponents.CHAMPION}@{ME}"), "Your fitted reflexes cannot be read"
     if isinstance(fit, int):
-        return Opponent(f"{CHAMPION}@{ME}"), f"Needs {more_games(fit)}"
-    return Opponent(f"{CHAMPION}@{fit}"), "A pure test of skill"
+        return opponents.Opponent(f"{opponents.CHAMPION}@{ME}"), f"Needs {more_games(fit)}"
+    return opponents.Opponent(f"{opponents.CHAMPION}@{fit}"), "A pure test of skill"
 
 
 class OpponentsScreen(Page):
@@ -52,14 +43,14 @@ class OpponentsScreen(Page):
     def __init__(self, app: App, rule_set: str) -> None:
         super().__init__(app)
         self._rule_set = rule_set
-        self._runs = training_runs()
-        self._trained = [Opponent(name).ready() for name in trained_players()]
-        self._loading: Opponent | None = None
+        self._runs = opponents.training_runs()
+        self._trained = [opponents.Opponent(name).ready() for name in opponents.trained_players()]
+        self._loading: opponents.Opponent | None = None
         self._rival, self._rival_note = _champion_at_my_speed()
         self.controls.focus = "Done"
 
-    def _pick(self, opponent: Opponent) -> None:
-        def arrived(ready: Opponent) -> None:
+    def _pick(self, opponent: opponents.Opponent) -> None:
+        def arrived(ready: opponents.Opponent) -> None:
             if self._loading is opponent:
                 self._loading = None
                 self.app.choose(ready)
@@ -78,7 +69,9 @@ class OpponentsScreen(Page):
         stepped = None
         if ms is not None:
             stepped = min(max(round(ms / REACTION_STEP_MS) * REACTION_STEP_MS, FASTEST_MS), SLOWEST_MS)
-        opponent = Opponent(EVEN_STRATEGY) if self.app.opponent.is_even else self.app.opponent
+        opponent = (
+            opponents.Opponent(opponents.EVEN_STRATEGY) if self.app.opponent.is_even else self.app.opponent
+        )
         self.app.choose(dataclasses.replace(opponent, reaction_ms=stepped))
 
     def _reaction_ms(self) -> float:
@@ -98,7 +91,7 @@ class OpponentsScreen(Page):
         inner = Column(ui, card.inflate(-2 * ui.px(14), -2 * ui.px(10)))
         row = inner.take(38, 2)
         label = ui.text("Reaction time", row.midleft, LABEL)
-        speed = speed_text(opponent.reflexes(self._rule_set))
+        speed = opponents.speed_text(opponent.reflexes(self._rule_set))
         ui.text(speed, (label.right + ui.px(10), row.centery), HEADING, GOLD)
         if opponent.reaction_ms is None:
             ui.text("Its own speed", row.midright, SMALL, MUTED, "right")
@@ -120,27 +113,29 @@ class OpponentsScreen(Page):
 
     def draw_body(self, ui: Ui, column: Column) -> None:
         column.caption("Levels")
-        for level in LEVELS:
-            self._row(ui, column, Opponent(level), _HABITS["easy" if self._rule_set == "quick" else level])
-        even = self.app.coach.paced(Opponent(EVEN))
+        for level in opponents.LEVELS:
+            self._row(
+                ui, column, opponents.Opponent(level), _HABITS["easy" if self._rule_set == "quick" else level]
+            )
+        even = self.app.coach.paced(opponents.Opponent(opponents.EVEN))
         self._row(ui, column, even, "Follows your speed between games")
-        if trained_players():
+        if opponents.trained_players():
             column.take(6)
             column.caption("Trained players")
         for opponent in self._trained:
             self._row(ui, column, opponent, "Comes with the game")
-        if CHAMPION in trained_players():
+        if opponents.CHAMPION in opponents.trained_players():
             self._row(ui, column, self._rival, self._rival_note, "Champion at your speed")
         column.take(6)
         column.caption("Yours")
-        yours = {run: Opponent(run) for run in self._runs} | {
+        yours = {run: opponents.Opponent(run) for run in self._runs} | {
             guest.source: guest for guest in self.app.guests
         }
         if not self.app.opponent.is_level:
             yours.setdefault(
                 self.app.opponent.source, dataclasses.replace(self.app.opponent, reaction_ms=None)
             )
-        for listed in (self._rival.source, *trained_players()):
+        for listed in (self._rival.source, *opponents.trained_players()):
             yours.pop(listed, None)
         for opponent in yours.values():
             self._row(
@@ -149,13 +144,13 @@ class OpponentsScreen(Page):
         column.take(4)
         column.paragraph(_OWN_PLAYERS, SMALL, MUTED)
 
-    def _row(self, ui: Ui, column: Column, opponent: Opponent, note: str, label: str = "") -> None:
+    def _row(self, ui: Ui, column: Column, opponent: opponents.Opponent, note: str, label: str = "") -> None:
         chosen, rect = self.app.opponent, column.take(54, 6)
         is_chosen = (chosen.source, chosen.is_level) == (opponent.source, opponent.is_level)
         name = f"{'Level' if opponent.is_level else 'Player'}: {opponent.source}"
         ui.backing(ui.register(Control(name, rect, functools.partial(self._pick, opponent))), resting=0.06)
         ui.row_text(rect, label or opponent.label, note, rect.width - ui.px(132))
-        speed = speed_text((chosen if is_chosen else opponent).own_reflexes(self._rule_set))
+        speed = opponents.speed_text((chosen if is_chosen else opponent).own_reflexes(self._rule_set))
         is_loading = self._loading is not None and self._loading.source == opponent.source
         ui.text(
             "Loading…" if is_loading else speed, (rect.right - ui.px(44), rect.centery), LABEL, MUTED, "right"
