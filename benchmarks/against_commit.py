@@ -17,7 +17,7 @@ import envs
 from timing import Work, machine
 
 import speed_env
-from speed_agents import Bot, evaluate
+from speed_agents import Bot
 
 ROOT = Path(__file__).resolve().parents[1]
 TURN_S = 0.05
@@ -26,15 +26,6 @@ TURN_S = 0.05
 class FirstMove(Bot):
     def choose(self, view):
         return view.moves[0]
-
-
-def evaluation(player: object, games: int) -> Work:
-    def work() -> tuple[int, float]:
-        start = time.perf_counter()
-        evaluate(player, "hard", reflexes="hard", games=games, seed=1)
-        return games, time.perf_counter() - start
-
-    return work
 
 
 def playback() -> Work:
@@ -58,9 +49,9 @@ WORKS = {
     "vector env, 8,192 games": lambda: envs.vector_env(8_192, steps=60),
     "parallel env": envs.parallel_env,
     "Gymnasium env": lambda: envs.gymnasium_env("speed_agents:Speed-v0"),
-    "evaluate, scripted": lambda: evaluation("hard", 8_192),
-    "evaluate, champion": lambda: evaluation("champion", 2_048),
-    "evaluate, a Bot": lambda: evaluation(FirstMove, 512),
+    "evaluate, scripted": lambda: envs.evaluation("hard", 8_192),
+    "evaluate, champion": lambda: envs.evaluation("champion", 2_048),
+    "evaluate, a Bot": lambda: envs.evaluation(FirstMove, 512),
     "a replay's events": playback,
 }
 

@@ -21,6 +21,7 @@ from rich.table import Table
 from timing import Work, machine, median_rates
 
 import speed_env
+from speed_agents.evaluation import evaluate
 from speed_env.wrappers import ReactionDelay
 
 RNG = np.random.default_rng(0)
@@ -33,12 +34,12 @@ def random_plays(masks: np.ndarray) -> np.ndarray:
     return weights.argmax(axis=-1)
 
 
-def batched(env: Any, games: int, steps: int) -> Work:
+def batched(env: Any, games: int, steps: int, choose: Callable = random_plays) -> Work:
     """For `BatchEnv` and the vector env."""
     _, info = env.reset(seed=1)
     script = []
     for _ in range(steps):
-        script.append(random_plays(info["action_mask"]).astype(np.int8))
+        script.append(choose(info["action_mask"]).astype(np.int8))
         info = env.step(script[-1])[4]
 
     def work() -> tuple[int, float]:
@@ -54,14 +55,18 @@ def batched(env: Any, games: int, steps: int) -> Work:
     return work
 
 
-def batch_env(games: int, threads: int = 1, steps: int = 2000) -> Work:
+def batch_env(
+    games: int, threads: int = 1, steps: int = 2000, reflexes: str = "hard", **options: Any
+) -> Work:
     # A quick round lasts about 800 ticks, so resets are well represented.
-    return batched(speed_env.BatchEnv(games, "hard", threads, rules="quick"), games, steps)
+    return batched(speed_env.BatchEnv(games, reflexes, threads, rules="quick", **options), games, steps)
 
 
-def vector_env(games: int, threads: int = 1, steps: int = 200) -> Work:
+def vector_env(games: int, threads: int = 1, steps: int = 200, **options: Any) -> Work:
     # With same-step resets every step of every game is a decision.
-    env = gymnasium.make_vec("speed_agents:Speed-v0", games, threads=threads, autoreset_mode="SameStep")
+    env = gymnasium.make_vec(
+        "speed_agents:Speed-v0", games, threads=threads, autoreset_mode="SameStep", **options
+    )
     return batched(env, games, steps)
 
 
@@ -94,8 +99,8 @@ def pgx_kuhn_poker(games: int) -> Work:
     return work
 
 
-def parallel_env() -> Work:
-    env = ReactionDelay(speed_env.parallel_env(), "hard")
+def parallel_env(reflexes: str = "hard") -> Work:
+    env = ReactionDelay(speed_env.parallel_env(), reflexes)
     _, infos = env.reset(seed=1)
     script = []
     while len(script) < 20_000:
@@ -143,8 +148,8 @@ def open_spiel_crazy_eights() -> Work:
     return work
 
 
-def gymnasium_env(name: str) -> Work:
-    env = gymnasium.make(name)
+def gymnasium_env(name: str, **options: Any) -> Work:
+    env = gymnasium.make(name, **options)
     _, info = env.reset(seed=1)
     script = []
     while len(script) < 20_000:
@@ -161,6 +166,15 @@ def gymnasium_env(name: str) -> Work:
             if terminated or truncated:
                 env.reset()
         return len(script), time.perf_counter() - start
+
+    return work
+
+
+def evaluation(player: object, games: int, reflexes: str = "hard") -> Work:
+    def work() -> tuple[int, float]:
+        start = time.perf_counter()
+        evaluate(player, "hard", reflexes=reflexes, games=games, seed=1)
+        return games, time.perf_counter() - start
 
     return work
 

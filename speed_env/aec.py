@@ -11,10 +11,11 @@ from speed_env.parallel import SpeedEnv
 from speed_env.replay import Replay
 from speed_env.support.arrays import Array
 from speed_env.support.seats import AGENTS, seat_of
+from speed_env.support.settings import FixedSettings
 from speed_env.view import View
 
 
-class ForwardsMaxCycles:
+class ForwardsMaxCycles(FixedSettings):
     """PettingZoo's wrappers forward reads but not writes."""
 
     _speed_env: SpeedEnv
@@ -34,7 +35,7 @@ class SpeedAECEnv(ForwardsMaxCycles, parallel_to_aec_wrapper[str, Any, int]):
     def __init__(self, env: ParallelEnv[str, Any, Any]) -> None:
         super().__init__(env)
         self._speed_env = env.unwrapped  # type: ignore[assignment]
-        self.rules, self.tick_ms = self._speed_env.rules, self._speed_env.tick_ms
+        self._fix(rules=self._speed_env.rules, tick_ms=self._speed_env.tick_ms)
         self.agents = []
         self._is_dealt = False
 

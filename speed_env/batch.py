@@ -1,6 +1,7 @@
 """Both seats of many games at once, for self-play loops of one's own."""
 
-from collections.abc import Mapping
+import copy
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,44 +9,60 @@ import numpy as np
 from speed_env.encodings import encoding_named
 from speed_env.engine import batch_step
 from speed_env.engine.games import MAX_GAMES, NO_DECK, Games
+from speed_env.engine.global_state import states_of
 from speed_env.engine.rewards import check_shaping
 from speed_env.engine.state import SIGHT
-from speed_env.errors import check_dealt, whole_number
-from speed_env.reflexes import INSTANT, Reflexes, reflexes_of_seats
+from speed_env.errors import check_dealt, flag, whole_number
+from speed_env.reflexes import INSTANT, ReflexesLike, reflex_choices, reflexes_of_seats
 from speed_env.rules import Rules
 from speed_env.support import slices
 from speed_env.support.arrays import Array, Recycler
+from speed_env.support.settings import FixedSettings
+
+BatchReflexes = ReflexesLike | Mapping[str, ReflexesLike] | Sequence[ReflexesLike] | None
 
 
-class BatchEnv:
-    """One step is one tick of every game. Arrays are shaped (games, 2, ...), and are the caller's to keep.
+class BatchEnv(FixedSettings):
+    """One step is one tick of every game, or with `skip_idle` all the ticks up to each game's next choice.
 
-    A game that ends is dealt again in the same step; its last observations are in `info["final_obs"]`.
+    Arrays are shaped (games, 2, ...), and are the caller's to keep. A game that ends is dealt again in the
+    same step; its last observations are in `info["final_obs"]`.
     """
 
     def __init__(
         self,
         num_games: int,
-        reflexes: str | Reflexes | Mapping[str, str | Reflexes] | None = None,
+        reflexes: BatchReflexes = None,
         threads: int = 1,
         *,
         rules: str | Rules = "classic",
         tick_ms: int = 10,
         encoding: str = "slots",
         shaping: float = 0.0,
+        skip_idle: bool = False,
     ) -> None:
-        self.num_games = whole_number("num_games", num_games, 1, MAX_GAMES)
-        self._games = Games(self.num_games, rules, tick_ms)
-        self.rules, self.tick_ms = self._games.rules, self._games.tick_ms
-        self._encoding = encoding_named(encoding)
-        self._shaping = check_shaping(shaping)
-        self._slices = slices.cut(self.num_games, threads)
+        count = whole_number("num_games", num_games, 1, MAX_GAMES)
+        self._games = Games(count, rules, tick_ms)
+        self._encoding, self._shaping = encoding_named(encoding), check_shaping(shaping)
+        self._skips_idle, self._slices = flag("skip_idle", skip_idle), slices.cut(count, threads)
+        self._fix(num_games=count, rules=self._games.rules, tick_ms=self._games.tick_ms, threads=threads)
+        self._fix(encoding=encoding, shaping=shaping, skip_idle=skip_idle)
         self.single_observation_space = self._encoding.observation_space()
         self.single_action_space = self._encoding.action_space()
-        self._games.set_reflexes(reflexes_of_seats(self.rules, INSTANT if reflexes is None else reflexes))
-        self._final_observations = np.zeros((self.num_games, 2, self._encoding.size), np.float32)
-        self._memos = np.zeros(self.num_games, batch_step.MEMO)
+        self.set_reflexes(reflexes)
+        self._final_observations = np.zeros((count, 2, self._encoding.size), np.float32)
+        self._memos = np.zeros(0 if skip_idle else count, batch_step.MEMO)
         self._observations = Recycler(self._final_observations.shape)
+
+    def set_reflexes(self, reflexes: BatchReflexes) -> None:
+        """From each game's next deal on: one value, a dict by agent, or a list from which it draws one."""
+        if isinstance(reflexes, list | tuple):
+            pairs = [(each, each) for each in reflex_choices(self.rules, reflexes, "a seat")]
+        else:
+            pairs = [reflexes_of_seats(self.rules, INSTANT if reflexes is None else reflexes)]
+        self._choices, self._reflexes = self._games.choices(pairs), copy.copy(reflexes)
+
+    reflexes = property(lambda self: self._reflexes, set_reflexes)
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
@@ -59,7 +76,7 @@ class BatchEnv:
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         check_dealt(self._games.seed is not None, "step")
-        checked = self._encoding.check_actions(actions, (self.num_games, 2))
+        checked = self._encoding.check_actions(actions, (len(self._games.rows), 2))
         observations, rewards, terminated, info = self._advance(False, NO_DECK, checked)
         return observations, rewards, terminated, np.zeros(terminated.shape, bool), info
 
@@ -68,25 +85,40 @@ class BatchEnv:
         check_dealt(self._games.seed is not None, "action_masks")
         return self._masks.astype(bool)
 
+    def state(self) -> Array:
+        """Each whole game, hidden cards included, as the PettingZoo env's `state()`."""
+        check_dealt(self._games.seed is not None, "state")
+        if not self._skips_idle:
+            self._games.rows["now"] = self._memos["now"]
+        return states_of(self._games.rows)
+
     def close(self) -> None:
         """There is nothing to release; Gymnasium's loops call it."""
 
     def _advance(
         self, starting: bool, deck: Array, actions: Array
     ) -> tuple[Array, Array, Array, dict[str, Any]]:
-        count, encoding = self.num_games, self._encoding
+        games, count, encoding = self._games, len(actions), self._encoding
         observations = self._observations.take()
         masks = self._masks = np.empty((count, 2, encoding.actions), np.int8)
         rewards, terminated = np.empty((count, 2), np.float32), np.empty((count, 2), bool)
+        info: dict[str, Any] = {"action_mask": masks}
+        if self._skips_idle:
+            info.update(asked=np.empty((count, 2), bool), elapsed_ms=np.empty((count, 2), np.int32))
 
         def step_slice(part: slice) -> int:
-            return batch_step.step(
-                self._games.rows[part], self._memos[part], starting, deck, actions[part], encoding.code,
-                self._shaping, np.empty(1, SIGHT), observations[part], masks[part], rewards[part],
-                terminated[part], self._final_observations[part],
+            shared = (
+                starting, deck, self._choices, actions[part], encoding.code, self._shaping,
+                np.empty(1, SIGHT), observations[part], masks[part], rewards[part], terminated[part],
+                self._final_observations[part],
             )  # fmt: skip
+            rows, histories = games.rows[part], games.histories[part]
+            if self._skips_idle:
+                return batch_step.step_to_asks(
+                    rows, histories, *shared, info["asked"][part], info["elapsed_ms"][part]
+                )
+            return batch_step.step(rows, histories, self._memos[part], *shared)
 
-        info: dict[str, Any] = {"action_mask": masks}
         if any(slices.map_over(self._slices, step_slice)):
             info.update(final_observations(self._final_observations, terminated[:, 0]))
         return observations, rewards, terminated, info

@@ -1,4 +1,4 @@
-"""The two encodings of a view as numbers, with their spaces and the checks on their actions."""
+"""The encodings of a view as numbers, with their spaces and the checks on their actions."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -22,10 +22,13 @@ PLAIN_INTEGERS = (int, np.int64, np.int32)
 class Encoding:
     name: str
     code: int
-    size: int
     actions: int
+    size: int = field(init=False)
     parts: Mapping[str, slice] = field(compare=False, repr=False)
     """Where each part of an observation lies."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "size", max(part.stop for part in self.parts.values()))
 
     def observation_space(self) -> spaces.Box:
         return spaces.Box(0, 1, (self.size,), np.float32)
@@ -76,14 +79,19 @@ class Encoding:
         return checked
 
 
-_SLOTS_PARTS, _RELATIVE_PARTS = (
-    compiled.COMMON_PARTS | own for own in (compiled.SLOTS_PARTS, compiled.RELATIVE_PARTS)
-)
+_COMMON, _FROM_TOPS = compiled.COMMON_PARTS, compiled.RELATIVE_ACTIONS
+_UNCOUNTED = {name: part for name, part in _COMMON.items() if name != "opponent_drawn"}
+_RELATIVE = _COMMON | compiled.RELATIVE_PARTS
 ENCODINGS = {
-    "slots": Encoding("slots", compiled.SLOTS, compiled.SLOTS_SIZE, ACTIONS, _SLOTS_PARTS),
-    "relative": Encoding(
-        "relative", compiled.RELATIVE, compiled.RELATIVE_SIZE, compiled.RELATIVE_ACTIONS, _RELATIVE_PARTS
-    ),
+    encoding.name: encoding
+    for encoding in (
+        Encoding("slots", compiled.SLOTS, ACTIONS, _COMMON | compiled.SLOTS_PARTS),
+        Encoding("relative", compiled.RELATIVE, _FROM_TOPS, _RELATIVE),
+        Encoding("relative+reflexes", compiled.WITH_REFLEXES, _FROM_TOPS, _RELATIVE | compiled.REFLEX_PARTS),
+        Encoding(
+            "relative-memory", compiled.WITHOUT_MEMORY, _FROM_TOPS, _UNCOUNTED | compiled.NO_MEMORY_PARTS
+        ),
+    )
 }
 
 

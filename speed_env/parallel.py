@@ -1,5 +1,6 @@
 """The PettingZoo parallel env: one step is one tick."""
 
+import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,10 +12,9 @@ from pettingzoo import ParallelEnv
 from speed_env.encodings import PLAIN_INTEGERS, encoding_named
 from speed_env.engine import parallel_step
 from speed_env.engine.games import Games
-from speed_env.engine.global_state import STATE_SIZE, state_of
+from speed_env.engine.global_state import STATE_SIZE, states_of
 from speed_env.engine.log import ThrowLog
 from speed_env.engine.rewards import check_shaping
-from speed_env.engine.state import GAME
 from speed_env.errors import InputError, StateError, check_dealt, shown, whole_number
 from speed_env.painter.render_modes import RENDER_MODES, Renderer, check_render_mode
 from speed_env.reflexes import INSTANT, Reflexes, check_hold_limit
@@ -23,6 +23,7 @@ from speed_env.rules import Rules
 from speed_env.support.arrays import Array
 from speed_env.support.formats import ENV_VERSION
 from speed_env.support.seats import AGENTS, check_agents, per_seat, seat_of
+from speed_env.support.settings import FixedSettings
 from speed_env.view import View, views_of
 
 Observations = dict[str, Array]
@@ -30,7 +31,7 @@ Infos = dict[str, dict[str, Any]]
 Step = tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]
 
 
-class SpeedEnv(ParallelEnv[str, Array, int]):
+class SpeedEnv(FixedSettings, ParallelEnv[str, Array, int]):
     """Both players act on every tick. A card chosen on one tick lands on the next, unless wrapped."""
 
     metadata: dict[str, Any] = {  # noqa: RUF012
@@ -51,6 +52,7 @@ class SpeedEnv(ParallelEnv[str, Array, int]):
         shaping: float = 0.0,
     ) -> None:
         self._games = Games(1, rules, tick_ms, parallel_step.PARALLEL)
+        self._fix(rules=self._games.rules, tick_ms=self._games.tick_ms, encoding=encoding, shaping=shaping)
         self._renderer = Renderer()
         self._encodings = per_seat("encoding", encoding, encoding_named)
         self.max_cycles = max_cycles
@@ -69,15 +71,7 @@ class SpeedEnv(ParallelEnv[str, Array, int]):
         self._state["shaping"] = check_shaping(shaping)
         self._log = ThrowLog()
         self._cycles = 0
-        self._configure(reflexes=(INSTANT, INSTANT), lags_ms=(0, 0))
-
-    @property
-    def rules(self) -> Rules:
-        return self._games.rules
-
-    @property
-    def tick_ms(self) -> int:
-        return self._games.tick_ms
+        self._configure(reflexes=(INSTANT, INSTANT), delays_ms=(0, 0))
 
     @property
     def max_cycles(self) -> int | None:
@@ -91,21 +85,29 @@ class SpeedEnv(ParallelEnv[str, Array, int]):
     def _configure(
         self,
         reflexes: tuple[Reflexes, Reflexes] | None = None,
-        lags_ms: tuple[int, int] | None = None,
-        **switches: bool,
+        delays_ms: tuple[int, int] | None = None,
+        shows_own_plays: bool = False,
+        skips_idle: bool = False,
     ) -> None:
         """For the wrappers, whose settings are engine state. The env then needs a reset."""
-        reflexes, lags_ms = reflexes or self._reflexes, lags_ms or self._lags_ms
-        for agent, own, lag in zip(AGENTS, reflexes, lags_ms, strict=True):
-            check_hold_limit(self.rules, own, agent, lag)
-        self._reflexes: tuple[Reflexes, Reflexes] = reflexes
-        self._lags_ms: tuple[int, int] = lags_ms
-        for name, is_on in switches.items():
-            self._state[name] = is_on
+        in_force = list(reflexes or self._reflexes)
+        for seat, delay_ms in enumerate(delays_ms or self._delays_ms):
+            if delay_ms and in_force[seat].lag_ms:
+                raise InputError(
+                    f"{AGENTS[seat]} has a lag in its reflexes, and cannot have ObservationDelay too"
+                )
+            in_force[seat] = dataclasses.replace(in_force[seat], lag_ms=delay_ms or in_force[seat].lag_ms)
+            check_hold_limit(self.rules, in_force[seat], AGENTS[seat])
+        self._games.set_reflexes(in_force)
+        if delays_ms:
+            self._state["is_delayed"] = np.array(delays_ms) > 0
+            self._games.states["players"]["hides_own_plays"] = [
+                each and not shows_own_plays for each in delays_ms
+            ]
+        self._reflexes: tuple[Reflexes, Reflexes] = reflexes or self._reflexes
+        self._delays_ms: tuple[int, int] = delays_ms or self._delays_ms
+        self._state["skips_idle"] |= skips_idle
         self._skips_idle = bool(self._state["skips_idle"][0])
-        self._games.set_reflexes(reflexes)
-        self._state["lags"] = lags_ms
-        self._history = np.zeros(max(lags_ms) // self.tick_ms + 2 if any(lags_ms) else 0, GAME)
         self.agents = []
         self._is_dealt = False
 
@@ -177,7 +179,7 @@ class SpeedEnv(ParallelEnv[str, Array, int]):
         first_seen, second_seen = np.empty(first.size, np.float32), np.empty(second.size, np.float32)
         first_mask, second_mask = np.empty(first.actions, np.int8), np.empty(second.actions, np.int8)
         reward, over = parallel_step.step(
-            self._state, self._history, self._log.rows, first_action, second_action,
+            self._state, self._games.histories, self._log.rows, first_action, second_action,
             first_seen, second_seen, first_mask, second_mask,
         )  # fmt: skip
         infos: Infos = {"player_0": {"action_mask": first_mask}, "player_1": {"action_mask": second_mask}}
@@ -197,12 +199,12 @@ class SpeedEnv(ParallelEnv[str, Array, int]):
     def state(self) -> Array:
         """The whole game, hidden cards included, for a centralised critic."""
         check_dealt(self._is_dealt, "state")
-        return state_of(self._state["game"][0])
+        return np.asarray(states_of(self._games.states)[0])
 
     def replay(self) -> Replay:
         """The episode so far."""
         check_dealt(self._is_dealt, "replay")
-        players = (Contestant(AGENTS[0], self._reflexes[0]), Contestant(AGENTS[1], self._reflexes[1]))
+        players = list(map(Contestant, AGENTS, self._reflexes, self._delays_ms))
         return Replay.of_game(self._games, 0, self._log.throws(), players)
 
     def render(self) -> Array | str | None:

@@ -12,6 +12,7 @@ from speed_env.support.saved_reflexes import more_games, read_fit
 from speed_env.support.seats import AGENTS, per_seat
 
 DEFAULT_JITTER = 0.2
+MAX_CHOICES = 10_000
 LOGNORMAL_CAP = 3.0
 """A lognormal delay is cut off at this many times its mean."""
 ME = "me"
@@ -20,17 +21,20 @@ ME = "me"
 
 @dataclass(frozen=True)
 class Reflexes:
-    """How long a card takes from being chosen to landing.
+    """How long a card takes from being chosen to landing, and how late the player sees the table.
 
     `chain_ms` takes the place of `reaction_ms` for a play chosen just as the player's own card lands.
     A uniform delay lies within ±`jitter` of its mean; a lognormal one has `jitter` times its mean as
-    its standard deviation.
+    its standard deviation. Each change of the table comes into sight `lag_ms` late, give or take
+    `lag_jitter` times that.
     """
 
     reaction_ms: float
     chain_ms: float | None = None
     jitter: float = DEFAULT_JITTER
     spread: Literal["uniform", "lognormal"] = "uniform"
+    lag_ms: float = 0
+    lag_jitter: float = 0
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "reaction_ms", _time("reaction_ms", self.reaction_ms))
@@ -38,6 +42,13 @@ class Reflexes:
             object.__setattr__(self, "chain_ms", _time("chain_ms", self.chain_ms))
         object.__setattr__(self, "jitter", number("jitter", self.jitter, 0, 1))
         one_of("spread", self.spread, ("uniform", "lognormal"))
+        # Rounded to what the engine holds, so that a view gives the very same reflexes back.
+        object.__setattr__(self, "lag_ms", _plain(round(number("lag_ms", self.lag_ms, 0, MAX_TIME_MS), 3)))
+        object.__setattr__(self, "lag_jitter", _plain(round(number("lag_jitter", self.lag_jitter, 0, 1), 4)))
+        if self.lag_jitter and not self.lag_ms:
+            raise InputError(
+                "lag_jitter is a fraction of the lag, so it needs one, as in lag=100,lag_jitter=0.5"
+            )
 
     @property
     def longest_ms(self) -> float:
@@ -45,9 +56,13 @@ class Reflexes:
         stretch = LOGNORMAL_CAP if self.spread == "lognormal" and self.jitter else 1 + self.jitter
         return max(self.reaction_ms, self.chain_ms or 0) * stretch
 
+    @property
+    def longest_lag_ms(self) -> float:
+        return self.lag_ms * (1 + self.lag_jitter)
+
     @classmethod
     def parse(cls, spelling: "str | Reflexes") -> "Reflexes":
-        """Read a name such as `hard` or `me`, or numbers: `400ms,chain=150,jitter=0,spread=lognormal`."""
+        """Read a name such as `hard` or `me`, or numbers: `400ms,chain=150,jitter=0,lag=100`."""
         if isinstance(spelling, Reflexes):
             return spelling
         if not isinstance(spelling, str):
@@ -64,11 +79,11 @@ class Reflexes:
         given: set[str] = set()
         for option in options:
             name, _, value = (part.strip() for part in option.partition("="))
-            if one_of("reflexes option", name, ("chain", "jitter", "spread")) in given:
+            if one_of("reflexes option", name, ("chain", "jitter", "spread", "lag", "lag_jitter")) in given:
                 raise InputError(f"{name} is given twice in {shown(spelling)}")
             given.add(name)
-            if name == "chain":
-                values["chain_ms"] = _parse_number(name, value.removesuffix("ms"))
+            if name in ("chain", "lag"):
+                values[f"{name}_ms"] = _parse_number(name, value.removesuffix("ms"))
             else:
                 values[name] = value if name == "spread" else _parse_number(name, value)
         return cls(**values)
@@ -82,19 +97,26 @@ class Reflexes:
             parts.append(f"jitter={_plain(self.jitter)}")
         if self.spread != "uniform":
             parts.append(f"spread={self.spread}")
+        if self.lag_ms:
+            parts.append(f"lag={self.lag_ms}")
+        if self.lag_jitter:
+            parts.append(f"lag_jitter={self.lag_jitter}")
         return ",".join(parts)
 
 
+ReflexesLike = str | Reflexes
+
+
 def scaled(reflexes: Reflexes, reaction_ms: float, digits: int) -> Reflexes:
-    """With that reaction time and the chain in proportion, both rounded to so many decimals."""
+    """With that reaction time and the chain in proportion, rounded to so many decimals. The lag stays."""
     chain_ms = reflexes.chain_ms
     if chain_ms and reflexes.reaction_ms:
         chain_ms = round(chain_ms * reaction_ms / reflexes.reaction_ms, digits)
     return dataclasses.replace(reflexes, reaction_ms=round(reaction_ms, digits), chain_ms=chain_ms)
 
 
-def check_hold_limit(rules: Rules, reflexes: Reflexes, who: str, lag_ms: int = 0) -> None:
-    longest = math.ceil(round(reflexes.longest_ms + lag_ms, 6))
+def check_hold_limit(rules: Rules, reflexes: Reflexes, who: str) -> None:
+    longest = math.ceil(round(reflexes.longest_ms + reflexes.longest_lag_ms, 6))
     if longest > rules.hold_limit_ms:
         raise InputError(
             f"hold_limit_ms is {rules.hold_limit_ms:,}, below the longest delay of {who} ({longest:,} ms): "
@@ -108,6 +130,17 @@ def reflexes_of_seats(rules: Rules, setting: object) -> tuple[Reflexes, Reflexes
     for agent, reflexes in zip(AGENTS, by_seat, strict=True):
         check_hold_limit(rules, reflexes, agent)
     return by_seat
+
+
+def reflex_choices(rules: Rules, setting: Any, who: str) -> list[Reflexes]:
+    """One value, or a list from which each episode draws one."""
+    given = setting if isinstance(setting, list | tuple) else [setting]
+    if not 1 <= len(given) <= MAX_CHOICES:
+        raise InputError(f"a list of reflexes must not be empty, and holds {MAX_CHOICES:,} at most")
+    choices = [Reflexes.parse(each) for each in given]
+    for reflexes in choices:
+        check_hold_limit(rules, reflexes, who)
+    return choices
 
 
 def without_me(spelling: Any) -> Any:

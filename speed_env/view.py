@@ -8,9 +8,11 @@ from typing import Any, Literal
 import numpy as np
 
 from speed_env.engine.cards import ranks_that_fit
-from speed_env.engine.state import LAST_MS, MAX_SIDE_PILE, ME, NONE, OPPONENT, RANKS, SIGHT, STOCK
+from speed_env.engine.games import reflex_state, reflexes_of
+from speed_env.engine.state import LAST_MS, MAX_SIDE_PILE, ME, NONE, OPPONENT, RANKS, REFLEXES, SIGHT, STOCK
 from speed_env.errors import InputError, shown, whole_number
-from speed_env.rules import MAX_ROUNDS_TO_WIN, Rules
+from speed_env.reflexes import Reflexes
+from speed_env.rules import Rules
 from speed_env.support.arrays import Array
 from speed_env.table import ACTIONS, HAND, WAIT, Move, action_of
 
@@ -50,6 +52,9 @@ class View:
     """Ranks that the opponent cannot have held at the last stand-still."""
     opponent_drawn: int
     """Cards that it has drawn since."""
+    reflexes: Reflexes | None = None
+    """Nominal ones, which tell no drawn delay. None for a person."""
+    opponent_reflexes: Reflexes | None = None
 
     def fits(self, rank: int | None, top: int | None) -> bool:
         """Whether a card of `rank` may go on one of rank `top` under the rules in force."""
@@ -63,10 +68,9 @@ _RANKS: dict[int, int | None] = {NONE: None} | {rank: rank + 1 for rank in range
 _MOVERS: dict[int, Mover] = {NONE: "flip", ME: "me", OPPONENT: "opponent"}
 
 # A sight is read as a list of numbers, since reading NumPy's fields by name is ten times slower.
-_PLACES = np.arange(SIGHT.itemsize // 4, dtype=np.int32).view(SIGHT)[0]
 _AT: dict[str, Any] = {
-    name: slice(int(place[0]), int(place[-1]) + 1) if (place := _PLACES[name]).shape else int(place)
-    for name in SIGHT.names or ()
+    name: slice(offset // 4, (offset + kind.itemsize) // 4) if kind.shape else offset // 4
+    for name, (kind, offset, *_) in (SIGHT.fields or {}).items()
 }
 
 
@@ -78,6 +82,7 @@ def views_of(sights: Array, rules: Rules) -> list[View]:
 
 def _view_of(row: list[Any], rules: Rules) -> View:
     (left, right), (left_by, right_by), flight = row[_AT["tops"]], row[_AT["top_by"]], row[_AT["flight"]]
+    reflexes, opponent_reflexes = _reflex_pair(*row[_AT["reflexes"]])
     view = object.__new__(View)  # A frozen dataclass's own `__init__` would take most of the time.
     vars(view).update(
         rules=rules,
@@ -99,8 +104,22 @@ def _view_of(row: list[Any], rules: Rules) -> View:
         seen=tuple(row[_AT["seen"]]),
         opponent_lacked=_rank_set(row[_AT["opponent_lacked"]]),
         opponent_drawn=row[_AT["opponent_drawn"]],
+        reflexes=reflexes,
+        opponent_reflexes=opponent_reflexes,
     )
     return view
+
+
+@functools.lru_cache(4_096)
+def _reflex_pair(*numbers: int) -> list[Reflexes | None]:
+    return [reflexes_of(state) for state in np.array(numbers, np.int32).view(REFLEXES)]
+
+
+@functools.lru_cache(4_096)
+def _reflex_numbers(*pair: Reflexes | None) -> list[int]:
+    states = np.zeros(2, REFLEXES)
+    states[:] = [reflex_state(reflexes) for reflexes in pair]
+    return list(states.view(np.int32).tolist())
 
 
 @functools.cache
@@ -117,14 +136,23 @@ def sight_of(view: View) -> Array:
     """An array of the one `Sight` that gives this view. A user may have made the view, so it is checked."""
     if not isinstance(view, View):
         raise InputError(f"a view is a View, such as game.view(0), not {shown(view)}")
+    if not isinstance(view.rules, Rules):
+        raise InputError(f"view.rules must be Rules, not {shown(view.rules)}")
     hand, tops = _codes("hand", view.hand, _RANK_CODES, HAND), _codes("piles", view.piles, _RANK_CODES, 2)
     legal, fitting, flight = 1 << WAIT, [0, 0], action_of(view.in_flight, "view.in_flight is")
-    for move in view.moves:
+    for move in _sized("moves", view.moves, None):
         slot, pile = Move.from_action(action := action_of(move, "view.moves holds"))
         if flight != WAIT or action == WAIT or not view.fits(view.hand[slot], view.piles[pile]):
             raise InputError(f"view.moves holds {shown(move)}, which cannot be played in that view")
         legal, fitting[pile] = legal | 1 << action, fitting[pile] | 1 << hand[slot]
+    if not isinstance(view.reflexes, Reflexes | None) or not isinstance(
+        view.opponent_reflexes, Reflexes | None
+    ):
+        raise InputError(
+            "view.reflexes and view.opponent_reflexes must each be Reflexes, or None for a person"
+        )
     values: dict[str, Any] = {
+        "reflexes": _reflex_numbers(view.reflexes, view.opponent_reflexes),
         "hand": hand,
         "tops": tops,
         "top_by": _codes("changed_by", view.changed_by, _MOVER_CODES, 2),
@@ -135,12 +163,18 @@ def sight_of(view: View) -> Array:
         "seen": _codes("seen", view.seen, _SEEN_CODES, RANKS),
         "legal": legal,
         "rounds_to_win": view.rules.rounds_to_win,
+        "rounds_won": _count("rounds_won", view.rounds_won, view.rules.rounds_to_win),
+        "opponent_rounds_won": _count(
+            "opponent_rounds_won", view.opponent_rounds_won, view.rules.rounds_to_win
+        ),
         "flip_in": _count("flip_in_ms", view.flip_in_ms or 0),
         "flight": flight,
         "just_landed": bool(view.just_landed),
-        "opponent_lacked": sum(_codes("opponent_lacked", view.opponent_lacked, _RANK_BITS)),
+        "opponent_lacked": sum(set(_codes("opponent_lacked", view.opponent_lacked, _RANK_BITS))),
         **{name: _count(field, getattr(view, field), most) for name, field, most in _COUNTS},
     }
+    if any(rank != NONE and values["seen"][rank] + hand.count(rank) > 4 for rank in hand):
+        raise InputError("view.hand and view.seen hold more than four cards of one rank")
     row = [0] * (SIGHT.itemsize // 4)
     for name, place in _AT.items():
         row[place] = values[name]
@@ -158,7 +192,6 @@ _COUNTS = (
         ("side_size", "side_pile", MAX_SIDE_PILE),
     ),
     *((name, name, HAND + STOCK) for name in ("cards_left", "opponent_cards_left", "opponent_drawn")),
-    *((name, name, MAX_ROUNDS_TO_WIN) for name in ("rounds_won", "opponent_rounds_won")),
 )
 
 

@@ -60,7 +60,7 @@ class ReactionDelay(_OrderedWrapper):
 class ObservationDelay(_OrderedWrapper):
     """Shows each seat the table of `delay_ms` ago. Its own hand and card in flight are never delayed.
 
-    With `shows_own_plays`, neither are the cards that it has put on the piles.
+    With `shows_own_plays`, neither are the cards that it has put on the piles, as with a lag in the reflexes.
     """
 
     _place = 1
@@ -75,7 +75,7 @@ class ObservationDelay(_OrderedWrapper):
 
         shows_own_plays = flag("shows_own_plays", shows_own_plays)
         self._speed_env._configure(
-            lags_ms=per_seat("delay", delay_ms, on_a_tick), shows_own_plays=shows_own_plays
+            delays_ms=per_seat("delay", delay_ms, on_a_tick), shows_own_plays=shows_own_plays
         )
 
 

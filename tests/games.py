@@ -1,5 +1,6 @@
 """Built decks, and ways to play the envs, that several test files share."""
 
+import dataclasses
 import random
 from collections import Counter
 
@@ -94,7 +95,7 @@ def play_lowest(env, infos, steps=10**7):
     return outcomes
 
 
-def random_setting(rng: random.Random):
+def random_setting(rng: random.Random, lags=False):
     """Rules, both seats' reflexes and a tick, over the whole range that users may choose from."""
     tick_ms = rng.choice([10, 25, 50, 50, 70, 100, 100])
     both_reflexes = [
@@ -106,16 +107,26 @@ def random_setting(rng: random.Random):
         )
         for _ in AGENTS
     ]
+    if lags:
+        chosen = [(rng.choice([4, 30, 100, 100, 433.3]), rng.choice([0, 0, 0.3, 1])) for _ in AGENTS]
+        if rng.random() < 0.3:
+            chosen[rng.randrange(2)] = 0, 0
+        both_reflexes = [
+            dataclasses.replace(each, lag_ms=lag, lag_jitter=jitter)
+            for each, (lag, jitter) in zip(both_reflexes, chosen, strict=True)
+        ]
     rules = Rules.preset(
         rng.choice(["classic", "quick"]),
         rounds_to_win=rng.choice([1, 1, 1, 1, 2]),
         wrap=rng.random() < 0.7,
         same_rank=rng.random() < 0.3,
         flip_pause_ms=rng.choice([0, 120, 120, 700]),
-        hold_limit_ms=int(max(reflexes.longest_ms for reflexes in both_reflexes)) + rng.choice([1, 90, 2000]),
+        hold_limit_ms=int(max(reflexes.longest_ms + reflexes.longest_lag_ms for reflexes in both_reflexes))
+        + rng.choice([1, 90, 2000]),
     )
     return rules, both_reflexes, tick_ms
 
 
 settings_of_games = st.randoms(use_true_random=False).map(random_setting)
+lagged_settings = st.randoms(use_true_random=False).map(lambda rng: random_setting(rng, lags=True))
 seeds = st.integers(0, 2**64 - 1)

@@ -1,9 +1,10 @@
 """A slow, plain second implementation of the game, written from docs/rules.md. It imports nothing of ours."""
 
+import copy
 import math
 from dataclasses import dataclass, field
 
-DEAL, RESHUFFLE, COIN, JITTER = 0, 1, 2, 3
+DEAL, RESHUFFLE, COIN, JITTER, LAG = 0, 1, 2, 3, 7
 
 
 def hashed(key, *numbers):
@@ -42,6 +43,7 @@ class Throw:
     chosen: int
     due: int
     fitted: bool
+    seemed_to_fit: bool
 
 
 @dataclass
@@ -72,6 +74,7 @@ class Referee:
         self.over = False
         self.winner = None
         self.notes = []
+        self.races_lost, self.misplays = [0, 0], [0, 0]
         self.deal(deck)
 
     def deal(self, deck=None):
@@ -88,6 +91,8 @@ class Referee:
             self.begin_pause()
         else:
             self.flip()
+        self.changes = []
+        self.remember()
 
     def chance(self, purpose):
         return hashed(self.key, self.round, purpose, self.now - self.round_began)
@@ -110,10 +115,52 @@ class Referee:
 
     def is_asked(self, seat):
         person = self.people[seat]
-        if person.throw or not self.plays(seat):
+        if person.throw or not self.seen_plays(seat):
             return False
-        waited = person.waited_at
-        return waited is None or max(self.put_at) > waited or self.now - waited >= 100
+        waited, newest = person.waited_at, self.sighted(seat)[-1]
+        changed = newest.now if newest is self.changes[0] else newest.shown[seat]
+        return waited is None or changed > waited or self.now - waited >= 100
+
+    def remember(self):
+        """Keep the table as it is, and when each seat gets to see it."""
+        table = copy.copy(self)
+        table.piles, table.face_up = [pile[-1:] for pile in self.piles], set(self.face_up)
+        table.put_by, table.put_at, table.score = list(self.put_by), list(self.put_at), list(self.score)
+        table.counts = [(len(each.cards), len(each.side), each.lacked, each.drawn) for each in self.people]
+        table.shown = []
+        for seat, reflexes in enumerate(self.reflexes):
+            luck = 2 * uniform(self.chance(LAG + seat), 0) - 1 if self.changes else 0
+            lag = math.floor(reflexes["lag_ms"] * (1 + reflexes["lag_jitter"] * luck) / self.tick_ms + 0.5)
+            earlier = [change.shown[seat] for change in self.changes[1:][-1:]]
+            table.shown.append(max([self.now + lag * self.tick_ms, *earlier]))
+        self.changes.append(table)
+
+    def sighted(self, seat):
+        return self.changes[:1] + [change for change in self.changes[1:] if change.shown[seat] <= self.now]
+
+    def own_unseen_plays(self, seat):
+        later = self.changes[len(self.sighted(seat)) :]
+        return [
+            (c, pile) for c in later for pile in (0, 1) if (c.put_by[pile], c.put_at[pile]) == (seat, c.now)
+        ]
+
+    def seen_tables(self, seat):
+        """For each pile, the table from which the seat knows its top."""
+        tables = [self.sighted(seat)[-1]] * 2
+        for change, pile in self.own_unseen_plays(seat):
+            tables[pile] = change
+        return tables
+
+    def seen_plays(self, seat):
+        return [
+            (slot, pile)
+            for tables in [self.seen_tables(seat)]
+            for slot, card in enumerate(self.people[seat].hand)
+            for pile, table in enumerate(tables)
+            if card is not None and table.piles[pile] and not table.round_over
+            if not (self.round_over and self.put_by[pile] == seat)
+            if self.neighbours(rank(card), rank(table.piles[pile][-1]))
+        ]
 
     def delay(self, seat):
         reflexes = self.reflexes[seat]
@@ -131,7 +178,10 @@ class Referee:
             person = self.people[seat]
             if choice and not person.throw and not self.round_over and person.hand[choice[0]] is not None:
                 due = self.now + self.delay(seat)
-                self.throw(person, Throw(*choice, self.now, due, self.fits(seat, *choice)))
+                self.throw(
+                    person,
+                    Throw(*choice, self.now, due, self.fits(seat, *choice), choice in self.seen_plays(seat)),
+                )
         self.now += self.tick_ms
         if self.round_over:
             self.round += 1
@@ -142,6 +192,8 @@ class Referee:
             self.flip()
         elif not self.round_over and self.now - max(self.put_at) >= self.rules["hold_limit_ms"]:
             self.force()
+        if self.now in self.put_at or self.round_over:
+            self.remember()
 
     def answer_late(self, seat, choice, then):
         """`then` is a copy of the referee from when the seat chose."""
@@ -150,7 +202,10 @@ class Referee:
             self.notes.append("void")
         elif choice and not self.round_over and person.hand[choice[0]] is not None:
             due = max(then.now + then.delay(seat), self.now + self.tick_ms)
-            self.throw(person, Throw(*choice, then.now, due, then.fits(seat, *choice)))
+            self.throw(
+                person,
+                Throw(*choice, then.now, due, then.fits(seat, *choice), choice in then.seen_plays(seat)),
+            )
             self.notes.append("fits no longer" if person.throw.fitted > self.fits(seat, *choice) else "late")
         else:
             person.waited_at = then.now
@@ -158,20 +213,24 @@ class Referee:
     def throw(self, person, throw):
         person.throw, person.waited_at = throw, None
         person.throws += 1
+        self.misplays[person is self.people[1]] += not (throw.fitted or throw.seemed_to_fit)
 
     def wait(self, seat):
         """Answer a question by waiting."""
         self.people[seat].waited_at = self.now
 
     def land_throws(self):
-        arriving = {}
+        arriving, due = {}, {}
         for seat, person in enumerate(self.people):
             throw = person.throw
             if throw and throw.due == self.now:
-                person.throw = None
+                person.throw, due[seat] = None, throw
                 if throw.fitted and self.fits(seat, throw.slot, throw.pile):
                     arriving[seat] = (throw.slot, throw.pile)
-        for seat in self.lay(arriving):
+        landed = self.lay(arriving)
+        for seat, throw in due.items():
+            self.races_lost[seat] += seat not in landed and (throw.fitted or throw.seemed_to_fit)
+        for seat in landed:
             self.people[seat].landed_at = self.now
 
     def force(self):
@@ -182,7 +241,8 @@ class Referee:
             self.people[seat].throw = None
             self.swept_at = self.now
             self.notes.append("forced")
-        self.lay(forced)
+        for seat in forced.keys() - self.lay(forced).keys():
+            self.races_lost[seat] += 1
 
     def lay(self, plays):
         if len(plays) == 2:
@@ -262,24 +322,41 @@ class Referee:
             self.over, self.winner = True, winner
 
     def view(self, seat):
-        me, opponent = self.people[seat], self.people[1 - seat]
+        me, sighted, tables = self.people[seat], self.sighted(seat), self.seen_tables(seat)
+        newest, own = sighted[-1], self.own_unseen_plays(seat)
+        face_up = [rank(card) for card in newest.face_up] + [rank(c.piles[pile][-1]) for c, pile in own]
+        cards_left, side, lacked, drawn = newest.counts[1 - seat]
+
+        def age(pile):
+            at = tables[pile].put_at[pile]
+            if tables[pile].put_by[pile] != seat:
+                at = next(change.shown[seat] for change in sighted if change.now == at)
+            return max(0, self.now - at)
+
+        flip_in = None
+        if newest.flip_due and not own:
+            pause = newest.flip_due - newest.now
+            flip_in = min(max(newest.shown[seat] + pause - self.now, self.tick_ms), pause)
+        movers = {None: "flip", seat: "me", 1 - seat: "opponent"}
         return {
             "now_ms": self.now,
             "hand": tuple(None if card is None else rank(card) for card in me.hand),
-            "piles": tuple(rank(pile[-1]) if pile else None for pile in self.piles),
-            "moves": () if me.throw else tuple(self.plays(seat)),
+            "piles": tuple(
+                rank(t.piles[pile][-1]) if t.piles[pile] else None for pile, t in enumerate(tables)
+            ),
+            "moves": () if me.throw else tuple(self.seen_plays(seat)),
             "cards_left": len(me.cards),
-            "opponent_cards_left": len(opponent.cards),
-            "side_pile": len(me.side),
-            "rounds_won": self.score[seat],
-            "opponent_rounds_won": self.score[1 - seat],
-            "flip_in_ms": self.flip_due and self.flip_due - self.now,
+            "opponent_cards_left": cards_left,
+            "side_pile": side,
+            "rounds_won": newest.score[seat],
+            "opponent_rounds_won": newest.score[1 - seat],
+            "flip_in_ms": flip_in,
             "in_flight": me.throw and (me.throw.slot, me.throw.pile),
             "in_flight_ms": self.now - me.throw.chosen if me.throw else 0,
             "just_landed": me.landed_at == self.now,
-            "changed_by": tuple({None: "flip", seat: "me"}.get(by, "opponent") for by in self.put_by),
-            "changed_ago_ms": tuple(self.now - at for at in self.put_at),
-            "seen": tuple(len(self.face_up & {r, r + 13, r + 26, r + 39}) for r in range(13)),
-            "opponent_lacked": opponent.lacked,
-            "opponent_drawn": opponent.drawn,
+            "changed_by": tuple(movers[table.put_by[pile]] for pile, table in enumerate(tables)),
+            "changed_ago_ms": (age(0), age(1)),
+            "seen": tuple(face_up.count(r) for r in range(1, 14)),
+            "opponent_lacked": lacked,
+            "opponent_drawn": drawn,
         }

@@ -3,13 +3,14 @@
 import gymnasium
 
 from speed_agents.bot import Bot
+from speed_agents.driver.rollouts import rollouts
 from speed_agents.evaluation import Evaluation, evaluate
 from speed_agents.functions import from_function
 from speed_agents.players import load
 from speed_agents.policy import Player
 from speed_env import Move, View
 
-__all__ = ["Bot", "Evaluation", "Move", "Player", "View", "evaluate", "from_function", "load"]
+__all__ = ["Bot", "Evaluation", "Move", "Player", "View", "evaluate", "from_function", "load", "rollouts"]
 
 gymnasium.register(
     "Speed-v0",

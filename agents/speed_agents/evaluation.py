@@ -8,7 +8,7 @@ import numpy as np
 from speed_agents.driver.batch import COUNTS, Driver
 from speed_agents.players import PlayerLike, load
 from speed_agents.policy import Player
-from speed_env.errors import InputError, check_seed, whole_number
+from speed_env.errors import InputError, check_seed, number, whole_number
 from speed_env.reflexes import Reflexes
 from speed_env.rules import Rules
 from speed_env.support.arrays import Array
@@ -16,6 +16,7 @@ from speed_env.support.arrays import Array
 PAIRS_IN_A_BATCH = 1_024
 """Fixed, because a network's float32 results can change with the size of its batch."""
 MAX_GAMES = 10**10
+MAX_CHARGE = 1_000_000
 _PRIOR_SQUARES = 0.25
 """Until the pairs show their own variance, the worst is assumed: that a pair tells no more than one game."""
 
@@ -34,6 +35,7 @@ class Evaluation:
     draws: int
     interval: tuple[float, float]
     """Of 95%, for `win_rate`."""
+    charge_thinking: float = 0.0
 
     @property
     def win_rate(self) -> float:
@@ -46,7 +48,17 @@ class Evaluation:
             f"{self.player} ({self.reflexes}) wins {self.win_rate:.1%} against {self.opponent} "
             f"({self.opponent_reflexes}): 95% interval {self.interval[0]:.1%} to {self.interval[1]:.1%}, "
             f"{self.games:,} {unit}, seed {self.seed}"
-        )
+        ) + (f"; {thinking_note(self.charge_thinking)}" if self.charge_thinking else "")
+
+
+def thinking_note(charge: float) -> str:
+    return (
+        f"thinking was charged at {charge:g} times its measured time, so these results do not repeat exactly"
+    )
+
+
+def check_charge(charge: object) -> float:
+    return number("charge_thinking", float(charge) if isinstance(charge, bool) else charge, 0, MAX_CHARGE)
 
 
 def evaluate(
@@ -59,24 +71,27 @@ def evaluate(
     rounds_to_win: int | None = None,
     seed: int | None = None,
     tick_ms: int = 10,
+    charge_thinking: float = 0.0,
 ) -> Evaluation:
     """How often `player` beats `opponent`. `reflexes` gives both the same ones; otherwise each has its own.
 
     A game is a single round, unless `rounds_to_win` or a `Rules` object says otherwise.
+    `charge_thinking` times each decision's measured time is added to its card's delay.
     """
-    first, second = load(player), load(opponent)
-    if reflexes is not None:
-        first, second = first.at(reflexes), second.at(reflexes)
+    first, second = load(player, reflexes=reflexes), load(opponent, reflexes=reflexes)
+    charge = check_charge(charge_thinking)
     judged_by, seed = rules_for_judging(rules, rounds_to_win), check_seed(seed)
     outcomes, pair_scores = np.zeros(3, np.int64), np.zeros(5, np.int64)
     for pairs in batches(pairs_in(games)):
-        points = half_points(play_pairs(first, second, judged_by, seed, pairs, tick_ms=tick_ms))
+        points = half_points(
+            play_pairs(first, second, judged_by, seed, pairs, tick_ms=tick_ms, charge=charge)
+        )
         outcomes += np.bincount(points.ravel(), minlength=3)
         pair_scores += np.bincount(points.sum(axis=1), minlength=5)
     losses, draws, wins = outcomes.tolist()
     return Evaluation(
         first.name, second.name, first.reflexes, second.reflexes, judged_by, seed,
-        int(games), wins, losses, draws, pair_interval(pair_scores),
+        int(games), wins, losses, draws, pair_interval(pair_scores), charge,
     )  # fmt: skip
 
 
@@ -105,6 +120,7 @@ def play_pairs(
     *,
     tick_ms: int = 10,
     logged: int | None = None,
+    charge: float = 0.0,
 ) -> Driver:
     """Play those deals of `seed`. Row 2n has `first` in seat 0; row 2n + 1 has the same deal, swapped."""
     driver = Driver(2 * len(pairs), rules, tick_ms)
@@ -117,7 +133,7 @@ def play_pairs(
         driver.log_row(logged)
     try:
         driver.start()
-        driver.play_out()
+        driver.play_out(charge)
     finally:
         driver.close()
     return driver

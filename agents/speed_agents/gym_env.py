@@ -5,19 +5,20 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from speed_agents.driver.learners import LEARNER, LearnerBatch
+from speed_agents.driver.learner_envs import GymnasiumSeeding, LearnerEnv
+from speed_agents.driver.learners import LEARNER, LearnerBatch, LearnerReflexes
 from speed_agents.players import PlayerLike
 from speed_env.encodings import PLAIN_INTEGERS
 from speed_env.errors import StateError
 from speed_env.painter.render_modes import RENDER_MODES, Renderer, check_render_mode
-from speed_env.reflexes import Reflexes
 from speed_env.replay import Replay
 from speed_env.rules import Rules
 from speed_env.support.arrays import Array
+from speed_env.support.settings import FixedSettings
 from speed_env.view import View
 
 
-class SpeedGymEnv(gymnasium.Env[Array, np.int64]):
+class SpeedGymEnv(LearnerEnv, GymnasiumSeeding, gymnasium.Env[Array, np.int64]):
     """A step runs from one of the learner's choices to the next. `reflexes` are the learner's."""
 
     metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 4}  # noqa: RUF012
@@ -25,15 +26,16 @@ class SpeedGymEnv(gymnasium.Env[Array, np.int64]):
     def __init__(
         self,
         opponent: PlayerLike = "hard",
-        reflexes: str | Reflexes = "hard",
+        reflexes: LearnerReflexes = "hard",
         rules: str | Rules = "classic",
         *,
         tick_ms: int = 10,
         encoding: str = "slots",
         shaping: float = 0.0,
+        equal_reflexes: bool = False,
         render_mode: str | None = None,
     ) -> None:
-        self._batch = LearnerBatch(
+        batch = LearnerBatch(
             1,
             opponent,
             reflexes,
@@ -41,13 +43,13 @@ class SpeedGymEnv(gymnasium.Env[Array, np.int64]):
             tick_ms=tick_ms,
             encoding=encoding,
             shaping=shaping,
+            equal_reflexes=equal_reflexes,
             resets_in_same_step=False,
         )
+        self.observation_space = self._take_batch(batch)
         self._batch.driver.log_row(0)
         self._renderer = Renderer()
         self.render_mode = check_render_mode(render_mode)
-        self.rules, self.reflexes = self._batch.driver.rules, self._batch.reflexes
-        self.observation_space = self._batch.encoding.observation_space()
         self.action_space = self._batch.encoding.action_space()
         self._action = np.zeros(1, np.int64)
         self._has_ended = False
@@ -55,8 +57,7 @@ class SpeedGymEnv(gymnasium.Env[Array, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        observations, masks = self._batch.reset(seed, options)
-        super().reset(seed=None if seed is None else int(seed))
+        observations, masks = self._reset_batch(self._batch, seed, options)
         self._has_ended = False
         if self.render_mode == "human":
             self.render()
@@ -79,6 +80,10 @@ class SpeedGymEnv(gymnasium.Env[Array, np.int64]):
         if self.render_mode == "human":
             self.render()
         return observations[0], reward, self._has_ended, False, info
+
+    def set_wrapper_attr(self, name: str, value: Any, *, force: bool = True) -> bool:
+        """A setting is always this env's, or else the outermost wrapper would take it as a mere label."""
+        return super().set_wrapper_attr(name, value, force=force or name in vars(FixedSettings))
 
     def action_masks(self) -> Array:
         """The actions that wait or fit, as MaskablePPO asks for them."""

@@ -2,19 +2,22 @@
 
 import dataclasses
 import os
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from speed_agents.bot import Bot
-from speed_agents.functions import USERS_REFLEXES, from_function, from_model, is_model
+from speed_agents.functions import USERS_REFLEXES, from_function
 from speed_agents.policies.bot_class import BotPolicy
 from speed_agents.policies.bot_file import FileBotPolicy
 from speed_agents.policies.policy_file import CHAMPION, load_policy
+from speed_agents.policies.sb3_model import is_model, model_policy
 from speed_agents.policies.scripted import SCRIPTED
 from speed_agents.policies.spelling import Spelling
 from speed_agents.policy import Player, Policy
 from speed_env.errors import InputError, printable, shown, unknown
+from speed_env.reflexes import Reflexes, ReflexesLike
 
 PlayerLike: TypeAlias = Any
 """A spelling or path, a `Player`, a `Bot` class or instance, an SB3 model, or a batched function."""
@@ -26,8 +29,35 @@ def shipped() -> list[str]:
     return [*SCRIPTED, "champion"]
 
 
-def load(player: PlayerLike) -> Player:
-    """The player of that name (`champion@normal`, `runs/a/best.npz`, `my_bot.py:MyBot`) or object."""
+def load(player: PlayerLike, *, reflexes: ReflexesLike | None = None, env: Any = None) -> Player:
+    """The player of that name (`champion@normal`, `runs/a/best.npz`, `my_bot.py:MyBot`) or object.
+
+    `reflexes` take the place of its own. `env` is a Stable-Baselines3 model's, if it no longer has it.
+    """
+    if is_model(player):
+        return _load_model(player, reflexes, env)
+    if env is not None:
+        raise InputError(f"env is for a Stable-Baselines3 model, and {shown(player)} is none")
+    loaded = _load_other(player)
+    return loaded if reflexes is None else loaded.at(reflexes)
+
+
+def _load_model(model: Any, reflexes: ReflexesLike | None, env: Any) -> Player:
+    policy, trained_with = model_policy(model, env)
+    if reflexes is None and trained_with is None:
+        warnings.warn(
+            f"the reflexes that this {policy.name} was trained with are not known, so {USERS_REFLEXES} is a "
+            "guess: give reflexes=... to load or evaluate",
+            stacklevel=3,
+        )
+    return Player(
+        policy.name,
+        policy,
+        Reflexes.parse((trained_with or USERS_REFLEXES) if reflexes is None else reflexes),
+    )
+
+
+def _load_other(player: PlayerLike) -> Player:
     if isinstance(player, Player):
         return player
     if isinstance(player, str | os.PathLike):
@@ -35,8 +65,6 @@ def load(player: PlayerLike) -> Player:
     if isinstance(player, Bot) or (isinstance(player, type) and issubclass(player, Bot)):
         policy = BotPolicy(player)
         return Player(policy.name, policy, USERS_REFLEXES)
-    if is_model(player):
-        return from_model(player)
     if callable(player) and not isinstance(player, type):
         return from_function(player)
     raise InputError(

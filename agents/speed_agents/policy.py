@@ -5,7 +5,6 @@ import random
 import re
 import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,9 +33,21 @@ class Question:
         return views_of(self.sights, self.rules)
 
 
-Chooser = Callable[[Question], Array]
-"""Gives a slot action, or `FORFEIT`, for each seat. It may have a `close()`."""
 FORFEIT = -1
+
+
+class Chooser(ABC):
+    """Answers for a policy in one driver. Whatever the policy remembers of its games lives here."""
+
+    thinking_s = 0.0
+    """What the policy's own code took over the last answer, when it was asked about one seat."""
+
+    @abstractmethod
+    def __call__(self, question: Question) -> Array:
+        """A slot action, or `FORFEIT`, for each seat."""
+
+    def close(self) -> None:  # noqa: B027 (most hold nothing)
+        """Give back what it holds."""
 
 
 def ask(chooser: Chooser, question: Question) -> Array:
@@ -49,10 +60,6 @@ def ask(chooser: Chooser, question: Question) -> Array:
     return actions
 
 
-def close_chooser(chooser: Chooser) -> None:
-    getattr(chooser, "close", lambda: None)()
-
-
 class Policy(ABC):
     """A strategy, without reflexes."""
 
@@ -63,18 +70,18 @@ class Policy(ABC):
 
     @abstractmethod
     def chooser(self) -> Chooser:
-        """A chooser for one driver. Whatever the policy remembers of its games lives there."""
+        """A new one, for one driver."""
 
     def bot(self, seed: int | None) -> Bot:
-        return _ChooserBot(self, seed)
+        return PolicyBot(self, seed)
 
 
-class _ChooserBot(Bot):
+class PolicyBot(Bot):
     def __init__(self, policy: Policy, seed: int | None) -> None:
         self.rng = random.Random(seed)
         self._chooser, self._is_scripted = policy.chooser(), policy.strategy is not None
         self._stream = self.rng.getrandbits(64)
-        weakref.finalize(self, close_chooser, self._chooser)
+        weakref.finalize(self, self._chooser.close)
 
     def choose(self, view: View) -> Move | None:
         # To a scripted policy the stream is one choice's chance; any other tells its games apart by it.

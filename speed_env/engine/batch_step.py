@@ -7,9 +7,10 @@ in the cache half as fast again. With `quiet_until` at 0 a step takes the plain 
 
 from typing import Annotated, Protocol
 
-from speed_env.engine.clock import act, next_event, run_tick, start_game
+from speed_env.engine.clock import act, draw_reflexes, is_asked, next_event, run_tick, run_to_ask, start_game
 from speed_env.engine.encode import (
     COMMON_SIZE,
+    RELATIVE,
     RELATIVE_ACTIONS,
     RELATIVE_SIZE,
     SLOTS,
@@ -19,8 +20,9 @@ from speed_env.engine.encode import (
     encode_clocks,
 )
 from speed_env.engine.jit import compiled, entry_point, inlined
+from speed_env.engine.lag import steady_until
 from speed_env.engine.rewards import lead, reward_since
-from speed_env.engine.sight import look
+from speed_env.engine.sight import look, look_at_cards
 from speed_env.engine.simd import read_quarters, write_copy, write_quarters
 from speed_env.engine.state import NEVER, NOTHING, OVER, GameState, Int, Sight, dtype_of
 from speed_env.support.arrays import Array
@@ -31,6 +33,8 @@ SLOTS_TAIL, RELATIVE_TAIL = SLOTS_SIZE - COMMON_SIZE, RELATIVE_SIZE - COMMON_SIZ
 
 class SeatMemo(Protocol):
     chosen_at: Int  # NEVER with no card in flight
+    flip_at: Int
+    top_at: Annotated[Array, "i4", 2]
     common: Annotated[Array, "f4", COMMON_SIZE]
     quarters: Annotated[Array, "i1", SLOTS_TAIL]  # the rest of an observation is all in quarters
     mask: Annotated[Array, "i1", ACTIONS]
@@ -40,8 +44,6 @@ class Memo(Protocol):
     now: Int  # ahead of the game's own clock while it is quiet, so that such ticks never touch the game
     quiet_until: Int
     tick_ms: Int
-    flip_at: Int  # 0 outside a pause
-    top_at: Annotated[Array, "i4", 2]
     seats: Annotated[Array, SeatMemo, 2]
 
 
@@ -51,9 +53,11 @@ MEMO = dtype_of(Memo)
 @entry_point
 def step(
     games: Array,
+    histories: Array,
     memos: Array,
     starting: bool,
     deck: Array,
+    choices: Array,
     actions: Array,
     encoding: int,
     shaping: float,
@@ -69,11 +73,11 @@ def step(
     ended = 0
     for index in range(len(games)):
         game: GameState = games[index]
-        memo: Memo = memos[index]
+        memo, history = memos[index], histories[index]
         reward, over, thrown = 0.0, False, False
         if actions[index, 0] != WAIT or actions[index, 1] != WAIT:
             game.now = memo.now
-            thrown = take_actions(game, actions[index], encoding, sight)
+            thrown = take_actions(game, history, actions[index], encoding, sight, False)
         if not (starting or thrown) and memo.now + memo.tick_ms < memo.quiet_until:
             memo.now += memo.tick_ms
             for seat in range(2):
@@ -81,45 +85,120 @@ def step(
         else:
             if not starting:
                 earlier_lead = lead(game)
-                run_tick(game, memo.now + memo.tick_ms)
+                run_tick(game, history, memo.now + memo.tick_ms)
                 reward, over = reward_since(game, earlier_lead, shaping), game.phase == OVER
             if over:
-                observe(game, memo, encoding, sight, final_observations[index], masks[index])
+                observe(game, history, memo, encoding, sight, final_observations[index], masks[index])
                 game.episode += 1
                 ended += 1
             if over or starting:
-                start_game(game, deck)
-            observe(game, memo, encoding, sight, observations[index], masks[index])
+                draw_reflexes(game, choices)
+                start_game(game, history, deck)
+            observe(game, history, memo, encoding, sight, observations[index], masks[index])
         rewards[index, 0], rewards[index, 1] = reward, 0 - reward
         terminated[index, 0] = terminated[index, 1] = over
     return ended
 
 
+@entry_point
+def step_to_asks(
+    games: Array,
+    histories: Array,
+    starting: bool,
+    deck: Array,
+    choices: Array,
+    actions: Array,
+    encoding: int,
+    shaping: float,
+    scratch: Array,
+    observations: Array,
+    masks: Array,
+    rewards: Array,
+    terminated: Array,
+    final_observations: Array,
+    asked: Array,
+    elapsed: Array,
+) -> int:
+    """As `step`, but each game runs on until one of its seats is asked."""
+    sight: Sight = scratch[0]
+    ended = 0
+    for index in range(len(games)):
+        game, history = games[index], histories[index]
+        reward, over, started = 0.0, False, game.now
+        if not starting:
+            take_actions(game, history, actions[index], encoding, sight, True)
+            earlier_lead = lead(game)
+            run_to_ask(game, history, NEVER)
+            reward, over = reward_since(game, earlier_lead, shaping), game.phase == OVER
+        elapsed_ms = game.now - started
+        if over:
+            observe_plainly(game, history, encoding, sight, final_observations[index], masks[index])
+            game.episode += 1
+            ended += 1
+        if over or starting:
+            draw_reflexes(game, choices)
+            start_game(game, history, deck)
+            run_to_ask(game, history, NEVER)
+        observe_plainly(game, history, encoding, sight, observations[index], masks[index])
+        rewards[index, 0], rewards[index, 1] = reward, 0 - reward
+        for seat in range(2):
+            terminated[index, seat], asked[index, seat] = over, is_asked(game, history, seat)
+            elapsed[index, seat] = game.now if starting else elapsed_ms
+    return ended
+
+
 @compiled
-def take_actions(game: GameState, actions: Array, encoding: int, sight: Sight) -> bool:
+def take_actions(
+    game: GameState, history: Array, actions: Array, encoding: int, sight: Sight, notes_waits: bool
+) -> bool:
     thrown = False
     for seat in range(2):
-        if actions[seat] != WAIT and game.players[seat].flight == WAIT:
-            if encoding != SLOTS:
-                look(game, seat, sight)
-            thrown |= act(game, game, seat, decode(sight, encoding, actions[seat]), False)
+        if game.players[seat].flight == WAIT:
+            action = actions[seat]
+            if action != WAIT and encoding != SLOTS:
+                look_at_cards(game, history, seat, sight)
+                action = decode(sight, encoding, action)
+            thrown |= act(
+                game, game, history, seat, action, notes_waits and is_asked(game, history, seat), 0.0
+            )
     return thrown
 
 
 @compiled
-def observe(
-    game: GameState, memo: Memo, encoding: int, sight: Sight, observations: Array, masks: Array
+def observe_plainly(
+    game: GameState, history: Array, encoding: int, sight: Sight, observations: Array, masks: Array
 ) -> None:
-    """Write both seats' observations afresh, and their memo."""
+    for seat in range(2):
+        look(game, history, seat, sight)
+        encode(sight, encoding, observations[seat], masks[seat])
+
+
+@compiled
+def observe(
+    game: GameState,
+    history: Array,
+    memo: Memo,
+    encoding: int,
+    sight: Sight,
+    observations: Array,
+    masks: Array,
+) -> None:
+    """Write both seats' observations afresh, and their memo, which holds only `slots` and `relative`."""
     memo.now, memo.quiet_until, memo.tick_ms = game.now, next_event(game), game.rules.tick_ms
-    memo.flip_at = 0 if game.flip_at == NEVER else game.flip_at
+    if game.is_lagged:
+        memo.quiet_until = min(memo.quiet_until, steady_until(game, history))
+    if encoding > RELATIVE:
+        memo.quiet_until = 0
+        observe_plainly(game, history, encoding, sight, observations, masks)
+        return
     for seat in range(2):
         player, kept, observation = game.players[seat], memo.seats[seat], observations[seat]
-        look(game, seat, sight)
+        look_at_cards(game, history, seat, sight)
         encode(sight, encoding, observation, masks[seat])
         if player.outcome != NOTHING:  # The next tick has to clear it.
             memo.quiet_until = 0
-        memo.top_at[seat] = game.top_at[seat]
+        kept.flip_at = game.now + sight.flip_in
+        kept.top_at[0], kept.top_at[1] = game.now - sight.top_age[0], game.now - sight.top_age[1]
         kept.chosen_at = NEVER if player.flight == WAIT else player.chosen_at
         write_copy(kept.common, 0, COMMON_SIZE, observation)
         if encoding == SLOTS:
@@ -141,5 +220,5 @@ def unpack(memo: Memo, seat: int, encoding: int, observation: Array, mask: Array
         write_quarters(observation, COMMON_SIZE, RELATIVE_TAIL, kept.quarters)
         write_copy(mask, 0, RELATIVE_ACTIONS, kept.mask)
     now = memo.now
-    flip_in, flight_age = max(0, memo.flip_at - now), max(0, now - kept.chosen_at)
-    encode_clocks(flip_in, flight_age, now - memo.top_at[0], now - memo.top_at[1], observation)
+    flip_in, flight_age = max(0, kept.flip_at - now), max(0, now - kept.chosen_at)
+    encode_clocks(flip_in, flight_age, now - kept.top_at[0], now - kept.top_at[1], observation)

@@ -25,6 +25,7 @@ from speed_env.engine.state import (
     STOCK,
     STOCKS_FLIPPED,
     STUCK,
+    AnyTable,
     GameState,
     PlayerState,
 )
@@ -77,13 +78,13 @@ def fitting_on(top: int, wrap: bool, same_rank: bool) -> int:
 
 
 @inlined
-def fits(game: GameState, player: PlayerState, action: int) -> bool:
-    return bool(game.fitting[pile_of(action)] & bit(rank(player.hand[slot_of(action)])))
+def fits(table: AnyTable, player: PlayerState, action: int) -> bool:
+    return bool(table.fitting[pile_of(action)] & bit(rank(player.hand[slot_of(action)])))
 
 
 @inlined
-def can_play(game: GameState, player: PlayerState) -> bool:
-    return bool(player.hand_ranks & (game.fitting[0] | game.fitting[1]))
+def can_play(table: AnyTable, player: PlayerState) -> bool:
+    return bool(player.hand_ranks & (table.fitting[0] | table.fitting[1]))
 
 
 @compiled

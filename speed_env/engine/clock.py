@@ -2,8 +2,10 @@
 
 import math
 
-from speed_env.engine import cards
-from speed_env.engine.chance import COIN, JITTER, below, fraction, mix, stream
+import numpy as np
+
+from speed_env.engine import cards, lag
+from speed_env.engine.chance import CHOICE, COIN, JITTER, below, fraction, mix, stream
 from speed_env.engine.jit import compiled, inlined
 from speed_env.engine.state import (
     ASK_AGAIN_MS,
@@ -17,8 +19,10 @@ from speed_env.engine.state import (
     PLAYING,
     RACE_LOST,
     ROUND_OVER,
+    AnyTable,
     GameState,
     PlayerState,
+    ReflexState,
 )
 from speed_env.reflexes import LOGNORMAL_CAP
 from speed_env.support.arrays import Array
@@ -26,7 +30,15 @@ from speed_env.table import WAIT
 
 
 @compiled
-def start_game(game: GameState, deck: Array) -> None:
+def draw_reflexes(game: GameState, choices: Array) -> None:
+    """The episode takes one row of `choices`, which has the reflexes of seat 0 or of both seats."""
+    key = mix(mix(mix(game.game_key, game.episode), -1), CHOICE)
+    for seat in range(choices.shape[1]):
+        game.players[seat].reflexes = choices[below(key, 0, len(choices)), seat]
+
+
+@compiled
+def start_game(game: GameState, history: Array, deck: Array) -> None:
     """Begin the game's episode, from `deck` if that holds any cards."""
     game.episode_key = mix(game.game_key, game.episode)
     game.now = game.round = game.flips = game.happened = 0
@@ -42,24 +54,24 @@ def start_game(game: GameState, deck: Array) -> None:
     for position in range(deck.size):
         game.deck[position] = deck[position]
     cards.deal(game)
+    lag.begin(game, history, True)
 
 
 @compiled
-def draw_delay(game: GameState, seat: int) -> int:
-    """A delay around the seat's mean, rounded to the nearest tick, one at least."""
-    player: PlayerState = game.players[seat]
-    reflexes = player.reflexes
-    delay = (
-        reflexes.chain_ms if player.outcome == LANDED and reflexes.chain_ms != NONE else reflexes.reaction_ms
-    )
-    if reflexes.jitter:
-        key = stream(game, JITTER + seat)
-        if reflexes.lognormal:
-            variance = math.log(1 + reflexes.jitter * reflexes.jitter)
-            normal = math.sqrt(-2 * math.log(1 - fraction(key, 0))) * math.cos(2 * math.pi * fraction(key, 1))
-            delay *= min(math.exp(math.sqrt(variance) * normal - variance / 2), LOGNORMAL_CAP)
-        else:
-            delay *= 1 + reflexes.jitter * (2 * fraction(key, 0) - 1)
+def draw_delay(reflexes: ReflexState, is_chain: bool, key: np.uint64) -> float:
+    delay = reflexes.chain_ms if is_chain and reflexes.chain_ms != NONE else reflexes.reaction_ms
+    if not reflexes.jitter:
+        return delay
+    if not reflexes.lognormal:
+        return delay * (1 + reflexes.jitter * (2 * fraction(key, 0) - 1))
+    variance = math.log(1 + reflexes.jitter * reflexes.jitter)
+    normal = math.sqrt(-2 * math.log(1 - fraction(key, 0))) * math.cos(2 * math.pi * fraction(key, 1))
+    return delay * min(math.exp(math.sqrt(variance) * normal - variance / 2), LOGNORMAL_CAP)
+
+
+@inlined
+def in_ticks(game: GameState, delay: float) -> int:
+    """A delay rounded to the nearest tick, one at least."""
     return max(1, int(delay / game.rules.tick_ms + 0.5)) * game.rules.tick_ms
 
 
@@ -87,19 +99,23 @@ def is_overtaken(game: GameState, then: GameState, seat: int) -> bool:
 
 
 @compiled
-def throw(game: GameState, then: GameState, seat: int, action: int, earliest: int) -> None:
+def throw(game: GameState, then: GameState, history: Array, seat: int, action: int, earliest: int) -> None:
     """The one rule for a throw, however late. `then` is the game as it was when the card was chosen.
 
     Fit and chain are judged as of then. The card lands at `earliest`, or on the next tick if that is past.
+    `history` is that of `then`: a card that fitted only what a lagged seat saw is a lost race.
     """
     player: PlayerState = game.players[seat]
     player.flight = action
     player.flight_fitted = cards.fits(then, then.players[seat], action)
+    player.flight_seemed_to_fit = player.flight_fitted or (
+        then.is_lagged and cards.fits(history[seat], then.players[seat], action)
+    )
     player.flight_is_chain = then.players[seat].outcome == LANDED
     player.chosen_at = then.now
     player.lands_at = max(earliest, game.now + game.rules.tick_ms)
     player.waited_at = NONE
-    if not player.flight_fitted:
+    if not player.flight_seemed_to_fit:
         player.tally.misplays += 1
     elif player.flight_is_chain:
         player.tally.chains += 1
@@ -110,10 +126,14 @@ def throw(game: GameState, then: GameState, seat: int, action: int, earliest: in
 
 
 @inlined
-def act(game: GameState, then: GameState, seat: int, action: int, asked: bool) -> bool:
+def act(
+    game: GameState, then: GameState, history: Array, seat: int, action: int, asked: bool, thinking_ms: float
+) -> bool:
     """Carry out a choice that was made in `then`, and say whether a card left. Anything else is a wait."""
     if can_throw(game, then, seat, action):
-        throw(game, then, seat, action, then.now + draw_delay(then, seat))
+        player, key = then.players[seat], stream(then, JITTER + seat)
+        delay = draw_delay(player.reflexes, player.outcome == LANDED, key) + thinking_ms
+        throw(game, then, history, seat, action, then.now + in_ticks(game, delay))
         return True
     if asked and not is_overtaken(game, then, seat):
         game.players[seat].waited_at = then.now
@@ -126,18 +146,39 @@ def on_next_tick(game: GameState, time: int) -> int:
 
 
 @inlined
-def next_ask(game: GameState, player: PlayerState) -> int:
-    """A seat is asked when a card fits and none is in flight; after a wait, on a change or 100 ms later."""
-    if player.flight != WAIT or not cards.can_play(game, player):
+def next_ask(game: GameState, history: Array, seat: int) -> int:
+    """When the seat is asked if nothing happens, or sooner, when it sees a change and may be asked."""
+    player: PlayerState = game.players[seat]
+    if player.flight != WAIT:
         return NEVER
-    if player.waited_at < game.changed_at:
+    if game.is_lagged:
+        return min(next_ask_on(game, history[seat], player), lag.next_sighting(game, history, seat))
+    return next_ask_on(game, game, player)
+
+
+@inlined
+def next_ask_on(game: GameState, table: AnyTable, player: PlayerState) -> int:
+    """A seat is asked when a card fits and none is in flight; after a wait, on a change or 100 ms later."""
+    if not cards.can_play(table, player):
+        return NEVER
+    if player.waited_at < table.changed_at:
         return game.now
     return on_next_tick(game, player.waited_at + ASK_AGAIN_MS)
 
 
 @inlined
-def is_asked(game: GameState, player: PlayerState) -> bool:
-    return next_ask(game, player) <= game.now
+def is_asked(game: GameState, history: Array, seat: int) -> bool:
+    return next_ask(game, history, seat) <= game.now
+
+
+@compiled
+def run_to_ask(game: GameState, history: Array, until: int) -> None:
+    """Run until a seat is asked, the game is over or the clock reaches `until`."""
+    while game.phase != OVER and game.now < until:
+        ask_at = min(next_ask(game, history, 0), next_ask(game, history, 1))
+        if ask_at <= game.now:
+            return
+        run_tick(game, history, min(ask_at, next_event(game), until))
 
 
 @inlined
@@ -169,7 +210,7 @@ def next_event(game: GameState) -> int:
 
 
 @inlined
-def run_tick(game: GameState, now: int) -> None:
+def run_tick(game: GameState, history: Array, now: int) -> None:
     """Move the clock to `now`, which is no later than `next_event`, and let that tick happen."""
     game.now = now
     game.happened = 0
@@ -178,6 +219,7 @@ def run_tick(game: GameState, now: int) -> None:
         game.round += 1
         cards.shuffle_deck(game)
         cards.deal(game)
+        lag.begin(game, history, True)
         return
     if game.players[0].lands_at == now or game.players[1].lands_at == now:
         land_cards(game, LANDED)
@@ -185,6 +227,8 @@ def run_tick(game: GameState, now: int) -> None:
         cards.flip(game)
     elif game.phase == PLAYING and now - game.changed_at >= game.rules.hold_limit_ms:
         force_plays(game)
+    if game.is_lagged:
+        lag.follow(game, history)
 
 
 @compiled
@@ -198,7 +242,8 @@ def force_plays(game: GameState) -> None:
             action = 1
             while not cards.fits(game, player, action):
                 action += 1
-            player.flight, player.flight_fitted, player.lands_at = action, True, game.now
+            player.flight, player.lands_at = action, game.now
+            player.flight_fitted = player.flight_seemed_to_fit = True
     land_cards(game, FORCED)
 
 
@@ -226,8 +271,8 @@ def land_cards(game: GameState, outcome: int) -> None:
             cards.play(game, seat, action)
             count_landing(player)
         elif player.lands_at == game.now:
-            player.tally.races_lost += player.flight_fitted
-            cards.end_flight(player, RACE_LOST if player.flight_fitted else MISPLAYED)
+            player.tally.races_lost += player.flight_seemed_to_fit
+            cards.end_flight(player, RACE_LOST if player.flight_seemed_to_fit else MISPLAYED)
     if first.cards_left == 0 or second.cards_left == 0:
         cards.end_round(game, 0 if first.cards_left == 0 else 1)
     elif lands[0] or lands[1]:
@@ -249,6 +294,6 @@ def forfeit(game: GameState, seat: int) -> None:
     game.players[0].outcome = game.players[1].outcome = NOTHING
     cards.call_back_cards(game)
     game.winner = 1 - seat
-    game.phase = OVER
+    game.phase, game.is_lagged = OVER, False
     game.flip_at = NEVER
     game.fitting[0] = game.fitting[1] = 0

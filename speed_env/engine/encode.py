@@ -14,12 +14,14 @@ from speed_env.engine.state import (
     OPPONENT,
     RANKS,
     STOCK,
+    ReflexState,
     Sight,
 )
 from speed_env.support.arrays import Array
 from speed_env.table import ACTIONS, HAND, WAIT
 
-SLOTS, RELATIVE = 0, 1
+SLOTS, RELATIVE, WITH_REFLEXES, WITHOUT_MEMORY = range(4)
+REFLEX_SIZE = 7
 RELATIVE_ACTIONS = 5
 
 
@@ -28,7 +30,7 @@ def _lay_out(start: int, **widths: int) -> dict[str, slice]:
     return {name: slice(*ends) for name, ends in zip(widths, edges, strict=True)}
 
 
-# The parts of an observation, under the manual's names. Both encodings open with the common ones.
+# The parts of an observation, under the manual's names. `slots` and `relative` open alike.
 COMMON_PARTS = _lay_out(
     0, cards_left=2, side_pile=1, score=2, countdown=1, flight_pile=2, flight_age=1, just_landed=1,
     my_top=2, opponents_top=2, top_age=2, opponent_drawn=1,
@@ -39,12 +41,16 @@ RELATIVE_PARTS = _lay_out(
     COMMON_SIZE, hand_from_top=2 * RANKS, unseen_from_top=2 * RANKS, lacked_from_top=2 * RANKS, gap=RANKS
 )
 SLOTS_SIZE, RELATIVE_SIZE = SLOTS_PARTS["flight_slot"].stop, RELATIVE_PARTS["gap"].stop
+REFLEX_PARTS = _lay_out(RELATIVE_SIZE, reflexes=REFLEX_SIZE, opponent_reflexes=REFLEX_SIZE)
+# In the place of `opponent_drawn`.
+NO_MEMORY_PARTS = _lay_out(COMMON_SIZE - 1, hand_from_top=2 * RANKS, gap=RANKS)
 
 # Where each starts, as the constants that compiled code needs.
 _STARTS = [part.start for part in (COMMON_PARTS | SLOTS_PARTS | RELATIVE_PARTS).values()]
 CARDS_LEFT, SIDE_PILE_SIZE, SCORE, COUNTDOWN, FLIGHT_PILE, FLIGHT_AGE, JUST_LANDED, *_STARTS = _STARTS
 MY_TOP, OPPONENTS_TOP, TOP_AGE, OPPONENT_DRAWN, HAND_RANKS, TOP_RANKS, SEEN, LACKED, *_STARTS = _STARTS
 FLIGHT_SLOT, HAND_FROM_TOP, UNSEEN_FROM_TOP, LACKED_FROM_TOP, GAP = _STARTS
+BARE_HAND_FROM_TOP, BARE_GAP = (part.start for part in NO_MEMORY_PARTS.values())
 
 HALF_SCALE_MS = 250
 HALF_SCALE_DRAWN = 3
@@ -55,7 +61,7 @@ def encode(sight: Sight, encoding: int, observation: Array, mask: Array) -> None
     if encoding == SLOTS:
         encode_slots(sight, observation, mask)
     else:
-        encode_relative(sight, observation, mask)
+        encode_relative(sight, encoding, observation, mask)
 
 
 @inlined
@@ -93,7 +99,7 @@ def steps_up(base: int, to: int) -> int:
 
 
 @inlined
-def squash(value: int, half_scale: int) -> np.float32:
+def squash(value: float, half_scale: int) -> np.float32:
     """Onto [0, 1), keeping the detail among small values, where races are decided."""
     return np.float32(value) / np.float32(value + half_scale)
 
@@ -142,11 +148,16 @@ def encode_slots(sight: Sight, observation: Array, mask: Array) -> None:
 
 
 @compiled
-def encode_relative(sight: Sight, observation: Array, mask: Array) -> None:
+def encode_relative(sight: Sight, encoding: int, observation: Array, mask: Array) -> None:
     """Ranks are counted upward from each pile's top, so what is learnt on one top holds for all."""
     encode_common(sight, observation)
+    if encoding == WITH_REFLEXES:
+        encode_reflexes(sight.reflexes[0], observation[RELATIVE_SIZE:])
+        encode_reflexes(sight.reflexes[1], observation[RELATIVE_SIZE + REFLEX_SIZE :])
+    counts_cards = encoding != WITHOUT_MEMORY
+    hand, gap = (HAND_FROM_TOP, GAP) if counts_cards else (BARE_HAND_FROM_TOP, BARE_GAP)
     if sight.tops[0] == NONE:
-        for index in range(COMMON_SIZE, RELATIVE_SIZE):
+        for index in range(hand, gap + RANKS):
             observation[index] = 0
         write_bits(mask, 0, RELATIVE_ACTIONS, bit(WAIT))
         return
@@ -160,19 +171,30 @@ def encode_relative(sight: Sight, observation: Array, mask: Array) -> None:
         legal |= (fitting >> (RANKS - 1) & 1 | same) << (1 + 2 * pile) | (fitting >> 1 & 1 | same) << (
             2 + 2 * pile
         )
-        write_bits(observation, HAND_FROM_TOP + start, RANKS, 0)
-        write_bits(observation, LACKED_FROM_TOP + start, RANKS, from_top(sight.opponent_lacked, top))
-        for steps in range(RANKS):
-            observation[UNSEEN_FROM_TOP + start + steps] = share(
-                4 - sight.seen[np.uint64(above(top, steps))], 4
-            )
+        write_bits(observation, hand + start, RANKS, 0)
+        if counts_cards:
+            write_bits(observation, LACKED_FROM_TOP + start, RANKS, from_top(sight.opponent_lacked, top))
+            for steps in range(RANKS):
+                unseen = 4 - sight.seen[np.uint64(above(top, steps))]
+                observation[UNSEEN_FROM_TOP + start + steps] = share(unseen, 4)
         for slot in range(HAND):
             place = start + steps_up(top, max(0, sight.hand[slot]))
             quarter = share(sight.hand[slot] != NONE, 4)
-            observation[np.uint64(HAND_FROM_TOP + place)] += quarter
-            observation[np.uint64(UNSEEN_FROM_TOP + place)] -= quarter
-    write_bits(observation, GAP, RANKS, bit(steps_up(sight.tops[0], sight.tops[1])))
+            observation[np.uint64(hand + place)] += quarter
+            if counts_cards:
+                observation[np.uint64(UNSEEN_FROM_TOP + place)] -= quarter
+    write_bits(observation, gap, RANKS, bit(steps_up(sight.tops[0], sight.tops[1])))
     write_bits(mask, 0, RELATIVE_ACTIONS, bit(WAIT) | legal * (sight.flight == WAIT))
+
+
+@compiled
+def encode_reflexes(reflexes: ReflexState, part: Array) -> None:
+    """A person's are all zero but for the last, which says that they are unknown."""
+    chain_ms = reflexes.reaction_ms if reflexes.chain_ms == NONE else reflexes.chain_ms
+    part[0], part[1] = squash(reflexes.reaction_ms, HALF_SCALE_MS), squash(chain_ms, HALF_SCALE_MS)
+    part[2], part[3] = reflexes.jitter, reflexes.lognormal
+    part[4], part[5] = squash(reflexes.lag_us / 1_000, HALF_SCALE_MS), reflexes.lag_jitter / 10_000
+    part[6] = reflexes.is_person
 
 
 @inlined

@@ -8,41 +8,37 @@ from speed_env.support.arrays import Array
 
 
 @entry_point
-def start(games: Array, deck: Array) -> None:
-    clock.start_game(games[0], deck)
+def start(games: Array, histories: Array, deck: Array) -> None:
+    clock.start_game(games[0], histories[0], deck)
 
 
 @entry_point
-def answer(games: Array, seat: int, action: int) -> tuple[int, int]:
-    """Gives the present time, and when the card lands: NEVER for a wait."""
+def answer(games: Array, histories: Array, seat: int, action: int) -> int:
+    """Gives the time at which the card lands: NEVER for a wait."""
     game: GameState = games[0]
-    clock.act(game, game, seat, action, True)
-    return game.now, game.players[seat].lands_at
+    clock.act(game, game, histories[0], seat, action, True, 0.0)
+    return int(game.players[seat].lands_at)
 
 
 @entry_point
-def run_to_ask(games: Array) -> tuple[bool, bool]:
-    """Run until a seat is asked or the game is over. Gives whether each seat is asked."""
-    game: GameState = games[0]
-    first, second = game.players[0], game.players[1]
-    while game.phase != OVER and not clock.is_asked(game, first) and not clock.is_asked(game, second):
-        clock.run_tick(
-            game, min(clock.next_event(game), clock.next_ask(game, first), clock.next_ask(game, second))
-        )
-    return clock.is_asked(game, first), clock.is_asked(game, second)
+def run_on(games: Array, histories: Array, until: int) -> tuple[int, bool, bool, bool]:
+    """Run to the next ask. Gives the time, whether the game is over, and whether each seat is asked."""
+    game, history = games[0], histories[0]
+    clock.run_to_ask(game, history, until)
+    return game.now, game.phase == OVER, clock.is_asked(game, history, 0), clock.is_asked(game, history, 1)
 
 
 @entry_point
-def run_next_tick(games: Array, until: int) -> None:
+def run_next_tick(games: Array, histories: Array, until: int) -> None:
     """Run the next tick at which something happens, or `until` if that comes first."""
-    clock.run_tick(games[0], min(clock.next_event(games[0]), until))
+    clock.run_tick(games[0], histories[0], min(clock.next_event(games[0]), until))
 
 
 @entry_point
-def throw_card(games: Array, seat: int, action: int, lands_at: int) -> bool:
+def throw_card(games: Array, histories: Array, seat: int, action: int, lands_at: int) -> bool:
     if not clock.can_throw(games[0], games[0], seat, action):
         return False
-    clock.throw(games[0], games[0], seat, action, lands_at)
+    clock.throw(games[0], games[0], histories[0], seat, action, lands_at)
     return True
 
 
@@ -52,5 +48,5 @@ def give_up(games: Array, seat: int) -> None:
 
 
 @entry_point
-def look_from(games: Array, seat: int, sights: Array) -> None:
-    look(games[0], seat, sights[0])
+def look_from(games: Array, histories: Array, seat: int, sights: Array) -> None:
+    look(games[0], histories[0], seat, sights[0])

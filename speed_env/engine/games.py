@@ -4,13 +4,14 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
+from speed_env.engine import lag
 from speed_env.engine.chance import mix
 from speed_env.engine.reading import table_of
-from speed_env.engine.state import CARDS, GAME, NONE, REFLEXES
+from speed_env.engine.state import CARDS, GAME, NONE, REFLEXES, SEEN_TABLE
 from speed_env.errors import InputError, check_seed, shown, whole_number
 from speed_env.reflexes import INSTANT, Reflexes
 from speed_env.rules import Rules, check_tick, to_ticks
@@ -18,6 +19,8 @@ from speed_env.support.arrays import Array
 from speed_env.table import Table
 
 MAX_GAMES = 1_000_000
+MAX_HISTORY_BYTES = 8 * 2**30
+NO_CHOICES = np.zeros((0, 0), REFLEXES)
 NO_DECK = np.zeros(0, np.int8)
 
 
@@ -31,6 +34,8 @@ class Games:
         self.numbers = np.arange(len(self.rows))
         """Which of the seed's games each row plays."""
         self.deck = NO_DECK
+        self.histories = np.zeros((len(self.rows), 0), SEEN_TABLE)
+        """What each game needs for its lag; see `lag.py`."""
         rules, tick_ms, state = self.rules, self.tick_ms, self.states["rules"]
         state["tick_ms"] = tick_ms
         state["flip_pause_ms"] = max(tick_ms, to_ticks(rules.flip_pause_ms, tick_ms))
@@ -44,7 +49,31 @@ class Games:
         return self.rows["game"] if "game" in (self.rows.dtype.names or ()) else self.rows
 
     def set_reflexes(self, by_seat: Sequence[Reflexes | None]) -> None:
-        self.states["players"]["reflexes"] = [reflex_state(reflexes) for reflexes in by_seat]
+        self.states["players"]["reflexes"] = [self.admit(reflexes) for reflexes in by_seat]
+
+    def admit(self, reflexes: Reflexes | None) -> Array:
+        """Make room for their lag, and give their state."""
+        if reflexes is not None and reflexes.lag_ms:
+            pause_ms, had = (
+                max(self.tick_ms, to_ticks(self.rules.flip_pause_ms, self.tick_ms)),
+                self.histories,
+            )
+            size = lag.history_size(reflexes.longest_lag_ms, self.tick_ms, pause_ms)
+            if len(had) * size * SEEN_TABLE.itemsize > MAX_HISTORY_BYTES:
+                raise InputError(
+                    f"a lag of {reflexes.lag_ms:,} ms takes {size * SEEN_TABLE.itemsize:,} bytes a game, "
+                    f"and the limit for a batch is {MAX_HISTORY_BYTES // 2**30} GiB: play fewer games at once"
+                )
+            if size > had.shape[1]:
+                self.histories = np.zeros((len(had), size), SEEN_TABLE)
+                if had.size:  # Games under way find their queue again, since the ring is repeated.
+                    ring = np.arange(size - lag.SEATS) % (had.shape[1] - lag.SEATS)
+                    self.histories[:] = had[:, [0, 1, *(lag.SEATS + ring)]]
+        return reflex_state(reflexes)
+
+    def choices(self, rows: Sequence[Sequence[Reflexes]]) -> Array:
+        """For `draw_reflexes`."""
+        return np.array([[self.admit(reflexes) for reflexes in row] for row in rows], REFLEXES)
 
     def key(self, seed: int | None, deck: object = None, numbers: object = None, episode: int = 0) -> None:
         """Say what the next deals are. No seed is a random one."""
@@ -73,6 +102,8 @@ class Games:
         twin = object.__new__(Games)
         vars(twin).update(vars(self))
         twin.rows = rows_from(self.rows.tobytes(), self.rows.dtype)
+        if self.histories.size:
+            twin.histories = rows_from(self.histories.tobytes(), SEEN_TABLE).reshape(self.histories.shape)
         return twin
 
 
@@ -84,9 +115,21 @@ def rows_from(data: bytes, layout: np.dtype[Any] = GAME) -> Array:
 def reflex_state(reflexes: Reflexes | None) -> Array:
     """None is a person: no delay of ours, and no hold limit."""
     own = reflexes or INSTANT
-    chain_ms = NONE if own.chain_ms is None else own.chain_ms
-    return np.array(
-        (own.reaction_ms, chain_ms, own.jitter, own.spread == "lognormal", not reflexes), REFLEXES
+    times = own.reaction_ms, NONE if own.chain_ms is None else own.chain_ms, own.jitter
+    lags = round(own.lag_ms * 1_000), round(own.lag_jitter * 10_000)
+    return np.array((*times, *lags, own.spread == "lognormal", reflexes is None), REFLEXES)
+
+
+def reflexes_of(state: Any) -> Reflexes | None:
+    reaction_ms, chain_ms, jitter, lag_us, lag_jitter, is_lognormal, is_person = state.tolist()
+    chain_ms, spread = (
+        None if chain_ms == NONE else chain_ms,
+        cast(Any, "lognormal" if is_lognormal else "uniform"),
+    )
+    return (
+        None
+        if is_person
+        else Reflexes(reaction_ms, chain_ms, jitter, spread, lag_us / 1_000, lag_jitter / 10_000)
     )
 
 

@@ -1,9 +1,8 @@
-"""The `state()` of the PettingZoo env: every card and every clock, as numbers from 0 to 1."""
+"""The envs' `state()`: every card and every clock, as numbers from 0 to 1."""
 
 import numpy as np
 
 from speed_env.engine.encode import HALF_SCALE_MS
-from speed_env.engine.reading import State
 from speed_env.engine.state import CARDS, LANDED, MAX_SIDE_PILE, NEVER, NONE, RANKS, STOCK
 from speed_env.support.arrays import Array
 from speed_env.table import ACTIONS, HAND
@@ -14,39 +13,39 @@ STATE_SIZE = 2 * _SEAT_SIZE + 3 * RANKS + 2
 _ONE_HOT = np.eye(RANKS + 1, RANKS, dtype=np.float32)  # The last row, all zero, is for no card.
 
 
-def state_of(game: State) -> Array:
-    parts = []
-    for player in game["players"]:
+def states_of(games: Array) -> Array:
+    """A row for each of the engine's states."""
+    now, parts = games["now"], []
+    for seat in (0, 1):
+        player = games["players"][:, seat]
         parts += [
-            _ranks(player["hand"], HAND),
-            _ranks(player["stock"][: player["stock_size"]][::-1], STOCK),
-            _ranks(player["side_pile"][: game["side_size"]][::-1], MAX_SIDE_PILE),
-            np.arange(ACTIONS) == player["flight"],
-            np.array([
-                _time_until(game, player["lands_at"]),
-                player["flight_fitted"] and player["lands_at"] != NEVER,
-                player["outcome"] == LANDED,
-                player["rounds_won"] / game["rules"]["rounds_to_win"],
-            ]),
-        ]  # fmt: skip
-    buried = int(game["buried"])
-    parts += [
-        _ranks(game["tops"], 2),
-        np.bincount([card % RANKS for card in range(CARDS) if buried >> card & 1], minlength=RANKS) / 4,
-        np.array([_time_until(game, game["flip_at"]), _squash(game["now"] - game["changed_at"])]),
-    ]
-    return np.concatenate(parts, dtype=np.float32)
+            _ranks(player["hand"]),
+            _ranks(_top_first(player["stock"], player["stock_size"])),
+            _ranks(_top_first(player["side_pile"], games["side_size"])),
+            np.arange(ACTIONS) == player["flight"][:, None],
+            _time_until(now, player["lands_at"]),
+            player["flight_fitted"] & (player["lands_at"] != NEVER),
+            player["outcome"] == LANDED,
+            player["rounds_won"] / games["rules"]["rounds_to_win"],
+        ]
+    is_buried = games["buried"][:, None] >> np.arange(CARDS, dtype=np.uint64) & np.uint64(1)
+    parts += [_ranks(games["tops"]), is_buried.reshape(-1, 4, RANKS).sum(axis=1) / 4]
+    parts += [_time_until(now, games["flip_at"]), _squash(now - games["changed_at"])]
+    return np.concatenate([part.reshape(len(games), -1) for part in parts], axis=1, dtype=np.float32)
 
 
-def _ranks(cards: Array, places: int) -> Array:
-    rows = np.full(places, RANKS)
-    rows[: len(cards)] = np.where(cards == NONE, RANKS, cards % RANKS)
-    return np.ravel(_ONE_HOT[rows])
+def _top_first(piles: Array, sizes: Array) -> Array:
+    places = sizes[:, None] - 1 - np.arange(piles.shape[1])
+    return np.where(places < 0, NONE, np.take_along_axis(piles, places.clip(0), axis=1))
 
 
-def _time_until(game: State, time: int) -> float:
-    return 0.0 if time == NEVER else _squash(time - game["now"])
+def _ranks(cards: Array) -> Array:
+    return np.asarray(_ONE_HOT[np.where(cards == NONE, RANKS, cards % RANKS)])
 
 
-def _squash(time_ms: int) -> float:
-    return time_ms / (time_ms + HALF_SCALE_MS)
+def _time_until(now: Array, times: Array) -> Array:
+    return _squash(np.where(times == NEVER, 0, times - now))
+
+
+def _squash(times_ms: Array) -> Array:
+    return np.asarray(times_ms / (times_ms + HALF_SCALE_MS))

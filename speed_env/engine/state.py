@@ -38,6 +38,7 @@ ME, OPPONENT = 0, 1
 
 Flag = Annotated[bool, "?"]
 Small = Annotated[int, "i1"]
+Short = Annotated[int, "i2"]
 Int = Annotated[int, "i4"]
 Float = Annotated[float, "f8"]
 Bits64 = Annotated[np.uint64, "u8"]
@@ -70,12 +71,14 @@ class ReflexState(Protocol):
     reaction_ms: Float
     chain_ms: Float  # NONE without a chain
     jitter: Float
+    lag_us: Int  # in thousandths of a ms
+    lag_jitter: Short  # in ten-thousandths
     lognormal: Flag
     is_person: Flag
 
 
 class Tally(Protocol):
-    """Counts over a game. The throws counted are those that fitted when chosen."""
+    """Counts over a game. The throws counted are those that seemed to fit when chosen."""
 
     reactions: Int  # throws other than chains
     reaction_ms: Int  # their total delay
@@ -104,7 +107,9 @@ class PlayerState(Protocol):
 
     flight: Small  # the action in flight, or WAIT
     flight_fitted: Flag  # when it was chosen
+    flight_seemed_to_fit: Flag  # on the table that the player saw, or on the real one
     flight_is_chain: Flag
+    hides_own_plays: Flag  # from a lagged player, as only `ObservationDelay` does
     outcome: Small
     outcome_action: Small
     outcome_card: Small
@@ -127,6 +132,7 @@ class GameState(Protocol):
     round_started_at: Int
     changed_at: Int
     flip_at: Int  # NEVER outside a pause
+    changes: Int  # put into the history since it was last empty
     top_at: Annotated[Array, "i4", 2]
     fitting: Annotated[Array, "i4", 2]  # the ranks that fit each pile
     tops: Annotated[Array, "i1", 2]
@@ -136,14 +142,44 @@ class GameState(Protocol):
     deck: Annotated[Array, "i1", CARDS]  # room for shuffling
     side_size: Small  # the side piles are always equally high
     reshuffled: Flag
+    is_lagged: Flag
     phase: Small
     happened: Small
     winner: Small
 
 
+class Standing(Protocol):
+    """What everyone can tell of a player."""
+
+    lacked_ranks: Short
+    cards_left: Small
+    rounds_won: Small
+    drawn: Small
+
+
+class SeenTable(Protocol):
+    """What lies open in a `GameState`, under the same names: after a change, or as a lagged seat sees it."""
+
+    players: Annotated[Array, Standing, 2]
+    shown_at: Annotated[Array, "i4", 2]  # when the change comes into each seat's sight
+    sighted: Int  # how many of the game's `changes` the seat has seen
+    changed_at: Int
+    flip_at: Int
+    top_at: Annotated[Array, "i4", 2]
+    fitting: Annotated[Array, "i2", 2]
+    tops: Annotated[Array, "i1", 2]
+    top_by: Annotated[Array, "i1", 2]
+    seen: Annotated[Array, "i1", RANKS]
+    side_size: Small
+
+
+AnyTable = GameState | SeenTable
+
+
 class Sight(Protocol):
     """All that one seat knows: the compiled form of a `View`. Nothing else reaches a policy."""
 
+    reflexes: Annotated[Array, ReflexState, 2]  # its own, and the opponent's
     hand: Annotated[Array, "i4", HAND]  # ranks
     tops: Annotated[Array, "i4", 2]  # ranks
     top_by: Annotated[Array, "i4", 2]  # ME, OPPONENT or NONE
@@ -167,5 +203,6 @@ class Sight(Protocol):
 
 
 GAME = dtype_of(GameState)
+SEEN_TABLE = dtype_of(SeenTable)
 SIGHT = dtype_of(Sight)
 REFLEXES = dtype_of(ReflexState)

@@ -28,6 +28,8 @@ class Contestant:
     name: str
     reflexes: Reflexes | None
     """None for a person."""
+    observation_delay_ms: int = 0
+    """Of the wrapper `ObservationDelay`, which is no part of the reflexes."""
 
 
 class Throw(NamedTuple):

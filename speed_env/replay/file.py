@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict
-from typing import cast, get_args
+from typing import Any, cast, get_args
 
 from speed_env.engine.games import check_deck
 from speed_env.engine.log import MAX_THROWS
@@ -22,7 +22,7 @@ from speed_env.rules import check_tick, stored_rules
 from speed_env.support import formats
 from speed_env.table import HAND
 
-FORMAT = formats.Format("speed-replay", "replay", 1)
+FORMAT = formats.Format("speed-replay", "replay", 2)
 
 _MAX_GAME_NUMBER = 2**62
 _THROW_LIMITS = (LAST_MS, 1, HAND - 1, 1, LAST_MS)
@@ -31,11 +31,13 @@ _THROW_LIMITS = (LAST_MS, 1, HAND - 1, 1, LAST_MS)
 def json_of(replay: ReplayContents) -> str:
     content = {
         **FORMAT.header,
+        "version": FORMAT.version if any(map(_sees_late, replay.players)) else 1,  # So that more can read it.
         "rules": asdict(replay.rules),
         "tick_ms": replay.tick_ms,
         "deal": asdict(replay.deal),
         "players": [
             {"name": player.name, "reflexes": player.reflexes and str(player.reflexes)}
+            | ({"observation_delay_ms": player.observation_delay_ms} if player.observation_delay_ms else {})
             for player in replay.players
         ],
         "end_ms": replay.end_ms,
@@ -45,6 +47,10 @@ def json_of(replay: ReplayContents) -> str:
     }
     lines = (f'"{key}":{json.dumps(value, separators=(",", ":"))}' for key, value in content.items())
     return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def _sees_late(player: Contestant) -> bool:
+    return bool(player.observation_delay_ms or (player.reflexes and player.reflexes.lag_ms))
 
 
 def contents_of(text: str) -> ReplayContents:
@@ -84,13 +90,16 @@ def _deal(content: object) -> Deal:
     )
 
 
-def _contestant(content: object, where: str) -> Contestant:
+def _contestant(content: Any, where: str) -> Contestant:
     name = formats.text_field(content, "name", MAX_NAME_LENGTH, where)
     if formats.field_of(content, "reflexes", where) is None:
         return Contestant(name, None)
     reflexes = formats.text_field(content, "reflexes", MAX_NAME_LENGTH, where)
+    delay_ms = formats.whole_field(
+        {"observation_delay_ms": 0} | content, "observation_delay_ms", 0, LAST_MS, where
+    )
     with errors_from(f"{where}.reflexes"):
-        return Contestant(name, Reflexes.parse(without_me(reflexes)))
+        return Contestant(name, Reflexes.parse(without_me(reflexes)), delay_ms)
 
 
 def _throw(row: object, index: int) -> Throw:

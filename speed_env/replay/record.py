@@ -1,15 +1,18 @@
 """A replay: made from a game, played back, saved and loaded."""
 
+import dataclasses
+import math
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from speed_env.engine.games import Games
 from speed_env.engine.log import MAX_THROWS
 from speed_env.engine.reading import winner_of
 from speed_env.engine.state import OVER
-from speed_env.errors import InputError, errors_from
+from speed_env.errors import InputError, errors_from, number, shown, whole_number
 from speed_env.replay.contents import (
     MAX_FILE_BYTES,
     MAX_NAME_LENGTH,
@@ -23,6 +26,10 @@ from speed_env.replay.file import contents_of, json_of
 from speed_env.replay.timeline import Timeline
 from speed_env.support.files import read_text, write_atomically
 from speed_env.table import Move
+from speed_env.view import View
+
+if TYPE_CHECKING:
+    from speed_env.game import Game
 
 __all__ = ["Contestant", "Deal", "Replay", "Throw"]
 
@@ -43,7 +50,9 @@ class Replay(ReplayContents):
             ending = (
                 "won" if game["players"][winner]["rounds_won"] == games.rules.rounds_to_win else "forfeit"
             )
-        first, second = (Contestant(player.name[:MAX_NAME_LENGTH], player.reflexes) for player in players)
+        first, second = (
+            dataclasses.replace(player, name=player.name[:MAX_NAME_LENGTH]) for player in players
+        )
         deal = Deal(games.seed or 0, int(games.numbers[row]), int(game["episode"]), deck)
         made = sorted(Throw(at, seat, *Move.from_action(action), lands) for at, seat, action, lands in throws)
         return cls(
@@ -53,6 +62,30 @@ class Replay(ReplayContents):
     def timeline(self) -> Timeline:
         """Play the game again on the engine. An impossible one raises `InputError`."""
         return Timeline(self)
+
+    # A game gives its replay and a replay gives its games, so these two import `Game` late.
+
+    def game_at(self, time_ms: float) -> "Game":
+        """The game on that tick before anyone chose, to play on from."""
+        from speed_env.game import game_at
+
+        self._check_can_be_studied((0, 1))
+        return game_at(self, number("time_ms", time_ms, 0, math.inf))
+
+    def decisions(self, seat: int) -> list[tuple[View, Move | None]]:
+        """What the seat saw at each of its choices, lag included, and its move: None for a wait."""
+        from speed_env.game import decisions
+
+        self._check_can_be_studied([seat := whole_number("seat", seat, 0, 1)])
+        return decisions(self, seat)
+
+    def _check_can_be_studied(self, seats: Sequence[int]) -> None:
+        self.timeline()
+        if delayed := [self.players[seat].name for seat in seats if self.players[seat].observation_delay_ms]:
+            raise InputError(
+                f"{shown(delayed[0])} played under ObservationDelay, so the replay cannot tell what it saw: "
+                "give the lag as part of the reflexes, as in hard,lag=100"
+            )
 
     def to_json(self) -> str:
         return json_of(self)

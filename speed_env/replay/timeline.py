@@ -10,7 +10,7 @@ import numpy as np
 from speed_env.engine import game_steps
 from speed_env.engine.games import Games, rows_from
 from speed_env.engine.reading import events_of, table_of, throw_event, winner_of
-from speed_env.engine.state import LAST_MS, NOTHING, OVER, SIGHT
+from speed_env.engine.state import LAST_MS, OVER, SEEN_TABLE, SIGHT
 from speed_env.errors import InputError, whole_number
 from speed_env.replay.contents import ReplayContents, Throw
 from speed_env.rules import Rules
@@ -22,9 +22,9 @@ from speed_env.view import View, views_of
 class Moment:
     """A tick at which something happened, or the game's last."""
 
-    def __init__(self, games: Array, at_ms: int, rules: Rules) -> None:
+    def __init__(self, games: Array, at_ms: int, rules: Rules, history: bytes = b"") -> None:
         self.at_ms = at_ms
-        self._rules = rules
+        self._rules, self._history = rules, history
         # As bytes, and read only on demand: NumPy is slow to look into nested records.
         self._before_throws = self._after_throws = games.tobytes()
         self._throwers: list[int] = []
@@ -40,17 +40,21 @@ class Moment:
         return table_of(rows_from(self._after_throws)[0], self._rules)
 
 
+def dealt_games(replay: ReplayContents) -> Games:
+    games, deal = Games(1, replay.rules, replay.tick_ms), replay.deal
+    games.set_reflexes([player.reflexes for player in replay.players])
+    games.key(deal.seed, deal.deck, [deal.game], deal.episode)
+    game_steps.start(games.rows, games.histories, games.deck)
+    return games
+
+
 class Timeline:
     def __init__(self, replay: ReplayContents) -> None:
         self.replay = replay
         self.end_ms = replay.end_ms
-        games, deal = Games(1, replay.rules, replay.tick_ms), replay.deal
-        games.set_reflexes([player.reflexes for player in replay.players])
-        games.key(deal.seed, deal.deck, [deal.game], deal.episode)
-        game_steps.start(games.rows, games.deck)
-        self._games = games.rows
-        self.moments = [Moment(games.rows, 0, replay.rules)]
-        self._now, self._phase = self._games["now"], self._games["phase"]
+        self._games = dealt_games(replay)
+        self.moments = [self._moment(0)]
+        self._now, self._phase = self._games.rows["now"], self._games.rows["phase"]
         self._first_misfit: str | None = None
         for index, throw in enumerate(replay.throws):
             self._throw(throw, f"throws[{index}] at {throw.chosen_ms:,} ms")
@@ -74,11 +78,15 @@ class Timeline:
         """What a seat saw on that tick before it chose."""
         moment, now = self.moments[self.index_at(time_ms)], self._tick_at(time_ms)
         games = rows_from(moment._before_throws if now == moment.at_ms else moment._after_throws)
+        histories = rows_from(moment._history, SEEN_TABLE).reshape(self._games.histories.shape)
         if now != moment.at_ms:
-            games["now"], games["players"]["outcome"] = now, NOTHING
+            game_steps.run_next_tick(games, histories, now)
         sights = np.zeros(1, SIGHT)
-        game_steps.look_from(games, whole_number("seat", seat, 0, 1), sights)
+        game_steps.look_from(games, histories, whole_number("seat", seat, 0, 1), sights)
         return views_of(sights, self.replay.rules)[0]
+
+    def _moment(self, at_ms: int) -> Moment:
+        return Moment(self._games.rows, at_ms, self._games.rules, self._games.histories.tobytes())
 
     def _tick_at(self, time_ms: float) -> int:
         return int(min(max(0, time_ms), self.end_ms)) // self.replay.tick_ms * self.replay.tick_ms
@@ -91,8 +99,8 @@ class Timeline:
         while self.moments[-1].at_ms < time_ms:
             if self._phase[0] == OVER:
                 raise self._impossible(f"{where} is after the game's end at {self.moments[-1].at_ms:,} ms")
-            game_steps.run_next_tick(self._games, time_ms)
-            self.moments.append(Moment(self._games, int(self._now[0]), self.replay.rules))
+            game_steps.run_next_tick(self._games.rows, self._games.histories, time_ms)
+            self.moments.append(self._moment(int(self._now[0])))
 
     def _throw(self, throw: Throw, where: str) -> None:
         seat = whole_number(f"{where}: the seat", throw.seat, 0, 1)
@@ -105,19 +113,21 @@ class Timeline:
         if delay <= 0 or delay % self.replay.tick_ms or throw.lands_ms > LAST_MS:
             raise InputError(f"{where} must land on a later tick, not at {throw.lands_ms:,} ms")
         moment = self.moments[-1]
-        if not game_steps.throw_card(self._games, seat, move.action, throw.lands_ms):
-            table = table_of(self._games[0], self.replay.rules)
+        if not game_steps.throw_card(
+            self._games.rows, self._games.histories, seat, move.action, throw.lands_ms
+        ):
+            table = self._games.table()
             cause = "the round is over"
             if table.phase in ("playing", "pause"):
                 cause = "that seat has a card in flight" if table.seats[seat].flight else "that slot is empty"
             raise self._impossible(f"{where} is impossible: {cause}")
         moment._throwers.append(seat)
-        moment._after_throws = self._games.tobytes()
-        if self._first_misfit is None and not self._games[0]["players"][seat]["flight_fitted"]:
+        moment._after_throws = self._games.rows.tobytes()
+        if self._first_misfit is None and not self._games.rows[0]["players"][seat]["flight_seemed_to_fit"]:
             self._first_misfit = where
 
     def _finish(self) -> None:
-        replay, game = self.replay, self._games[0]
+        replay, game = self.replay, self._games.rows[0]
         self._run_to(replay.end_ms, f"end_ms ({replay.end_ms:,})")
         ending, winner = "unfinished", None
         if game["phase"] == OVER:
@@ -125,10 +135,10 @@ class Timeline:
             ending = "drawn" if winner is None else "won"
         elif replay.ending == "forfeit" and replay.winner is not None:
             ending, winner = "forfeit", replay.winner
-            game_steps.give_up(self._games, 1 - whole_number("winner", winner, 0, 1))
+            game_steps.give_up(self._games.rows, 1 - whole_number("winner", winner, 0, 1))
             last = self.moments[-1]
             last.events.append(Event("game_over", replay.end_ms, winner))  # Read before its cards come back.
-            last._after_throws = self._games.tobytes()
+            last._after_throws = self._games.rows.tobytes()
         if (ending, winner) != (replay.ending, replay.winner):
             raise self._impossible(
                 f"it says that the game was {_ending_text(replay.ending, replay.winner)} at "

@@ -1,5 +1,6 @@
 """Each observation, rebuilt from the view by the tables in docs/environment.md."""
 
+import dataclasses
 import random
 import re
 
@@ -19,6 +20,11 @@ RANKS = range(1, 14)
 
 def soft(ms):
     return ms / (ms + 250)
+
+
+def reflex_numbers(own):
+    times = soft(own.reaction_ms), soft(own.reaction_ms if own.chain_ms is None else own.chain_ms)
+    return [*times, own.jitter, own.spread == "lognormal", soft(own.lag_ms), own.lag_jitter, 0]
 
 
 def parts_of(view):
@@ -47,12 +53,15 @@ def parts_of(view):
             1 - (view.seen[rank - 1] + view.hand.count(rank)) / 4 if rank else 0 for rank in from_tops
         ],
         "lacked_from_top": [rank in view.opponent_lacked for rank in from_tops],
+        "reflexes": reflex_numbers(view.reflexes),
+        "opponent_reflexes": reflex_numbers(view.opponent_reflexes),
         "gap": [bool(rank) and rank == view.piles[1] for rank in upward[0]],
     }
 
 
 def documented_layout(encoding):
-    rows = re.findall(rf"^\| (?:both|{encoding}) \| (\d+)(?:–(\d+))? \| `(\w+)` \|", MANUAL, re.MULTILINE)
+    letter = {"slots": "S", "relative": "R", "relative+reflexes": "X", "relative-memory": "M"}[encoding]
+    rows = re.findall(rf"^\| [A-Z ]*{letter}[A-Z ]* \| (\d+)(?:–(\d+))? \| `(\w+)` \|", MANUAL, re.MULTILINE)
     return [(int(first), int(last or first) + 1, name) for first, last, name in rows]
 
 
@@ -62,9 +71,10 @@ def test_an_encoding_names_its_parts_as_the_manual_does(encoding):
     assert [(part.start, part.stop, name) for name, part in parts.items()] == documented_layout(encoding)
 
 
-@pytest.mark.parametrize("encoding", ["slots", "relative"])
+@pytest.mark.parametrize("encoding", ENCODINGS)
 def test_observations_are_laid_out_as_the_manual_says(encoding):
-    env = ReactionDelay(speed_env.parallel_env(tick_ms=100, encoding=encoding), "hard")
+    reflexes = {"player_0": "hard", "player_1": "300ms,spread=lognormal,lag=100,lag_jitter=0.5"}
+    env = ReactionDelay(speed_env.parallel_env(tick_ms=100, encoding=encoding), reflexes)
     observations, infos = env.reset(seed=1)
     rng, layout, ever_set = random.Random(0), documented_layout(encoding), 0
     while env.agents:
@@ -101,3 +111,9 @@ def test_under_same_rank_a_relative_action_falls_back_on_the_tops_own_rank():
         env = games.dealt(deck, Rules.preset("quick", same_rank=True), encoding="relative")
         games.step(env, action)
         assert env.view("player_0").hand == hand
+
+
+def test_a_persons_reflexes_are_only_a_flag():
+    view = dataclasses.replace(speed_env.Game(reflexes="hard").view(0), opponent_reflexes=None)
+    observation, _ = speed_env.encode(view, "relative+reflexes")
+    assert observation[-14:].tolist() == pytest.approx([0.5, 0.375, 0.2, *[0] * 10, 1])

@@ -20,7 +20,7 @@ from tests import ROOT, games
 from tests.games import AGENTS, seeds, settings_of_games
 
 ONE_ROUND = Rules.preset("classic", rounds_to_win=1)
-ENCODINGS = ["slots", "relative"]
+ENCODINGS = ["slots", "relative", "relative+reflexes", "relative-memory"]
 
 
 class Moody(Bot):
@@ -39,7 +39,7 @@ def play_out(game, bots):
 
 
 @settings(max_examples=30)
-@given(settings_of_games, seeds, st.sampled_from(ENCODINGS))
+@given(settings_of_games | games.lagged_settings, seeds, st.sampled_from(ENCODINGS))
 def test_a_seeded_game_is_the_pettingzoo_envs_game(setting, seed, encoding):
     (rules, both_reflexes, tick_ms), rng = setting, random.Random(seed)
     env = speed_env.parallel_env(rules, tick_ms, encoding=encoding)
@@ -47,7 +47,7 @@ def test_a_seeded_game_is_the_pettingzoo_envs_game(setting, seed, encoding):
     observations, infos = env.reset(seed=seed)
     game = Game(rules, both_reflexes, seed, tick_ms=tick_ms)
     while True:
-        assert game.asked == tuple(seat for seat in (0, 1) if infos[AGENTS[seat]]["asked"])
+        assert game.asked == tuple(seat for seat in (0, 1) if env.agents and infos[AGENTS[seat]]["asked"])
         actions = dict.fromkeys(AGENTS, 0)
         for seat, agent in enumerate(AGENTS):
             view = game.view(seat)
@@ -91,7 +91,7 @@ def last_legal(observations, masks):
 )
 def test_a_player_without_chance_plays_the_very_games_of_evaluate(player):
     first = load_hosted(ROOT / "examples" / "my_bot.py") if player == "hosted" else load(player)
-    players = first.at("hard"), load(Moody).at("200ms")
+    players = first.at("hard"), load(Moody).at("200ms,lag=60,lag_jitter=1")
     for seed in range(6):
         game = Game(ONE_ROUND, [each.reflexes for each in players], seed)
         driven = play_pairs(*players, ONE_ROUND, seed, range(1), logged=0).replay()
@@ -204,6 +204,10 @@ def test_a_bad_setting_is_named(options, message):
         {"moves": ((7, 0),)},
         {"seen": (5,) * 13},
         {"cards_left": 21},
+        {"rounds_won": 2},
+        {"seen": (4,) * 13},
+        {"rules": "quick"},
+        {"moves": None},
         {"now_ms": -1},
         {"changed_by": ("you", "me")},
         {"opponent_lacked": frozenset({99})},
@@ -220,6 +224,13 @@ def test_a_view_that_no_game_could_give_is_refused_by_its_field(change):
     ):
         with pytest.raises(InputError, match=f"view.{next(iter(change))}"):
             call()
+
+
+def test_a_rank_that_is_listed_twice_as_lacked_counts_once():
+    twice, once = (
+        dataclasses.replace(Game(seed=1).view(0), opponent_lacked=ranks) for ranks in ([1, 1], {1})
+    )
+    assert np.array_equal(encode(twice)[0], encode(once)[0])
 
 
 def test_decode_checks_its_action_and_gives_none_for_a_wait():

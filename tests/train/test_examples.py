@@ -2,7 +2,9 @@ import runpy
 import sys
 
 import pytest
+import supersuit
 
+import speed_env
 import speed_play
 from speed_agents.driver.live import LiveMatch
 from speed_env import Rules
@@ -44,3 +46,16 @@ def test_an_own_algorithm_learns_on_the_batch_and_is_then_played_against(run_exa
     weights = run_example("own_algorithm.py", "--updates", 10, "--games", 200)["weights"]
     assert weights[:, 0].sum() < 0, "it should have learnt that waiting loses"
     assert [match.failure for match in matches] == [None]
+
+
+def test_supersuits_copies_of_a_seeded_env_get_deals_of_their_own_in_the_documented_way():
+    def first_deals():
+        env = speed_env.parallel_env("quick")
+        env.reset(seed=5)
+        env = supersuit.pettingzoo_env_to_vec_env_v1(env)
+        env = supersuit.concat_vec_envs_v1(env, 32, base_class="stable_baselines3")
+        env.venv.reset(seed=1_000)
+        return [row.tobytes() for row in env.reset()[::2]]
+
+    assert len(set(first_deals())) == 32
+    assert first_deals() == first_deals()

@@ -7,7 +7,7 @@ from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import VecNormalize
 
-from speed_agents import evaluate, load
+from speed_agents import evaluate
 from speed_env import InputError, StateError
 from speed_train import make_vec_env
 
@@ -102,11 +102,3 @@ def test_stock_ppo_runs_on_the_gymnasium_env_as_it_is_and_then_plays():
     ).learn(1)
     assert len(model.ep_info_buffer) > 0
     assert evaluate(model, "easy", games=2, seed=1).games == 2
-
-
-def test_a_model_plays_with_the_reflexes_of_the_env_it_was_made_on():
-    for env in (make_vec_env(2, reflexes="400ms"), gymnasium.make("speed_agents:Speed-v0", reflexes="400ms")):
-        model = PPO("MlpPolicy", env)
-        assert str(load(model).reflexes) == "400ms"
-    model.env = None  # As after PPO.load.
-    assert str(load(model).reflexes) == "500ms"

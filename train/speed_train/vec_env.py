@@ -6,22 +6,23 @@ import numpy as np
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
+from speed_agents.driver.learner_envs import LearnerEnv
 from speed_agents.driver.learners import LearnerBatch
 from speed_env.errors import InputError, StateError, check_seed
 from speed_env.support.arrays import Array
 
 
-class SpeedVecEnv(VecEnv):
+class SpeedVecEnv(LearnerEnv, VecEnv):
     """A game that ends is dealt again in the same step. Its info has `episode`, as from a `Monitor`."""
 
     render_mode = None
 
     def __init__(self, batch: LearnerBatch) -> None:
-        self.batch, self.reflexes = batch, batch.reflexes
+        self._fix(num_envs=batch.count)
         self._next_seed: int | None = None
         self._actions: Array | None = None
         self._returns, self._lengths = np.zeros(batch.count), np.zeros(batch.count, np.int64)
-        super().__init__(batch.count, batch.encoding.observation_space(), batch.encoding.action_space())
+        super().__init__(batch.count, self._take_batch(batch), batch.encoding.action_space())
 
     def seed(self, seed: int | None = None) -> list[int]:
         """Seed the next reset. One seed keys all the games, so seeds 1 and 2 share none."""
@@ -36,7 +37,7 @@ class SpeedVecEnv(VecEnv):
     def reset(self) -> Array:
         options = self._options[0]
         self._reset_options()
-        observations, self._masks = self.batch.reset(self._next_seed, options)
+        observations, self._masks = self._batch.reset(self._next_seed, options)
         self._next_seed = None
         self._returns[:] = self._lengths[:] = 0
         return observations
@@ -48,11 +49,11 @@ class SpeedVecEnv(VecEnv):
         if self._actions is None:
             raise StateError("call step_async() before step_wait()")
         actions, self._actions = self._actions, None
-        observations, self._masks = self.batch.step(actions)
+        observations, self._masks = self._batch.step(actions)
         # Copies, because SB3 reads these after the next step.
         rewards, ended = (
-            self.batch.step_results["reward"].astype(np.float32),
-            self.batch.step_results["ended"].copy(),
+            self._batch.step_results["reward"].astype(np.float32),
+            self._batch.step_results["ended"].copy(),
         )
         self._returns += rewards
         self._lengths += 1
@@ -62,13 +63,13 @@ class SpeedVecEnv(VecEnv):
         infos: list[dict[str, Any]] = [
             {"action_mask": mask, "elapsed_ms": elapsed_ms}
             for mask, elapsed_ms in zip(
-                self._masks, self.batch.step_results["elapsed_ms"].tolist(), strict=True
+                self._masks, self._batch.step_results["elapsed_ms"].tolist(), strict=True
             )
         ]
         endings = zip(
             ended.tolist(),
-            self.batch.final_observations[ended],
-            self.batch.step_results["result"][ended].tolist(),
+            self._batch.final_observations[ended],
+            self._batch.step_results["result"][ended].tolist(),
             self._returns[ended].tolist(),
             self._lengths[ended].tolist(),
             strict=True,
@@ -85,14 +86,20 @@ class SpeedVecEnv(VecEnv):
         return infos
 
     def action_masks(self) -> Array:
-        self.batch.check_ready("action_masks")
+        self._batch.check_ready("action_masks")
         return self._masks.astype(bool)
 
     def env_method(
         self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any
     ) -> list[Any]:
+        if method_name == "set_reflexes":
+            (reflexes,) = (*method_args, *method_kwargs.values())
+            self.set_attr("reflexes", reflexes, indices)
+            return [None] * self.num_envs
         if method_name != "action_masks":
-            raise AttributeError(f"the games of a batch have one method, action_masks, not {method_name!r}")
+            raise AttributeError(
+                f"the games of a batch have action_masks and set_reflexes, not {method_name!r}"
+            )
         masks = self.action_masks()
         return list(masks if indices is None else masks[list(self._get_indices(indices))])
 
@@ -103,10 +110,15 @@ class SpeedVecEnv(VecEnv):
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        raise AttributeError(f"the games of a batch are no separate envs, so {attr_name!r} cannot be set")
+        if attr_name != "reflexes" or indices is not None:
+            raise AttributeError(
+                f"the games of a batch are no separate envs, so {attr_name!r} cannot be set: "
+                "only reflexes can, and for all of them at once"
+            )
+        self.set_reflexes(value)
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [wrapper_class is Monitor for _ in self._get_indices(indices)]
 
     def close(self) -> None:
-        self.batch.driver.close()
+        self._batch.driver.close()

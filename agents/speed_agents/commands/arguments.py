@@ -18,6 +18,14 @@ def add_conditions_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help=f"a bot that thinks for longer forfeits the game; default: {jobs.DEFAULT_MOVE_TIMEOUT_S:g}",
     )
+    parser.add_argument(
+        "--charge-thinking",
+        type=float,
+        nargs="?",
+        const=1.0,
+        metavar="X",
+        help="add X (default: 1) times each decision's measured time to its card's delay",
+    )
 
 
 def conditions_of(
@@ -28,4 +36,5 @@ def conditions_of(
         check_seed(default_seed if args.seed is None else args.seed),
         jobs.DEFAULT_MOVE_TIMEOUT_S if args.move_timeout is None else args.move_timeout,
         jobs.DEFAULT_MAX_FAILURES if max_failures is None else max_failures,
+        args.charge_thinking or 0.0,
     )

@@ -5,6 +5,7 @@ import json
 from dataclasses import asdict
 
 from speed_agents.commands.arguments import add_conditions_arguments, conditions_of
+from speed_agents.evaluation import thinking_note
 from speed_agents.policies.spelling import Spelling
 from speed_agents.tournament.dispatch import Dispatcher
 from speed_agents.tournament.entrants import Entrant, enter
@@ -88,6 +89,7 @@ def _result(
         "rules": asdict(conditions.rules),
         "seed": conditions.seed,
         "games": search.games,
+        **({"charge_thinking": conditions.charge_thinking} if conditions.charge_thinking else {}),
         "probes": [
             {
                 "a_reflexes": str(search.reflexes_at(probe.reaction_ms)),
@@ -123,4 +125,5 @@ def _lines(result: Document) -> list[str]:
         *lines,
         *rows,
         f"{result['games']:,} {unit} in all, {result['preset']} rules, seed {result['seed']}",
+        *([thinking_note(result["charge_thinking"]).capitalize()] if "charge_thinking" in result else []),
     ]

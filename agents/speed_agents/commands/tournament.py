@@ -25,7 +25,17 @@ from speed_env.reflexes import Reflexes
 from speed_env.support.progress import progress_bar
 
 DEFAULT_GAMES = 1_000
-_SETTINGS = ("games", "reflexes", "rules", "rounds_to_win", "seed", "move_timeout", "max_failures", "out")
+_SETTINGS = (
+    "games",
+    "reflexes",
+    "rules",
+    "rounds_to_win",
+    "seed",
+    "move_timeout",
+    "max_failures",
+    "charge_thinking",
+    "out",
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -172,7 +182,9 @@ def _save_game(
         result, replay = replay_game(job, place)
     finally:
         worker_bots.dismiss()
-    if recorded and dataclasses.replace(result, failures=recorded.failures) != recorded:
+    if schedule.conditions.charge_thinking:
+        tell("Warning: thinking was charged, so this game may differ from the tournament's")
+    elif recorded and dataclasses.replace(result, failures=recorded.failures) != recorded:
         tell("Warning: a bot did not repeat its choices, so this game may differ from the tournament's")
     replay.save(Path(file).expanduser())
     tell(f"Wrote {file}; watch it with: speed replay {file}")

@@ -1,20 +1,19 @@
 """A batch of games, the players seated at them, and the policies' answers."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from speed_agents.driver import loop
-from speed_agents.policy import Chooser, Player, Policy, Question, ask, close_chooser
-from speed_env.engine.games import Games, reflex_state
+from speed_agents.policy import Chooser, Player, Policy, Question, ask
+from speed_env.engine.games import NO_CHOICES, Games, reflexes_of
 from speed_env.engine.log import ThrowLog
 from speed_env.engine.state import NEVER, NONE, SIGHT, Tally, dtype_of
 from speed_env.reflexes import check_hold_limit
 from speed_env.replay import Contestant, Replay
-from speed_env.rules import Rules
+from speed_env.rules import MAX_TIME_MS, Rules
 from speed_env.support.arrays import Array
 
 NO_ACTIONS = np.zeros(0, np.int64)
+NO_THINKING = np.zeros(0)
 COUNTS: tuple[str, ...] = dtype_of(Tally).names or ()
 
 
@@ -51,7 +50,7 @@ class Driver:
         """Seat an enrolled player in those rows from their next deal on."""
         player, lineups = self.players[number], self.seated_games["next_lineup"]
         lineups["players"][rows, seat] = number
-        lineups["reflexes"][rows, seat] = reflex_state(None if player is None else player.reflexes)
+        lineups["reflexes"][rows, seat] = self.games.admit(None if player is None else player.reflexes)
         strategy = loop.NOT_ASKED if player is None else player.policy.strategy
         lineups["strategies"][rows, seat] = loop.HANDED_OUT if strategy is None else strategy
 
@@ -75,25 +74,44 @@ class Driver:
         seat: int = loop.NOBODY,
         actions: Array = NO_ACTIONS,
         until: int = NEVER,
-        asked_in: Array | None = None,
+        asked_in: Games | None = None,
+        thinking_ms: Array = NO_THINKING,
     ) -> None:
-        games, then = self.seated_games, self.seated_games if asked_in is None else asked_in
-        loop.advance(games, then, rows, seat, actions, until, self.games.deck, self.scratch, self.log.rows)
+        games, then = self.games, asked_in or self.games
+        loop.advance(
+            games.rows, games.histories, then.rows, then.histories, rows, seat, actions, thinking_ms, until,
+            games.deck, NO_CHOICES, self.scratch, self.log.rows,
+        )  # fmt: skip
 
-    def play_out(self) -> None:
+    def play_out(self, charge_thinking: float = 0) -> None:
         """Play every game to its end."""
+        busy_until = np.zeros((len(self.all_rows), 2))
         while self.seated_games["waiting"].any():
             for seat in (0, 1):
                 rows = self.waiting(seat)
-                if rows.size:
+                if rows.size and charge_thinking:
+                    self._answer_timed(rows, seat, charge_thinking, busy_until[:, seat])
+                elif rows.size:
                     self.advance(rows, seat, self.ask(rows, seat))
+
+    def _answer_timed(self, rows: Array, seat: int, charge: float, busy_until: Array) -> None:
+        """One decision at a time. Thinking that ended in a wait holds up the next card until it is done."""
+        actions, seconds = np.empty(len(rows), np.int64), np.empty(len(rows))
+        for place, number in enumerate(self.seated_games["players"][rows, seat].tolist()):
+            chooser = self.chooser(self._policy_of_player[number])
+            (actions[place],) = ask(chooser, self.question(rows[place : place + 1], seat))
+            seconds[place] = chooser.thinking_s
+        now = self.games.states["now"][rows]
+        thinking_ms = np.minimum((busy_until[rows] - now).clip(0) + 1_000 * charge * seconds, MAX_TIME_MS)
+        busy_until[rows] = now + thinking_ms
+        self.advance(rows, seat, actions, thinking_ms=thinking_ms)
 
     def waiting(self, seat: int) -> Array:
         return self.seated_games["waiting"][:, seat].nonzero()[0]
 
     def question(self, rows: Array, seat: int) -> Question:
         sights, streams = np.empty(len(rows), SIGHT), np.empty(len(rows), np.uint64)
-        loop.gather(self.seated_games, rows, seat, sights, streams)
+        loop.gather(self.seated_games, self.games.histories, rows, seat, sights, streams)
         return Question(self.rules, sights, 2 * rows + seat, streams)
 
     def ask(self, rows: Array, seat: int) -> Array:
@@ -113,7 +131,7 @@ class Driver:
         return self._choosers[policy]
 
     def results(self) -> Array:
-        """Seat 0's in each finished game: 1, -1, or 0 for a draw."""
+        """Seat 0's result in each finished game: 1, -1, or 0 for a draw."""
         winners = self.games.states["winner"]
         return np.where(winners == NONE, 0, 1 - 2 * winners)
 
@@ -127,16 +145,13 @@ class Driver:
     def replay(self) -> Replay:
         """The logged row's game so far."""
         players = [self.players[number] for number in self.seated_games["players"][self._logged_row]]
-        return Replay.of_game(self.games, self._logged_row, self.log.throws(), _contestants(players))
+        people = ["You", "You"] if any(players) else ["Player 1", "Player 2"]
+        names = [player.name if player else person for person, player in zip(people, players, strict=True)]
+        reflexes = map(reflexes_of, self.games.states["players"]["reflexes"][self._logged_row])
+        return Replay.of_game(
+            self.games, self._logged_row, self.log.throws(), list(map(Contestant, names, reflexes))
+        )
 
     def close(self) -> None:
         while self._choosers:
-            close_chooser(self._choosers.popitem()[1])
-
-
-def _contestants(players: Sequence[Player | None]) -> list[Contestant]:
-    people = ["You", "You"] if any(players) else ["Player 1", "Player 2"]
-    return [
-        Contestant(person, None) if player is None else Contestant(player.name, player.reflexes)
-        for person, player in zip(people, players, strict=True)
-    ]
+            self._choosers.popitem()[1].close()

@@ -1,23 +1,26 @@
 """Games in which a learner holds seat 0: what the Gymnasium envs, the SB3 `VecEnv` and the league share."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from speed_agents.driver import loop
 from speed_agents.driver.batch import NO_ACTIONS, Driver
 from speed_agents.players import PlayerLike, load
 from speed_agents.policies.scripted import Scripted
-from speed_agents.policy import Player
+from speed_agents.policy import Player, split_spelling
 from speed_env.encodings import encoding_named
-from speed_env.engine.games import NO_DECK
+from speed_env.engine.games import NO_CHOICES, NO_DECK
 from speed_env.engine.rewards import check_shaping
 from speed_env.engine.state import SIGHT
-from speed_env.errors import StateError
-from speed_env.reflexes import Reflexes
+from speed_env.errors import InputError, StateError, flag, shown
+from speed_env.reflexes import Reflexes, ReflexesLike, reflex_choices
 from speed_env.rules import Rules
 from speed_env.support import slices
 from speed_env.support.arrays import Array, Recycler
 
 LEARNER, OPPONENT = 0, 1
+LearnerReflexes = ReflexesLike | Sequence[ReflexesLike]
 
 
 class LearnerBatch:
@@ -31,13 +34,14 @@ class LearnerBatch:
         self,
         count: int,
         opponent: PlayerLike,
-        reflexes: str | Reflexes,
+        reflexes: LearnerReflexes,
         rules: str | Rules,
         *,
         tick_ms: int = 10,
         encoding: str = "slots",
         shaping: float = 0.0,
         threads: int = 1,
+        equal_reflexes: bool = False,
         resets_in_same_step: bool = True,
     ) -> None:
         self.encoding = encoding_named(encoding)
@@ -53,13 +57,38 @@ class LearnerBatch:
         self._slices = slices.cut(self.count, threads)
         self._observations = Recycler((self.count, self.encoding.size))
         self._is_ready = False
-        self.reflexes = Reflexes.parse(reflexes)
-        self.driver.seat(self.enrol_learner(self.reflexes), LEARNER)
-        self.driver.seat(self.driver.enrol(load(opponent)), OPPONENT)
+        self._is_equal = flag("equal_reflexes", equal_reflexes)
+        first = reflex_choices(self.driver.rules, reflexes, "the learner")[0]
+        self.seat_learner(first, self.driver.all_rows)
+        self.set_reflexes(reflexes)
+        name = opponent.name if isinstance(opponent, Player) else opponent
+        if equal_reflexes and isinstance(name, str) and split_spelling(name)[1]:
+            raise InputError(
+                f"equal_reflexes gives the opponent the learner's: leave the @ out of {shown(name)}"
+            )
+        self.driver.seat(
+            self.driver.enrol(load(opponent, reflexes=first if equal_reflexes else None)), OPPONENT
+        )
+        self.settings = {
+            "opponent": opponent,
+            "rules": self.driver.rules,
+            "tick_ms": tick_ms,
+            "threads": threads,
+        }
+        self.settings |= {"encoding": encoding, "shaping": shaping, "equal_reflexes": equal_reflexes}
 
-    def enrol_learner(self, reflexes: str | Reflexes) -> int:
-        """The number by which to seat the learner with those reflexes."""
-        return self.driver.enrol(Player("the learner", Scripted(loop.HANDED_OUT), Reflexes.parse(reflexes)))
+    def set_reflexes(self, reflexes: LearnerReflexes) -> None:
+        """The learner's from each game's next deal on: one value, or a list from which the game draws one."""
+        choices = reflex_choices(self.driver.rules, reflexes, "the learner")
+        self._choices = self.driver.games.choices([[each] * (1 + self._is_equal) for each in choices])
+        self.reflexes = choices if isinstance(reflexes, list | tuple) else choices[0]
+
+    def seat_learner(self, reflexes: Reflexes, rows: Array) -> None:
+        """For the league, whose rows each have their own reflexes and draw none."""
+        self._choices = NO_CHOICES
+        self.driver.seat(
+            self.driver.enrol(Player("the learner", Scripted(loop.HANDED_OUT), reflexes)), LEARNER, rows
+        )
 
     def reset(self, seed: int | None, options: object = None) -> tuple[Array, Array]:
         """Observations and masks of each row's first game of `seed`, or without one of its next."""
@@ -77,8 +106,9 @@ class LearnerBatch:
         observations = np.empty((1, encoding.size), np.float32)
         masks = np.empty((1, encoding.actions), np.int8)
         unfinished, _ = loop.step_learners(
-            driver.seated_games, driver.all_rows, LEARNER, action, encoding.code, self.shaping, NO_DECK,
-            driver.scratch, driver.log.rows, self.step_results, observations, masks, self.final_observations,
+            driver.seated_games, driver.games.histories, driver.all_rows, LEARNER, action, encoding.code,
+            self.shaping, NO_DECK, self._choices, driver.scratch, driver.log.rows, self.step_results,
+            observations, masks, self.final_observations,
         )  # fmt: skip
         if unfinished:
             self._let_opponents_answer(observations, masks)
@@ -118,7 +148,7 @@ class LearnerBatch:
         self, rows: Array, seat: int, actions: Array, deck: Array, observations: Array, masks: Array
     ) -> tuple[int, int]:
         return loop.step_learners(
-            self.driver.seated_games, rows, seat, actions, self.encoding.code, self.shaping, deck,
-            np.empty(1, SIGHT), self.driver.log.rows, self.step_results, observations, masks,
-            self.final_observations,
+            self.driver.seated_games, self.driver.games.histories, rows, seat, actions, self.encoding.code,
+            self.shaping, deck, self._choices, np.empty(1, SIGHT), self.driver.log.rows, self.step_results,
+            observations, masks, self.final_observations,
         )  # fmt: skip

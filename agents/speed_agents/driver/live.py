@@ -11,12 +11,12 @@ from speed_agents.driver import loop
 from speed_agents.driver.batch import Driver
 from speed_agents.driver.thinking import Answer, Thinker
 from speed_agents.policy import FORFEIT, Player
+from speed_env.engine.games import Games
 from speed_env.engine.reading import events_of, throw_event
 from speed_env.engine.state import LAST_MS, NONE, OVER, ROUND_OVER
 from speed_env.errors import InputError, whole_number
 from speed_env.replay import Replay
 from speed_env.rules import Rules
-from speed_env.support.arrays import Array
 from speed_env.table import WAIT, Event, Move, Table, action_of
 from speed_env.view import View
 
@@ -26,7 +26,7 @@ PATIENCE_S = 0.002
 @dataclass(frozen=True)
 class _Pending:
     answer: concurrent.futures.Future[Answer]
-    asked_in: Array  # the driver's rows when the question was put
+    asked_in: Games  # as it was when the question was put
 
 
 class LiveMatch:
@@ -134,7 +134,7 @@ class LiveMatch:
             thinker.close()
 
     def _run(
-        self, until: int, seat: int = loop.NOBODY, action: int = WAIT, asked_in: Array | None = None
+        self, until: int, seat: int = loop.NOBODY, action: int = WAIT, asked_in: Games | None = None
     ) -> None:
         """Take an answer, or run one tick: `until` is never past the next that matters."""
         before = self.now_ms
@@ -156,10 +156,10 @@ class LiveMatch:
                 self._seated["strategies"][seat] = loop.NOT_ASKED
                 if thinker is not None:
                     question = self._driver.question(self._driver.all_rows, seat)
-                    self._pending[seat] = _Pending(thinker.ask(question), self._driver.seated_games.copy())
+                    self._pending[seat] = _Pending(thinker.ask(question), self._driver.games.copy())
                 self._run(self.now_ms)
         for seat, pending in list(self._pending.items()):
-            is_new = pending.asked_in[0]["game"]["now"] == self.now_ms
+            is_new = pending.asked_in.states["now"][0] == self.now_ms
             timeout = None if deadline is None else max(0, deadline - time.monotonic()) * is_new
             if concurrent.futures.wait([pending.answer], timeout).done and self._game["phase"] != OVER:
                 del self._pending[seat]

@@ -4,13 +4,22 @@ from typing import Annotated, Protocol
 
 from speed_agents.policies.strategies import choose
 from speed_agents.policy import FORFEIT
+from speed_env.engine import lag
 from speed_env.engine.chance import POLICY, mix, stream
-from speed_env.engine.clock import act, forfeit, is_asked, next_ask, next_event, run_tick, start_game
+from speed_env.engine.clock import (
+    act,
+    draw_reflexes,
+    forfeit,
+    next_ask,
+    next_event,
+    run_tick,
+    start_game,
+)
 from speed_env.engine.encode import SLOTS, decode, encode
 from speed_env.engine.jit import compiled, entry_point, inlined
 from speed_env.engine.log import note_throw
 from speed_env.engine.rewards import lead, result, reward_since
-from speed_env.engine.sight import look
+from speed_env.engine.sight import look, look_at_cards
 from speed_env.engine.state import (
     NEVER,
     OVER,
@@ -67,94 +76,122 @@ STEP_RESULT = dtype_of(StepResult)
 
 
 @compiled
-def take_seats(seated: SeatedGame, deck: Array) -> None:
+def take_seats(seated: SeatedGame, history: Array, deck: Array, choices: Array) -> None:
     for seat in range(2):
         seated.game.players[seat].reflexes = seated.next_lineup.reflexes[seat]
         seated.strategies[seat] = seated.next_lineup.strategies[seat]
         seated.players[seat] = seated.next_lineup.players[seat]
-    start_game(seated.game, deck)
+    draw_reflexes(seated.game, choices)
+    start_game(seated.game, history, deck)
     seated.is_fresh = True
 
 
 @compiled
-def answer(seated: SeatedGame, then: GameState, seat: int, action: int, log: Array) -> None:
+def answer(
+    seated: SeatedGame,
+    then: GameState,
+    history: Array,
+    seat: int,
+    action: int,
+    thinking_ms: float,
+    log: Array,
+) -> None:
     if action == FORFEIT:
         forfeit(seated.game, seat)
-    elif act(seated.game, then, seat, action, True) and seated.is_logged:
+    elif act(seated.game, then, history, seat, action, True, thinking_ms) and seated.is_logged:
         note_throw(log, seated.game, seat)
 
 
+@inlined
+def scripted_action(game: GameState, history: Array, seat: int, strategy: int, sight: Sight) -> int:
+    look_at_cards(game, history, seat, sight)
+    return choose(strategy, sight, game.rules.wrap, game.rules.same_rank, stream(game, POLICY + seat))
+
+
 @compiled
-def play_on(seated: SeatedGame, until: int, sight: Sight, log: Array) -> None:
+def play_on(seated: SeatedGame, history: Array, until: int, sight: Sight, log: Array) -> None:
     """Advance until the game ends, a seat waits for Python, or the clock reaches `until`."""
     game = seated.game
     while True:
         next_at = NEVER
         for seat in range(2):
             strategy = seated.strategies[seat]
-            asked = strategy != NOT_ASKED and is_asked(game, game.players[seat])
-            seated.waiting[seat] = asked and strategy == HANDED_OUT
-            if asked and strategy >= 0:
-                look(game, seat, sight)
-                key = stream(game, POLICY + seat)
+            ask_at = NEVER if strategy == NOT_ASKED or game.phase == OVER else next_ask(game, history, seat)
+            seated.waiting[seat] = ask_at <= game.now and strategy == HANDED_OUT
+            if ask_at <= game.now and strategy >= 0:
                 answer(
                     seated,
                     game,
+                    history,
                     seat,
-                    choose(strategy, sight, game.rules.wrap, game.rules.same_rank, key),
+                    scripted_action(game, history, seat, strategy, sight),
+                    0.0,
                     log,
                 )
-            if strategy != NOT_ASKED:
-                next_at = min(next_at, next_ask(game, game.players[seat]))
+                ask_at = next_ask(game, history, seat)
+            next_at = min(next_at, ask_at)
         seated.next_at = min(next_at, next_event(game))
         if seated.waiting[0] or seated.waiting[1] or game.phase == OVER or game.now >= until:
             return
-        run_tick(game, min(seated.next_at, until))
+        run_tick(game, history, min(seated.next_at, until))
 
 
 @entry_point
 def advance(
     seated_games: Array,
+    histories: Array,
     asked_in: Array,
+    histories_then: Array,
     rows: Array,
     seat: int,
     actions: Array,
+    thinking_ms: Array,
     until: int,
     deck: Array,
+    choices: Array,
     scratch: Array,
     log: Array,
 ) -> None:
     """In each of the rows: deal, or take a seat's answer, or neither; then play on.
 
     `asked_in` has the games as they were at the question: `seated_games` itself, unless the answer is late.
+    `thinking_ms`, unless it is empty, adds to each card's delay.
     """
     for place in range(len(rows)):
-        seated: SeatedGame = seated_games[rows[place]]
+        row = rows[place]
+        seated, history = seated_games[row], histories[row]
         if seat == START:
-            take_seats(seated, deck)
+            take_seats(seated, history, deck, choices)
         elif seat != NOBODY:
-            answer(seated, asked_in[rows[place]].game, seat, actions[place], log)
-        play_on(seated, until, scratch[0], log)
+            extra_ms = thinking_ms[place] if thinking_ms.size else 0.0
+            answer(seated, asked_in[row].game, histories_then[row], seat, actions[place], extra_ms, log)
+        elif lag.has_lag(seated.game) and not seated.game.is_lagged:  # A player was changed in mid-game.
+            lag.begin(seated.game, history, False)
+        play_on(seated, history, until, scratch[0], log)
 
 
 @entry_point
-def gather(seated_games: Array, rows: Array, seat: int, sights: Array, streams: Array) -> None:
+def gather(
+    seated_games: Array, histories: Array, rows: Array, seat: int, sights: Array, streams: Array
+) -> None:
     """The seat's sight in each of the rows, and the key of its policy's randomness in that game."""
     for place in range(len(rows)):
         game: GameState = seated_games[rows[place]].game
-        look(game, seat, sights[place])
+        look(game, histories[rows[place]], seat, sights[place])
         streams[place] = mix(mix(game.episode_key, -1), POLICY + seat)
 
 
 @entry_point
 def step_learners(
     seated_games: Array,
+    histories: Array,
     rows: Array,
     seat: int,
     actions: Array,
     encoding: int,
     shaping: float,
     deck: Array,
+    choices: Array,
     scratch: Array,
     log: Array,
     step_results: Array,
@@ -172,10 +209,10 @@ def step_learners(
     for place in range(len(rows)):
         row = rows[place]
         seated: SeatedGame = seated_games[row]
-        game, step = seated.game, step_results[row]
+        game, history, step = seated.game, histories[row], step_results[row]
         if seat == START or (seat == 0 and step.ended and not final_observations.size):
             game.episode += seat != START
-            take_seats(seated, deck)
+            take_seats(seated, history, deck, choices)
             step.reward = step.elapsed_ms = step.result = 0
             step.ended = False
         else:
@@ -185,15 +222,15 @@ def step_learners(
                 seated.stepped_at, seated.stepped_lead = game.now, 0 if seated.is_fresh else lead(game)
                 seated.is_fresh = False
                 if encoding != SLOTS:
-                    look(game, seat, sight)
+                    look_at_cards(game, history, seat, sight)
                     action = decode(sight, encoding, action)
-            answer(seated, game, seat, action, log)
+            answer(seated, game, history, seat, action, 0.0, log)
         while True:
-            play_on(seated, NEVER, sight, log)
+            play_on(seated, history, NEVER, sight, log)
             if seated.waiting[1]:
                 unfinished += 1
                 break
-            look(game, 0, sight)
+            look(game, history, 0, sight)
             encode(sight, encoding, observations[row], masks[row])
             # A game that ends before the learner's first choice is reported on its first step.
             if seated.is_fresh or not finish_step(seated, shaping, step) or not final_observations.size:
@@ -202,7 +239,7 @@ def step_learners(
             for index in range(observations.shape[1]):
                 final_observations[row, index] = observations[row, index]
             game.episode += 1
-            take_seats(seated, deck)
+            take_seats(seated, history, deck, choices)
     return unfinished, ended
 
 

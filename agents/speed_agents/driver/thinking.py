@@ -2,7 +2,7 @@
 
 from concurrent.futures import Future
 
-from speed_agents.policy import FORFEIT, Chooser, Policy, Question, ask, close_chooser
+from speed_agents.policy import FORFEIT, Chooser, Policy, Question, ask
 from speed_env.support.background import BackgroundThread, reason
 
 Answer = int | str
@@ -30,7 +30,7 @@ class Thinker:
 
     def _close_chooser(self) -> None:
         if self._chooser is not None:
-            close_chooser(self._chooser)
+            self._chooser.close()
 
     def _answer(self, question: Question) -> Answer:
         try:

@@ -65,19 +65,20 @@ class Server:
         """The actions for the rows, up to the first on which the bot fails."""
         self.unborn.update(request["new_games"])
         views = views_of(np.frombuffer(data, np.uint8), self.rules)
-        actions, reply, slowest = bytearray(), {}, 0.0
+        actions, reply, slowest, thinking_s = bytearray(), {}, 0.0, 0.0
         first_started = started = time.perf_counter()
         for row, (seat, view) in enumerate(zip(request["seats"], views, strict=True)):
             protocol.PROGRESS.pack_into(self.status_file, 0, row)
             try:
                 if seat in self.unborn:
                     self.bots[seat] = self.policy.bot(self.unborn.pop(seat))
+                asked = time.perf_counter()
                 move = self.bots[seat].choose(view)
             except BaseException as error:  # SystemExit too
                 reply = _failure(describe_error(error, self.path), error)
                 break
             ended = time.perf_counter()
-            slowest, started = max(slowest, ended - started), ended
+            slowest, started, thinking_s = max(slowest, ended - started), ended, ended - asked
             if slowest > self.timeout_s:
                 reply = {"late": True}
                 break
@@ -86,7 +87,8 @@ class Server:
             except InputError as error:
                 reply = _failure(str(error), None)
                 break
-        return reply | {"seconds": started - first_started, "slowest_s": slowest}, bytes(actions)
+        times = {"seconds": started - first_started, "slowest_s": slowest, "thinking_s": thinking_s}
+        return reply | times, bytes(actions)
 
 
 def _seed_global_generators(seed: int) -> None:

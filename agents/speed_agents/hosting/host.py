@@ -45,6 +45,8 @@ class Answers:
     failure: BotError | None
     seconds: float
     slowest_s: float
+    thinking_s: float
+    """Over the last row, without making its bot."""
 
 
 class Host:
@@ -108,7 +110,7 @@ class Host:
             failure = BotError(self._lateness())
         elif "reason" in reply:
             failure = BotError(reply["reason"], reply["traceback"])
-        return Answers(actions, failure, reply["seconds"], reply["slowest_s"])
+        return Answers(actions, failure, reply["seconds"], reply["slowest_s"], reply["thinking_s"])
 
     def kill(self) -> None:
         """End the process now. A request under way fails."""

@@ -38,7 +38,7 @@ class HostedPolicy(Policy):
         return HostedPolicy, (self.file.path, self.file.class_name)
 
 
-class HostedChooser:
+class HostedChooser(Chooser):
     """Raises `BotError` when the bot fails."""
 
     def __init__(self, bot: BotFile, pool: HostPool, move_timeout_s: float | None = None) -> None:
@@ -93,5 +93,6 @@ class HostedChooser:
             self._is_asking = False
         self.moves += len(answers.actions)
         self.seconds += answers.seconds
+        self.thinking_s = answers.thinking_s
         self.slowest_s = max(self.slowest_s, answers.slowest_s)
         return answers

@@ -4,6 +4,7 @@ import copy
 import hashlib
 import inspect
 import random
+import time
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class BotPolicy(Policy):
         return _BotChooser(self)
 
 
-class _BotChooser:
+class _BotChooser(Chooser):
     def __init__(self, policy: BotPolicy) -> None:
         self._policy = policy
         self._bots: dict[int, tuple[int, Bot]] = {}
@@ -51,7 +52,10 @@ class _BotChooser:
             seated = self._bots.get(seat)
             if seated is None or seated[0] != stream:
                 seated = self._bots[seat] = (stream, self._policy.bot(seed_for_bot(stream)))
-            actions.append(action_of(seated[1].choose(view), f"{self._policy.name}.choose returned"))
+            started = time.perf_counter()
+            move = seated[1].choose(view)
+            self.thinking_s = time.perf_counter() - started
+            actions.append(action_of(move, f"{self._policy.name}.choose returned"))
         return np.array(actions, np.int64)
 
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from speed_agents.policy import Chooser, Policy, Question
+from speed_agents.policies.function import FunctionPolicy
+from speed_agents.policy import Chooser, Policy
 from speed_env.encodings import Encoding
 from speed_env.errors import InputError, flag, one_of
 from speed_env.support.arrays import Array
@@ -53,11 +54,7 @@ class Network(Policy):
         return best
 
     def chooser(self) -> Chooser:
-        return self._choose
-
-    def _choose(self, question: Question) -> Array:
-        observations, masks = self.encoding.encode(question.sights)
-        return self.encoding.decode(question.sights, self.actions(observations, masks.view(bool)), "actions")
+        return FunctionPolicy(self.actions, self.encoding, "the network").chooser()
 
 
 def _checked(layers: Sequence[Layer], encoding: Encoding) -> list[Layer]:

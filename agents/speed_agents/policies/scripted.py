@@ -8,7 +8,7 @@ from speed_env.reflexes import NAMED
 from speed_env.support.arrays import Array
 
 
-class Scripted(Policy):
+class Scripted(Policy, Chooser):
     is_ours = True
     strategy: int
 
@@ -16,9 +16,9 @@ class Scripted(Policy):
         self.strategy = strategy
 
     def chooser(self) -> Chooser:
-        return self._choose
+        return self
 
-    def _choose(self, question: Question) -> Array:
+    def __call__(self, question: Question) -> Array:
         actions, rules = np.empty(len(question.sights), np.int64), question.rules
         choose_all(self.strategy, question.sights, rules.wrap, rules.same_rank, question.streams, actions)
         return actions

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from speed_agents.driver.batch import COUNTS
-from speed_agents.evaluation import counts_by_player, half_points, pair_interval, play_pairs
+from speed_agents.evaluation import counts_by_player, half_points, pair_interval, play_pairs, thinking_note
 from speed_agents.hosting.forfeits import ForfeitingChooser
 from speed_agents.hosting.host import BotError
 from speed_agents.hosting.pool import HostPool
@@ -51,17 +51,18 @@ class _Notes:
         return 2 * int(self.pair_scores.sum())
 
 
-class _Watched(Policy):
+class _Watched(Policy, Chooser):
     """Passes a chooser's answers on, and notes the plays that do not fit."""
 
     def __init__(self, chooser: Chooser, notes: _Notes) -> None:
         self._chooser, self._notes = chooser, notes
 
     def chooser(self) -> Chooser:
-        return self._choose
+        return self
 
-    def _choose(self, question: Question) -> Array:
+    def __call__(self, question: Question) -> Array:
         actions, notes = self._chooser(question), self._notes
+        self.thinking_s = self._chooser.thinking_s
         notes.actions += actions.astype(np.int8).tobytes()
         for view, action in zip(question.views(), actions.tolist(), strict=True):
             if action > WAIT and (move := Move.from_action(action)) not in view.moves:
@@ -108,6 +109,7 @@ class BotCheck:
         yield _legality(notes)
         if bot:
             yield self._speed(notes)
+        if bot and not self._conditions.charge_thinking:
             again = _Notes()
             self._play(range(1), again)
             yield _repeatability(notes.actions.startswith(again.actions))
@@ -131,7 +133,12 @@ class BotCheck:
         player, opponent = Player(entrant.name, policy, entrant.reflexes), SCRIPTED[_OPPONENT]
         try:
             driver = play_pairs(
-                player, opponent.at(entrant.reflexes), conditions.rules, conditions.seed, deals
+                player,
+                opponent.at(entrant.reflexes),
+                conditions.rules,
+                conditions.seed,
+                deals,
+                charge=conditions.charge_thinking,
             )
         finally:
             if hosted:
@@ -162,6 +169,7 @@ class BotCheck:
             "wins",
             f"{wording.percent(rate)}% against {_OPPONENT} (95% interval "
             f"{wording.percent_range(pair_interval(notes.pair_scores))}), both at {self._entrant.reflexes}",
+            thinking_note(charge).capitalize() if (charge := self._conditions.charge_thinking) else "",
         )
 
 

@@ -46,7 +46,7 @@ class BreakEven:
 
 
 class HandicapSearch:
-    """Plays `player` with its reflexes scaled, chain included. Each probe has fresh deals."""
+    """Plays `player` with its reflexes scaled: the chain too, but not the lag. Each probe has fresh deals."""
 
     def __init__(
         self,
@@ -65,7 +65,10 @@ class HandicapSearch:
         self._dispatcher, self._show_progress = dispatcher, show_progress
         self._probes = 0
         stretch = player.reflexes.longest_ms / player.reflexes.reaction_ms
-        self._slowest_ms = max(FASTEST_MS, math.floor(conditions.rules.hold_limit_ms / stretch) - 1)
+        self._slowest_ms = max(
+            FASTEST_MS,
+            math.floor((conditions.rules.hold_limit_ms - player.reflexes.longest_lag_ms) / stretch) - 1,
+        )
 
     def reflexes_at(self, reaction_ms: float) -> Reflexes:
         return scaled(self._player.reflexes, reaction_ms, digits=2)

@@ -10,7 +10,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from speed_agents.driver.batch import COUNTS, Driver
-from speed_agents.evaluation import PAIRS_IN_A_BATCH, counts_by_player, half_points, play_pairs
+from speed_agents.evaluation import PAIRS_IN_A_BATCH, check_charge, counts_by_player, half_points, play_pairs
 from speed_agents.hosting.bundle import Bundle
 from speed_agents.hosting.forfeits import ForfeitingChooser
 from speed_agents.hosting.host import BotError
@@ -37,11 +37,14 @@ class Conditions:
     seed: int
     move_timeout_s: float = DEFAULT_MOVE_TIMEOUT_S
     max_failures: int = DEFAULT_MAX_FAILURES
+    charge_thinking: float = 0.0
     env_version: int = ENV_VERSION
 
     def __post_init__(self) -> None:
-        number("the move timeout, in seconds,", self.move_timeout_s, 0.001, MAX_MOVE_TIMEOUT_S)
+        timeout_s = number("the move timeout, in seconds,", self.move_timeout_s, 0.001, MAX_MOVE_TIMEOUT_S)
+        object.__setattr__(self, "move_timeout_s", timeout_s)
         whole_number("the failures allowed", self.max_failures, 1, MAX_FAILURES)
+        object.__setattr__(self, "charge_thinking", check_charge(self.charge_thinking))
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,7 @@ class Failure:
 
 @dataclass(frozen=True)
 class JobResult:
-    """Document values, as the journal holds them."""
+    """Plain values, as the journal holds them."""
 
     job: int
     pairs: list[list[int]]
@@ -153,7 +156,15 @@ class _JobRun:
             deals = job.deals[start : start + PAIRS_IN_A_BATCH]
             row = -1 if self._logged_game is None else self._logged_game - 2 * start
             logged = row if 0 <= row < 2 * len(deals) else None
-            driver = play_pairs(first, second, conditions.rules, conditions.seed, deals, logged=logged)
+            driver = play_pairs(
+                first,
+                second,
+                conditions.rules,
+                conditions.seed,
+                deals,
+                logged=logged,
+                charge=conditions.charge_thinking,
+            )
             self._count(driver)
             if logged is not None:
                 self.replay = driver.replay()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from importlib.metadata import version
 
-from speed_agents.evaluation import pair_interval
+from speed_agents.evaluation import pair_interval, thinking_note
 from speed_agents.tournament.ratings import Rating, fit_ratings
 from speed_agents.tournament.schedule import Pairing
 from speed_agents.tournament.totals import Score, Totals
@@ -29,6 +29,7 @@ def results_of(totals: Totals, more_warnings: Sequence[str] = ()) -> Document:
     players.sort(key=lambda player: (bool(player["withdrawn"]), player["elo"] is None, -(player["elo"] or 0)))
     equal_reflexes = len({entrant.reflexes for entrant in schedule.entrants}) == 1
     warnings = [] if equal_reflexes else [UNEQUAL_REFLEXES]
+    warnings += [thinking_note(conditions.charge_thinking)] if conditions.charge_thinking else []
     warnings += [f"{names[place]} was withdrawn: {why}" for place, why in sorted(totals.withdrawn.items())]
     return {
         **FORMAT.header,
@@ -41,6 +42,7 @@ def results_of(totals: Totals, more_warnings: Sequence[str] = ()) -> Document:
         "games_per_pairing": schedule.games,
         "move_timeout_s": conditions.move_timeout_s,
         "max_failures": conditions.max_failures,
+        **({"charge_thinking": conditions.charge_thinking} if conditions.charge_thinking else {}),
         "equal_reflexes": equal_reflexes,
         "warnings": [*warnings, *schedule.notes, *more_warnings],
         "players": players,

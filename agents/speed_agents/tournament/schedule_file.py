@@ -13,7 +13,9 @@ from speed_env.reflexes import Reflexes, without_me
 from speed_env.rules import stored_rules
 from speed_env.support import formats
 
-FORMAT = formats.Format("speed-tournament", "tournament", 1)
+FORMAT = formats.Format(
+    "speed-tournament", "tournament", 2, {1: lambda content: content.update(charge_thinking=0)}
+)
 _PLAYER_KEYS = ("name", "source", "reflexes", "fingerprint")
 
 
@@ -24,8 +26,9 @@ def settings_of(schedule: Schedule) -> formats.Document:
         "seed": schedule.conditions.seed,
         "games": schedule.games,
         "challengers": schedule.challengers,
-        "move_timeout_s": float(schedule.conditions.move_timeout_s),
+        "move_timeout_s": schedule.conditions.move_timeout_s,
         "max_failures": schedule.conditions.max_failures,
+        "charge_thinking": schedule.conditions.charge_thinking,
         "players": [
             {
                 "name": entrant.name,
@@ -56,7 +59,9 @@ class StoredSchedule:
             with errors_from(f"players[{place}].reflexes"):
                 player["reflexes"] = str(Reflexes.parse(without_me(player["reflexes"])))
         rules, seed = stored_rules(content), formats.whole_field(content, "seed", 0, MAX_SEED)
-        limits = [formats.field_of(content, key) for key in ("move_timeout_s", "max_failures")]
+        limits = [
+            formats.field_of(content, key) for key in ("move_timeout_s", "max_failures", "charge_thinking")
+        ]
         self.conditions = Conditions(rules, seed, *limits)
         formats.whole_field(content, "games", 2, 2**62)
         formats.whole_field(content, "challengers", 0, MAX_PLAYERS)
@@ -79,8 +84,8 @@ class StoredSchedule:
         pairs = zip(self._content["players"], schedule.entrants, strict=True)
         players = [player | {"source": entrant.source} for player, entrant in pairs]
         known = {key: self._content[key] for key in settings_of(schedule) if key in self._content}
-        timeout_s = float(known["move_timeout_s"])
-        return known | {"move_timeout_s": timeout_s, "players": players, "notes": list(schedule.notes)}
+        floats = {key: float(known[key]) for key in ("move_timeout_s", "charge_thinking") if key in known}
+        return known | floats | {"players": players, "notes": list(schedule.notes)}
 
 
 def _entrant_of(player: dict[str, str]) -> Entrant:

@@ -95,7 +95,8 @@ def _results(games: Sequence[GameRecord]) -> Table:
 def _brief(spelling: str) -> str:
     """Fitted reflexes are too long for a column. The CSV has them whole."""
     name, reflexes = split_spelling(spelling)
-    return f"{name}@{reflexes.reaction_ms:g}ms" if reflexes else name
+    lag = f",lag={reflexes.lag_ms}" if reflexes and reflexes.lag_ms else ""
+    return f"{name}@{reflexes.reaction_ms:g}ms{lag}" if reflexes else name
 
 
 def _progress(games: Sequence[GameRecord]) -> Table:

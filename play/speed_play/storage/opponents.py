@@ -33,7 +33,8 @@ def even_player(reaction_ms: int) -> Player:
 
 
 def speed_text(reflexes: Reflexes | None) -> str:
-    return f"{reflexes.reaction_ms:,.0f} ms" if reflexes else ""
+    lag = f" + {reflexes.lag_ms:,.0f} lag" if reflexes and reflexes.lag_ms else ""
+    return f"{reflexes.reaction_ms:,.0f} ms{lag}" if reflexes else ""
 
 
 def short_name(spelling: str) -> str:

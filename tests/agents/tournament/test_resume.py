@@ -158,11 +158,11 @@ def test_a_folder_that_an_editor_has_saved_again_is_read_as_it_was(jobs_played, 
     assert (tournament("--resume", "out")["players"][0]["name"], jobs_played) == ("hard", [])
 
 
-def test_a_plan_of_a_later_version_asks_for_an_upgrade():
+def test_a_schedule_of_a_later_version_asks_for_an_upgrade():
     shutil.copytree(SAMPLE, "out")
     schedule = Path("out/tournament.json")
-    schedule.write_text(json.dumps(json.loads(schedule.read_text()) | {"version": 2}))
-    assert "version 2 is newer" in refusal("tournament", "--resume", "out")
+    schedule.write_text(json.dumps(json.loads(schedule.read_text()) | {"version": 3}))
+    assert "version 3 is newer" in refusal("tournament", "--resume", "out")
 
 
 _REUSING_THE_FOLDER = settings(

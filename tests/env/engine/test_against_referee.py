@@ -20,16 +20,26 @@ def compare_game(rules, both_reflexes, tick_ms, seed, rng, deck=None, styles=Non
     _, infos = env.reset(seed=seed, options={"deck": deck})
     referee = Referee(vars(rules), [vars(reflexes) for reflexes in both_reflexes], tick_ms, seed, deck=deck)
     styles = styles or [rng.choice(STYLES) for _ in AGENTS]
+    public = [
+        {"rules": rules, "reflexes": both_reflexes[seat], "opponent_reflexes": both_reflexes[1 - seat]}
+        for seat in (0, 1)
+    ]
     while not referee.over:
-        if referee.now in referee.put_at or referee.round_over or rng.random() < 0.03:
+        is_news = any(referee.now in change.shown for change in referee.changes[-3:])
+        if is_news or referee.now in referee.put_at or referee.round_over or rng.random() < 0.03:
             for seat, agent in enumerate(AGENTS):
-                assert vars(env.view(agent)) == {"rules": rules, **referee.view(seat)}, f"seed {seed}"
+                assert vars(env.view(agent)) == referee.view(seat) | public[seat], f"seed {seed}"
         choices = [choose(referee, seat, infos[AGENTS[seat]], styles[seat], rng) for seat in (0, 1)]
         referee.tick(choices)
         _, rewards, ended, _, infos = games.step(env, *(games.action(*c) if c else 0 for c in choices))
         assert ended["player_0"] == referee.over, f"seed {seed}"
-    assert vars(env.view("player_0")) == {"rules": rules, **referee.view(0)}
+    assert vars(env.view("player_0")) == referee.view(0) | public[0]
     assert list(rewards.values()) == {0: [1, -1], 1: [-1, 1], None: [0, 0]}[referee.winner]
+    tally = env.unwrapped._games.states["players"]["tally"][0]
+    assert (tally["races_lost"].tolist(), tally["misplays"].tolist()) == (
+        referee.races_lost,
+        referee.misplays,
+    )
     return referee
 
 
@@ -38,7 +48,7 @@ def choose(referee, seat, info, style, rng):
     if rng.random() < blindness:
         return rng.randrange(5), rng.randrange(2)
     if sum(info["action_mask"].tolist()) > 1 and rng.random() < keenness:
-        return rng.choice(referee.plays(seat))
+        return rng.choice(referee.seen_plays(seat))
     return None
 
 
@@ -48,6 +58,14 @@ def test_engine_and_referee_agree_on_random_rules_reflexes_and_choices(batch):
     for _ in range(500):
         notes.update(compare_game(*games.random_setting(rng), rng.getrandbits(64), rng).notes)
     assert min(notes[note] for note in ("collision", "forced", "reshuffle", "odd card")) >= 10
+
+
+@pytest.mark.parametrize("batch", range(2))
+def test_engine_and_referee_agree_under_lag(batch):
+    rng, notes = random.Random(batch), Counter()
+    for _ in range(150):
+        notes.update(compare_game(*games.random_setting(rng, lags=True), rng.getrandbits(64), rng).notes)
+    assert min(notes[note] for note in ("forced", "reshuffle")) >= 10
 
 
 @pytest.mark.parametrize("preset", ["classic", "quick"])
@@ -67,6 +85,8 @@ def test_engine_and_referee_agree_on_the_presets_at_the_default_tick(preset):
 def test_engine_and_referee_agree_on_built_decks(deck, note, preset, rounds_to_win):
     rules, both_reflexes = Rules.preset(preset, rounds_to_win=rounds_to_win), [Reflexes(100, jitter=0)] * 2
     for seed in range(8):
+        lagged = [Reflexes(100, jitter=0, lag_ms=200, lag_jitter=seed % 2)] * 2
+        compare_game(rules, lagged, 100, seed, random.Random(seed), deck, [(1, 0)] * 2)
         assert (
             note
             in compare_game(rules, both_reflexes, 100, seed, random.Random(seed), deck, [(1, 0)] * 2).notes
@@ -82,4 +102,4 @@ def test_engine_and_referee_agree_on_two_last_cards():
             rewards = games.step(env, games.action(played % 5, 0), games.action(played % 5, 1))[1]
         assert referee.notes == ["last cards"]
         assert rewards[AGENTS[referee.winner]] == 1
-        assert vars(env.view("player_1")) == {"rules": env.rules, **referee.view(1)}
+        assert vars(env.view("player_1")).items() >= referee.view(1).items()

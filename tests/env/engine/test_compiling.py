@@ -22,7 +22,7 @@ FIRST_RANK = """
 import numpy as np
 from speed_env.engine import game_steps, state
 sights = np.zeros(1, state.SIGHT)
-game_steps.look_from(np.zeros(1, state.GAME), 0, sights)
+game_steps.look_from(np.zeros(1, state.GAME), np.zeros((1, 0), state.SEEN_TABLE), 0, sights)
 print(sights["hand"][0, 0], "cached" if game_steps.look_from.stats.cache_hits else "compiled")
 """
 

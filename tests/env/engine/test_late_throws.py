@@ -28,7 +28,7 @@ class LateGame:
         self.driver.start(until=0)
 
     def snapshot(self):
-        return self.driver.seated_games.copy()
+        return self.driver.games.copy()
 
     def run_to(self, time_ms):
         self.driver.advance(self.driver.all_rows, until=time_ms)
@@ -46,7 +46,10 @@ class LateGame:
 
 
 def play_late(rng):
-    (rules, both_reflexes, tick_ms), seed = games.random_setting(rng), rng.getrandbits(64)
+    (rules, both_reflexes, tick_ms), seed = (
+        games.random_setting(rng, lags=rng.random() < 0.5),
+        rng.getrandbits(64),
+    )
     game = LateGame(rules, both_reflexes, tick_ms, seed)
     referee, thinking = Referee(vars(rules), list(map(vars, both_reflexes)), tick_ms, seed), {}
     while not referee.over:
@@ -55,6 +58,7 @@ def play_late(rng):
                 choice = rng.choice([None, (rng.randrange(5), 0), *referee.plays(seat) * 4])
                 due = referee.now + tick_ms * rng.choice([1, 2, 5, 20])
                 then = copy.copy(referee)
+                then.changes = list(referee.changes)
                 then.people, then.piles = copy.deepcopy(referee.people), copy.deepcopy(referee.piles)
                 thinking[seat] = due, choice, then, game.snapshot()
             elif seat in thinking and thinking[seat][0] <= referee.now:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import speed_env
 from speed_env.encodings import ENCODINGS
 from speed_env.engine.game_steps import look_from
-from speed_env.engine.state import NONE, SIGHT
+from speed_env.engine.state import NONE, SEEN_TABLE, SIGHT
 from speed_env.wrappers import ObservationDelay, ReactionDelay, SkipIdle
 from tests import games
 from tests.games import AGENTS, seeds, settings_of_games
@@ -80,7 +80,7 @@ def test_changing_hidden_cards_never_changes_an_observation(setting, seed, encod
     changed = env.unwrapped._state["game"].copy()
     shuffle_what_is_hidden_from(seat, changed[0], random.Random(seed))
     sights = np.zeros(1, SIGHT)
-    look_from(changed, seat, sights)
+    look_from(changed, np.zeros((1, 0), SEEN_TABLE), seat, sights)
     seen, masks = ENCODINGS[encoding].encode(sights)
     assert np.array_equal(seen[0], observations[AGENTS[seat]])
     assert np.array_equal(masks[0], infos[AGENTS[seat]]["action_mask"])

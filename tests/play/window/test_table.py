@@ -5,7 +5,7 @@ import pytest
 
 from speed_env.painter import cards
 from speed_env.painter.table_painter import RISE
-from speed_env.painter.theme import GOLD
+from speed_env.painter.theme import GOLD, PAPER
 from tests.games import COLLISION, DEAD_TABLE, ODD_CARD
 from tests.play.window import decks
 from tests.play.window.driver import SIZES, key
@@ -78,7 +78,7 @@ def test_a_played_card_counts_and_shows_at_once_while_its_picture_flies_and_the_
     felt = game.picture.get_at(between)
     game.frame(key("1"))
     assert game.table.tops[0] == played
-    assert game.picture.get_at(game.layout.piles[0].move(0, 4).midtop)[:3] == cards.PAPER
+    assert game.picture.get_at(game.layout.piles[0].move(0, 4).midtop)[:3] == PAPER
     assert game.picture.get_at(between) != felt
     drawn = game.table.seats[0].hand[0]
     assert not game.shows_face(drawn, slot)

@@ -60,7 +60,9 @@ def test_a_trained_policy_plays_a_mirrored_or_swapped_position_as_it_plays_the_o
 ):
     (observations, masks), (changed, changed_masks) = RELATIVE.encode(sights), RELATIVE.encode(change(sights))
     actions = getattr(symmetry.of_actions(), change.__name__)
-    assert np.array_equal(changed, observations[:, getattr(symmetry.of_observations(), change.__name__)])
+    assert np.array_equal(
+        changed, observations[:, getattr(symmetry.of_observations(RELATIVE), change.__name__)]
+    )
     assert np.array_equal(changed_masks, masks[:, actions])
     scores = trained.latest().actor.scores
     assert np.allclose(scores(changed), scores(observations)[:, actions], atol=1e-2)

@@ -16,7 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "model", type=Path, metavar="ZIP", help="an MlpPolicy of PPO, MaskablePPO, A2C or DQN"
     )
     parser.add_argument("--out", type=Path, metavar="FILE", help="default: the zip's name with .npz")
-    parser.add_argument("--reflexes", help="those it was trained with (default: hard, as in the envs)")
+    parser.add_argument(
+        "--reflexes", help="those it was trained with (default: as the zip says, or else hard)"
+    )
     parser.add_argument("--overwrite", action="store_true", help="replace the file if it exists")
 
 
@@ -36,6 +38,11 @@ def run(args: argparse.Namespace) -> int:
     reflexes = given or model.reflexes or NAMED["hard"]
     out.parent.mkdir(parents=True, exist_ok=True)
     save_policy(out, model.network, reflexes)
+    if given is None and model.reflexes is None:
+        print(
+            f"Warning: the zip does not tell its reflexes, so {reflexes} is a guess: see --reflexes",
+            file=sys.stderr,
+        )
     if model.had_vec_normalize:
         print(
             "Warning: this model was trained under VecNormalize, whose statistics are not in the zip. "

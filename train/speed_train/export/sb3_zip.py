@@ -60,7 +60,7 @@ _FAMILIES = {
 class SavedModel:
     network: Network
     reflexes: Reflexes | None
-    """Known only in a zip that `speed train` wrote."""
+    """Known if the model was trained by `speed train`, or on one of our envs with one set of reflexes."""
     had_vec_normalize: bool
 
 
@@ -71,7 +71,16 @@ def save_model(path: Path, candidate: Candidate, config: Config) -> None:
     with warnings.catch_warnings(action="ignore"):  # That one env cannot fill a batch.
         model: Any = MaskablePPO(
             "MlpPolicy",
-            SpeedVecEnv(LearnerBatch(1, "hard", "hard", "classic", encoding=config.encoding)),
+            SpeedVecEnv(
+                LearnerBatch(
+                    1,
+                    "hard",
+                    config.reflexes or "hard",
+                    config.round_rules,
+                    equal_reflexes=True,
+                    encoding=config.encoding,
+                )
+            ),
             batch_size=config.batch_size,
             policy_kwargs={"net_arch": architecture, "activation_fn": nn.ReLU, "ortho_init": False},
             device="cpu",
@@ -101,7 +110,8 @@ def read_model(path: Path) -> SavedModel:
         encoding = encoding_of_spaces(shape, _section(data, "action_space").get("n"))
         activation, layers = _activation(data, family), _layers(_tensors(members["policy.pth"]), family)
         network = Network(layers, encoding, activation, family.masked)
-        reflexes = Reflexes.parse(without_me(data["speed_reflexes"])) if "speed_reflexes" in data else None
+        carried = data.get("speed_reflexes", _section(data, "observation_space").get("speed_reflexes"))
+        reflexes = None if carried is None else Reflexes.parse(without_me(carried))
     return SavedModel(network, reflexes, data.get("_last_original_obs") is not None)
 
 

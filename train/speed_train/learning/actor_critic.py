@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from speed_agents.policies.network import Layer
-from speed_env.encodings import ENCODINGS
+from speed_env.encodings import Encoding
 from speed_train.learning import symmetry
 
 _RULED_OUT = -1e4
@@ -23,7 +23,7 @@ class ActorCritic(MaskableActorCriticPolicy):
     def __init__(
         self,
         *args: Any,
-        is_relative: bool,
+        encoding: Encoding,
         ties_weights: bool,
         dtype: torch.dtype,
         generator: torch.Generator,
@@ -35,7 +35,7 @@ class ActorCritic(MaskableActorCriticPolicy):
         self.actor, self.critic = actor_and_critic(self)
         self.centre: Tensor
         self.scale: Tensor
-        for name, values in zip(("centre", "scale"), _scaling(self.features_dim, is_relative), strict=True):
+        for name, values in zip(("centre", "scale"), _scaling(encoding), strict=True):
             self.register_buffer(name, values, persistent=False)
         self._ties: list[_Tie] = []
         for layers, last_gain in ((self.actor, 0.01), (self.critic, 0.3)):
@@ -45,7 +45,7 @@ class ActorCritic(MaskableActorCriticPolicy):
                 nn.init.orthogonal_(layer.weight, gain, generator)
                 nn.init.zeros_(layer.bias)
             if ties_weights:
-                self._ties += _ties_of(layers)
+                self._ties += _ties_of(layers, encoding)
         self.tie_weights()
 
     @torch.no_grad()
@@ -103,16 +103,16 @@ def actor_and_critic(policy: MaskableActorCriticPolicy) -> tuple[list[nn.Linear]
     ]
 
 
-def _scaling(size: int, is_relative: bool) -> tuple[Tensor, Tensor]:
+def _scaling(encoding: Encoding) -> tuple[Tensor, Tensor]:
     """Centres and scales that make one card in hand count as much as any flag."""
-    centre, scale = torch.zeros(size), torch.ones(size)
-    parts = ENCODINGS["relative"].parts  # The common parts lie at the same places in both encodings.
+    centre, scale, parts = torch.zeros(encoding.size), torch.ones(encoding.size), encoding.parts
     centre[parts["cards_left"]], scale[parts["cards_left"]] = 0.5, 4
     centre[parts["side_pile"]], scale[parts["side_pile"]] = 0.2, 3
     # Single rounds never show a score. Its untrained weights would disturb the later rounds of a match.
     scale[parts["score"]] = 0
-    if is_relative:
+    if "hand_from_top" in parts:
         scale[parts["hand_from_top"]] = 4
+    if "unseen_from_top" in parts:
         centre[parts["unseen_from_top"]] = 0.45
     return centre, scale
 
@@ -136,8 +136,8 @@ class _Tie:
         return (flat / symmetry.GROUP_SIZE).view_as(values)
 
 
-def _ties_of(layers: Sequence[nn.Linear]) -> list[_Tie]:
-    ties, inputs = [], symmetry.of_observations()
+def _ties_of(layers: Sequence[nn.Linear], encoding: Encoding) -> list[_Tie]:
+    ties, inputs = [], symmetry.of_observations(encoding)
     for layer in layers:
         gives_actions = layer is layers[-1] and layer.out_features > 1
         outputs = symmetry.of_actions() if gives_actions else symmetry.of_units(layer.out_features)

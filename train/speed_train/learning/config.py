@@ -132,7 +132,7 @@ class Config:
     device: str = _setting("cpu", str, _device, "cpu, auto, cuda, cuda:N or mps")
     games: int = _setting(100_000, int, _games, "rounds in the final measurement")
 
-    encoding: str = _setting("relative", str, _choice(*ENCODINGS), "relative or slots")
+    encoding: str = _setting("relative", str, _choice(*ENCODINGS), ", ".join(ENCODINGS))
     symmetric: bool = _setting(True, bool, flag, "build the game's symmetries into a relative network")
     layers: tuple[int, ...] = _setting((96, 64, 48), int, _widths, "the policy's hidden widths", many=True)
     value_layers: tuple[int, ...] = _setting((96, 64, 48), int, _widths, "the critic's", many=True)
@@ -199,7 +199,7 @@ class Config:
 
     @property
     def ties_weights(self) -> bool:
-        return self.symmetric and self.encoding == "relative"
+        return self.symmetric and self.encoding != "slots"
 
     @property
     def round_rules(self) -> Rules:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from speed_agents.driver.learners import LEARNER, OPPONENT, LearnerBatch
+from speed_agents.driver.learners import OPPONENT, LearnerBatch
 from speed_agents.policies.network import Network
 from speed_agents.policies.scripted import SCRIPTED
 from speed_agents.policy import Player
@@ -69,7 +69,7 @@ class Opponents:
                 self._seat_member(batch, member, member.player, block)
                 continue
             for reflexes, part in self._by_reflexes(block):
-                batch.driver.seat(batch.enrol_learner(reflexes), LEARNER, part)
+                batch.seat_learner(reflexes, part)
                 self._seat_member(batch, member, member.player.at(reflexes), part)
         return batch
 

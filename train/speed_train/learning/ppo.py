@@ -67,7 +67,7 @@ class BatchPPO(MaskablePPO):
             rollout_buffer_kwargs={"dtype": dtype, "generator": self.generator},
             policy_kwargs={
                 "net_arch": {"pi": list(config.layers), "vf": list(config.value_layers)},
-                "is_relative": config.encoding == "relative",
+                "encoding": batch.encoding,
                 "ties_weights": config.ties_weights,
                 "dtype": dtype,
                 "generator": self.generator,
@@ -85,7 +85,7 @@ class BatchPPO(MaskablePPO):
         self._observations, self._masks = self.batch.reset(seed)
 
     def improve(self, remaining: float) -> Array:
-        """Play one rollout and learn from it. Gives the reports of the games that ended in it."""
+        """Play one rollout and learn from it. Gives the results of the games that ended in it."""
         self._current_progress_remaining = remaining
         self.ent_coef = self.config.ent_coef * remaining
         endings = self._play_rollout()
@@ -97,7 +97,7 @@ class BatchPPO(MaskablePPO):
 
     @torch.no_grad()
     def _play_rollout(self) -> Array:
-        buffer, reports, endings = self.rollout_buffer, self.batch.step_results, []
+        buffer, results, endings = self.rollout_buffer, self.batch.step_results, []
         for step in range(self.n_steps):
             inputs = buffer.inputs[step].copy_(torch.from_numpy(self._observations))
             masks = buffer.masks[step].copy_(torch.from_numpy(self._masks))
@@ -106,11 +106,11 @@ class BatchPPO(MaskablePPO):
             buffer.values[step] = self.policy.predict_values(inputs).cpu().numpy()
             costs = self.config.wait_cost * (actions == WAIT) * _impatience(self._observations)
             self._observations, self._masks = self.batch.step(actions)
-            buffer.rewards[step] = reports["reward"] - costs
-            buffer.episode_starts[step + 1 : step + 2] = reports["ended"]
-            endings.append(reports[reports["ended"]])
+            buffer.rewards[step] = results["reward"] - costs
+            buffer.episode_starts[step + 1 : step + 2] = results["ended"]
+            endings.append(results[results["ended"]])
         last_values = self.policy.predict_values(torch.from_numpy(self._observations).to(self.device))
-        buffer.compute_returns_and_advantage(last_values, reports["ended"])
+        buffer.compute_returns_and_advantage(last_values, results["ended"])
         self.num_timesteps += self.config.rollout
         return np.concatenate(endings)
 

@@ -1,4 +1,4 @@
-"""The game's two symmetries, as reorderings of the relative encoding.
+"""The game's two symmetries, as reorderings of the relative encodings.
 
 Mirroring the ranks (up becomes down) or swapping the piles changes nothing about what is best to play.
 A network that is built that way learns from every position as if it had seen all four forms of it.
@@ -8,12 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from speed_env.encodings import ENCODINGS
+from speed_env.encodings import Encoding
 from speed_env.support.arrays import Array
 from speed_env.table import RANK_NAMES
 
 GROUP_SIZE = 4
-_RELATIVE = ENCODINGS["relative"]
 _RANKS = len(RANK_NAMES)
 _BACKWARD = -np.arange(_RANKS) % _RANKS
 
@@ -26,11 +25,11 @@ class Reordering:
     swapped: Array
 
 
-def of_observations() -> Reordering:
-    mirrored, swapped, parts = np.arange(_RELATIVE.size), np.arange(_RELATIVE.size), _RELATIVE.parts
+def of_observations(encoding: Encoding) -> Reordering:
+    mirrored, swapped, parts = np.arange(encoding.size), np.arange(encoding.size), encoding.parts
     for name in ("flight_pile", "my_top", "opponents_top", "top_age"):
         swapped[parts[name]] = np.roll(swapped[parts[name]], 1)
-    for name in ("hand_from_top", "unseen_from_top", "lacked_from_top"):
+    for name in parts.keys() & {"hand_from_top", "unseen_from_top", "lacked_from_top"}:
         mirrored[parts[name]] = parts[name].start + np.concatenate([_BACKWARD, _RANKS + _BACKWARD])
         swapped[parts[name]] = np.roll(swapped[parts[name]], _RANKS)
     mirrored[parts["gap"]] = swapped[parts["gap"]] = parts["gap"].start + _BACKWARD

@@ -107,7 +107,8 @@ class SweepFolder(TrainingFolder):
                     raise InputError(
                         f"{path} is not the result of that cell: delete it to train the cell again"
                     )
-                number(f"the win rate in {path}", row["win_rate"], 0, 1)
+                for name in ("win_rate", "low", "high"):
+                    row[name] = number(f"the {name.replace('_', ' ')} in {path}", row[name], 0, 1)
         return rows
 
     def write_results(self, rows: dict[Cell, dict[str, Any]]) -> None:

@@ -36,7 +36,8 @@ class GameOptions:
 def _making_room(options: GameOptions, player: Player | None) -> Rules:
     """A house rule's short hold limit gives way to a slow opponent, such as Even match for a slow person."""
     needed_ms = min(
-        math.ceil(player.reflexes.longest_ms if player else 0), PRESETS[options.rule_set].hold_limit_ms
+        math.ceil(player.reflexes.longest_ms + player.reflexes.longest_lag_ms if player else 0),
+        PRESETS[options.rule_set].hold_limit_ms,
     )
     return Rules.preset(options.rules, hold_limit_ms=max(options.rules.hold_limit_ms, needed_ms))
 

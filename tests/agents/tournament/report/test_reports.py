@@ -52,6 +52,7 @@ def test_names_are_kept_exactly_in_json(hostile_results):
 def test_names_stay_text_in_the_page_which_needs_no_other_file(hostile_results):
     page = Page(Path("out/report.html").read_text("utf-8"))
     assert set(SPELLED_OUT) <= set(page.texts)
+    assert {"html", "head", "body", "table"} <= set(page.tags)
     assert not {"img", "script", "link"} & set(page.tags)
     assert not {"src", "href", "onerror"} & page.attributes
 

@@ -1,0 +1,150 @@
+"""Seeing late: each change of the table waits in a queue until it comes into a seat's sight.
+
+A game's `history` holds the table that each seat sees, and then that queue, as a ring whose size is a power
+of two. A game in which nobody lags never touches it.
+"""
+
+import numpy as np
+
+from speed_env.engine.cards import rank
+from speed_env.engine.chance import LAG, fraction, stream
+from speed_env.engine.jit import compiled, inlined
+from speed_env.engine.simd import write_copy
+from speed_env.engine.state import NEVER, RANKS, ROUND_OVER, STOCK, GameState, SeenTable
+from speed_env.support.arrays import Array
+from speed_env.table import HAND
+
+SEATS = 2
+
+
+def history_size(longest_lag_ms: float, tick_ms: int, flip_pause_ms: int) -> int:
+    """Room for all the changes of so long: one a tick, or a round's cards and a flip for each pause."""
+    span = int(longest_lag_ms) + tick_ms
+    changes = 2 + min(span // tick_ms, 2 * (HAND + STOCK) + span // flip_pause_ms)
+    return SEATS + (1 << (changes - 1).bit_length())
+
+
+@inlined
+def queued(history: Array, number: int) -> SeenTable:
+    change: SeenTable = history[np.uint64(SEATS + (number & (history.size - SEATS - 1)))]
+    return change
+
+
+@inlined
+def has_lag(game: GameState) -> bool:
+    return bool(game.players[0].reflexes.lag_us | game.players[1].reflexes.lag_us)
+
+
+@inlined
+def lag_of(game: GameState, seat: int, stretch: float) -> int:
+    """The seat's mean lag times `stretch`, rounded to the nearest tick."""
+    lag_ms = game.players[seat].reflexes.lag_us / 1_000 * stretch
+    return int(lag_ms / game.rules.tick_ms + 0.5) * game.rules.tick_ms
+
+
+@inlined
+def draw_lag(game: GameState, seat: int) -> int:
+    jitter = game.players[seat].reflexes.lag_jitter
+    stretch = 1 + jitter / 10_000 * (2 * fraction(stream(game, LAG + seat), 0) - 1) if jitter else 1.0
+    return lag_of(game, seat, stretch)
+
+
+@inlined
+def copy_table(game: GameState, table: SeenTable) -> None:
+    for side in range(2):
+        player, standing = game.players[side], table.players[side]
+        standing.cards_left, standing.rounds_won = player.cards_left, player.rounds_won
+        standing.lacked_ranks, standing.drawn = player.lacked_ranks, player.drawn
+        table.tops[side], table.top_by[side] = game.tops[side], game.top_by[side]
+        table.top_at[side], table.fitting[side] = game.top_at[side], game.fitting[side]
+    write_copy(table.seen, 0, RANKS, game.seen)
+    table.side_size, table.flip_at, table.changed_at = game.side_size, game.flip_at, game.changed_at
+
+
+@compiled
+def begin(game: GameState, history: Array, is_deal: bool) -> None:
+    """Both seats see the present table. A deal's clocks stand still for each until its lag has passed."""
+    game.is_lagged, game.changes = has_lag(game), 0
+    for seat in range(SEATS if game.is_lagged else 0):
+        seen: SeenTable = history[seat]
+        copy_table(game, seen)
+        seen.sighted = 0
+        delay = lag_of(game, seat, 1.0) if is_deal else 0
+        seen.top_at[0] += delay
+        seen.top_at[1] += delay
+        seen.flip_at += delay * (seen.flip_at != NEVER)
+
+
+@compiled
+def follow(game: GameState, history: Array) -> None:
+    """After a tick: show each seat what is due, and queue the table if it has changed."""
+    for seat in range(SEATS):
+        if next_sighting(game, history, seat) <= game.now:
+            catch_up(game, history, seat)
+    if game.changed_at != game.now and game.phase < ROUND_OVER:
+        return
+    if history[0].sighted == history[1].sighted == game.changes:  # Start again, where the cache is warm.
+        history[0].sighted = history[1].sighted = game.changes = 0
+    change = queued(history, game.changes)
+    copy_table(game, change)
+    change.changed_at = game.now
+    game.changes += 1
+    for seat in range(SEATS):
+        change.shown_at[seat] = game.now + draw_lag(game, seat)
+        if history[seat].sighted < game.changes - 1:  # It never comes into sight ahead of an earlier change.
+            change.shown_at[seat] = max(
+                change.shown_at[seat], queued(history, game.changes - 2).shown_at[seat]
+            )
+        if change.shown_at[seat] == game.now:
+            catch_up(game, history, seat)
+        elif not game.players[seat].hides_own_plays:
+            lay_own_tops(history[seat], change, seat, True)
+
+
+@inlined
+def next_sighting(game: GameState, history: Array, seat: int) -> int:
+    sighted = history[seat].sighted
+    return int(queued(history, sighted).shown_at[seat]) if sighted < game.changes else NEVER
+
+
+@compiled
+def catch_up(game: GameState, history: Array, seat: int) -> None:
+    """Show the newest change that is due. To the seat, things happened when they came into its sight."""
+    seen: SeenTable = history[seat]
+    left_at, right_at, sighted = seen.top_at[0], seen.top_at[1], seen.sighted
+    while sighted < game.changes and queued(history, sighted).shown_at[seat] <= game.now:
+        change = queued(history, sighted)
+        left_at = change.shown_at[seat] if change.top_at[0] == change.changed_at else left_at
+        right_at = change.shown_at[seat] if change.top_at[1] == change.changed_at else right_at
+        sighted += 1
+    history[seat] = queued(history, sighted - 1)
+    seen.top_at[0], seen.top_at[1], seen.sighted = left_at, right_at, sighted
+    seen.flip_at += (seen.shown_at[seat] - seen.changed_at) * (seen.flip_at != NEVER)
+    seen.changed_at = seen.shown_at[seat]
+    if not game.players[seat].hides_own_plays:
+        for number in range(sighted - 1, game.changes):
+            lay_own_tops(seen, queued(history, number), seat, number >= sighted)
+
+
+@inlined
+def lay_own_tops(seen: SeenTable, change: SeenTable, seat: int, is_news: bool) -> None:
+    """A seat sees the cards that it has played itself at once."""
+    for pile in range(2):
+        if change.top_by[pile] == seat:
+            seen.tops[pile], seen.top_by[pile] = change.tops[pile], seat
+            seen.top_at[pile], seen.fitting[pile] = change.top_at[pile], change.fitting[pile]
+            if is_news and change.top_at[pile] == change.changed_at:
+                seen.seen[rank(change.tops[pile])] += 1
+                seen.flip_at = NEVER
+
+
+@compiled
+def steady_until(game: GameState, history: Array) -> int:
+    """Up to when both seats see nothing new, and clocks that simply run."""
+    until = NEVER
+    for seat in range(SEATS):
+        seen: SeenTable = history[seat]
+        if max(seen.top_at[0], seen.top_at[1]) > game.now:
+            return game.now
+        until = min(until, next_sighting(game, history, seat), seen.flip_at)
+    return until

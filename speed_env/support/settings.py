@@ -1,0 +1,36 @@
+"""Settings of an env that cannot change once it is made, so that an attempt is an error and no mere label."""
+
+from typing import Any, Generic, TypeVar, cast
+
+Value = TypeVar("Value")
+
+
+class _Fixed(Generic[Value]):
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, env: object, owner: type | None = None) -> Value:
+        if env is None:
+            return cast(Value, self)
+        if self._name not in vars(env):
+            raise AttributeError(self._name)  # A PettingZoo wrapper then asks the env inside it.
+        return cast(Value, vars(env)[self._name])
+
+    def __set__(self, env: object, value: Value) -> None:
+        if self._name not in vars(env) or vars(env)[self._name] != value:
+            raise AttributeError(
+                f"{self._name} cannot be set on a {type(env).__name__}: make a new one with that value"
+            )
+
+
+class FixedSettings:
+    """A class in which one of these can change overrides it with a property."""
+
+    def _fix(self, **settings: object) -> None:
+        vars(self).update(settings)
+
+    rules, opponent, reflexes, opponent_reflexes = _Fixed[Any](), _Fixed[Any](), _Fixed[Any](), _Fixed[Any]()
+    tick_ms, threads, num_games, num_envs = _Fixed[int](), _Fixed[int](), _Fixed[int](), _Fixed[Any]()
+    encoding, shaping, autoreset_mode = _Fixed[Any](), _Fixed[float](), _Fixed[Any]()
+    equal_reflexes, skip_idle, shows_own_plays = _Fixed[bool](), _Fixed[bool](), _Fixed[bool]()
+    delay_ms, lag_ms = _Fixed[Any](), _Fixed[Any]()
