@@ -20,7 +20,7 @@ import speed_env
 from speed_agents import Bot
 
 ROOT = Path(__file__).resolve().parents[1]
-TURN_S = 0.05
+TURN_S = 0.02
 
 
 class FirstMove(Bot):

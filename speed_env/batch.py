@@ -11,7 +11,6 @@ from speed_env.engine import batch_step
 from speed_env.engine.games import MAX_GAMES, NO_DECK, Games
 from speed_env.engine.global_state import states_of
 from speed_env.engine.rewards import check_shaping
-from speed_env.engine.state import SIGHT
 from speed_env.errors import check_dealt, flag, whole_number
 from speed_env.reflexes import INSTANT, ReflexesLike, reflex_choices, reflexes_of_seats
 from speed_env.rules import Rules
@@ -109,7 +108,7 @@ class BatchEnv(FixedSettings):
         def step_slice(part: slice) -> int:
             shared = (
                 starting, deck, self._choices, actions[part], encoding.code, self._shaping,
-                np.empty(1, SIGHT), observations[part], masks[part], rewards[part], terminated[part],
+                observations[part], masks[part], rewards[part], terminated[part],
                 self._final_observations[part],
             )  # fmt: skip
             rows, histories = games.rows[part], games.histories[part]

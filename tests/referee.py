@@ -129,7 +129,7 @@ class Referee:
         table.counts = [(len(each.cards), len(each.side), each.lacked, each.drawn) for each in self.people]
         table.shown = []
         for seat, reflexes in enumerate(self.reflexes):
-            luck = 2 * uniform(self.chance(LAG + seat), 0) - 1 if self.changes else 0
+            luck = 2 * uniform(self.chance(LAG), seat) - 1 if self.changes else 0
             lag = math.floor(reflexes["lag_ms"] * (1 + reflexes["lag_jitter"] * luck) / self.tick_ms + 0.5)
             earlier = [change.shown[seat] for change in self.changes[1:][-1:]]
             table.shown.append(max([self.now + lag * self.tick_ms, *earlier]))

@@ -65,15 +65,15 @@ class SpeedGymEnv(LearnerEnv, GymnasiumSeeding, gymnasium.Env[Array, np.int64]):
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         batch = self._batch
-        batch.check_ready("step")
-        if self._has_ended:
+        if self._has_ended or not batch.is_ready:
+            batch.check_ready("step")
             raise StateError("the episode has ended: call reset() before the next step()")
         if type(action) not in PLAIN_INTEGERS or not 0 <= action < batch.encoding.actions:
             action = batch.encoding.check_action(action, "the action")
         self._action[0] = action
         observations, masks = batch.step_one(self._action)
-        report: Any = batch.step_results.item()
-        reward, elapsed_ms, _, self._has_ended, result = report
+        outcome: Any = batch.step_results.item()
+        reward, elapsed_ms, _, self._has_ended, result = outcome
         info = {"action_mask": masks[0], "elapsed_ms": elapsed_ms}
         if self._has_ended:
             info.update(result=result, is_success=result > 0)

@@ -23,7 +23,7 @@ from speed_env.engine.jit import compiled, entry_point, inlined
 from speed_env.engine.lag import steady_until
 from speed_env.engine.rewards import lead, reward_since
 from speed_env.engine.sight import look, look_at_cards
-from speed_env.engine.simd import read_quarters, write_copy, write_quarters
+from speed_env.engine.simd import new_sight, read_quarters, write_copy, write_quarters
 from speed_env.engine.state import NEVER, NOTHING, OVER, GameState, Int, Sight, dtype_of
 from speed_env.support.arrays import Array
 from speed_env.table import ACTIONS, WAIT
@@ -61,7 +61,6 @@ def step(
     actions: Array,
     encoding: int,
     shaping: float,
-    scratch: Array,
     observations: Array,
     masks: Array,
     rewards: Array,
@@ -69,7 +68,7 @@ def step(
     final_observations: Array,
 ) -> int:
     """One tick of every game, or with `starting` a reset. Gives the number of games that ended."""
-    sight: Sight = scratch[0]
+    sight = new_sight()
     ended = 0
     for index in range(len(games)):
         game: GameState = games[index]
@@ -110,7 +109,6 @@ def step_to_asks(
     actions: Array,
     encoding: int,
     shaping: float,
-    scratch: Array,
     observations: Array,
     masks: Array,
     rewards: Array,
@@ -120,7 +118,7 @@ def step_to_asks(
     elapsed: Array,
 ) -> int:
     """As `step`, but each game runs on until one of its seats is asked."""
-    sight: Sight = scratch[0]
+    sight = new_sight()
     ended = 0
     for index in range(len(games)):
         game, history = games[index], histories[index]

@@ -6,8 +6,8 @@ from speed_env.engine.jit import compiled, inlined
 from speed_env.engine.state import GameState
 from speed_env.support.arrays import Array
 
-# Purposes. JITTER, POLICY and LAG take the seat added on.
-DEAL, RESHUFFLE, COIN, JITTER, POLICY, LAG, CHOICE = 0, 1, 2, 3, 5, 7, 9
+# Purposes. JITTER and POLICY take the seat added on.
+DEAL, RESHUFFLE, COIN, JITTER, POLICY, LAG, CHOICE = 0, 1, 2, 3, 5, 7, 8
 
 
 @inlined

@@ -57,16 +57,21 @@ def start_game(game: GameState, history: Array, deck: Array) -> None:
     lag.begin(game, history, True)
 
 
-@compiled
+@inlined
 def draw_delay(reflexes: ReflexState, is_chain: bool, key: np.uint64) -> float:
     delay = reflexes.chain_ms if is_chain and reflexes.chain_ms != NONE else reflexes.reaction_ms
     if not reflexes.jitter:
         return delay
     if not reflexes.lognormal:
         return delay * (1 + reflexes.jitter * (2 * fraction(key, 0) - 1))
+    return delay * long_tail(reflexes, key)
+
+
+@compiled
+def long_tail(reflexes: ReflexState, key: np.uint64) -> float:
     variance = math.log(1 + reflexes.jitter * reflexes.jitter)
     normal = math.sqrt(-2 * math.log(1 - fraction(key, 0))) * math.cos(2 * math.pi * fraction(key, 1))
-    return delay * min(math.exp(math.sqrt(variance) * normal - variance / 2), LOGNORMAL_CAP)
+    return min(math.exp(math.sqrt(variance) * normal - variance / 2), LOGNORMAL_CAP)
 
 
 @inlined
@@ -98,7 +103,7 @@ def is_overtaken(game: GameState, then: GameState, seat: int) -> bool:
     return bool(before.flight != WAIT or before.chosen_at != player.chosen_at)
 
 
-@compiled
+@inlined
 def throw(game: GameState, then: GameState, history: Array, seat: int, action: int, earliest: int) -> None:
     """The one rule for a throw, however late. `then` is the game as it was when the card was chosen.
 
@@ -147,12 +152,12 @@ def on_next_tick(game: GameState, time: int) -> int:
 
 @inlined
 def next_ask(game: GameState, history: Array, seat: int) -> int:
-    """When the seat is asked if nothing happens, or sooner, when it sees a change and may be asked."""
+    """When the seat is asked if nothing happens, or sooner, when it sees a change that may offer a play."""
     player: PlayerState = game.players[seat]
     if player.flight != WAIT:
         return NEVER
     if game.is_lagged:
-        return min(next_ask_on(game, history[seat], player), lag.next_sighting(game, history, seat))
+        return min(next_ask_on(game, history[seat], player), lag.next_chance(game, history, seat))
     return next_ask_on(game, game, player)
 
 

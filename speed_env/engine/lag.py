@@ -38,14 +38,14 @@ def has_lag(game: GameState) -> bool:
 @inlined
 def lag_of(game: GameState, seat: int, stretch: float) -> int:
     """The seat's mean lag times `stretch`, rounded to the nearest tick."""
-    lag_ms = game.players[seat].reflexes.lag_us / 1_000 * stretch
-    return int(lag_ms / game.rules.tick_ms + 0.5) * game.rules.tick_ms
+    lag_us = game.players[seat].reflexes.lag_us * stretch
+    return int(lag_us / (1_000 * game.rules.tick_ms) + 0.5) * game.rules.tick_ms
 
 
 @inlined
-def draw_lag(game: GameState, seat: int) -> int:
+def draw_lag(game: GameState, seat: int, key: np.uint64) -> int:
     jitter = game.players[seat].reflexes.lag_jitter
-    stretch = 1 + jitter / 10_000 * (2 * fraction(stream(game, LAG + seat), 0) - 1) if jitter else 1.0
+    stretch = 1 + jitter * 1e-4 * (2 * fraction(key, seat) - 1)
     return lag_of(game, seat, stretch)
 
 
@@ -78,9 +78,7 @@ def begin(game: GameState, history: Array, is_deal: bool) -> None:
 @compiled
 def follow(game: GameState, history: Array) -> None:
     """After a tick: show each seat what is due, and queue the table if it has changed."""
-    for seat in range(SEATS):
-        if next_sighting(game, history, seat) <= game.now:
-            catch_up(game, history, seat)
+    show_what_is_due(game, history)
     if game.changed_at != game.now and game.phase < ROUND_OVER:
         return
     if history[0].sighted == history[1].sighted == game.changes:  # Start again, where the cache is warm.
@@ -89,16 +87,23 @@ def follow(game: GameState, history: Array) -> None:
     copy_table(game, change)
     change.changed_at = game.now
     game.changes += 1
+    key = stream(game, LAG)
     for seat in range(SEATS):
-        change.shown_at[seat] = game.now + draw_lag(game, seat)
+        change.shown_at[seat] = game.now + draw_lag(game, seat, key)
         if history[seat].sighted < game.changes - 1:  # It never comes into sight ahead of an earlier change.
             change.shown_at[seat] = max(
                 change.shown_at[seat], queued(history, game.changes - 2).shown_at[seat]
             )
-        if change.shown_at[seat] == game.now:
-            catch_up(game, history, seat)
-        elif not game.players[seat].hides_own_plays:
+        if not game.players[seat].hides_own_plays:
             lay_own_tops(history[seat], change, seat, True)
+    show_what_is_due(game, history)
+
+
+@inlined
+def show_what_is_due(game: GameState, history: Array) -> None:
+    for seat in range(SEATS):
+        if next_sighting(game, history, seat) <= game.now:
+            catch_up(game, history, seat)
 
 
 @inlined
@@ -107,7 +112,18 @@ def next_sighting(game: GameState, history: Array, seat: int) -> int:
     return int(queued(history, sighted).shown_at[seat]) if sighted < game.changes else NEVER
 
 
-@compiled
+@inlined
+def next_chance(game: GameState, history: Array, seat: int) -> int:
+    """The next sighting after which a card might fit. The loops need not stop for those before it."""
+    seen, held = history[seat], game.players[seat].hand_ranks
+    for number in range(seen.sighted, game.changes):
+        change = queued(history, number)
+        if held & (change.fitting[0] | change.fitting[1] | seen.fitting[0] | seen.fitting[1]):
+            return int(change.shown_at[seat])
+    return NEVER
+
+
+@inlined
 def catch_up(game: GameState, history: Array, seat: int) -> None:
     """Show the newest change that is due. To the seat, things happened when they came into its sight."""
     seen: SeenTable = history[seat]

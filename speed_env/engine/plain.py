@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from speed_env.engine.state import SIGHT
 from speed_env.support.arrays import Array
 
 
@@ -51,3 +52,7 @@ def write_bits(target: Array, start: int, count: int, bits: int) -> None:
 def write_scaled(scale: float, target: Array, start: int, count: int, source: Array) -> None:
     for place in range(count):
         target[start + place] = source[place] * scale
+
+
+def new_sight() -> Any:
+    return Fields(np.zeros(1, SIGHT)[0])

@@ -1,4 +1,4 @@
-"""`plain.write_bits` and `plain.write_scaled`, each in a few vector instructions.
+"""`plain.write_bits` and `plain.write_scaled`, each in a few vector instructions, and `plain.new_sight`.
 
 Numba cannot tell that an observation never overlaps a game, so it would write one number at a time, and a
 batch would be a fifth slower. Arrays must be contiguous, and `count` a constant.
@@ -9,11 +9,13 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import from_dtype, types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from speed_env.engine import plain
 from speed_env.engine.jit import IS_COMPILED
+from speed_env.engine.state import SIGHT, Sight
 from speed_env.support.arrays import Array
 
 _INT = ir.IntType(32)
@@ -66,5 +68,16 @@ def _writer(read: Callable[..., Any], scale: float) -> Callable[[Array, int, int
     return intrinsic(prefer_literal=True)(typed) if IS_COMPILED else in_python
 
 
+def _on_the_stack(_: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        room = cgutils.alloca_once(builder, context.get_data_type(signature.return_type))
+        room.align = SIGHT.alignment
+        return room
+
+    return from_dtype(SIGHT)(), generate
+
+
+new_sight: Callable[[], Sight] = intrinsic(_on_the_stack) if IS_COMPILED else plain.new_sight
+"""Room for a sight until the function returns, which spares every step an argument."""
 write_bits, write_copy = _writer(_bits, 1), _writer(_numbers, 1)
 write_quarters, read_quarters = _writer(_numbers, 0.25), _writer(_numbers, 4)

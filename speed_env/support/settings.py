@@ -1,5 +1,7 @@
 """Settings of an env that cannot change once it is made, so that an attempt is an error and no mere label."""
 
+import types
+from collections.abc import Mapping
 from typing import Any, Generic, TypeVar, cast
 
 Value = TypeVar("Value")
@@ -9,15 +11,15 @@ class _Fixed(Generic[Value]):
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
-    def __get__(self, env: object, owner: type | None = None) -> Value:
+    def __get__(self, env: "FixedSettings | None", owner: type | None = None) -> Value:
         if env is None:
             return cast(Value, self)
-        if self._name not in vars(env):
+        if self._name not in env._settings:
             raise AttributeError(self._name)  # A PettingZoo wrapper then asks the env inside it.
-        return cast(Value, vars(env)[self._name])
+        return cast(Value, env._settings[self._name])
 
-    def __set__(self, env: object, value: Value) -> None:
-        if self._name not in vars(env) or vars(env)[self._name] != value:
+    def __set__(self, env: "FixedSettings", value: Value) -> None:
+        if self._name not in env._settings or env._settings[self._name] != value:
             raise AttributeError(
                 f"{self._name} cannot be set on a {type(env).__name__}: make a new one with that value"
             )
@@ -26,8 +28,10 @@ class _Fixed(Generic[Value]):
 class FixedSettings:
     """A class in which one of these can change overrides it with a property."""
 
+    _settings: Mapping[str, object] = types.MappingProxyType({})
+
     def _fix(self, **settings: object) -> None:
-        vars(self).update(settings)
+        self._settings = {**self._settings, **settings}
 
     rules, opponent, reflexes, opponent_reflexes = _Fixed[Any](), _Fixed[Any](), _Fixed[Any](), _Fixed[Any]()
     tick_ms, threads, num_games, num_envs = _Fixed[int](), _Fixed[int](), _Fixed[int](), _Fixed[Any]()

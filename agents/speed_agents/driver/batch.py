@@ -25,7 +25,6 @@ class Driver:
         self.rules, self.seated_games = self.games.rules, self.games.rows
         self.all_rows = np.arange(count, dtype=np.int64)
         self.players: list[Player | None] = []
-        self.scratch = np.zeros(1, SIGHT)
         self.log = ThrowLog()
         self._policies: list[Policy] = []
         self._policy_of_player: list[int] = []
@@ -80,7 +79,7 @@ class Driver:
         games, then = self.games, asked_in or self.games
         loop.advance(
             games.rows, games.histories, then.rows, then.histories, rows, seat, actions, thinking_ms, until,
-            games.deck, NO_CHOICES, self.scratch, self.log.rows,
+            games.deck, NO_CHOICES, self.log.rows,
         )  # fmt: skip
 
     def play_out(self, charge_thinking: float = 0) -> None:

@@ -12,7 +12,6 @@ from speed_agents.policy import Player, split_spelling
 from speed_env.encodings import encoding_named
 from speed_env.engine.games import NO_CHOICES, NO_DECK
 from speed_env.engine.rewards import check_shaping
-from speed_env.engine.state import SIGHT
 from speed_env.errors import InputError, StateError, flag, shown
 from speed_env.reflexes import Reflexes, ReflexesLike, reflex_choices
 from speed_env.rules import Rules
@@ -56,7 +55,7 @@ class LearnerBatch:
         self.shaping = check_shaping(shaping)
         self._slices = slices.cut(self.count, threads)
         self._observations = Recycler((self.count, self.encoding.size))
-        self._is_ready = False
+        self.is_ready = False
         self._is_equal = flag("equal_reflexes", equal_reflexes)
         first = reflex_choices(self.driver.rules, reflexes, "the learner")[0]
         self.seat_learner(first, self.driver.all_rows)
@@ -107,7 +106,7 @@ class LearnerBatch:
         masks = np.empty((1, encoding.actions), np.int8)
         unfinished, _ = loop.step_learners(
             driver.seated_games, driver.games.histories, driver.all_rows, LEARNER, action, encoding.code,
-            self.shaping, NO_DECK, self._choices, driver.scratch, driver.log.rows, self.step_results,
+            self.shaping, NO_DECK, self._choices, driver.log.rows, self.step_results,
             observations, masks, self.final_observations,
         )  # fmt: skip
         if unfinished:
@@ -115,7 +114,7 @@ class LearnerBatch:
         return observations, masks
 
     def check_ready(self, method: str) -> None:
-        if not self._is_ready:
+        if not self.is_ready:
             cause = (
                 "no game has been dealt"
                 if self.driver.games.seed is None
@@ -134,21 +133,21 @@ class LearnerBatch:
         unfinished, self.ended = map(sum, zip(*counts, strict=True))
         if unfinished:
             self._let_opponents_answer(observations, masks)
-        self._is_ready = True
+        self.is_ready = True
         return observations, masks
 
     def _let_opponents_answer(self, observations: Array, masks: Array) -> None:
-        self._is_ready = False
+        self.is_ready = False
         while (rows := self.driver.waiting(OPPONENT)).size:
             actions = self.driver.ask(rows, OPPONENT)
             self.ended += self._advance(rows, OPPONENT, actions, NO_DECK, observations, masks)[1]
-        self._is_ready = True
+        self.is_ready = True
 
     def _advance(
         self, rows: Array, seat: int, actions: Array, deck: Array, observations: Array, masks: Array
     ) -> tuple[int, int]:
         return loop.step_learners(
             self.driver.seated_games, self.driver.games.histories, rows, seat, actions, self.encoding.code,
-            self.shaping, deck, self._choices, np.empty(1, SIGHT), self.driver.log.rows, self.step_results,
+            self.shaping, deck, self._choices, self.driver.log.rows, self.step_results,
             observations, masks, self.final_observations,
         )  # fmt: skip

@@ -20,6 +20,7 @@ from speed_env.engine.jit import compiled, entry_point, inlined
 from speed_env.engine.log import note_throw
 from speed_env.engine.rewards import lead, result, reward_since
 from speed_env.engine.sight import look, look_at_cards
+from speed_env.engine.simd import new_sight
 from speed_env.engine.state import (
     NEVER,
     OVER,
@@ -86,7 +87,7 @@ def take_seats(seated: SeatedGame, history: Array, deck: Array, choices: Array) 
     seated.is_fresh = True
 
 
-@compiled
+@inlined
 def answer(
     seated: SeatedGame,
     then: GameState,
@@ -149,7 +150,6 @@ def advance(
     until: int,
     deck: Array,
     choices: Array,
-    scratch: Array,
     log: Array,
 ) -> None:
     """In each of the rows: deal, or take a seat's answer, or neither; then play on.
@@ -167,7 +167,7 @@ def advance(
             answer(seated, asked_in[row].game, histories_then[row], seat, actions[place], extra_ms, log)
         elif lag.has_lag(seated.game) and not seated.game.is_lagged:  # A player was changed in mid-game.
             lag.begin(seated.game, history, False)
-        play_on(seated, history, until, scratch[0], log)
+        play_on(seated, history, until, new_sight(), log)
 
 
 @entry_point
@@ -192,7 +192,6 @@ def step_learners(
     shaping: float,
     deck: Array,
     choices: Array,
-    scratch: Array,
     log: Array,
     step_results: Array,
     observations: Array,
@@ -204,7 +203,7 @@ def step_learners(
     With room for final observations, a game that ends is dealt again at once; without, in place of the
     learner's next action. Gives the number of rows that wait for the opponent, and of final observations.
     """
-    sight: Sight = scratch[0]
+    sight = new_sight()
     unfinished = ended = 0
     for place in range(len(rows)):
         row = rows[place]

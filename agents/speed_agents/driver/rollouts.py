@@ -10,7 +10,8 @@ from speed_env.engine import clock, lag
 from speed_env.engine.chance import mix
 from speed_env.engine.jit import compiled, entry_point
 from speed_env.engine.sampling import sample_world
-from speed_env.engine.state import NEVER, ROUND_OVER, SIGHT, GameState, Sight
+from speed_env.engine.simd import new_sight
+from speed_env.engine.state import NEVER, ROUND_OVER, GameState, Sight
 from speed_env.errors import one_of, whole_number
 from speed_env.game import sampled_world
 from speed_env.support.arrays import Array
@@ -31,8 +32,8 @@ def rollouts(
     worlds, horizon = whole_number("n", n, 1, MAX_WORLDS), whole_number("horizon", horizon, 0, MAX_HORIZON)
     number = SCRIPTED[one_of("strategy", strategy, SCRIPTED)].policy.strategy or 0
     (games, _, sight), leads = sampled_world(view, rng, tick_ms), np.zeros(ACTIONS, np.int64)
-    trial, scratch, key = games.copy(), np.empty(1, SIGHT), rng.getrandbits(63)
-    roll_out(games.rows, trial.rows, trial.histories, sight, scratch, key, worlds, horizon, number, leads)
+    trial, key = games.copy(), rng.getrandbits(63)
+    roll_out(games.rows, trial.rows, trial.histories, sight, key, worlds, horizon, number, leads)
     totals = leads.tolist()
     return {move: totals[action_of(move, "")] / worlds for move in view.moves}
 
@@ -43,7 +44,6 @@ def roll_out(
     trials: Array,
     histories: Array,
     sights: Array,
-    scratch: Array,
     key: int,
     count: int,
     horizon: int,
@@ -58,7 +58,7 @@ def roll_out(
                 trials[0] = worlds[0]
                 lag.begin(game, history, False)
                 clock.act(game, game, history, 0, action, True, 0.0)
-                play_for(game, history, horizon, strategy, scratch[0])
+                play_for(game, history, horizon, strategy, new_sight())
                 leads[action] += game.players[1].cards_left - game.players[0].cards_left
 
 
