@@ -75,12 +75,16 @@ def begin(game: GameState, history: Array, is_deal: bool) -> None:
         seen.flip_at += delay * (seen.flip_at != NEVER)
 
 
-@compiled
+@inlined
 def follow(game: GameState, history: Array) -> None:
     """After a tick: show each seat what is due, and queue the table if it has changed."""
     show_what_is_due(game, history)
-    if game.changed_at != game.now and game.phase < ROUND_OVER:
-        return
+    if game.changed_at == game.now or game.phase >= ROUND_OVER:
+        queue_change(game, history)
+
+
+@compiled
+def queue_change(game: GameState, history: Array) -> None:
     if history[0].sighted == history[1].sighted == game.changes:  # Start again, where the cache is warm.
         history[0].sighted = history[1].sighted = game.changes = 0
     change = queued(history, game.changes)
@@ -90,13 +94,14 @@ def follow(game: GameState, history: Array) -> None:
     key = stream(game, LAG)
     for seat in range(SEATS):
         change.shown_at[seat] = game.now + draw_lag(game, seat, key)
-        if history[seat].sighted < game.changes - 1:  # It never comes into sight ahead of an earlier change.
+        if game.changes > 1:  # It never comes into sight ahead of an earlier change.
             change.shown_at[seat] = max(
                 change.shown_at[seat], queued(history, game.changes - 2).shown_at[seat]
             )
         if not game.players[seat].hides_own_plays:
             lay_own_tops(history[seat], change, seat, True)
-    show_what_is_due(game, history)
+    if min(change.shown_at[0], change.shown_at[1]) == game.now:
+        show_what_is_due(game, history)
 
 
 @inlined
@@ -138,20 +143,26 @@ def catch_up(game: GameState, history: Array, seat: int) -> None:
     seen.flip_at += (seen.shown_at[seat] - seen.changed_at) * (seen.flip_at != NEVER)
     seen.changed_at = seen.shown_at[seat]
     if not game.players[seat].hides_own_plays:
-        for number in range(sighted - 1, game.changes):
-            lay_own_tops(seen, queued(history, number), seat, number >= sighted)
+        lay_own_tops(seen, queued(history, sighted - 1), seat, False)
+        for number in range(sighted, game.changes):
+            lay_own_tops(seen, queued(history, number), seat, True)
 
 
 @inlined
 def lay_own_tops(seen: SeenTable, change: SeenTable, seat: int, is_news: bool) -> None:
     """A seat sees the cards that it has played itself at once."""
     for pile in range(2):
-        if change.top_by[pile] == seat:
-            seen.tops[pile], seen.top_by[pile] = change.tops[pile], seat
-            seen.top_at[pile], seen.fitting[pile] = change.top_at[pile], change.fitting[pile]
-            if is_news and change.top_at[pile] == change.changed_at:
-                seen.seen[rank(change.tops[pile])] += 1
-                seen.flip_at = NEVER
+        own = -int(
+            change.top_by[pile] == seat
+        )  # All ones or none: a branch here would often be mispredicted.
+        seen.tops[pile] ^= (seen.tops[pile] ^ change.tops[pile]) & own
+        seen.top_by[pile] ^= (seen.top_by[pile] ^ seat) & own
+        seen.top_at[pile] ^= (seen.top_at[pile] ^ change.top_at[pile]) & own
+        seen.fitting[pile] ^= (seen.fitting[pile] ^ change.fitting[pile]) & own
+        if is_news:
+            is_played = own & (change.top_at[pile] == change.changed_at)
+            seen.seen[np.uint64(max(0, rank(change.tops[pile])))] += is_played
+            seen.flip_at = max(seen.flip_at, NEVER * is_played)
 
 
 @compiled

@@ -1,7 +1,7 @@
 """What a seat sees."""
 
 from speed_env.engine.cards import bit, rank
-from speed_env.engine.jit import compiled, inlined
+from speed_env.engine.jit import inlined
 from speed_env.engine.simd import write_copy
 from speed_env.engine.state import LANDED, NEVER, NONE, RANKS, AnyTable, GameState, SeenTable, Sight
 from speed_env.support.arrays import Array
@@ -24,7 +24,7 @@ def look_at_cards(game: GameState, history: Array, seat: int, sight: Sight) -> N
         look_at(game, game, seat, sight)
 
 
-@compiled
+@inlined
 def look_late(game: GameState, seen: SeenTable, seat: int, sight: Sight) -> None:
     """A clock that has not started yet stands still, and a countdown holds on until the flip is seen."""
     look_at(game, seen, seat, sight)

@@ -10,10 +10,10 @@ import numba
 import numpy as np
 import pytest
 
-from speed_agents.driver import loop
+from speed_agents.driver import loop, rollouts
 from speed_agents.policies import strategies
 from speed_env import BatchEnv
-from speed_env.engine import batch_step, cache, encode, game_steps, parallel_step, plain, simd
+from speed_env.engine import batch_step, cache, encode, game_steps, parallel_step, plain, sampling, simd
 from tests import ROOT, SAMPLES, digests, games
 from tests.processes import copy_packages, edit, python
 
@@ -64,7 +64,9 @@ def modules_compiled_into(module):
     return found
 
 
-@pytest.mark.parametrize("module", [loop, strategies, batch_step, encode, game_steps, parallel_step])
+@pytest.mark.parametrize(
+    "module", [loop, rollouts, sampling, strategies, batch_step, encode, game_steps, parallel_step]
+)
 def test_an_edit_of_any_file_that_is_compiled_in_changes_the_fingerprint(module, monkeypatch):
     compiled_in, fingerprint = modules_compiled_into(module), cache.fingerprint.__wrapped__
     assert compiled_in >= {"speed_env.engine.cards", "speed_env.table"}
@@ -110,6 +112,18 @@ def test_plain_python_plays_the_same_games(paths):
     released = json.loads((SAMPLES / "digests.json").read_text())
     played = json.loads(python("-W", "error::RuntimeWarning", "-c", script, cwd=ROOT, NUMBA_DISABLE_JIT="1"))
     assert played == {path: released[path] for path in paths}
+
+
+def test_plain_python_lags_and_searches_as_compiled_code_does():
+    script = """
+import random
+from speed_agents import evaluate, rollouts
+from speed_env import Game
+print(evaluate("hard@hard,lag=100,lag_jitter=1", "hard@hard,lag=50", games=4, seed=1))
+game = Game("quick", "hard,lag=100", 1)
+print(rollouts(game.view(game.asked[0]), 5, random.Random(1)), Game.from_view(game.view(1), random.Random(1)))
+"""
+    assert python("-c", script, NUMBA_DISABLE_JIT="1") == python("-c", script)
 
 
 @pytest.mark.parametrize("count", [5, 13, 122])

@@ -207,3 +207,16 @@ def test_without_the_extra_help_works_and_each_command_names_the_install_command
     assert len(lines) == 4
     assert all("-m pip install" in line and "[train]" in line for line in lines)
     assert [path.name for path in Path().iterdir()] == ["a.zip"]
+
+
+@pytest.mark.parametrize("encoding", ["relative+reflexes", "relative-memory"])
+def test_a_run_under_lag_leaves_a_policy_that_has_its_lag_and_encoding(encoding, capsys):
+    assert speed("train", *tiny(reflexes="hard,lag=100,lag_jitter=1", encoding=encoding), "--out", "run") == 0
+    player = load("run/best.npz")
+    assert (str(player.reflexes), player.policy.encoding.name) == (
+        "250ms,chain=150,lag=100,lag_jitter=1",
+        encoding,
+    )
+    assert "against hard (250ms,chain=150,lag=100,lag_jitter=1)" in capsys.readouterr().out
+    assert speed("export", "run/model.zip") == 0
+    assert load("run/model.npz").reflexes == player.reflexes
