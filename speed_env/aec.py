@@ -7,6 +7,7 @@ from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 from pettingzoo.utils.env import AECIterable
 
 from speed_env.errors import InputError, StateError, check_dealt, shown
+from speed_env.painter.render_modes import check_render_mode
 from speed_env.parallel import SpeedEnv
 from speed_env.replay import Replay
 from speed_env.support.arrays import Array
@@ -15,7 +16,7 @@ from speed_env.support.settings import FixedSettings
 from speed_env.view import View
 
 
-class ForwardsMaxCycles(FixedSettings):
+class ForwardsSettings(FixedSettings):
     """PettingZoo's wrappers forward reads but not writes."""
 
     _speed_env: SpeedEnv
@@ -28,13 +29,21 @@ class ForwardsMaxCycles(FixedSettings):
     def max_cycles(self, cycles: int | None) -> None:
         self._speed_env.max_cycles = cycles
 
+    @property
+    def render_mode(self) -> str | None:
+        return self._speed_env.render_mode
 
-class SpeedAECEnv(ForwardsMaxCycles, parallel_to_aec_wrapper[str, Any, int]):
+    @render_mode.setter
+    def render_mode(self, mode: str | None) -> None:
+        self._speed_env.render_mode = check_render_mode(mode)
+
+
+class SpeedAECEnv(ForwardsSettings, parallel_to_aec_wrapper[str, Any, int]):
     """PettingZoo's conversion, but with `view` and `replay`, and with each action checked as it comes."""
 
     def __init__(self, env: ParallelEnv[str, Any, Any]) -> None:
-        super().__init__(env)
         self._speed_env = env.unwrapped  # type: ignore[assignment]
+        super().__init__(env)
         self._fix(rules=self._speed_env.rules, tick_ms=self._speed_env.tick_ms)
         self.agents = []
         self._is_dealt = False

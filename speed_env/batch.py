@@ -61,7 +61,7 @@ class BatchEnv(FixedSettings):
             pairs = [reflexes_of_seats(self.rules, INSTANT if reflexes is None else reflexes)]
         self._choices, self._reflexes = self._games.choices(pairs), copy.copy(reflexes)
 
-    reflexes = property(lambda self: self._reflexes, set_reflexes)
+    reflexes = property(lambda self: copy.copy(self._reflexes), set_reflexes)
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None

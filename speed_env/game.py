@@ -186,12 +186,13 @@ def game_at(replay: Replay, time_ms: float) -> Game:
 
 
 def decisions(replay: Replay, seat: int) -> list[tuple[View, Move | None]]:
-    """A person is never asked, so never waits. Nor has a seat waited that is asked as the replay stops."""
+    """A person is never asked, so never waits. Nor is it a wait when the round or the replay has ended."""
     game, can_wait = game_at(replay, 0), replay.players[seat].reflexes is not None
     return [
         (game.view(seat), move)
         for chooser, move in game._play_back(replay, replay.end_ms + 1)
-        if chooser == seat and (move or (can_wait and game._now < replay.end_ms))
+        if chooser == seat
+        and (move or (can_wait and game._now < replay.end_ms and game.table.phase != "round_over"))
     ]
 
 

@@ -11,7 +11,7 @@ from gymnasium import spaces
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils.wrappers import BaseParallelWrapper
 
-from speed_env.aec import ForwardsMaxCycles, SpeedAECEnv
+from speed_env.aec import ForwardsSettings, SpeedAECEnv
 from speed_env.errors import InputError, flag, number
 from speed_env.parallel import Infos, Observations, SpeedEnv, Step
 from speed_env.reflexes import Reflexes
@@ -23,7 +23,7 @@ __all__ = ["DictObservation", "ObservationDelay", "ReactionDelay", "SkipIdle", "
 AnyEnv = ParallelEnv[str, Any, Any]
 
 
-class _Wrapper(ForwardsMaxCycles, BaseParallelWrapper[str, Any, int]):
+class _Wrapper(ForwardsSettings, BaseParallelWrapper[str, Any, int]):
     def __init__(self, env: AnyEnv) -> None:
         self._speed_env = _speed_env_in(env, type(self).__name__)
         super().__init__(env)

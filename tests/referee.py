@@ -1,7 +1,7 @@
 """A slow, plain second implementation of the game, written from docs/rules.md. It imports nothing of ours."""
 
-import copy
 import math
+import types
 from dataclasses import dataclass, field
 
 DEAL, RESHUFFLE, COIN, JITTER, LAG = 0, 1, 2, 3, 7
@@ -123,7 +123,7 @@ class Referee:
 
     def remember(self):
         """Keep the table as it is, and when each seat gets to see it."""
-        table = copy.copy(self)
+        table = types.SimpleNamespace(now=self.now, flip_due=self.flip_due, round_over=self.round_over)
         table.piles, table.face_up = [pile[-1:] for pile in self.piles], set(self.face_up)
         table.put_by, table.put_at, table.score = list(self.put_by), list(self.put_at), list(self.score)
         table.counts = [(len(each.cards), len(each.side), each.lacked, each.drawn) for each in self.people]
@@ -136,7 +136,11 @@ class Referee:
         self.changes.append(table)
 
     def sighted(self, seat):
-        return self.changes[:1] + [change for change in self.changes[1:] if change.shown[seat] <= self.now]
+        """The deal, and the changes since that the seat has seen."""
+        count = len(self.changes)
+        while count > 1 and self.changes[count - 1].shown[seat] > self.now:
+            count -= 1
+        return self.changes[:count]
 
     def own_unseen_plays(self, seat):
         later = self.changes[len(self.sighted(seat)) :]
@@ -152,15 +156,15 @@ class Referee:
         return tables
 
     def seen_plays(self, seat):
-        return [
-            (slot, pile)
-            for tables in [self.seen_tables(seat)]
-            for slot, card in enumerate(self.people[seat].hand)
-            for pile, table in enumerate(tables)
-            if card is not None and table.piles[pile] and not table.round_over
-            if not (self.round_over and self.put_by[pile] == seat)
-            if self.neighbours(rank(card), rank(table.piles[pile][-1]))
-        ]
+        tops = {
+            pile: rank(table.piles[pile][-1])
+            for pile, table in enumerate(self.seen_tables(seat))
+            if table.piles[pile]
+            and not table.round_over
+            and not (self.round_over and self.put_by[pile] == seat)
+        }
+        held = [(slot, rank(card)) for slot, card in enumerate(self.people[seat].hand) if card is not None]
+        return [(slot, pile) for slot, own in held for pile, top in tops.items() if self.neighbours(own, top)]
 
     def delay(self, seat):
         reflexes = self.reflexes[seat]

@@ -43,18 +43,14 @@ def load(player: PlayerLike, *, reflexes: ReflexesLike | None = None, env: Any =
 
 
 def _load_model(model: Any, reflexes: ReflexesLike | None, env: Any) -> Player:
-    policy, trained_with = model_policy(model, env)
-    if reflexes is None and trained_with is None:
+    policy, trained_with, doubt = model_policy(model, env)
+    if reflexes is None and doubt:
         warnings.warn(
-            f"the reflexes that this {policy.name} was trained with are not known, so {USERS_REFLEXES} is a "
-            "guess: give reflexes=... to load or evaluate",
+            f"the reflexes that this {policy.name} was trained with are not known ({doubt}), so "
+            f"{trained_with} is a guess: give reflexes=... to load or evaluate",
             stacklevel=3,
         )
-    return Player(
-        policy.name,
-        policy,
-        Reflexes.parse((trained_with or USERS_REFLEXES) if reflexes is None else reflexes),
-    )
+    return Player(policy.name, policy, Reflexes.parse(trained_with if reflexes is None else reflexes))
 
 
 def _load_other(player: PlayerLike) -> Player:

@@ -19,7 +19,11 @@ class _Fixed(Generic[Value]):
         return cast(Value, env._settings[self._name])
 
     def __set__(self, env: "FixedSettings", value: Value) -> None:
-        if self._name not in env._settings or env._settings[self._name] != value:
+        if not type(env).__module__.startswith(
+            "speed_"
+        ):  # A user's subclass may have its own use for the name.
+            env._fix(**{self._name: value})
+        elif self._name not in env._settings or env._settings[self._name] != value:
             raise AttributeError(
                 f"{self._name} cannot be set on a {type(env).__name__}: make a new one with that value"
             )
@@ -37,4 +41,5 @@ class FixedSettings:
     tick_ms, threads, num_games, num_envs = _Fixed[int](), _Fixed[int](), _Fixed[int](), _Fixed[Any]()
     encoding, shaping, autoreset_mode = _Fixed[Any](), _Fixed[float](), _Fixed[Any]()
     equal_reflexes, skip_idle, shows_own_plays = _Fixed[bool](), _Fixed[bool](), _Fixed[bool]()
-    delay_ms, lag_ms = _Fixed[Any](), _Fixed[Any]()
+    delay_ms, lag_ms, lag_jitter = _Fixed[Any](), _Fixed[Any](), _Fixed[Any]()
+    reaction_ms, chain_ms, rounds_to_win = _Fixed[Any](), _Fixed[Any](), _Fixed[Any]()

@@ -181,3 +181,19 @@ def test_a_state_of_the_wrong_shape_or_kind_is_named(answer, message):
 def test_a_bad_initial_state_is_named(state):
     with pytest.raises(InputError, match="initial_state"):
         from_function(counting, initial_state=state)
+
+
+def test_compiling_is_neither_charged_nor_held_against_the_move_timeout(tmp_path):
+    top = """
+    from numba.core.compiler_lock import global_compiler_lock
+    compiled = []
+    """
+    choose = """
+    if not compiled:
+        with global_compiler_lock, global_compiler_lock:  # As a first call of `rollouts` holds it.
+            compiled.append(time.sleep(1.5))
+    return view.moves[0]
+    """
+    bot = f"{write_bot(tmp_path / 'bot.py', choose, top)}@100ms"
+    results = tournament(bot, "hard", "--games", 2, "--seed", 1, "--move-timeout", 0.5, "--charge-thinking")
+    assert (results["failures"], by_name(results)[bot]["reaction_ms"] < 130) == ([], True)

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import speed_env
 from speed_agents import load
+from speed_agents.gym_env import SpeedGymEnv
 from speed_env import BatchEnv, InputError, Reflexes
 from speed_env.encodings import ENCODINGS
 from speed_env.wrappers import ReactionDelay, SkipIdle, to_aec
@@ -186,3 +187,18 @@ def test_np_random_seed_deals_an_unseeded_episode_again(make, peek):
     assert np.array_equal(env.reset(seed=env.np_random_seed)[0], first)
     assert np.array_equal(env.reset()[0], second)
     assert not np.array_equal(make("speed_agents:Speed-v0").reset()[0], first)
+
+
+def test_a_users_subclass_keeps_its_own_attributes_and_a_wrapper_passes_on_the_render_mode():
+    class Mine(SpeedGymEnv):
+        def __init__(self, opponent, reflexes):
+            self.opponent, self.reflexes = opponent, reflexes
+            super().__init__(opponent, reflexes)
+            self.shaping = "my own"
+
+    env = Mine("easy", "400ms")
+    assert (env.opponent, env.reflexes, env.shaping) == ("easy", Reflexes(400), "my own")
+    wrapped = ReactionDelay(speed_env.parallel_env(), "hard")
+    wrapped.render_mode = "ansi"
+    wrapped.reset(seed=1)
+    assert "round 1" in wrapped.render()

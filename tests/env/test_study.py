@@ -24,12 +24,14 @@ from tests.invariants import check_invariants
 DECKS = [None, None, games.DEAD_TABLE, games.ODD_CARD]
 
 
-def play_on(game, rng, choices=None):
+def play_on(game, rng, choices=None, void=None):
     while not game.is_over:
         for seat in game.asked:
             view = game.view(seat)
             move = rng.choice([None, Move(rng.randrange(5), 0), *view.moves * 3])
-            if choices is not None:
+            if void is not None and game.table.phase == "round_over":
+                void.append(view)
+            elif choices is not None:
                 choices[seat].append((view, move if move and view.hand[move.slot] else None))
             game.play(seat, move)
         game.advance()
@@ -258,7 +260,7 @@ def test_rollouts_name_a_bad_argument(options, message):
 @given(settings_of_games | lagged_settings, seeds)
 def test_a_replay_gives_every_choice_as_it_was_seen_and_the_game_at_any_of_them(setting, seed):
     (rules, both_reflexes, tick_ms), rng, choices = setting, random.Random(seed), [[], []]
-    game = play_on(Game(rules, both_reflexes, seed, tick_ms=tick_ms), rng, choices)
+    game = play_on(Game(rules, both_reflexes, seed, tick_ms=tick_ms), rng, choices, void := [])
     replay = Replay.from_json(game.replay().to_json())
     assert [replay.decisions(seat) for seat in (0, 1)] == choices
     view, _ = rng.choice(choices[0] + choices[1])
@@ -268,10 +270,23 @@ def test_a_replay_gives_every_choice_as_it_was_seen_and_the_game_at_any_of_them(
     later = [[move for view, move in own if view.now_ms >= resumed.table.now_ms] for own in choices]
     while not resumed.is_over:
         for seat in resumed.asked:
-            resumed.play(seat, later[seat].pop(0))
+            resumed.play(seat, None if resumed.view(seat) in void else later[seat].pop(0))
         resumed.advance()
     assert resumed.replay() == replay
     assert replay.game_at(math.inf).table == game.table
+
+
+def test_a_lagged_seat_that_is_asked_as_the_round_ends_has_not_waited():
+    void_asks = 0
+    for seed in range(10):
+        game = Game("classic", "hard,lag=100", seed)
+        while not game.is_over:
+            for seat in game.asked:
+                void_asks += game.table.phase == "round_over"
+                game.play(seat, game.view(seat).moves[0])
+            game.advance()
+        assert all(move for seat in (0, 1) for _, move in game.replay().decisions(seat))
+    assert void_asks
 
 
 def test_a_persons_decisions_are_the_cards_that_they_threw():

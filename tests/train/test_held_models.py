@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import torch
 from sb3_contrib import MaskablePPO, RecurrentPPO
+from sb3_contrib.common.wrappers import ActionMasker
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.vec_env import (
     DummyVecEnv,
@@ -144,7 +145,8 @@ def test_a_model_plays_on_after_its_subprocesses_are_closed():
     model = trained(PPO, SubprocVecEnv([make_one], "fork"))
     before = evaluate(model, games=20, seed=1)
     model.env.close()
-    assert evaluate(model, games=20, seed=1) == before
+    with pytest.warns(UserWarning, match="in another process, where they may have changed"):
+        assert evaluate(model, games=20, seed=1) == before
     assert before.reflexes == MINE
 
 
@@ -205,3 +207,48 @@ def test_another_wrapper_is_refused_only_if_it_changes_observations_or_actions(m
         assert len(warned) == (type(env) is SubprocVecEnv and not refused)
     finally:
         env.close()
+
+
+def test_an_env_that_only_brings_statistics_does_not_change_the_reflexes_that_a_model_carries():
+    env = VecNormalize(make_vec_env(2, reflexes="400ms"))
+    trained(PPO, env).save("model.zip")
+    env.save("statistics.pkl")
+    statistics = VecNormalize.load("statistics.pkl", make_vec_env(1))
+    assert load(PPO.load("model.zip"), env=statistics).reflexes == Reflexes(400)
+    with pytest.warns(UserWarning, match="it was made at 400ms, which its env does not have"):
+        load(PPO.load("model.zip", statistics))
+    for wrong, message in (
+        (VecNormalize(make_vec_env(1)), "has seen nothing"),
+        ("statistics.pkl", "must be an env"),
+    ):
+        with pytest.raises(InputError, match=message):
+            load(PPO.load("model.zip"), env=wrong)
+
+
+def test_a_masker_is_refused_only_if_its_masks_are_not_ours():
+    def model_with(masks):
+        return MaskablePPO("MlpPolicy", ActionMasker(make_one().unwrapped, masks), device="cpu")
+
+    with warnings.catch_warnings(action="error"):
+        for masks in (
+            lambda env: env.action_masks(),
+            lambda env: env.unwrapped.action_masks(),
+        ):
+            assert load(model_with(masks)).reflexes == MINE
+    with pytest.raises(InputError, match="wrapper ActionMasker"):
+        load(model_with(lambda env: env.action_masks() & (np.arange(5) > 0)))
+
+
+def test_a_wrapper_that_cannot_be_tried_out_or_holds_idle_reflexes_is_warned_of():
+    with open("log.txt", "w") as log:
+        logging = Tip(make_one())
+        logging.log = log
+        model = PPO("MlpPolicy", logging, device="cpu")
+        with pytest.warns(UserWarning, match="without its env's Tip, which could not be tried out"):
+            assert load(model).reflexes == MINE
+    model = PPO("MlpPolicy", make_one(), device="cpu")
+    model.env.set_attr("reflexes", "100ms")
+    with pytest.warns(UserWarning, match="set on a wrapper, where they did nothing"):
+        assert load(model).reflexes == MINE
+    model.env.env_method("set_reflexes", "100ms")
+    assert model.env.envs[0].unwrapped.reflexes == Reflexes(100)

@@ -4,7 +4,7 @@ import argparse
 
 from speed_agents.evaluation import rules_for_judging
 from speed_agents.tournament import jobs
-from speed_env.errors import check_seed
+from speed_env.errors import check_seed, shown
 from speed_env.rules import PRESETS
 
 
@@ -20,12 +20,21 @@ def add_conditions_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--charge-thinking",
-        type=float,
+        type=_factor,
         nargs="?",
         const=1.0,
         metavar="X",
         help="add X (default: 1) times each decision's measured time to its card's delay",
     )
+
+
+def _factor(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f"{shown(text)} is no number: put the option after the players"
+        ) from None
 
 
 def conditions_of(

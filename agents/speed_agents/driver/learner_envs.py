@@ -1,5 +1,7 @@
 """What the Gymnasium envs and the Stable-Baselines3 `VecEnv` share beyond their batch."""
 
+import copy
+import multiprocessing
 from typing import Any
 
 from gymnasium import spaces
@@ -29,12 +31,21 @@ class LearnerEnv(FixedSettings):
         self._batch.set_reflexes(reflexes)
         self._label_space()
 
-    reflexes = property(lambda self: self._batch.reflexes, set_reflexes)
+    @property
+    def reflexes(self) -> Any:
+        return copy.copy(self._batch.reflexes)
+
+    @reflexes.setter
+    def reflexes(self, reflexes: LearnerReflexes) -> None:
+        if hasattr(self, "_batch"):  # A subclass may note them before this class is set up.
+            self.set_reflexes(reflexes)
 
     def _label_space(self) -> None:
         """Stable-Baselines3 saves the space with a model, which so carries the reflexes that it knew."""
         reflexes = self._batch.reflexes
         vars(self._space)["speed_reflexes"] = str(reflexes) if isinstance(reflexes, Reflexes) else None
+        # From there, a later change of the label never reaches the model.
+        vars(self._space)["speed_in_subprocess"] = multiprocessing.parent_process() is not None
 
 
 class GymnasiumSeeding:

@@ -6,7 +6,6 @@ import os
 import random
 import signal
 import sys
-import time
 import traceback
 from pathlib import Path
 from typing import IO
@@ -18,6 +17,7 @@ from speed_agents.bot import Bot
 from speed_agents.hosting import protocol
 from speed_agents.policies.bot_class import BotPolicy
 from speed_agents.policies.bot_file import FileBotPolicy, describe_error
+from speed_agents.policies.thinking_clock import THINKING_CLOCK
 from speed_env.errors import InputError
 from speed_env.rules import Rules
 from speed_env.table import action_of
@@ -37,8 +37,12 @@ class Server:
 
     def __init__(self, status_file: mmap.mmap) -> None:
         self.status_file = status_file
+        self.row = protocol.IDLE
         self.bots: dict[int, Bot] = {}
         self.unborn: dict[int, int] = {}
+
+    def show_progress(self, is_compiling: bool = False) -> None:
+        protocol.PROGRESS.pack_into(self.status_file, 0, protocol.IDLE if is_compiling else self.row)
 
     def load(self, request: protocol.Header, _: bytes) -> tuple[protocol.Header, bytes]:
         self.path = Path(request["path"])
@@ -66,18 +70,19 @@ class Server:
         self.unborn.update(request["new_games"])
         views = views_of(np.frombuffer(data, np.uint8), self.rules)
         actions, reply, slowest, thinking_s = bytearray(), {}, 0.0, 0.0
-        first_started = started = time.perf_counter()
+        first_started = started = THINKING_CLOCK.now()
         for row, (seat, view) in enumerate(zip(request["seats"], views, strict=True)):
-            protocol.PROGRESS.pack_into(self.status_file, 0, row)
+            self.row = row
+            self.show_progress()
             try:
                 if seat in self.unborn:
                     self.bots[seat] = self.policy.bot(self.unborn.pop(seat))
-                asked = time.perf_counter()
+                asked = THINKING_CLOCK.now()
                 move = self.bots[seat].choose(view)
             except BaseException as error:  # SystemExit too
                 reply = _failure(describe_error(error, self.path), error)
                 break
-            ended = time.perf_counter()
+            ended = THINKING_CLOCK.now()
             slowest, started, thinking_s = max(slowest, ended - started), ended, ended - asked
             if slowest > self.timeout_s:
                 reply = {"late": True}
@@ -125,6 +130,7 @@ def _take_over_streams() -> tuple[IO[bytes], IO[bytes], mmap.mmap]:
 def main() -> None:
     requests, replies, status_file = _take_over_streams()
     server = Server(status_file)
+    THINKING_CLOCK.on_pause = server.show_progress
     replies.write(b"\n" + protocol.GREETING)
     while True:
         try:
@@ -132,7 +138,8 @@ def main() -> None:
         except EOFError:
             os._exit(0)  # Without waiting for any thread that the bot started.
         reply = getattr(server, request["do"])(request, data)
-        protocol.PROGRESS.pack_into(status_file, 0, protocol.IDLE)
+        server.row = protocol.IDLE
+        server.show_progress()
         protocol.send(replies, *reply)
 
 

@@ -4,11 +4,11 @@ import copy
 import hashlib
 import inspect
 import random
-import time
 
 import numpy as np
 
 from speed_agents.bot import Bot
+from speed_agents.policies.thinking_clock import THINKING_CLOCK
 from speed_agents.policy import Chooser, Policy, Question
 from speed_env.errors import InputError
 from speed_env.support.arrays import Array
@@ -52,9 +52,9 @@ class _BotChooser(Chooser):
             seated = self._bots.get(seat)
             if seated is None or seated[0] != stream:
                 seated = self._bots[seat] = (stream, self._policy.bot(seed_for_bot(stream)))
-            started = time.perf_counter()
+            started = THINKING_CLOCK.now()
             move = seated[1].choose(view)
-            self.thinking_s = time.perf_counter() - started
+            self.thinking_s = THINKING_CLOCK.now() - started
             actions.append(action_of(move, f"{self._policy.name}.choose returned"))
         return np.array(actions, np.int64)
 

@@ -1,11 +1,11 @@
 """A policy that is a function of batches of observations, with or without a memory."""
 
-import time
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from speed_agents.policies.thinking_clock import THINKING_CLOCK
 from speed_agents.policy import Chooser, Policy, Question
 from speed_env.encodings import Encoding
 from speed_env.errors import InputError, shown
@@ -40,9 +40,9 @@ class _FunctionChooser(Chooser):
         policy = self._policy
         observations, masks = policy.encoding.encode(question.sights)
         states: list[Array] = [] if self._states is None else [self._states_of(question, self._states)]
-        started = time.perf_counter()
+        started = THINKING_CLOCK.now()
         answer = policy.function(observations, masks.view(bool), *states)
-        self.thinking_s = time.perf_counter() - started
+        self.thinking_s = THINKING_CLOCK.now() - started
         if self._states is not None:
             answer, self._states[question.seats] = self._checked(answer, *states)
         return policy.encoding.decode(question.sights, answer, f"the actions that {policy.name} returned")

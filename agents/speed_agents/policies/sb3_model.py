@@ -11,18 +11,23 @@ from gymnasium import spaces
 from speed_agents.policies.function import FunctionPolicy
 from speed_agents.policies.sb3_wrappers import ModelEnv
 from speed_env.encodings import encoding_of_spaces
-from speed_env.errors import InputError
-from speed_env.reflexes import Reflexes, without_me
+from speed_env.errors import InputError, shown
+from speed_env.reflexes import NAMED, Reflexes, without_me
 from speed_env.support.arrays import Array
+
+GUESS = NAMED["normal"]
 
 
 def is_model(value: object) -> bool:
     return hasattr(value, "predict") and hasattr(value, "observation_space")
 
 
-def model_policy(model: Any, env: Any = None) -> tuple[FunctionPolicy, Reflexes | None]:
-    """It takes the likeliest action. Also gives the reflexes that it was trained with, if those are known."""
-    own = ModelEnv(getattr(model, "env", None) if env is None else env)
+def model_policy(model: Any, env: Any = None) -> tuple[FunctionPolicy, Reflexes, str]:
+    """It takes the likeliest action. Also gives the reflexes that it was trained with, and any doubt."""
+    if env is not None and not hasattr(env, "step"):
+        raise InputError(f"env must be an env, such as VecNormalize.load(path, venv), not {shown(env)}")
+    takes_masks = "action_masks" in inspect.signature(model.predict).parameters
+    own = ModelEnv(getattr(model, "env", None) if env is None else env, takes_masks)
     _check_statistics(model, own)
     space, shape = model.action_space, model.observation_space.shape
     if own.stacked > 1 and shape and len(shape) == 1 and shape[0] % own.stacked == 0:
@@ -33,26 +38,37 @@ def model_policy(model: Any, env: Any = None) -> tuple[FunctionPolicy, Reflexes 
         )
     except InputError as error:
         raise InputError(f"{error}. If its frames were stacked, give its env: load(model, env=...)") from None
-    predictor = _Predictor(model, own.steps, encoding.size)
+    predictor = _Predictor(model, own.steps, encoding.size, takes_masks)
     policy = FunctionPolicy(
         predictor, encoding, type(model).__name__, np.zeros(predictor.state_size, np.float32)
     )
-    return policy, own.reflexes if own.has_reflexes else _carried_reflexes(model)
+    return policy, *_reflexes_of(model, own, is_own_env=env is None)
 
 
-def _carried_reflexes(model: Any) -> Reflexes | None:
+def _reflexes_of(model: Any, own: ModelEnv, is_own_env: bool) -> tuple[Reflexes, str]:
     """`speed train` notes them on the model, and our envs on their space, which is saved with it."""
-    spelling = getattr(model, "speed_reflexes", None) or getattr(
-        model.observation_space, "speed_reflexes", None
-    )
-    return Reflexes.parse(without_me(spelling)) if spelling else None
+    space, noted = model.observation_space, getattr(model, "speed_reflexes", None)
+    spelling = noted or getattr(space, "speed_reflexes", None)
+    carried = Reflexes.parse(without_me(spelling)) if spelling else None
+    if own.has_reflexes and (is_own_env or carried is None):
+        if own.reflexes is None:
+            return GUESS, "its env has several"
+        has_trained_there = getattr(model, "_last_obs", None) is not None
+        is_sure = has_trained_there or carried in (None, own.reflexes)
+        return own.reflexes, "" if is_sure else f"it was made at {carried}, which its env does not have"
+    if carried is None:
+        return GUESS, "it does not carry them"
+    is_sure = noted or not getattr(space, "speed_in_subprocess", False)
+    return carried, "" if is_sure else "its env was in another process, where they may have changed"
 
 
 def _check_statistics(model: Any, own: ModelEnv) -> None:
     """A saved model keeps its last observation, and Speed's own never leave the range from 0 to 1."""
-    if own.normalises:
-        return
     advice = "give its statistics, as in load(model, env=VecNormalize.load(path, venv))"
+    if normalisers := [step for step in own.steps if not isinstance(step, int)]:
+        if getattr(model, "num_timesteps", 0) and any(each.obs_rms.count < 1 for each in normalisers):
+            raise InputError(f"this model's VecNormalize is a new one, which has seen nothing: {advice}")
+        return
     last = getattr(model, "_last_obs", None)
     if isinstance(last, np.ndarray) and (last.min() < 0 or last.max() > 1):
         raise InputError(f"this model was trained on normalised observations: {advice}")
@@ -66,9 +82,8 @@ def _check_statistics(model: Any, own: ModelEnv) -> None:
 class _Predictor:
     """A game's state is its stacked frames, and then the LSTM's hidden and cell states."""
 
-    def __init__(self, model: Any, steps: Sequence[Any], size: int) -> None:
-        self._model, self._steps = model, steps
-        self._takes_masks = "action_masks" in inspect.signature(model.predict).parameters
+    def __init__(self, model: Any, steps: Sequence[Any], size: int, takes_masks: bool) -> None:
+        self._model, self._steps, self._takes_masks = model, steps, takes_masks
         layers, _, units = getattr(getattr(model, "policy", model), "lstm_hidden_state_shape", (0, 1, 0))
         self._lstm_shape, self.state_size = (2, layers, units), 2 * layers * units
         for frames in (step for step in steps if isinstance(step, int)):

@@ -14,17 +14,19 @@ from speed_env.reflexes import Reflexes
 from speed_env.support.arrays import Array
 
 _HARMLESS = {
-    *("Monitor", "VecMonitor", "VecCheckNan", "VecVideoRecorder", "ActionMasker", "SB3VecEnvWrapper"),
+    *("Monitor", "VecMonitor", "VecCheckNan", "VecVideoRecorder", "SB3VecEnvWrapper"),
     *("OrderEnforcing", "PassiveEnvChecker", "TimeLimit", "RecordEpisodeStatistics", "RecordVideo"),
     *("ClipReward", "NormalizeReward", "TransformReward"),
 }
+_CHANGING = (gymnasium.ObservationWrapper, gymnasium.ActionWrapper)
 _TRIAL_STEPS = 60
 
 
 class ModelEnv:
     """Raises `InputError` for a wrapper whose change to observations or actions we cannot repeat."""
 
-    def __init__(self, env: Any) -> None:
+    def __init__(self, env: Any, takes_masks: bool) -> None:
+        self._takes_masks = takes_masks
         self.steps: list[Any] = []
         """From the game outward: a number of frames to stack, or a `VecNormalize`."""
         self.reflexes: Reflexes | None = None
@@ -51,10 +53,6 @@ class ModelEnv:
     def stacked(self) -> int:
         return math.prod(step for step in self.steps if isinstance(step, int))
 
-    @property
-    def normalises(self) -> bool:
-        return any(not isinstance(step, int) for step in self.steps)
-
     def _note(self, reflexes: object) -> None:
         """A list, or envs that differ, leave them open."""
         is_same = not self.has_reflexes or reflexes == self.reflexes
@@ -71,7 +69,17 @@ class ModelEnv:
         while is_first and isinstance(wrapper, gymnasium.Wrapper):
             if type(wrapper).__name__ not in _HARMLESS:
                 _check_unchanged(
-                    wrapper, wrapper.env, _NotingEnv(type(env.unwrapped)(encoding=env.unwrapped.encoding))
+                    wrapper,
+                    wrapper.env,
+                    _NotingEnv(
+                        gymnasium.make("Speed-v0", encoding=env.unwrapped.encoding).unwrapped,
+                        self._takes_masks,
+                    ),
+                )
+            if "reflexes" in vars(wrapper):
+                advice = 'use env_method("set_reflexes", ...)'
+                warnings.warn(
+                    f"reflexes were set on a wrapper, where they did nothing: {advice}", stacklevel=6
                 )
             wrapper = wrapper.env
 
@@ -83,11 +91,10 @@ class ModelEnv:
             self._note(reflexes)
         names = re.findall(r"<(\w+)", env.env_method("__str__", indices=0)[0].partition("<SpeedGymEnv")[0])
         if unknown := [name for name in names if name not in _HARMLESS]:
-            changing = (gymnasium.ObservationWrapper, gymnasium.ActionWrapper)
-            if any(env.env_is_wrapped(kind, 0)[0] for kind in changing) or hasattr(
+            if any(env.env_is_wrapped(kind, 0)[0] for kind in _CHANGING) or hasattr(
                 gymnasium.wrappers, unknown[0]
             ):
-                raise _refusal(" or ".join(unknown), "changes what it sees or does")
+                raise _refusal(" or ".join(unknown))
             warnings.warn(f"the model plays without its env's {', '.join(unknown)}", stacklevel=6)
 
 
@@ -95,10 +102,11 @@ def _kinds(value: object) -> set[str]:
     return {kind.__name__ for kind in type(value).__mro__}
 
 
-def _refusal(name: str, cause: str) -> InputError:
+def _refusal(name: str) -> InputError:
     return InputError(
-        f"the model's env has the wrapper {name}, which {cause}; only VecNormalize and VecFrameStack can "
-        "be repeated. Do its work in a from_function player, or give load(model, env=...) an env without it"
+        f"the model's env has the wrapper {name}, which changes what it sees or does; only VecNormalize and "
+        "VecFrameStack can be repeated. Do its work in a from_function player, or give load(model, env=...) "
+        "an env without it"
     )
 
 
@@ -112,12 +120,25 @@ def _check_unchanged(wrapper: Any, inner: Any, stand_in: Any) -> None:
         vars(trial).update(copy.deepcopy(vars(wrapper), {id(inner): stand_in, id(members): members}))
         is_unchanged = all(stand_in.passes(trial, step) for step in range(_TRIAL_STEPS))
     except Exception as error:
-        raise _refusal(type(wrapper).__name__, f"could not be tried out ({type(error).__name__})") from error
+        is_unchanged = not isinstance(wrapper, _CHANGING)
+        name, cause = type(wrapper).__name__, type(error).__name__
+        if is_unchanged:
+            warnings.warn(
+                f"the model plays without its env's {name}, which could not be tried out ({cause})",
+                stacklevel=7,
+            )
     if not is_unchanged:
-        raise _refusal(type(wrapper).__name__, "changes what it sees or does")
+        raise _refusal(type(wrapper).__name__)
 
 
 class _NotingEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
+    def __init__(self, env: Any, checks_masks: bool) -> None:
+        super().__init__(env)
+        self._checks_masks = checks_masks
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.env, name)  # The wrapper may have been made around the bare env.
+
     def reset(self, **options: Any) -> Any:
         self._actions: list[Any] = []
         self._given, info = self.env.reset(**options)
@@ -134,6 +155,10 @@ class _NotingEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         self._actions = []
         actions = [] if step == 0 or self._has_ended else [step % 5]
         seen = trial.step(*actions)[0] if actions else trial.reset(seed=step)[0]
+        if self._checks_masks and not np.array_equal(
+            trial.get_wrapper_attr("action_masks")(), self.action_masks()
+        ):
+            return False
         return self._actions == actions and np.array_equal(seen, self._given)
 
 
