@@ -68,7 +68,7 @@ def _use_the_engine() -> None:
         match.view(0)
         match.play(0, Move(0, 0))
         match.advance_to(1_000)
-        load("champion").bot().choose(match.replay().timeline().view_at(0, 0))
+        match.replay().timeline().view_at(0, 0)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass
 
 from speed_agents.driver.live import LiveMatch
+from speed_agents.policies.network import Network
 from speed_agents.policy import Player
 from speed_env.rules import PRESETS, Rules
 from speed_env.table import Event, Move, Table
@@ -56,6 +57,8 @@ class WindowGame:
         self.match = LiveMatch(
             [None, player], rules=_making_room(options, player), seed=options.seed, tick_ms=TICK_MS
         )
+        if player and isinstance(player.policy, Network):  # Its encoding compiles now, not on its first move.
+            player.bot().choose(self.match.view(1))
         self.table: Table = self.match.table
         self.clock_ms = 0.0
         self.level_changed = False
