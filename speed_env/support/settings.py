@@ -19,9 +19,8 @@ class _Fixed(Generic[Value]):
         return cast(Value, env._settings[self._name])
 
     def __set__(self, env: "FixedSettings", value: Value) -> None:
-        if not type(env).__module__.startswith(
-            "speed_"
-        ):  # A user's subclass may have its own use for the name.
+        is_ours = type(env).__module__.startswith("speed_")
+        if not is_ours:  # A user's subclass may have its own use for the name.
             env._fix(**{self._name: value})
         elif self._name not in env._settings or env._settings[self._name] != value:
             raise AttributeError(

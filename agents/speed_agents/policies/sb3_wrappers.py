@@ -56,10 +56,8 @@ class ModelEnv:
     def _note(self, reflexes: object) -> None:
         """A list, or envs that differ, leave them open."""
         is_same = not self.has_reflexes or reflexes == self.reflexes
-        self.reflexes, self.has_reflexes = (
-            reflexes if is_same and isinstance(reflexes, Reflexes) else None,
-            True,
-        )
+        self.reflexes = reflexes if is_same and isinstance(reflexes, Reflexes) else None
+        self.has_reflexes = True
 
     def _read_gymnasium_env(self, env: Any) -> None:
         if not hasattr(env.unwrapped, "set_reflexes"):
@@ -68,14 +66,8 @@ class ModelEnv:
         self._note(env.unwrapped.reflexes)
         while is_first and isinstance(wrapper, gymnasium.Wrapper):
             if type(wrapper).__name__ not in _HARMLESS:
-                _check_unchanged(
-                    wrapper,
-                    wrapper.env,
-                    _NotingEnv(
-                        gymnasium.make("Speed-v0", encoding=env.unwrapped.encoding).unwrapped,
-                        self._takes_masks,
-                    ),
-                )
+                bare = gymnasium.make("Speed-v0", encoding=env.unwrapped.encoding).unwrapped
+                _check_unchanged(wrapper, wrapper.env, _NotingEnv(bare, self._takes_masks))
             if "reflexes" in vars(wrapper):
                 advice = 'use env_method("set_reflexes", ...)'
                 warnings.warn(
@@ -91,9 +83,8 @@ class ModelEnv:
             self._note(reflexes)
         names = re.findall(r"<(\w+)", env.env_method("__str__", indices=0)[0].partition("<SpeedGymEnv")[0])
         if unknown := [name for name in names if name not in _HARMLESS]:
-            if any(env.env_is_wrapped(kind, 0)[0] for kind in _CHANGING) or hasattr(
-                gymnasium.wrappers, unknown[0]
-            ):
+            is_stock = any(hasattr(gymnasium.wrappers, name) for name in unknown)
+            if is_stock or any(env.env_is_wrapped(kind, 0)[0] for kind in _CHANGING):
                 raise _refusal(" or ".join(unknown))
             warnings.warn(f"the model plays without its env's {', '.join(unknown)}", stacklevel=6)
 
