@@ -2,13 +2,10 @@
 
 from typing import Any
 
-from speed_agents.policies.function import BatchFunction, FunctionPolicy
+from speed_agents.policies.function import USERS_REFLEXES, BatchFunction, FunctionPolicy
 from speed_agents.policy import Player
 from speed_env.encodings import encoding_named
 from speed_env.errors import InputError, shown
-from speed_env.reflexes import NAMED
-
-USERS_REFLEXES = NAMED["normal"]
 
 
 def from_function(

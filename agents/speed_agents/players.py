@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from speed_agents.bot import Bot
-from speed_agents.functions import USERS_REFLEXES, from_function
+from speed_agents.functions import from_function
 from speed_agents.policies.bot_class import BotPolicy
 from speed_agents.policies.bot_file import FileBotPolicy
+from speed_agents.policies.function import USERS_REFLEXES
 from speed_agents.policies.policy_file import CHAMPION, load_policy
 from speed_agents.policies.sb3_model import is_model, model_policy
 from speed_agents.policies.scripted import SCRIPTED
