@@ -25,6 +25,12 @@ env = speed_env.parallel_env("quick", render_mode="rgb_array")
 env.reset(seed=1)
 assert env.render().std() > 10
 """
+EXPORT = """
+import speed_agents, speed_train
+from torch import nn
+module = nn.Sequential(nn.LayerNorm(108), nn.Linear(108, 5))
+speed_agents.evaluate(speed_train.export(module, "mine.onnx", encoding="relative", reflexes="hard"), games=2)
+"""
 SUBPROCESSES = """
 import functools, gymnasium, numpy
 from stable_baselines3.common.vec_env import SubprocVecEnv
@@ -34,18 +40,6 @@ if __name__ == "__main__":
         envs.reset()
         assert envs.step(numpy.zeros(2, int))[0].shape == (2, 139)
         envs.close()
-"""
-TORCHRL = """
-import speed_env
-from speed_env.wrappers import DictObservation, ReactionDelay, SkipIdle, to_aec
-from torchrl.envs import PettingZooWrapper, check_env_specs
-for form in (lambda env: env, DictObservation, to_aec):
-    env = form(SkipIdle(ReactionDelay(speed_env.parallel_env("quick"), "hard")))
-    adapted = PettingZooWrapper(env, use_mask=True, return_state=True, seed=1)
-    check_env_specs(adapted)
-    assert adapted.rollout(5_000)["next", "done"][-1]
-    replay = env.replay()
-    assert replay.ending == "won" and all(event.kind != "misplay" for event in replay.timeline().events)
 """
 
 
@@ -107,12 +101,16 @@ def check_playing(user: User) -> None:
         user.run("speed", "tournament", *players, "--games", 200, "--json", "--out", "results")
     )
     require([pairing["games"] for pairing in results["pairings"]] == [200] * 3, "games are missing")
+    require("champion-2" in user.run("speed", "benchmark", "champion-2", "--games", 20), "no benchmark")
+    sample = ROOT / "tests" / "samples" / "policy-v1.onnx"
+    require("[onnx]" in user.run("speed", "benchmark", sample, status=2), "the ONNX extra is not named")
     require("[train]" in user.run("speed", "train", status=2), "speed train does not name the extra")
 
 
 def check_training(user: User) -> None:
     user.run("speed", "train", "--steps", 100_000, "--out", "runs/a")
     require(" wins, " in user.run("speed", "watch", "runs/a/best.npz", "hard", "--text"), "no winner")
+    user.run("python", "-c", EXPORT)
     (user.folder / "subprocesses.py").write_text(SUBPROCESSES)
     user.run("python", "subprocesses.py")
 
@@ -139,9 +137,6 @@ def main() -> None:
         if not args.no_train:
             user.run("pip", "install", "--constraint", constraints, f"speed-card-game[train] @ {source}")
             check_training(user)
-            if not args.lowest:  # TorchRL has a floor of its own for torch.
-                user.run("pip", "install", "--constraint", constraints, "torchrl==0.15.0")
-                user.run("python", "-c", TORCHRL)
     print("The install check passed.")
 
 

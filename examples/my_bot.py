@@ -5,12 +5,12 @@ from speed_agents import Bot, Move, View, evaluate
 
 class MyBot(Bot):
     def choose(self, view: View) -> Move | None:
-        def followers(move: Move) -> int:
-            return sum(view.fits(rank, view.hand[move.slot]) for rank in view.hand)
+        def merit(move: Move) -> tuple[int, int]:
+            return -view.changed_ago_ms[move.pile], view.hand.count(view.hand[move.slot])
 
-        # Play the card that most of the hand could follow.
-        return max(view.moves, key=followers)
+        # The opponent has had least time to aim at the pile that changed last. Then shed a pair's card.
+        return max(view.moves, key=merit)
 
 
 if __name__ == "__main__":
-    print(evaluate(MyBot, "hard", reflexes="hard", games=2_000))
+    print(evaluate(MyBot, "hard", reflexes="hard", games=10_000, seed=1))

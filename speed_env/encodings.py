@@ -16,6 +16,8 @@ from speed_env.view import View, sight_of
 
 PLAIN_INTEGERS = (int, np.int64, np.int32)
 """The usual types of an action, which a step checks by itself to save a call."""
+UNKNOWN_REFLEXES = (0, 0, 0, 0, 0, 0, 1)
+"""A person's, as `relative+reflexes` shows them."""
 
 
 @dataclass(frozen=True)

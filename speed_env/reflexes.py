@@ -3,6 +3,7 @@
 import dataclasses
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -141,6 +142,16 @@ def reflex_choices(rules: Rules, setting: Any, who: str) -> list[Reflexes]:
     for reflexes in choices:
         check_hold_limit(rules, reflexes, who)
     return choices
+
+
+def first_of(reflexes: Reflexes | Sequence[Reflexes]) -> Reflexes:
+    return reflexes if isinstance(reflexes, Reflexes) else reflexes[0]
+
+
+def described(reflexes: Reflexes | Sequence[Reflexes]) -> str:
+    if isinstance(reflexes, Reflexes) or len(reflexes) == 1:
+        return str(first_of(reflexes))
+    return f"one of {len(reflexes)} reflexes"
 
 
 def without_me(spelling: Any) -> Any:

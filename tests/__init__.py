@@ -5,3 +5,6 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "tests" / "samples"
 """What released versions stored. These files never change."""
+
+
+CHAMPION = ROOT / "agents" / "speed_agents" / "policies" / "champion.npz"

@@ -69,13 +69,7 @@ def test_the_manual_lists_every_field_of_a_view():
     assert sorted(listed) == sorted(field.name for field in dataclasses.fields(View))
 
 
-def test_the_search_example_beats_hard(capsys):
-    runpy.run_path(str(ROOT / "examples" / "search_bot.py"), run_name="__main__")
-    assert re.match(
-        r"SearchBot \(250ms,chain=150\) wins (5[5-9]|6\d)\.\d% against hard", capsys.readouterr().out
-    )
-
-
-def test_the_example_bot_runs(capsys):
+def test_the_example_bot_wins_54_percent_against_hard(capsys):
     runpy.run_path(str(ROOT / "examples" / "my_bot.py"), run_name="__main__")
-    assert re.match(r"MyBot \(250ms,chain=150\) wins [45]\d\.\d% against hard", capsys.readouterr().out)
+    lowest = re.match(r"MyBot \(250ms,chain=150\) wins .* interval ([\d.]+)%", capsys.readouterr().out)[1]
+    assert float(lowest) >= 54

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from speed_agents import load
-from speed_agents.policies import policy_file
+from speed_agents.policies import onnx_file, policy_file
 from speed_agents.tournament import schedule_file
 from speed_env import InputError, Reflexes, Replay
 from speed_env.replay import file as replay_file
@@ -22,7 +22,7 @@ from speed_env.support.files import data_folder
 from speed_env.support.formats import Format, NewerError
 from speed_play.storage import database
 from speed_play.storage.records import Records
-from speed_train.learning import config
+from speed_train.learning import config_file as config
 from speed_train.runs import checkpoint
 from speed_train.runs.run_folder import RunFolder
 from speed_train.sweep.folder import SweepFolder
@@ -62,6 +62,7 @@ def resume_run():
 FORMATS = {
     "replay": (replay_file, "FORMAT", lambda: Replay.load("replay-v1.json")),
     "policy": (policy_file, "FORMAT", lambda: load("policy-v1.npz").policy.layers[0][0].tolist()),
+    "onnx": (onnx_file, "FORMAT", lambda: load("policy-v1.onnx").reflexes),
     "me": (saved_reflexes, "FORMAT", lambda: Reflexes.parse("me")),
     "tournament": (schedule_file, "FORMAT", resume_tournament),
     "records": (database, "FORMAT", lambda: Records(data_folder(), pytest.fail).games()),

@@ -2,18 +2,40 @@
 
 import gymnasium
 
+from speed_agents.benchmarking import benchmark
 from speed_agents.bot import Bot
-from speed_agents.driver.rollouts import rollouts
 from speed_agents.evaluation import Evaluation, evaluate
 from speed_agents.functions import from_function
 from speed_agents.players import load
+from speed_agents.policies.rollouts import rollouts
 from speed_agents.policy import Player
+from speed_agents.tasks import TASKS
 from speed_env import Move, View
 
-__all__ = ["Bot", "Evaluation", "Move", "Player", "View", "evaluate", "from_function", "load", "rollouts"]
+__all__ = [
+    "Bot",
+    "Evaluation",
+    "Move",
+    "Player",
+    "View",
+    "benchmark",
+    "evaluate",
+    "from_function",
+    "load",
+    "rollouts",
+]
 
 gymnasium.register(
     "Speed-v0",
     entry_point="speed_agents.gym_env:SpeedGymEnv",
     vector_entry_point="speed_agents.vector_env:SpeedVectorEnv",
 )
+
+
+for _task in TASKS.values():
+    gymnasium.register(
+        _task.env_id,
+        entry_point="speed_agents.task_envs:TaskEnv",
+        vector_entry_point="speed_agents.task_envs:TaskVectorEnv",
+        kwargs={"task": _task.name},
+    )

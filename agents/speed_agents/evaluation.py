@@ -1,7 +1,9 @@
 """A win rate with its interval, from deals that are each played twice with the seats swapped."""
 
-from collections.abc import Iterator
+import dataclasses
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from speed_agents.driver.batch import COUNTS, Driver
 from speed_agents.players import PlayerLike, load
 from speed_agents.policy import Player
 from speed_env.errors import InputError, check_seed, number, whole_number
-from speed_env.reflexes import Reflexes
+from speed_env.reflexes import Reflexes, ReflexesLike, described, reflex_choices
 from speed_env.rules import Rules
 from speed_env.support.arrays import Array
 
@@ -25,8 +27,9 @@ _PRIOR_SQUARES = 0.25
 class Evaluation:
     player: str
     opponent: str
-    reflexes: Reflexes
-    opponent_reflexes: Reflexes
+    reflexes: Reflexes | tuple[Reflexes, ...]
+    """Several, if each deal drew one for both players."""
+    opponent_reflexes: Reflexes | tuple[Reflexes, ...]
     rules: Rules
     seed: int
     games: int
@@ -45,10 +48,19 @@ class Evaluation:
     def __str__(self) -> str:
         unit = "rounds" if self.rules.rounds_to_win == 1 else "matches"
         return (
-            f"{self.player} ({self.reflexes}) wins {self.win_rate:.1%} against {self.opponent} "
-            f"({self.opponent_reflexes}): 95% interval {self.interval[0]:.1%} to {self.interval[1]:.1%}, "
+            f"{self.player} ({described(self.reflexes)}) wins {self.win_rate:.1%} against {self.opponent} "
+            f"({described(self.opponent_reflexes)}): "
+            f"95% interval {self.interval[0]:.1%} to {self.interval[1]:.1%}, "
             f"{self.games:,} {unit}, seed {self.seed}"
         ) + (f"; {thinking_note(self.charge_thinking)}" if self.charge_thinking else "")
+
+
+def as_json(result: Evaluation) -> dict[str, Any]:
+    spelled = {
+        name: str(value) if isinstance(value := getattr(result, name), Reflexes) else [*map(str, value)]
+        for name in ("reflexes", "opponent_reflexes")
+    }
+    return dataclasses.asdict(result) | spelled | {"win_rate": result.win_rate}
 
 
 def thinking_note(charge: float) -> str:
@@ -65,7 +77,7 @@ def evaluate(
     player: PlayerLike,
     opponent: PlayerLike = "hard",
     *,
-    reflexes: str | Reflexes | None = None,
+    reflexes: ReflexesLike | Sequence[ReflexesLike] | None = None,
     games: int = 10_000,
     rules: str | Rules = "classic",
     rounds_to_win: int | None = None,
@@ -75,22 +87,29 @@ def evaluate(
 ) -> Evaluation:
     """How often `player` beats `opponent`. `reflexes` gives both the same ones; otherwise each has its own.
 
-    A game is a single round, unless `rounds_to_win` or a `Rules` object says otherwise.
-    `charge_thinking` times each decision's measured time is added to its card's delay.
+    From a list of reflexes each deal draws one. A game is a single round, unless `rounds_to_win` or a
+    `Rules` object says otherwise. `charge_thinking` times each decision's measured time is added to its
+    card's delay.
     """
-    first, second = load(player, reflexes=reflexes), load(opponent, reflexes=reflexes)
-    charge = check_charge(charge_thinking)
     judged_by, seed = rules_for_judging(rules, rounds_to_win), check_seed(seed)
+    choices = (
+        tuple(reflex_choices(judged_by, reflexes, "both players"))
+        if isinstance(reflexes, list | tuple)
+        else ()
+    )
+    shared: Any = choices[0] if choices else reflexes
+    first, second = load(player, reflexes=shared), load(opponent, reflexes=shared)
+    charge, drawn = check_charge(charge_thinking), choices if len(choices) > 1 else ()
     outcomes, pair_scores = np.zeros(3, np.int64), np.zeros(5, np.int64)
     for pairs in batches(pairs_in(games)):
         points = half_points(
-            play_pairs(first, second, judged_by, seed, pairs, tick_ms=tick_ms, charge=charge)
+            play_pairs(first, second, judged_by, seed, pairs, tick_ms=tick_ms, charge=charge, drawn=drawn)
         )
         outcomes += np.bincount(points.ravel(), minlength=3)
         pair_scores += np.bincount(points.sum(axis=1), minlength=5)
     losses, draws, wins = outcomes.tolist()
     return Evaluation(
-        first.name, second.name, first.reflexes, second.reflexes, judged_by, seed,
+        first.name, second.name, drawn or first.reflexes, drawn or second.reflexes, judged_by, seed,
         int(games), wins, losses, draws, pair_interval(pair_scores), charge,
     )  # fmt: skip
 
@@ -121,6 +140,7 @@ def play_pairs(
     tick_ms: int = 10,
     logged: int | None = None,
     charge: float = 0.0,
+    drawn: Sequence[Reflexes] = (),
 ) -> Driver:
     """Play those deals of `seed`. Row 2n has `first` in seat 0; row 2n + 1 has the same deal, swapped."""
     driver = Driver(2 * len(pairs), rules, tick_ms)
@@ -128,6 +148,8 @@ def play_pairs(
         number = driver.enrol(player)
         driver.seat(number, order, slice(0, None, 2))
         driver.seat(number, 1 - order, slice(1, None, 2))
+    if drawn:
+        driver.choices = driver.games.choices([[each, each] for each in drawn])
     driver.games.key(seed, numbers=np.arange(pairs.start, pairs.stop).repeat(2))
     if logged is not None:
         driver.log_row(logged)

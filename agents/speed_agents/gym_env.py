@@ -8,6 +8,7 @@ import numpy as np
 from speed_agents.driver.learner_envs import GymnasiumSeeding, LearnerEnv
 from speed_agents.driver.learners import LEARNER, LearnerBatch, LearnerReflexes
 from speed_agents.players import PlayerLike
+from speed_agents.policy import Question
 from speed_env.encodings import PLAIN_INTEGERS
 from speed_env.errors import StateError
 from speed_env.painter.render_modes import RENDER_MODES, Renderer, check_render_mode
@@ -88,12 +89,14 @@ class SpeedGymEnv(LearnerEnv, GymnasiumSeeding, gymnasium.Env[Array, np.int64]):
     def action_masks(self) -> Array:
         """The actions that wait or fit, as MaskablePPO asks for them."""
         self._batch.check_ready("action_masks")
-        sights = self._batch.driver.question(self._batch.driver.all_rows, LEARNER).sights
-        return self._batch.encoding.encode(sights)[1].view(bool).ravel()
+        return self._batch.encoding.encode(self._question().sights)[1].view(bool).ravel()
 
     def view(self) -> View:
         self._batch.check_ready("view")
-        return self._batch.driver.question(self._batch.driver.all_rows, LEARNER).views()[0]
+        return self._question().views()[0]
+
+    def _question(self) -> Question:
+        return self._batch.driver.question(self._batch.driver.all_rows, LEARNER)
 
     def replay(self) -> Replay:
         """The episode so far."""

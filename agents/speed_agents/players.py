@@ -12,9 +12,11 @@ from speed_agents.functions import from_function
 from speed_agents.policies.bot_class import BotPolicy
 from speed_agents.policies.bot_file import FileBotPolicy
 from speed_agents.policies.function import USERS_REFLEXES
-from speed_agents.policies.policy_file import CHAMPION, load_policy
+from speed_agents.policies.onnx_file import load_onnx
+from speed_agents.policies.policy_file import CHAMPIONS, load_policy
 from speed_agents.policies.sb3_model import is_model, model_policy
 from speed_agents.policies.scripted import SCRIPTED
+from speed_agents.policies.search import SEARCH
 from speed_agents.policies.spelling import Spelling
 from speed_agents.policy import Player, Policy
 from speed_env.errors import InputError, printable, shown, unknown
@@ -24,10 +26,12 @@ PlayerLike: TypeAlias = Any
 """A spelling or path, a `Player`, a `Bot` class or instance, an SB3 model, or a batched function."""
 PolicyOfFile: TypeAlias = Callable[[Path, str | None], Policy]
 """Takes a `.py` file and a class name, and decides in which process the bot runs."""
+POLICY_SUFFIXES = (".npz", ".onnx")
+KINDS_OF_FILE = ("a policy file (best.npz, policy.onnx)", "a bot (my_bot.py:MyBot)")
 
 
 def shipped() -> list[str]:
-    return [*SCRIPTED, "champion"]
+    return [*SCRIPTED, SEARCH.name, *CHAMPIONS]
 
 
 def load(player: PlayerLike, *, reflexes: ReflexesLike | None = None, env: Any = None) -> Player:
@@ -81,8 +85,12 @@ def load_source(parsed: Spelling, bot_policy: PolicyOfFile) -> Player:
     """With its own reflexes."""
     if parsed.source in SCRIPTED:
         return SCRIPTED[parsed.source]
-    if parsed.source == "champion":
-        return load_policy(CHAMPION)
+    if parsed.source == SEARCH.name:
+        return SEARCH
+    if parsed.source in CHAMPIONS:
+        return load_policy(CHAMPIONS[parsed.source])
+    if parsed.suffix == ".onnx":
+        return load_onnx(parsed.existing_file())
     if parsed.suffix == ".npz":
         return load_policy(parsed.existing_file())
     if parsed.suffix == ".zip":
@@ -93,6 +101,4 @@ def load_source(parsed: Spelling, bot_policy: PolicyOfFile) -> Player:
         )
     if parsed.suffix == ".py":
         return Player(parsed.source, bot_policy(parsed.existing_file(), parsed.class_name), USERS_REFLEXES)
-    raise unknown(
-        "player", parsed.source, [*shipped(), "a policy file (best.npz)", "a bot (my_bot.py:MyBot)"]
-    )
+    raise unknown("player", parsed.source, [*shipped(), *KINDS_OF_FILE])

@@ -115,7 +115,7 @@ def split_at_reflexes(name: str) -> tuple[str, str | None]:
     """What comes before and after the `@` of a name such as `hard@400ms`."""
     source, at, reflexes = name.rpartition("@")
     # A path may hold an @ (a folder named for a student's address), but reflexes name no file.
-    if not at or re.search(r"[/\\]|\.(py|npz|zip)(:\w+)?$", reflexes, re.IGNORECASE):
+    if not at or re.search(r"[/\\]|\.(py|npz|onnx|zip)(:\w+)?$", reflexes, re.IGNORECASE):
         return name, None
     return source, reflexes
 

@@ -18,11 +18,15 @@ COMMANDS = {
         "play a round robin or a gauntlet and rate the players",
     ),
     "handicap": ("speed_agents.commands.handicap", "find the reaction time at which A breaks even with B"),
+    "benchmark": (
+        "speed_agents.commands.benchmark",
+        "score a player on the five tasks, beside the baselines",
+    ),
     "check": ("speed_agents.commands.check", "check that a bot loads, plays legally and is fast enough"),
     "train": ("speed_train.commands.train", "train a policy"),
-    "sweep": ("speed_train.commands.sweep", "measure win rate against reaction delay"),
+    "sweep": ("speed_train.commands.sweep", "measure win rate against reaction time and lag"),
     "exploit": ("speed_train.commands.exploit", "train a best response to a player"),
-    "export": ("speed_train.commands.export", "turn a Stable-Baselines3 zip into a policy file"),
+    "export": ("speed_train.commands.export", "turn a Stable-Baselines3 or torch model into a policy file"),
 }
 
 

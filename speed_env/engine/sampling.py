@@ -96,6 +96,12 @@ def has_first_side_piles(sight: Sight, spare: int) -> bool:
     return sight.side_size <= state.SIDE_PILE and spare >= 2 * sight.side_size
 
 
+@inlined
+def has_counted_nothing(sight: Sight, buried: int) -> bool:
+    """As in the memory task, whose views have seen only the tops."""
+    return not buried and not sight.opponent_lacked and not sight.opponent_drawn
+
+
 @compiled
 def problem_of(game: GameState, sight: Sight) -> int:
     """The place in `PROBLEMS` of the reason why no game gives this sight."""
@@ -115,7 +121,8 @@ def problem_of(game: GameState, sight: Sight) -> int:
     buried, sides = CARDS - held - count_unseen(sight, -1) - tops, 2 * sight.side_size
     # A seat that sees late may have shed cards that it has yet to see on the table.
     missing = spare - sides if has_first_side_piles(sight, spare) else spare
-    if not 0 <= missing <= HAND + STOCK - sight.cards_left or (missing == spare and buried < sides):
+    adds_up = 0 <= missing <= HAND + STOCK - sight.cards_left and (missing < spare or buried >= sides)
+    if not adds_up and not (has_counted_nothing(sight, buried) and sides <= spare):
         return 3
     kept = min(HAND, sight.opponent_cards_left) - sight.opponent_drawn
     if count_unseen(sight, ~sight.opponent_lacked) < kept:

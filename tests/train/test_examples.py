@@ -1,11 +1,15 @@
+import re
 import runpy
 import sys
+from pathlib import Path
 
+import numpy as np
 import pytest
 import supersuit
 
 import speed_env
 import speed_play
+from speed_agents import load
 from speed_agents.driver.live import LiveMatch
 from speed_env import Rules
 from tests import ROOT
@@ -18,14 +22,42 @@ def run_example(monkeypatch, capsys):
     def run(name, *arguments):
         monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
         names = runpy.run_path(str(EXAMPLES / name), run_name="__main__")
-        assert "against hard (250ms,chain=150): 95% interval" in capsys.readouterr().out
-        return names
+        printed = re.search(r"wins ([\d.]+)% against hard \(250ms,chain=150\): 95%", capsys.readouterr().out)
+        return names | {"per_cent": float(printed[1])}
 
     return run
 
 
 def test_maskable_ppo_trains_on_the_vec_env_to_a_measured_win_rate(run_example):
     assert run_example("maskable_ppo.py", 8_000)["model"].num_timesteps >= 8_000
+
+
+def test_maskable_ppo_learns_on_both_seats(run_example):
+    names = run_example("both_seats.py", 30_000)
+    buffer = names["model"].rollout_buffer
+    assert np.take_along_axis(buffer.action_masks, buffer.actions.astype(int), axis=-1).all()
+    assert (buffer.rewards[:, ::2] == -buffer.rewards[:, 1::2]).all()
+    assert buffer.rewards.any()
+
+
+def test_torchrl_learns_with_the_masks_of_the_right_game(run_example):
+    pytest.importorskip("torchrl")
+    rollout = run_example("torchrl_ppo.py", 60_000)["rollout"]
+    held = rollout["observation"][..., [29, 18, 42, 31]] > 0
+    assert (rollout["action_mask"][..., 1:].bool() == held).all()
+    assert rollout["next", "done"].any()
+
+
+def test_a_clone_learns_from_replay_files_to_play_as_their_player_did(run_example):
+    record = run_example("clone_from_replays.py", "--record", 2)["recorded"]
+    for seed in range(120):
+        record(load("expert"), seed).save(f"{seed}.json")
+    assert run_example("clone_from_replays.py", *Path().glob("*.json"))["per_cent"] > 53
+
+
+def test_a_recurrent_learner_comes_back_as_an_onnx_player_with_a_memory(run_example):
+    run_example("recurrent_ppo.py", 30_000)
+    assert load("recurrent/policy.onnx").policy.state_size == 64
 
 
 def test_ppo_trains_through_supersuit_to_a_measured_win_rate(run_example):

@@ -1,6 +1,6 @@
 """The compiled batch as a Stable-Baselines3 `VecEnv`."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from stable_baselines3.common.monitor import Monitor
@@ -9,20 +9,23 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 from speed_agents.driver.learner_envs import LearnerEnv
 from speed_agents.driver.learners import LearnerBatch
 from speed_env.errors import InputError, StateError, check_seed
+from speed_env.painter.render_modes import Renderer, check_render_mode
 from speed_env.support.arrays import Array
+
+MAX_GAMES_SHOWN = 4
 
 
 class SpeedVecEnv(LearnerEnv, VecEnv):
     """A game that ends is dealt again in the same step. Its info has `episode`, as from a `Monitor`."""
 
-    render_mode = None
-
-    def __init__(self, batch: LearnerBatch) -> None:
+    def __init__(self, batch: LearnerBatch, render_mode: str | None = None) -> None:
+        self.render_mode, self._renderer = check_render_mode(render_mode, ["rgb_array"]), Renderer()
         self._fix(num_envs=batch.count)
         self._next_seed: int | None = None
         self._actions: Array | None = None
         self._returns, self._lengths = np.zeros(batch.count), np.zeros(batch.count, np.int64)
         super().__init__(batch.count, self._take_batch(batch), batch.encoding.action_space())
+        self.metadata = cast(Any, {"render_modes": ["rgb_array"], "render_fps": 4})
 
     def seed(self, seed: int | None = None) -> list[int]:
         """Seed the next reset. One seed keys all the games, so seeds 1 and 2 share none."""
@@ -88,6 +91,12 @@ class SpeedVecEnv(LearnerEnv, VecEnv):
     def action_masks(self) -> Array:
         self._batch.check_ready("action_masks")
         return self._masks.astype(bool)
+
+    def get_images(self) -> list[Any]:
+        """The first few games, which `render` lays side by side."""
+        self._batch.check_ready("render")
+        rows = range(min(self.num_envs, MAX_GAMES_SHOWN))
+        return [self._renderer.render(self.render_mode, self._batch.driver.games.table(row)) for row in rows]
 
     def env_method(
         self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any

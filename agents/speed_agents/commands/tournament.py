@@ -8,7 +8,6 @@ from pathlib import Path
 
 from speed_agents.commands.arguments import add_conditions_arguments, conditions_of
 from speed_agents.hosting.bundle import fingerprint
-from speed_agents.players import shipped
 from speed_agents.tournament import worker_bots
 from speed_agents.tournament.dispatch import Dispatcher
 from speed_agents.tournament.entrants import enter, told_apart
@@ -21,7 +20,7 @@ from speed_agents.tournament.schedule import Schedule
 from speed_agents.tournament.totals import Totals
 from speed_agents.workers.executors import add_executor_arguments, open_workers
 from speed_env.errors import InputError, printable, shown
-from speed_env.reflexes import Reflexes
+from speed_env.reflexes import NAMED, Reflexes
 from speed_env.support.progress import progress_bar
 
 DEFAULT_GAMES = 1_000
@@ -36,6 +35,9 @@ _SETTINGS = (
     "charge_thinking",
     "out",
 )
+
+USUAL_FIELD = [*NAMED, "champion"]
+"""Ratings are quoted from it, so newer players stay out."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -122,14 +124,14 @@ def _schedule_of(args: argparse.Namespace, folder: TournamentFolder | None) -> S
     if args.save_game and args.seed is None and stored is None:
         raise InputError("--save-game needs the tournament's own command with its --seed, or --resume FOLDER")
     reflexes = None if args.reflexes is None else Reflexes.parse(args.reflexes)
-    spellings = args.players or shipped()
+    spellings = args.players or USUAL_FIELD
     challengers, notes = enter(spellings[:1], reflexes) if args.gauntlet else ([], [])
     if args.gauntlet:
-        spellings = spellings[1:] or [name for name in shipped() if name != spellings[0]]
+        spellings = spellings[1:] or [name for name in USUAL_FIELD if name != spellings[0]]
     others, more_notes = enter(spellings, reflexes)
     entrants = told_apart(challengers + others)
     if len(entrants) == 1:
-        raise InputError("a tournament needs two players; with --gauntlet, one plays all the shipped ones")
+        raise InputError("a tournament needs two players; with --gauntlet, one plays the usual field")
     conditions = conditions_of(args, stored.conditions.seed if stored else None, args.max_failures)
     games = DEFAULT_GAMES if args.games is None else args.games
     return Schedule(tuple(entrants), games, conditions, len(challengers), (*notes, *more_notes))

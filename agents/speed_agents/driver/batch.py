@@ -1,5 +1,7 @@
 """A batch of games, the players seated at them, and the policies' answers."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from speed_agents.driver import loop
@@ -7,7 +9,7 @@ from speed_agents.policy import Chooser, Player, Policy, Question, ask
 from speed_env.engine.games import NO_CHOICES, Games, reflexes_of
 from speed_env.engine.log import ThrowLog
 from speed_env.engine.state import NEVER, NONE, SIGHT, Tally, dtype_of
-from speed_env.reflexes import check_hold_limit
+from speed_env.reflexes import Reflexes, check_hold_limit
 from speed_env.replay import Contestant, Replay
 from speed_env.rules import MAX_TIME_MS, Rules
 from speed_env.support.arrays import Array
@@ -30,6 +32,8 @@ class Driver:
         self._policy_of_player: list[int] = []
         self._choosers: dict[int, Chooser] = {}
         self._logged_row = 0
+        self.choices = NO_CHOICES
+        """Reflexes from which each game draws one, in place of its players' own; see `Games.choices`."""
 
     def enrol(self, player: Player | None) -> int:
         """Give a player (None for a person) the number by which it is seated.
@@ -52,6 +56,11 @@ class Driver:
         lineups["reflexes"][rows, seat] = self.games.admit(None if player is None else player.reflexes)
         strategy = loop.NOT_ASKED if player is None else player.policy.strategy
         lineups["strategies"][rows, seat] = loop.HANDED_OUT if strategy is None else strategy
+
+    def give_reflexes(self, seat: int, rows: Array, reflexes: Sequence[Reflexes], places: Array) -> None:
+        """In place of the seated players' own. `places` says which of them each row takes."""
+        states = self.games.choices([reflexes])[0]
+        self.seated_games["next_lineup"]["reflexes"][rows, seat] = states[places]
 
     def log_row(self, row: int) -> None:
         """Keep one row's throws, for `replay`."""
@@ -79,7 +88,7 @@ class Driver:
         games, then = self.games, asked_in or self.games
         loop.advance(
             games.rows, games.histories, then.rows, then.histories, rows, seat, actions, thinking_ms, until,
-            games.deck, NO_CHOICES, self.log.rows,
+            games.deck, self.choices, self.log.rows,
         )  # fmt: skip
 
     def play_out(self, charge_thinking: float = 0) -> None:

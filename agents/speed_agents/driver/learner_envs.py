@@ -8,6 +8,7 @@ from gymnasium import spaces
 from gymnasium.utils import seeding
 
 from speed_agents.driver.learners import LearnerBatch, LearnerReflexes
+from speed_agents.tasks import task_named
 from speed_env.errors import MAX_SEED, check_seed
 from speed_env.reflexes import Reflexes
 from speed_env.support.arrays import Array
@@ -18,6 +19,8 @@ class LearnerEnv(FixedSettings):
     """The settings of an env that is built on a `LearnerBatch`."""
 
     _batch: LearnerBatch
+    task: str | None = None
+    """The task that it plays, if any."""
 
     def _take_batch(self, batch: LearnerBatch) -> spaces.Box:
         """Gives one game's observation space."""
@@ -28,6 +31,8 @@ class LearnerEnv(FixedSettings):
 
     def set_reflexes(self, reflexes: LearnerReflexes) -> None:
         """From each game's next deal on: one value, or a list from which the game draws one."""
+        if self.task is not None:
+            task_named(self.task).refuse(["reflexes"])
         self._batch.set_reflexes(reflexes)
         self._label_space()
 

@@ -13,7 +13,7 @@ from speed_env.encodings import encoding_named
 from speed_env.engine.games import NO_CHOICES, NO_DECK
 from speed_env.engine.rewards import check_shaping
 from speed_env.errors import InputError, StateError, flag, shown
-from speed_env.reflexes import Reflexes, ReflexesLike, reflex_choices
+from speed_env.reflexes import ReflexesLike, first_of, reflex_choices
 from speed_env.rules import Rules
 from speed_env.support import slices
 from speed_env.support.arrays import Array, Recycler
@@ -57,9 +57,9 @@ class LearnerBatch:
         self._observations = Recycler((self.count, self.encoding.size))
         self.is_ready = False
         self._is_equal = flag("equal_reflexes", equal_reflexes)
-        first = reflex_choices(self.driver.rules, reflexes, "the learner")[0]
-        self.seat_learner(first, self.driver.all_rows)
         self.set_reflexes(reflexes)
+        first = first_of(self.reflexes)
+        self.driver.seat(self.driver.enrol(Player("the learner", Scripted(loop.HANDED_OUT), first)), LEARNER)
         name = opponent.name if isinstance(opponent, Player) else opponent
         if equal_reflexes and isinstance(name, str) and split_spelling(name)[1]:
             raise InputError(
@@ -79,15 +79,12 @@ class LearnerBatch:
     def set_reflexes(self, reflexes: LearnerReflexes) -> None:
         """The learner's from each game's next deal on: one value, or a list from which the game draws one."""
         choices = reflex_choices(self.driver.rules, reflexes, "the learner")
-        self._choices = self.driver.games.choices([[each] * (1 + self._is_equal) for each in choices])
+        self.driver.choices = self.driver.games.choices([[each] * (1 + self._is_equal) for each in choices])
         self.reflexes = choices if isinstance(reflexes, list | tuple) else choices[0]
 
-    def seat_learner(self, reflexes: Reflexes, rows: Array) -> None:
-        """For the league, whose rows each have their own reflexes and draw none."""
-        self._choices = NO_CHOICES
-        self.driver.seat(
-            self.driver.enrol(Player("the learner", Scripted(loop.HANDED_OUT), reflexes)), LEARNER, rows
-        )
+    def stop_drawing_reflexes(self) -> None:
+        """For the league, which gives each row its own."""
+        self.driver.choices = NO_CHOICES
 
     def reset(self, seed: int | None, options: object = None) -> tuple[Array, Array]:
         """Observations and masks of each row's first game of `seed`, or without one of its next."""
@@ -106,7 +103,7 @@ class LearnerBatch:
         masks = np.empty((1, encoding.actions), np.int8)
         unfinished, _ = loop.step_learners(
             driver.seated_games, driver.games.histories, driver.all_rows, LEARNER, action, encoding.code,
-            self.shaping, NO_DECK, self._choices, driver.log.rows, self.step_results,
+            self.shaping, NO_DECK, self.driver.choices, driver.log.rows, self.step_results,
             observations, masks, self.final_observations,
         )  # fmt: skip
         if unfinished:
@@ -148,6 +145,6 @@ class LearnerBatch:
     ) -> tuple[int, int]:
         return loop.step_learners(
             self.driver.seated_games, self.driver.games.histories, rows, seat, actions, self.encoding.code,
-            self.shaping, deck, self._choices, self.driver.log.rows, self.step_results,
+            self.shaping, deck, self.driver.choices, self.driver.log.rows, self.step_results,
             observations, masks, self.final_observations,
         )  # fmt: skip

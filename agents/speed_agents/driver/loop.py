@@ -2,10 +2,10 @@
 
 from typing import Annotated, Protocol
 
-from speed_agents.policies.strategies import choose
+from speed_agents.policies.strategies import scripted_action
 from speed_agents.policy import FORFEIT
 from speed_env.engine import lag
-from speed_env.engine.chance import POLICY, mix, stream
+from speed_env.engine.chance import POLICY, mix
 from speed_env.engine.clock import (
     act,
     draw_reflexes,
@@ -101,12 +101,6 @@ def answer(
         forfeit(seated.game, seat)
     elif act(seated.game, then, history, seat, action, True, thinking_ms) and seated.is_logged:
         note_throw(log, seated.game, seat)
-
-
-@inlined
-def scripted_action(game: GameState, history: Array, seat: int, strategy: int, sight: Sight) -> int:
-    look_at_cards(game, history, seat, sight)
-    return choose(strategy, sight, game.rules.wrap, game.rules.same_rank, stream(game, POLICY + seat))
 
 
 @compiled

@@ -30,7 +30,7 @@ class FileBotPolicy(BotPolicy):
         self.path = path.resolve()
         # New for each load, so that neither a file of the same name nor a later load replaces its classes.
         self._module_name = module_name or f"speed_bot_{secrets.token_hex(8)}"
-        module = sys.modules.get(self._module_name) or _run_file(self.path, self._module_name)
+        module = sys.modules.get(self._module_name) or run_file(self.path, self._module_name)
         super().__init__(_find_class(module, path, class_name))
         self._class_name = class_name
 
@@ -50,7 +50,7 @@ def describe_error(error: BaseException, path: Path) -> str:
     return type(error).__name__ + message + (f" ({path.name}, line {lines[-1]})" if lines else "")
 
 
-def _run_file(path: Path, name: str) -> ModuleType:
+def run_file(path: Path, name: str) -> ModuleType:
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
     try:

@@ -49,12 +49,15 @@ class Network(Policy):
         return values
 
     def actions(self, observations: Array, masks: Array) -> Array:
-        scores = self.scores(observations)
-        best: Array = (np.where(masks, scores, -np.inf) if self.masked else scores).argmax(axis=1)
-        return best
+        return best_actions(self.scores(observations), masks if self.masked else None)
 
     def chooser(self) -> Chooser:
         return FunctionPolicy(self.actions, self.encoding, "the network").chooser()
+
+
+def best_actions(scores: Array, masks: Array | None) -> Array:
+    best: Array = (scores if masks is None else np.where(masks, scores, -np.inf)).argmax(axis=1)
+    return best
 
 
 def _checked(layers: Sequence[Layer], encoding: Encoding) -> list[Layer]:

@@ -16,7 +16,7 @@ from speed_env.support.formats import Format
 
 FORMAT = Format("speed-policy", "policy file", 1, version_key="format_version")
 MAX_BYTES = 64 * 2**20
-CHAMPION = Path(__file__).with_name("champion.npz")
+CHAMPIONS = {name: Path(__file__).with_name(f"{name}.npz") for name in ("champion", "champion-2")}
 
 
 def save_policy(path: Path, network: Network, reflexes: Reflexes) -> None:

@@ -81,7 +81,7 @@ class _Predictor:
     """A game's state is its stacked frames, and then the LSTM's hidden and cell states."""
 
     def __init__(self, model: Any, steps: Sequence[Any], size: int, takes_masks: bool) -> None:
-        self._model, self._steps, self._takes_masks = model, steps, takes_masks
+        self._model, self.steps, self.takes_masks = model, steps, takes_masks
         layers, _, units = getattr(getattr(model, "policy", model), "lstm_hidden_state_shape", (0, 1, 0))
         self._lstm_shape, self.state_size = (2, layers, units), 2 * layers * units
         for frames in (step for step in steps if isinstance(step, int)):
@@ -90,7 +90,7 @@ class _Predictor:
 
     def __call__(self, observations: Array, masks: Array, state: Array) -> tuple[Any, Array]:
         used = 0
-        for step in self._steps:
+        for step in self.steps:
             if isinstance(step, int):
                 width = observations.shape[1]
                 observations = np.hstack([state[:, used + width : used + step * width], observations])
@@ -98,7 +98,7 @@ class _Predictor:
                 used += step * width
             else:
                 observations = step.normalize_obs(observations)
-        options: dict[str, Any] = {"action_masks": masks} if self._takes_masks else {}
+        options: dict[str, Any] = {"action_masks": masks} if self.takes_masks else {}
         if has_lstm := used < self.state_size:
             hidden = state[:, used:].reshape(-1, *self._lstm_shape).transpose(1, 2, 0, 3)
             options |= {

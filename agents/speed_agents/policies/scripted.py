@@ -1,8 +1,8 @@
-"""The six scripted bots."""
+"""The scripted bots: the six that reflexes are named after, and `expert`."""
 
 import numpy as np
 
-from speed_agents.policies.strategies import ANY_CARD, HALF_AND_HALF, KEEP_GOING, choose_all
+from speed_agents.policies.strategies import ANY_CARD, EXPERT, HALF_AND_HALF, KEEP_GOING, choose_all
 from speed_agents.policy import Chooser, Player, Policy, Question
 from speed_env.reflexes import NAMED
 from speed_env.support.arrays import Array
@@ -26,3 +26,6 @@ class Scripted(Policy, Chooser):
 
 _STRATEGIES = {"normal": HALF_AND_HALF, "hard": KEEP_GOING}
 SCRIPTED = {name: Player(name, Scripted(_STRATEGIES.get(name, ANY_CARD)), own) for name, own in NAMED.items()}
+
+
+SCRIPTED["expert"] = Player("expert", Scripted(EXPERT), NAMED["hard"])

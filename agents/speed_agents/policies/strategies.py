@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from speed_env.engine.cards import bit, fitting_on
-from speed_env.engine.chance import below
+from speed_env.engine.cards import bit, fitting_on, pile_of, slot_of
+from speed_env.engine.chance import POLICY, below, stream
 from speed_env.engine.jit import compiled, entry_point, inlined
-from speed_env.engine.state import Sight
+from speed_env.engine.sampling import count_unseen
+from speed_env.engine.sight import look_at_cards
+from speed_env.engine.state import CARDS, GameState, Sight
 from speed_env.support.arrays import Array
 from speed_env.table import ACTIONS, HAND, WAIT
 
-ANY_CARD, HALF_AND_HALF, KEEP_GOING = range(3)
+ANY_CARD, HALF_AND_HALF, KEEP_GOING, EXPERT = range(4)
 
 
 @entry_point
@@ -20,12 +22,47 @@ def choose_all(
         actions[row] = choose(strategy, sights[row], wrap, same_rank, keys[row])
 
 
+@inlined
+def scripted_action(game: GameState, history: Array, seat: int, strategy: int, sight: Sight) -> int:
+    look_at_cards(game, history, seat, sight)
+    return choose(strategy, sight, game.rules.wrap, game.rules.same_rank, stream(game, POLICY + seat))
+
+
 @compiled
 def choose(strategy: int, sight: Sight, wrap: bool, same_rank: bool, key: np.uint64) -> int:
     plays = sight.legal & ~(1 << WAIT)
     if strategy == KEEP_GOING or (strategy == HALF_AND_HALF and below(key, 1, 2) == 0):
         plays = plays_that_keep_going(sight, wrap, same_rank) or plays
+    elif strategy == EXPERT:
+        plays = experts_plays(sight, wrap, same_rank)
     return pick(plays, key) if plays else WAIT
+
+
+@compiled
+def experts_plays(sight: Sight, wrap: bool, same_rank: bool) -> int:
+    """The best plays by four rules. Each rule only breaks the ties that those before it leave."""
+    plays, best = 0, (False, False, False, -CARDS)
+    for action in range(1, ACTIONS):
+        if sight.legal >> action & 1:
+            slot, pile = slot_of(action), pile_of(action)
+            card, others = sight.hand[slot], other_ranks(sight, slot)
+            merits = (
+                sight.top_age[pile] <= sight.top_age[1 - pile],  # Play on the pile that changed last.
+                sight.fitting[1 - pile] & others != 0,  # Keep a card for the other pile.
+                bit(card) & others != 0,  # Play from a pair.
+                -count_unseen(sight, fitting_on(card, wrap, same_rank)),  # Leave the opponent the least.
+            )
+            if merits >= best:
+                plays, best = (plays if merits == best else 0) | 1 << action, merits
+    return plays
+
+
+@inlined
+def other_ranks(sight: Sight, slot: int) -> int:
+    ranks = 0
+    for other in range(HAND):
+        ranks |= bit(sight.hand[other]) * (other != slot)
+    return ranks
 
 
 @inlined
@@ -33,10 +70,7 @@ def plays_that_keep_going(sight: Sight, wrap: bool, same_rank: bool) -> int:
     """The plays after which another hand card fits either pile."""
     plays = 0
     for slot in range(HAND):
-        others = 0
-        for other in range(HAND):
-            others |= bit(sight.hand[other]) * (other != slot)
-        follows = fitting_on(sight.hand[slot], wrap, same_rank)
+        others, follows = other_ranks(sight, slot), fitting_on(sight.hand[slot], wrap, same_rank)
         for pile in range(2):
             plays |= ((follows | sight.fitting[1 - pile]) & others != 0) << (1 + 2 * slot + pile)
     return plays & sight.legal

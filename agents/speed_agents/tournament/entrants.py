@@ -11,9 +11,10 @@ from pathlib import Path
 
 from speed_agents.hosting import bundle
 from speed_agents.hosting.policy import HostedPolicy
-from speed_agents.players import load_source, shipped
+from speed_agents.players import POLICY_SUFFIXES, load_source, shipped
 from speed_agents.policies.bot_file import BotFile
 from speed_agents.policies.network import Network
+from speed_agents.policies.onnx_file import OnnxPolicy
 from speed_agents.policies.spelling import Spelling
 from speed_agents.policy import Policy
 from speed_env.errors import InputError
@@ -73,6 +74,8 @@ def enter_one(spelling: Spelling) -> Entrant:
         fingerprint = bundle.fingerprint(player.policy.file.path)
     elif isinstance(player.policy, Network):
         fingerprint = _weights_hash(player.policy)
+    elif isinstance(player.policy, OnnxPolicy):
+        fingerprint = player.policy.fingerprint
     reflexes = spelling.reflexes or player.reflexes
     return Entrant(spelling.source + class_part, source + class_part, reflexes, fingerprint, player.policy)
 
@@ -106,7 +109,7 @@ def _enter_folder(folder: Path, reflexes: Reflexes | None, notes: list[str]) -> 
     bots_own = {needed for bot in bots for needed in bundle.needed_files(bot) if needed != bot}
     # In an author's own folder, a bot that another imports is its base class or the starter code.
     bots = [bot for bot in bots if bot.parent == folder or bot not in bots_own]
-    policies = [path for path in files if path.suffix.lower() == ".npz" and path not in bots_own]
+    policies = [path for path in files if path.suffix.lower() in POLICY_SUFFIXES and path not in bots_own]
     entrants, used = [], set()
     for path in sorted(bots + policies):
         try:

@@ -14,6 +14,7 @@ from speed_agents.evaluation import PAIRS_IN_A_BATCH, check_charge, counts_by_pl
 from speed_agents.hosting.bundle import Bundle
 from speed_agents.hosting.forfeits import ForfeitingChooser
 from speed_agents.hosting.host import BotError
+from speed_agents.policies.bot_class import BotPolicy
 from speed_agents.policies.scripted import Scripted
 from speed_agents.policy import Player
 from speed_agents.tournament import worker_bots
@@ -87,7 +88,7 @@ def has_users_code(*entrants: Entrant) -> bool:
 
 def deals_in_a_job(first: Entrant, second: Entrant) -> int:
     """About a tenth of a second's work. It never depends on the workers, so neither do the results."""
-    if has_users_code(first, second):
+    if has_users_code(first, second) or any(isinstance(each.policy, BotPolicy) for each in (first, second)):
         return 50
     is_scripted = isinstance(first.policy, Scripted) and isinstance(second.policy, Scripted)
     return 8 * PAIRS_IN_A_BATCH if is_scripted else PAIRS_IN_A_BATCH

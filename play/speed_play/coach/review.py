@@ -1,14 +1,16 @@
 """Everything that the review of one game shows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from speed_agents.players import load
+from speed_env.reflexes import NAMED
 from speed_env.replay import Replay, Timeline
 from speed_env.table import Move
 from speed_play.coach.advice import GAMES_POOLED, Advice, advise
 from speed_play.coach.analysis import Analysis, Play, analyse
+from speed_play.coach.fit import fit_reflexes
 from speed_play.storage.opponents import CHAMPION
 from speed_play.storage.saved_games import SavedGame, aided_times, chances_of
 
@@ -54,7 +56,11 @@ def review_of(game: SavedGame, earlier: Sequence[SavedGame]) -> Review:
     sides, champion = [], load(CHAMPION).bot()
     for seat in (0, 1) if game.opponent is None else (0,):
         analysis = analyse(timeline, seat, aided_ms)
-        moves = [champion.choose(timeline.view_at(slip.at_ms, seat)) for slip in analysis.slips]
+        # The champion is asked what is best at this person's speed.
+        chances = [chance for each in (*history, analysis.chances) for chance in each]
+        own = fit_reflexes(chances) if any(chance.was_taken for chance in chances) else NAMED["easy"]
+        views = (replace(timeline.view_at(slip.at_ms, seat), reflexes=own) for slip in analysis.slips)
+        moves = [champion.choose(view) for view in views]
         advice = advise([*history, analysis.chances], adds_up=game.opponent is not None)
         sides.append(Side(seat, analysis, moves, advice))
     return Review(replay, _race(timeline), sides)

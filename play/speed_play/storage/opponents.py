@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from speed_agents.hosting import load_hosted
-from speed_agents.players import load, shipped
+from speed_agents.players import POLICY_SUFFIXES, load, shipped
 from speed_agents.policies.scripted import SCRIPTED
 from speed_agents.policies.spelling import Spelling
 from speed_agents.policy import Player, split_spelling
@@ -18,7 +18,8 @@ from speed_play.storage.settings import EVEN_FIRST_MS
 LEVELS = ("easy", "normal", "hard")
 EVEN, EVEN_STRATEGY = "even", "normal"
 """The level whose reaction time follows the player's, and the bot whose choices it makes."""
-CHAMPION = "champion"
+CHAMPION = "champion-2"
+"""The strongest player at any reflexes: the coach's, and the one that plays at the person's speed."""
 MAX_RUNS_LISTED = 30
 
 
@@ -52,8 +53,8 @@ def short_name(spelling: str) -> str:
     return parsed.class_name or (path.parent.name if is_run else path.name) or spelling
 
 
-def trained_players() -> list[str]:
-    return [name for name in shipped() if name not in SCRIPTED]
+def strong_players() -> list[str]:
+    return [name for name in shipped() if name not in NAMED]
 
 
 @dataclass(frozen=True)
@@ -81,8 +82,8 @@ class Opponent:
     @property
     def is_remembered(self) -> bool:
         """Code is never remembered, or it would run unasked at the next launch."""
-        is_file = self.source.endswith(".npz") and Path(self.source).is_absolute()
-        return self.is_level or self.source in trained_players() or is_file
+        is_file = self.source.endswith(POLICY_SUFFIXES) and Path(self.source).is_absolute()
+        return self.is_level or self.source in strong_players() or is_file
 
     def own_reflexes(self, rule_set: str) -> Reflexes | None:
         """None until a policy has been loaded."""

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from speed_agents.players import POLICY_SUFFIXES
 from speed_env.replay import Replay
 from speed_play.storage.opponents import Opponent
 from speed_play.window.app import App
@@ -25,9 +26,9 @@ def take_file(app: App, path: Path) -> None:
             "anything that you can. Run it only if you trust whoever wrote it."
         )
         app.open(Dialog(app, "Run this file?", warning, [Answer("Cancel"), Answer("Run it", load_policy)]))
-    elif path.suffix == ".npz":
+    elif path.suffix in POLICY_SUFFIXES:
         load_policy()
     elif path.suffix == ".json":
         app.work(lambda: Footage.of(Replay.load(path)), lambda footage: app.open(ViewerScreen(app, footage)))
     else:
-        app.notices.show(f"{path.name} is not a policy (.npz), a bot (.py) or a replay (.json).")
+        app.notices.show(f"{path.name} is not a policy (.npz, .onnx), a bot (.py) or a replay (.json).")

@@ -6,6 +6,7 @@ on to the compiler's memory, so a child process fills Numba's cache, and the gam
 
 import atexit
 import contextlib
+import itertools
 import subprocess
 import sys
 import threading
@@ -15,6 +16,7 @@ from numba.core import event
 
 from speed_agents.driver.live import LiveMatch
 from speed_agents.players import load
+from speed_agents.policy import Player
 from speed_env.table import Move
 
 _one_at_a_time = threading.Lock()
@@ -52,6 +54,13 @@ def warm_up() -> None:
                 _compile_in_a_child()
             _use_the_engine()  # If the child failed, this compiles here.
         _is_warm.set()
+
+
+def rehearse(player: Player) -> None:
+    """Have it choose between moves, so that what it needs compiles now and not in mid-game."""
+    views = (LiveMatch([None, None], rules="quick", seed=seed).view(0) for seed in itertools.count())
+    if player.policy.strategy is None:
+        player.bot().choose(next(view for view in views if len(view.moves) > 1))
 
 
 def _compile_in_a_child() -> None:

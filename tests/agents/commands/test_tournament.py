@@ -6,10 +6,10 @@ import pytest
 
 from speed_agents import evaluate
 from speed_agents.players import shipped
-from speed_agents.policies.policy_file import CHAMPION
 from speed_agents.tournament.entrants import enter
 from speed_env import Reflexes, Replay
 from speed_env.support.saved_reflexes import write_me
+from tests import CHAMPION
 from tests.agents.helpers import by_name, refusal, speed, tournament, write_bot
 
 

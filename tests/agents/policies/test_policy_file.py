@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 
 from speed_agents import evaluate, load
 from speed_agents.evaluation import play_pairs
-from speed_agents.policies.policy_file import CHAMPION, MAX_BYTES, save_policy
+from speed_agents.policies.policy_file import MAX_BYTES, save_policy
 from speed_agents.policies.scripted import SCRIPTED
 from speed_env import InputError, Reflexes, Rules
-from tests import SAMPLES
+from tests import CHAMPION, SAMPLES
 
 SAMPLE = SAMPLES / "policy-v1.npz"
 """It prefers going up on the right pile, then down on it, then up on the left, then down; never waiting."""

@@ -10,13 +10,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from speed_agents.policies.policy_file import CHAMPION
 from speed_agents.tournament import dispatch
 from speed_agents.tournament.folder import TournamentFolder
 from speed_agents.tournament.results import results_of
 from speed_agents.tournament.totals import Totals
 from speed_env import InputError
-from tests import SAMPLES
+from tests import CHAMPION, SAMPLES
 from tests.agents.helpers import (
     PATIENCE_S,
     family_of,

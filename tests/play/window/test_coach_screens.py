@@ -7,10 +7,12 @@ from contextlib import closing
 import pytest
 
 from speed_agents import load
+from speed_agents.policy import PolicyBot
 from speed_env import Reflexes, Replay
 from speed_env.support.files import data_folder
 from speed_env.support.saved_reflexes import me_path, write_me
 from speed_play.coach import coach
+from speed_play.coach.fit import fit_reflexes
 from speed_play.coach.review import review_of
 from speed_play.coach.wording import duration
 from speed_play.storage import records
@@ -119,6 +121,16 @@ def test_each_marked_card_and_each_choice_of_the_champion_fits_at_its_moment(lau
         assert seat.hand[slip.move.slot] == slip.card
         assert slip.move in seat.moves
         assert choice in (*seat.moves, None)
+
+
+def test_the_coach_asks_champion_2_at_the_persons_own_speed(launch, monkeypatch):
+    asked, choose = [], PolicyBot.choose
+    driver = finished(launch)
+    monkeypatch.setattr(PolicyBot, "choose", lambda bot, view: asked.append(view) or choose(bot, view))
+    driver.press("r")
+    side, champion = driver.screen.side, load("champion-2").bot()
+    assert side.champions_moves == [choose(champion, view) for view in asked] != []
+    assert {view.reflexes for view in asked} == {fit_reflexes(side.analysis.chances)}
 
 
 @pytest.mark.parametrize("aid", [("h",), ("p", "p"), ("f1", "escape")])
@@ -262,13 +274,13 @@ def test_the_champion_at_my_speed_is_recorded_by_its_numbers(launch):
 def test_the_champion_at_my_speed_is_on_the_menu_once_there_are_enough_games(launch, history):
     driver = launch()
     driver.click("More opponents")
-    driver.click("Player: champion@me")
+    driver.click("Player: champion-2@me")
     assert driver.says("about 10 more games")
     assert driver.app.opponent.source == "easy"
     store(history)
     driver = finished(launch)
     driver.press("l")
-    driver.click(f"Player: champion@{Reflexes.parse('me')}")
+    driver.click(f"Player: champion-2@{Reflexes.parse('me')}")
     assert driver.app.opponent.reflexes("quick") == Reflexes.parse("me")
 
 

@@ -7,8 +7,8 @@ import time
 import pytest
 
 from speed_agents import Bot, from_function
-from speed_agents.policies.policy_file import CHAMPION
 from speed_env import Reflexes
+from tests import CHAMPION, SAMPLES
 from tests.games import COLLISION
 from tests.play.window import decks
 
@@ -61,6 +61,26 @@ def test_the_menu_lists_the_champion_and_the_users_runs_and_remembers_the_choice
     assert without.says("Your last opponent could not be loaded")
     without.click("Play")
     assert opponent_of(without).name == "quick-easy"
+
+
+@pytest.mark.parametrize("name", ["expert", "search", "champion-2"])
+def test_each_strong_player_is_on_the_menu_plays_and_is_remembered(launch, name):
+    game = launch(COLLISION)
+    game.click("More opponents")
+    game.click(f"Player: {name}")
+    game.press("escape", "enter")
+    game.wait_until(lambda: game.table.seats[1].cards_left < 20)
+    assert (opponent_of(game).name, game.game.match.failure) == (name, None)
+    game.close()
+    assert launch().app.opponent.source == name
+
+
+def test_a_dropped_onnx_policy_plays(launch, tmp_path):
+    game = launch(COLLISION)
+    game.drop(shutil.copy(SAMPLES / "policy-v1.onnx", tmp_path / "gift.onnx"))
+    game.click("Play")
+    wait_for_a_thinker(game, lambda: game.table.seats[1].cards_left < 20)
+    assert opponent_of(game).name.endswith("gift.onnx")
 
 
 def test_a_dropped_policy_becomes_the_opponent(launch, tmp_path):

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from speed_agents.policies.policy_file import CHAMPION
 from speed_env import InputError, Reflexes
 from speed_env.support.saved_reflexes import write_me
-from speed_train.learning.config import KEYS, MAX_CONFIG_BYTES, Config, parse_settings, read_settings
+from speed_train.learning.config import KEYS, Config
+from speed_train.learning.config_file import MAX_CONFIG_BYTES, parse_settings, read_settings, to_toml
 from speed_train.learning.plan import Plan
-from tests import ROOT, SAMPLES
+from tests import CHAMPION, ROOT, SAMPLES
 from tests.train.helpers import refusal
 
 TEXT = '# é\nopponent = ["hard", "easy@400ms"]\nsteps = 2e6\n\n[house_rules]\nwrap = false\n'
@@ -31,7 +31,7 @@ def test_a_config_reads_back_as_it_was_written():
         False,
         ("hard", "easy@400ms"),
     )
-    assert read(config.to_toml()) == config
+    assert read(to_toml(config)) == config
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_the_stored_configs_still_read():
         ("games = 101", "try 102"),
         ("[house_rules]\nwarp = false", "did you mean 'wrap'"),
         ("[house_rules]\nrounds_to_win = 2", "single rounds"),
-        ("version = 2", "version 2 is newer"),
+        ("version = 3", "version 3 is newer"),
         ("steps = ", "not valid TOML"),
         ("seed = 1\nsteps =\xa01", r"'steps =\xa01'"),
         (r'out = "C:\Users\me"', "Windows path in single quotes"),
@@ -106,9 +106,9 @@ def test_a_bad_flag_is_refused_in_one_line_before_anything_is_written(flags, mes
 
 
 def test_the_learner_takes_its_first_opponents_reflexes_unless_told_otherwise():
-    assert Plan.of(Config(opponent=("easy", "hard"))).reflexes == Reflexes(900)
-    assert Plan.of(Config(opponent=("league", "easy"))).reflexes == Reflexes.parse("hard")
-    assert Plan.of(Config(opponent=("easy",), reflexes="normal")).reflexes == Reflexes(500)
+    assert Plan.of(Config(opponent=("easy", "hard"))).config.learners_reflexes == [Reflexes(900)]
+    assert Plan.of(Config(opponent=("league", "easy"))).config.learners_reflexes == [Reflexes.parse("hard")]
+    assert Plan.of(Config(opponent=("easy",), reflexes="normal")).config.learners_reflexes == [Reflexes(500)]
 
 
 def test_a_config_stores_what_means_the_same_from_another_folder_and_on_another_day(tmp_path):
@@ -137,4 +137,4 @@ def test_any_values_give_a_config_that_can_be_stored_or_a_one_line_error(values)
     except InputError as error:
         assert "\n" not in str(error)  # noqa: PT017
     else:
-        assert Config().changed(parse_settings(config.to_toml(), "stored")) == config
+        assert Config().changed(parse_settings(to_toml(config), "stored")) == config

@@ -1,18 +1,24 @@
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 
 from speed_agents import load
 from speed_agents.driver import loop
 from speed_agents.policies.network import Network
+from speed_env import Game, encode
+from speed_env.engine.games import reflexes_of
+from speed_train.learning import devices
 from speed_train.learning.league import DRAWS, Opponents
+from speed_train.learning.trainer import Trainer
 from tests.train.helpers import plan
 
 
 def opponents_of(**settings):
     made = plan(n_envs=64, **settings)
-    return Opponents(made.config, made.opponents, made.reflexes)
+    return Opponents(made.config, made.opponents)
 
 
 def new_self():
@@ -21,9 +27,15 @@ def new_self():
 
 
 def seated(batch):
-    """Each table's learner and opponent."""
-    numbers = batch.driver.seated_games["next_lineup"]["players"]
-    return [(batch.driver.players[learner], batch.driver.players[other]) for learner, other in numbers]
+    """Each game's learner and opponent, with the reflexes that they have there."""
+    lineups = batch.driver.seated_games["next_lineup"]
+    return [
+        [
+            replace(batch.driver.players[number], reflexes=reflexes_of(state))
+            for number, state in zip(*seats, strict=True)
+        ]
+        for seats in zip(lineups["players"], lineups["reflexes"], strict=True)
+    ]
 
 
 def test_listed_opponents_share_the_tables_and_keep_their_own_reflexes():
@@ -76,3 +88,44 @@ def test_a_past_self_is_asked_once_for_all_its_tables_at_all_reflexes(monkeypatc
     monkeypatch.setattr(network, "actions", lambda *given: batches.append(len(given[0])) or actions(*given))
     league.seat(1).reset(1)
     assert batches[0] > 64 / DRAWS
+
+
+def reaction_times(opponents, seeds=1):
+    pairs = (pair for seed in range(seeds) for pair in seated(opponents.seat(seed)))
+    return Counter(tuple(player.reflexes.reaction_ms for player in pair) for pair in pairs)
+
+
+def test_several_reflexes_share_the_games_and_an_opponent_takes_them_only_if_asked_to():
+    settings = {"opponent": "easy", "reflexes": ["200ms", "400ms"]}
+    assert reaction_times(opponents_of(**settings)) == {(200, 900): 32, (400, 900): 32}
+    assert reaction_times(opponents_of(**settings, equal_reflexes=True)) == {(200, 200): 32, (400, 400): 32}
+
+
+def test_a_share_of_the_league_can_be_uneven_or_kept_for_hard():
+    league = opponents_of(opponent="league", league_reflexes="easy", league_variety=0.5, league_uneven=0.4)
+    times = reaction_times(league, seeds=20)
+    assert (times[250, 900] + times[900, 250]) / times.total() == pytest.approx(0.2, abs=0.04)
+    league = opponents_of(opponent="league", league_hard=0.75)
+    assert all(
+        Counter(other.name for _, other in seated(league.seat(seed)))["hard"] >= 48 for seed in range(9)
+    )
+
+
+def test_an_opponent_of_unknown_reflexes_looks_to_the_learner_as_a_person_does():
+    trainer = Trainer(
+        plan(n_envs=64, opponent="league", encoding="relative+reflexes", league_unknown=0.5, steps=1)
+    )
+    trainer.train_stage()
+    seen = trainer.model.rollout_buffer.inputs[:, :, -7:].float().numpy()
+    view = replace(Game(reflexes="hard").view(0), opponent_reflexes=None)
+    is_person = (seen == encode(view, "relative+reflexes")[0][-7:]).all(axis=2)
+    assert (is_person == is_person[0]).all()
+    assert 20 < is_person[0].sum() < 44
+
+
+def test_a_past_self_on_a_device_scores_as_it_does_in_numpy():
+    observations = np.random.default_rng(1).random((9, 108), np.float32)
+    on_a_device = devices._TorchNetwork(new_self(), torch.device("cpu"))
+    assert on_a_device.scores(observations) == pytest.approx(
+        new_self().scores(observations), rel=1e-3, abs=1e-3
+    )

@@ -13,10 +13,9 @@ from PIL import Image
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from speed_agents import evaluate, load
-from speed_agents.policies.policy_file import CHAMPION
 from speed_env.support.files import locked
 from speed_train.learning.trainer import Trainer
-from tests import ROOT, SAMPLES
+from tests import CHAMPION, ROOT, SAMPLES
 from tests.train.helpers import STAGE, contents, refusal, speed, tiny
 
 EXAMPLE_BOT = ROOT / "examples" / "my_bot.py"
@@ -130,8 +129,9 @@ def test_ctrl_c_saves_the_stage_a_second_one_does_not_wait_and_either_resumes(
     assert state("run") == state(league_run)
 
 
-def test_a_run_of_the_first_format_resumes():
-    shutil.copytree(SAMPLES / "run-v1", "old")
+@pytest.mark.parametrize("sample", ["run-v1", "run-v2"])
+def test_a_run_of_the_first_format_resumes(sample):
+    shutil.copytree(SAMPLES / sample, "old")
     assert speed("train", "--resume", "old") == 0
     assert json.loads(Path("old/result.json").read_text())["steps"] == 4 * STAGE
 

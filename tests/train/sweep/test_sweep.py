@@ -52,7 +52,7 @@ def test_a_sweep_has_a_row_and_a_policy_for_each_cell_and_a_mean_for_each_delay(
 
 
 def test_the_interval_across_seeds_is_students():
-    assert Summary.of(250, [0.5, 0.6, 0.55])[2:] == pytest.approx((0.55, 0.4258, 0.6742), abs=1e-4)
+    assert Summary.of(250, 0, [0.5, 0.6, 0.55])[2:5] == pytest.approx((0.55, 0.4258, 0.6742), abs=1e-4)
 
 
 def test_an_interrupted_sweep_resumes_without_training_a_cell_twice(swept, trained, monkeypatch, capsys):
@@ -76,9 +76,16 @@ def test_an_interrupted_sweep_resumes_without_training_a_cell_twice(swept, train
 def test_a_sweep_of_the_first_format_resumes_and_takes_another_delay(trained, capsys):
     shutil.copytree(SAMPLES / "sweep-v1", "old")
     assert speed("sweep", "--resume", "old", "--delays", 300, "--workers", 1) == 0
-    assert trained == [Cell(300, 1)]
+    assert trained == [Cell(300, 0, 1)]
     assert [(row["delay_ms"], row["low"]) for row in rows("old/summary.csv")] == [("250", ""), ("300", "")]
     assert "one seed, so no interval" in capsys.readouterr().out
+
+
+def test_a_sweep_of_version_2_resumes_with_its_lags(trained):
+    shutil.copytree(SAMPLES / "sweep-v2", "old")
+    assert speed("sweep", "--resume", "old", "--seeds", 2, "--workers", 1) == 0
+    assert trained == [Cell(250, 100, 2)]
+    assert [(row["lag_ms"], row["seeds"]) for row in rows("old/summary.csv")] == [("100", "2")]
 
 
 def test_a_cluster_that_runs_cells_on_threads_gives_the_same_sweep(swept):
@@ -96,7 +103,7 @@ def test_a_remote_job_carries_its_opponents_files():
         "from speed_agents import Bot\nfrom sweep_taste import FAVOURITE\n"
         "class Last(Bot):\n    def choose(self, view): return view.moves[FAVOURITE]"
     )
-    sent = pickle.dumps(CellJob.of(Cell(200, 1), plan(opponent="bots/last.py:Last@300ms", steps=1), True))
+    sent = pickle.dumps(CellJob.of(Cell(200, 0, 1), plan(opponent="bots/last.py:Last@300ms", steps=1), True))
     shutil.rmtree("bots")
     result = train_cell(pickle.loads(sent)).result
     assert (str(result.reflexes), str(result.opponent_reflexes), result.games) == ("200ms", "300ms", 40)
@@ -127,3 +134,34 @@ def test_a_sweep_is_not_overwritten_changed_or_mixed_with_another_cells_result(s
     assert "keeps its settings" in refusal(capsys, "sweep", "--resume", "copy", "--steps", 9)
     assert "not the result of that cell" in refusal(capsys, "sweep", "--resume", "copy", "--workers", 1)
     assert contents("copy") == before
+
+
+def test_a_sweep_varies_the_lag_at_the_learners_own_reaction_and_can_gain_lags_later(trained):
+    flags = [*tiny(seed=None, n_steps=32, steps=512), "--seeds", 1, "--workers", 1, "--out", "lags"]
+    assert speed("sweep", *flags, "--reflexes", "hard,lag=9,lag_jitter=1", "--lags", "0", "100ms") == 0
+    assert speed("sweep", "--resume", "lags", "--lags", 50, "--workers", 1) == 0
+    assert trained == [Cell(250, lag, 1) for lag in (0, 100, 50)]
+    assert [
+        (row["lag_ms"], row["reflexes"], row["opponent_reflexes"]) for row in rows("lags/results.csv")
+    ] == [
+        (str(lag), "250ms,chain=150" + f",lag={lag},lag_jitter=1" * bool(lag), "250ms,chain=150")
+        for lag in (0, 50, 100)
+    ]
+    assert [row["lag_ms"] for row in rows("lags/summary.csv")] == ["0", "50", "100"]
+    assert Path("lags/cells/250ms-lag50-seed1.npz").exists()
+
+
+def test_with_equal_reflexes_the_opponent_has_each_cells_lag_too():
+    flags = [
+        *tiny(seed=None, n_steps=32, steps=512, layers=None),
+        "--seeds",
+        1,
+        "--workers",
+        1,
+        "--out",
+        "lags",
+    ]
+    assert speed("sweep", *flags, "--lags", 100, "--equal-reflexes", "--init", "champion") == 0
+    (row,) = rows("lags/results.csv")
+    assert row["reflexes"] == row["opponent_reflexes"] == "250ms,chain=150,lag=100"
+    assert int(row["wins"]) > 12

@@ -1,54 +1,73 @@
-"""`speed export MODEL.zip`: a Stable-Baselines3 zip as a policy file."""
+"""`speed export MODEL`: a Stable-Baselines3 zip, or a model that a Python file makes, as a policy file."""
 
 import argparse
 import sys
+import warnings
 from pathlib import Path
+from typing import Any
 
-from speed_agents.policies.policy_file import save_policy
-from speed_env.errors import InputError
-from speed_env.reflexes import NAMED, Reflexes
+from speed_agents.players import load
+from speed_agents.policies.bot_file import describe_error, run_file
+from speed_agents.policies.sb3_model import is_model
+from speed_agents.policies.spelling import Spelling
+from speed_env.encodings import ENCODINGS
+from speed_env.errors import InputError, printable, unknown
+from speed_env.reflexes import Reflexes
+from speed_env.support.extras import require_extra
 from speed_env.support.shell import speed_command
-from speed_train.extra import require_extra
+from speed_train.exporting import policy_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "model", type=Path, metavar="ZIP", help="an MlpPolicy of PPO, MaskablePPO, A2C or DQN"
+        "model",
+        metavar="MODEL",
+        help="a Stable-Baselines3 zip, or mine.py:NAME for a model or torch module that your file makes",
     )
-    parser.add_argument("--out", type=Path, metavar="FILE", help="default: the zip's name with .npz")
-    parser.add_argument(
-        "--reflexes", help="those it was trained with (default: as the zip says, or else hard)"
-    )
+    parser.add_argument("--out", metavar="FILE", help="default: the model's name with .npz, or else .onnx")
+    parser.add_argument("--reflexes", help="those it was trained with (default: as the model says)")
+    parser.add_argument("--encoding", choices=ENCODINGS, help="what a torch module takes")
     parser.add_argument("--overwrite", action="store_true", help="replace the file if it exists")
 
 
 def run(args: argparse.Namespace) -> int:
-    if not args.model.is_file():
-        raise InputError(f"there is no file {str(args.model)!r}")
-    out = args.out or args.model.with_suffix(".npz")
-    if out.suffix.lower() != ".npz":
-        raise InputError(f"a policy file's name ends in .npz, and {out} does not")
-    if out.exists() and (not args.overwrite or out.samefile(args.model)):
-        raise InputError(f"{out} exists: replace it with --overwrite, or choose another --out")
-    given = None if args.reflexes is None else Reflexes.parse(args.reflexes)
-    require_extra()
-    from speed_train.export.sb3_zip import read_model
+    spelling = Spelling.parse(args.model)
+    if spelling.reflexes:
+        raise InputError("give the model's reflexes with --reflexes")
+    source = spelling.existing_file()
+    out = source.with_suffix("") if args.out is None else policy_path(args.out)
+    if out.exists() and out.samefile(source):
+        raise InputError(f"{out} is the model itself: choose another --out")
+    reflexes = None if args.reflexes is None else Reflexes.parse(args.reflexes)
+    require_extra("train")
+    from speed_train.exporting.sources import export_source
 
-    model = read_model(args.model)
-    reflexes = given or model.reflexes or NAMED["hard"]
-    out.parent.mkdir(parents=True, exist_ok=True)
-    save_policy(out, model.network, reflexes)
-    if given is None and model.reflexes is None:
-        print(
-            f"Warning: the zip does not tell its reflexes, so {reflexes} is a guess: see --reflexes",
-            file=sys.stderr,
-        )
-    if model.had_vec_normalize:
-        print(
-            "Warning: this model was trained under VecNormalize, whose statistics are not in the zip. "
-            "Unless norm_obs was off, the policy file will not play as the model did.",
-            file=sys.stderr,
-        )
-    print(f"Wrote {out}: {model.network.encoding.name} encoding, reflexes {reflexes}")
+    model = _model_in(source, spelling.class_name or "model") if spelling.suffix == ".py" else source
+    with warnings.catch_warnings(record=True) as doubts:
+        warnings.simplefilter("always", UserWarning)
+        out = export_source(model, out, reflexes, args.overwrite, encoding=args.encoding)
+    for doubt in doubts:
+        print(f"Warning: {printable(str(doubt.message))}", file=sys.stderr)
+    print(f"Wrote {out}, which chooses as the model does. Its reflexes are {load(out).reflexes}.")
     print(f"Play against it: {speed_command('play', '--opponent', out)}")
     return 0
+
+
+def _model_in(path: Path, name: str) -> Any:
+    """The file is run. What it names may also be a function that makes the model."""
+    from torch import nn
+
+    names = vars(run_file(path.resolve(), "speed_exported_model"))
+    if name not in names:
+        raise unknown(f"name in {path}:", name, [key for key in names if not key.startswith("_")])
+    found = names[name]
+    if isinstance(found, type):
+        raise InputError(
+            f"{name} is a class, which has no trained weights: name a model, or a function that loads one"
+        )
+    try:
+        return (
+            found() if callable(found) and not isinstance(found, nn.Module) and not is_model(found) else found
+        )
+    except Exception as error:
+        raise InputError(f"{name}() failed: {describe_error(error, path.resolve())}") from error

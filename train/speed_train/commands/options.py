@@ -1,24 +1,21 @@
 """The flags for a config's settings, which `train`, `exploit` and `sweep` share."""
 
 import argparse
-import contextlib
 import dataclasses
-import os
-from collections.abc import Collection, Iterator
+import sys
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from speed_env.errors import InputError, shown
-from speed_env.support.files import locked
-from speed_train.learning.config import KEYS, Config, checked, read_settings
-from speed_train.runs.folders import TrainingFolder
+from speed_env.support.shell import speed_command
+from speed_train.learning.config import KEYS, Config, settings_of_task
+from speed_train.learning.config_file import laid_over
 
 INTERRUPTED = 130
-NOT_FOR_ONE_OPPONENT = [key for key in KEYS if key.startswith("league_")]
-_METAVARS = {"opponent": "PLAYER", "reflexes": "REFLEXES", "league_reflexes": "REFLEXES"}
+NOT_FOR_ONE_OPPONENT = ["task", *(key for key in KEYS if key.startswith("league_"))]
+_METAVARS = {"opponent": "PLAYER", "init": "POLICY", "reflexes": "REFLEXES", "league_reflexes": "REFLEXES"}
 _METAVAR_OF_KIND = {int: "N", float: "X", str: "NAME", dict: "RULE=VALUE"}
-
-SomeFolder = TypeVar("SomeFolder", bound=TrainingFolder)
 
 
 def add_folder_arguments(parser: argparse.ArgumentParser, home: Path) -> None:
@@ -32,31 +29,6 @@ def add_folder_arguments(parser: argparse.ArgumentParser, home: Path) -> None:
         help=f"go on in this folder (default: --out, or else the last unfinished one in {home}/)",
     )
     existing.add_argument("--overwrite", action="store_true", help="replace what --out holds")
-
-
-def chosen_folder(
-    kind: type[SomeFolder], args: argparse.Namespace, settings: dict[str, Any], defaults: Config
-) -> tuple[SomeFolder | None, Config]:
-    """The folder to resume or the one that the user named, if any, and the config to use in it."""
-    named = settings.pop("out", None)
-    path = Path(os.path.expanduser(args.resume or named)) if args.resume or named else None
-    if args.resume is not None:
-        folder = kind(path or kind.last_unfinished())
-        return folder, folder.resumed_config(settings)
-    config = defaults.changed(settings)
-    if path:
-        kind(path).check_free(args.overwrite)
-        kind(path).check_spares(config)
-    return kind(path) if path else None, config
-
-
-@contextlib.contextmanager
-def claimed(folder: TrainingFolder, args: argparse.Namespace, config: Config) -> Iterator[None]:
-    with locked(folder.path, "training"):
-        if args.resume is None:
-            folder.check_free(args.overwrite)  # Again: another process may have come and gone meanwhile.
-            folder.begin(config)
-        yield
 
 
 def add_settings(parser: argparse.ArgumentParser, without: Collection[str] = (), **helps: str) -> None:
@@ -78,7 +50,9 @@ def add_settings(parser: argparse.ArgumentParser, without: Collection[str] = (),
         else:
             options["metavar"] = _METAVARS.get(field.name, _METAVAR_OF_KIND[kind])
             options["type"] = number_or_text if kind in (int, float) else str
-        if field.metadata["many"]:
+        if field.name == "reflexes":  # Only `speed train`, which has no PLAYER to swallow, takes several.
+            options["nargs"] = None if "task" in without else "+"
+        elif field.metadata["many"]:
             options.update(nargs="+", action="extend")
         group.add_argument(f"--{field.name.replace('_', '-')}", **options)
 
@@ -86,12 +60,17 @@ def add_settings(parser: argparse.ArgumentParser, without: Collection[str] = (),
 def given_settings(args: argparse.Namespace) -> dict[str, Any]:
     """What the file and the flags ask for, `out` included."""
     flags = {key: value for key in [*KEYS, "out"] if (value := getattr(args, key, None)) is not None}
-    settings = read_settings(args.config) if args.config else {}
     if "house_rules" in flags:
-        flags["house_rules"] = settings.get("house_rules", {}) | dict(map(_house_rule, flags["house_rules"]))
-    if flags.keys() & {"steps", "minutes"}:
-        settings = {key: value for key, value in settings.items() if key not in ("steps", "minutes")}
-    return settings | checked(flags)
+        flags["house_rules"] = dict(map(_house_rule, flags["house_rules"]))
+    return laid_over(args.config, flags)
+
+
+def lent(settings: dict[str, Any]) -> dict[str, Any]:
+    """A run's settings, for a command that changes the reflexes or the opponent, and so is no task."""
+    implied = settings_of_task(settings["task"]) if "task" in settings else {}
+    if isinstance((implied | settings).get("reflexes"), tuple):
+        raise InputError("only `speed train` takes several reflexes: give one with --reflexes")
+    return {key: value for key, value in (implied | settings).items() if key != "task"}
 
 
 def _default_note(default: object) -> str:
@@ -115,3 +94,8 @@ def _house_rule(text: str) -> tuple[str, object]:
     if not equals:
         raise InputError(f"a house rule is written as in wrap=false, not {shown(text)}")
     return rule, {"true": True, "false": False}.get(value.lower(), number_or_text(value))
+
+
+def stopped(command: str, folder: Path) -> int:
+    print(f"Stopped. Go on with: {speed_command(command, '--resume', folder)}", file=sys.stderr)
+    return INTERRUPTED

@@ -1,4 +1,4 @@
-"""`speed sweep --delays ... --seeds ...`: win rate against reaction delay, with a policy for each cell."""
+"""`speed sweep --delays ... --seeds ...`: win rate against reaction and lag, with a policy for each cell."""
 
 import argparse
 import math
@@ -7,26 +7,33 @@ from typing import Any
 
 from speed_agents.workers.executors import Workers, add_executor_arguments, open_workers
 from speed_env.errors import InputError
+from speed_env.reflexes import Reflexes
+from speed_env.support.extras import require_extra
 from speed_env.support.progress import progress_bar
 from speed_env.support.shell import speed_command
 from speed_train.commands import options
-from speed_train.extra import require_extra
-from speed_train.learning.config import LEAGUE, Config
+from speed_train.learning.checks import LEAGUE
+from speed_train.learning.config import Config
 from speed_train.learning.plan import Plan
 from speed_train.runs.folders import short_name
 from speed_train.sweep.cells import Cell, CellJob, train_cell
 from speed_train.sweep.folder import Grid, Summary, SweepFolder
 
 DEFAULT_STEPS = 4_000_000
-DEFAULT_GRID = Grid([150, 200, 250, 300, 400], [1, 2, 3])
+DEFAULT_DELAYS, DEFAULT_SEEDS = [150, 200, 250, 300, 400], [1, 2, 3]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    for name, metavar, meaning in (
-        ("delays", "MS", "the learner's reaction times"),
-        ("seeds", "N", "its seeds"),
+    for name, metavar, meaning, default in (
+        (
+            "delays",
+            "MS",
+            "the learner's reaction times",
+            " ".join(map(str, DEFAULT_DELAYS)) + "; with --lags, its own",
+        ),
+        ("lags", "MS", "how late it sees the table", "its own lag"),
+        ("seeds", "N", "its seeds", " ".join(map(str, DEFAULT_SEEDS))),
     ):
-        default = " ".join(map(str, getattr(DEFAULT_GRID, name)))
         parser.add_argument(
             f"--{name}", nargs="+", action="extend", metavar=metavar, help=f"{meaning} (default: {default})"
         )
@@ -42,25 +49,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    settings = options.given_settings(args)
+    settings = options.lent(options.given_settings(args))
     settings.pop("seed", None)  # A run's config may be lent to a sweep, whose cells have their own seeds.
-    folder, config = options.chosen_folder(SweepFolder, args, settings, Config(steps=DEFAULT_STEPS, seed=0))
-    delays, seeds = _numbers(args.delays), _numbers(args.seeds)
-    if folder and args.resume is not None:
-        before = folder.read_grid()
-        delays, seeds = before.delays + delays, before.seeds + seeds
-    grid = Grid.of(delays or DEFAULT_GRID.delays, seeds or DEFAULT_GRID.seeds)
-    plan = _checked_plan(config, grid, is_remote=args.scheduler is not None)
+    folder, config = SweepFolder.chosen(
+        settings, Config(steps=DEFAULT_STEPS, seed=0), args.resume, args.overwrite
+    )
+    if len(config.opponent) > 1 or LEAGUE in config.opponent:
+        raise InputError("a sweep trains and measures against one opponent, and that is not the league")
+    plan = Plan.of(config)
+    grid = _grid(args, plan.config.learners_reflexes[0], folder if args.resume is not None else None)
+    _check(plan, grid, is_remote=args.scheduler is not None)
     with open_workers(args.workers, args.scheduler) as workers:
         folder = folder or SweepFolder.new(short_name(config.opponent[0]))
-        with options.claimed(folder, args, plan.config):
+        with folder.claimed(plan.config, args.resume is not None, args.overwrite):
             try:
                 rows = _train_cells(folder, plan, grid, workers)
             except KeyboardInterrupt:
                 again = speed_command("sweep", "--resume", folder.path)
                 print(f"Stopped; the finished cells are kept. Go on with: {again}", file=sys.stderr)
                 return options.INTERRUPTED
-            _report(folder, plan, folder.conclude(rows, grid, plan.opponents[0]))
+            _report(
+                folder, plan, folder.conclude(rows, grid, _opponent(plan, short_name(config.opponent[0])))
+            )
     return 0
 
 
@@ -70,17 +80,22 @@ def _numbers(words: list[str] | None) -> list[Any]:
     return [options.number_or_text(part.removesuffix("ms")) for part in parts]
 
 
-def _checked_plan(config: Config, grid: Grid, is_remote: bool) -> Plan:
-    if len(config.opponent) > 1 or LEAGUE in config.opponent:
-        raise InputError("a sweep trains and measures against one opponent, and that is not the league")
-    plan = Plan.of(config)
-    Cell(grid.delays[-1], 0).plan(plan)  # The longest delay must be within the hold limit.
-    require_extra()
-    if config.device not in ("cpu", "auto") and not is_remote:
-        from speed_train.learning.ppo import find_device
+def _grid(args: argparse.Namespace, own: Reflexes, resumed: SweepFolder | None) -> Grid:
+    delays, lags, seeds = map(_numbers, (args.delays, args.lags, args.seeds))
+    if resumed:
+        before = resumed.read_grid(own.lag_ms)
+        return Grid.of(before.delays + delays, before.lags + lags, before.seeds + seeds)
+    usual_delays = [round(own.reaction_ms)] if lags else DEFAULT_DELAYS
+    return Grid.of(delays or usual_delays, lags or [own.lag_ms], seeds or DEFAULT_SEEDS)
 
-        find_device(config.device)
-    return plan
+
+def _check(plan: Plan, grid: Grid, is_remote: bool) -> None:
+    Cell(grid.delays[-1], grid.lags[-1], 0).plan(plan)  # The slowest must be within the hold limit.
+    require_extra("train")
+    if plan.config.device not in ("cpu", "auto") and not is_remote:
+        from speed_train.learning.devices import find_device
+
+        find_device(plan.config.device)
 
 
 def _train_cells(folder: SweepFolder, plan: Plan, grid: Grid, workers: Workers) -> dict[Cell, dict[str, Any]]:
@@ -100,12 +115,16 @@ def _train_cells(folder: SweepFolder, plan: Plan, grid: Grid, workers: Workers) 
     return rows
 
 
+def _opponent(plan: Plan, name: str) -> str:
+    return f"{name} ({'at the same reflexes' if plan.config.equal_reflexes else plan.opponents[0].reflexes})"
+
+
 def _report(folder: SweepFolder, plan: Plan, summaries: list[Summary]) -> None:
-    opponent = plan.opponents[0]
-    print(
-        f"Rounds won against {opponent.name} ({opponent.reflexes}), of {plan.config.games:,} for each seed:"
-    )
-    spellings = [str(Cell(each.delay_ms, 0).plan(plan).reflexes) for each in summaries]
+    opponent = _opponent(plan, plan.opponents[0].name)
+    print(f"Rounds won against {opponent}, of {plan.config.games:,} for each seed:")
+    spellings = [
+        str(Cell(each.delay_ms, each.lag_ms, 0).plan(plan).config.learners_reflexes[0]) for each in summaries
+    ]
     for reflexes, each in zip(spellings, summaries, strict=True):
         spread = f"95% interval across {each.seeds} seeds {each.low:.1%} to {each.high:.1%}"
         print(

@@ -15,23 +15,34 @@ from speed_train.learning import symmetry
 
 _RULED_OUT = -1e4
 _TIE_BREAK = 1e-3
+MODULES: dict[str, type[nn.Module]] = {
+    "relu": nn.ReLU,
+    "tanh": nn.Tanh,
+    "leaky_relu": nn.LeakyReLU,
+    "elu": nn.ELU,
+    "silu": nn.SiLU,
+    "sigmoid": nn.Sigmoid,
+}
+"""torch's forms of a policy file's activations."""
 
 
 class ActorCritic(MaskableActorCriticPolicy):
-    """Whatever is added here folds away: `plain_layers` are those of a stock ReLU MLP."""
+    """Whatever is added here folds away: `plain_layers` are those of a stock MLP."""
 
     def __init__(
         self,
         *args: Any,
         encoding: Encoding,
+        activation: str,
         ties_weights: bool,
         dtype: torch.dtype,
         generator: torch.Generator,
         **kwargs: Any,
     ):
-        kwargs.update(activation_fn=nn.ReLU, ortho_init=False)
+        kwargs.update(activation_fn=MODULES[activation], ortho_init=False)
         super().__init__(*args, **kwargs)
         self.hidden_dtype = dtype
+        self._activate = torch.relu_ if activation == "relu" else MODULES[activation]()
         self.actor, self.critic = actor_and_critic(self)
         self.centre: Tensor
         self.scale: Tensor
@@ -81,6 +92,16 @@ class ActorCritic(MaskableActorCriticPolicy):
         last_bias += _TIE_BREAK * np.arange(len(last_bias))
         return actor, critic
 
+    @torch.no_grad()
+    def set_actor(self, layers: Sequence[Layer]) -> None:
+        """The reverse of `plain_layers`."""
+        for module, (weight, bias) in zip(self.actor, layers, strict=True):
+            module.load_state_dict({"weight": torch.tensor(weight), "bias": torch.tensor(bias)})
+        first = self.actor[0]
+        first.bias.add_(first.weight @ self.centre)
+        first.weight.copy_(torch.where(self.scale > 0, first.weight / self.scale, 0))
+        self.tie_weights()
+
     def _folded(self, layers: Sequence[nn.Linear]) -> list[tuple[Tensor, Tensor]]:
         first, *others = layers
         weight = first.weight * self.scale
@@ -90,7 +111,7 @@ class ActorCritic(MaskableActorCriticPolicy):
         *hidden, (last_weight, last_bias) = self._folded(layers)
         values = observations.to(self.hidden_dtype)
         for weight, bias in hidden:
-            values = functional.linear(values, weight.to(values.dtype), bias.to(values.dtype)).relu_()
+            values = self._activate(functional.linear(values, weight.to(values.dtype), bias.to(values.dtype)))
         # The differences between outputs are what is learnt, and too fine for bfloat16.
         return torch.addmm(last_bias[:, None], last_weight, values.float().T)
 
@@ -114,6 +135,9 @@ def _scaling(encoding: Encoding) -> tuple[Tensor, Tensor]:
         scale[parts["hand_from_top"]] = 4
     if "unseen_from_top" in parts:
         centre[parts["unseen_from_top"]] = 0.45
+    for name in parts.keys() & {"reflexes", "opponent_reflexes"}:
+        times = slice(parts[name].start, parts[name].start + 2)  # The reaction and the chain.
+        scale[parts[name]], centre[times], scale[times] = 2, 0.6, 4
     return centre, scale
 
 
@@ -137,10 +161,9 @@ class _Tie:
 
 
 def _ties_of(layers: Sequence[nn.Linear], encoding: Encoding) -> list[_Tie]:
-    ties, inputs = [], symmetry.of_observations(encoding)
-    for layer in layers:
-        gives_actions = layer is layers[-1] and layer.out_features > 1
-        outputs = symmetry.of_actions() if gives_actions else symmetry.of_units(layer.out_features)
-        ties += [_Tie(layer.weight, outputs, inputs), _Tie(layer.bias, outputs)]
-        inputs = outputs
-    return ties
+    reorderings = symmetry.of_layers(encoding, [layer.out_features for layer in layers])
+    return [
+        tie
+        for layer, (inputs, outputs) in zip(layers, reorderings, strict=True)
+        for tie in (_Tie(layer.weight, outputs, inputs), _Tie(layer.bias, outputs))
+    ]

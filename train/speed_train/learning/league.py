@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from speed_agents.driver.learners import OPPONENT, LearnerBatch
+from speed_agents.driver.batch import Driver
+from speed_agents.driver.learners import LEARNER, OPPONENT, LearnerBatch
 from speed_agents.policies.network import Network
 from speed_agents.policies.scripted import SCRIPTED
 from speed_agents.policy import Player
 from speed_env.reflexes import Reflexes
 from speed_env.support.arrays import Array
-from speed_train.learning.config import LEAGUE, Config
+from speed_train.learning.checks import LEAGUE
+from speed_train.learning.config import Config
 
 DRAWS = 4
 """Members met in a stage. Each network among them is asked once for all its games, so few are cheap."""
@@ -24,8 +26,8 @@ _STRATEGIES = ("easy", "normal", "hard")  # The quick bots choose as `easy` does
 @dataclass
 class Member:
     player: Player
-    is_listed: bool = False
-    """Named by the user, and so played at its own reflexes. The others take the learner's."""
+    keeps_reflexes: bool = False
+    """Those that the user names do, unless reflexes are to be equal. The others take the learner's."""
     frozen_at: int | None = None
     """For a past self, the decisions it had been trained on."""
     win_rate: float = 0.5
@@ -33,15 +35,20 @@ class Member:
 
 
 class Opponents:
-    def __init__(self, config: Config, listed: Sequence[Player], reflexes: Reflexes) -> None:
-        self.config, self.reflexes = config, reflexes
+    def __init__(self, config: Config, listed: Sequence[Player]) -> None:
+        self.config, self.reflexes = config, config.learners_reflexes
         self.is_league = LEAGUE in config.opponent
-        self.members = [Member(player, is_listed=True) for player in listed]
-        self.judges = list(listed)
+        self.members = [
+            Member(player.at(self.reflexes[0]))
+            if config.equal_reflexes
+            else Member(player, keeps_reflexes=True)
+            for player in listed
+        ]
+        self.judges = list(self.members)
         """Those against whom a policy is selected and measured."""
         if self.is_league:
-            self.members += [Member(SCRIPTED[name]) for name in _STRATEGIES]
-            self.judges.append(SCRIPTED["hard"].at(reflexes))
+            self.members += [Member(SCRIPTED[name].at(self.reflexes[0])) for name in _STRATEGIES]
+            self.judges.append(self.members[-1])
         self._seated: dict[int, Member] = {}
 
     @property
@@ -57,32 +64,38 @@ class Opponents:
         """The games for one stage, shared evenly among the listed opponents or the members drawn."""
         config, rng = self.config, np.random.default_rng(seed)
         batch = LearnerBatch(
-            config.n_envs, SCRIPTED["hard"].at(self.reflexes), self.reflexes, config.round_rules,
-            encoding=config.encoding, shaping=config.shaping,
+            config.n_envs, "hard", self.reflexes[0], config.round_rules, equal_reflexes=True,
+            encoding=config.encoding, shaping=config.shaping, threads=config.threads,
         )  # fmt: skip
-        drawn = self.members
-        if self.is_league:
-            drawn = [self.members[place] for place in rng.choice(len(self.members), DRAWS, p=self.chances())]
+        batch.stop_drawing_reflexes()
         self._seated = {}
-        for member, block in zip(drawn, np.array_split(batch.driver.all_rows, len(drawn)), strict=True):
-            if member.is_listed:
-                self._seat_member(batch, member, member.player, block)
-                continue
-            for reflexes, part in self._by_reflexes(block):
-                batch.seat_learner(reflexes, part)
-                self._seat_member(batch, member, member.player.at(reflexes), part)
+        for member, rows in self._blocks(batch.driver.all_rows, rng):
+            number = batch.driver.enrol(member.player)
+            batch.driver.seat(number, OPPONENT, rows)
+            self._seated[number] = member
+            self._give_reflexes(batch.driver, member, rows, rng)
         return batch
 
-    def _by_reflexes(self, block: Array) -> list[tuple[Reflexes, Array]]:
-        varied = round(len(block) * self.config.league_variety)
-        others = [Reflexes.parse(spelling) for spelling in self.config.league_reflexes]
-        parts = np.array_split(block[:varied], len(others))
-        return [(self.reflexes, block[varied:]), *zip(others, parts, strict=True)]
+    def _blocks(self, rows: Array, rng: np.random.Generator) -> list[tuple[Member, Array]]:
+        if not self.is_league:
+            return list(zip(self.members, np.array_split(rows, len(self.members)), strict=True))
+        drawn = [self.members[place] for place in rng.choice(len(self.members), DRAWS, p=self.chances())]
+        kept = round(len(rows) * self.config.league_hard)
+        return [*zip(drawn, np.array_split(rows[kept:], DRAWS), strict=True), (self.judges[-1], rows[:kept])]
 
-    def _seat_member(self, batch: LearnerBatch, member: Member, player: Player, block: Array) -> None:
-        number = batch.driver.enrol(player)
-        batch.driver.seat(number, OPPONENT, block)
-        self._seated[number] = member
+    def _give_reflexes(self, driver: Driver, member: Member, rows: Array, rng: np.random.Generator) -> None:
+        is_varied = self.is_league and not member.keeps_reflexes
+        others = [Reflexes.parse(spelling) for spelling in self.config.league_reflexes] if is_varied else []
+        varied, own = round(len(rows) * self.config.league_variety * is_varied), len(self.reflexes)
+        places = np.concatenate(
+            [own + _shared(varied, len(others), rng), _shared(len(rows) - varied, own, rng)]
+        )
+        driver.give_reflexes(LEARNER, rows, self.reflexes + others, places)
+        if is_varied:
+            is_uneven = rng.random(len(rows)) < self.config.league_uneven
+            places = np.where(is_uneven, rng.integers(own + len(others), size=len(rows)), places)
+        if not member.keeps_reflexes:
+            driver.give_reflexes(OPPONENT, rows, self.reflexes + others, places)
 
     def record(self, endings: Array) -> None:
         """Bring the win rates up to date with the reports of this stage's finished games."""
@@ -101,4 +114,9 @@ class Opponents:
         """In a full league it takes the place of the past self that wins least."""
         if len(self.past_selves) >= self.config.league_size:
             self.members.remove(min(self.past_selves, key=lambda member: member.win_rate))
-        self.members.append(Member(Player(f"self at {steps:,}", network, self.reflexes), frozen_at=steps))
+        self.members.append(Member(Player(f"self at {steps:,}", network, self.reflexes[0]), frozen_at=steps))
+
+
+def _shared(rows: int, choices: int, rng: np.random.Generator) -> Array:
+    """A choice for each row, evenly. Those that get one row more change from stage to stage."""
+    return np.sort(np.resize(rng.permutation(choices), rows))

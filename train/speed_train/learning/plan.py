@@ -6,7 +6,8 @@ from speed_agents.players import load
 from speed_agents.policy import Player
 from speed_env.errors import check_seed
 from speed_env.reflexes import NAMED, Reflexes, check_hold_limit
-from speed_train.learning.config import DEFAULT_STEPS, LEAGUE, Config
+from speed_train.learning.checks import LEAGUE
+from speed_train.learning.config import DEFAULT_STEPS, Config
 
 
 @dataclass(frozen=True)
@@ -28,12 +29,10 @@ class Plan:
         plan._check_hold_limit()
         return plan
 
-    @property
-    def reflexes(self) -> Reflexes:
-        return Reflexes.parse(self.config.reflexes or "")
-
     def _check_hold_limit(self) -> None:
-        seated = [("the learner", self.reflexes), *((each.name, each.reflexes) for each in self.opponents)]
+        seated = [("the learner", each) for each in self.config.learners_reflexes]
+        if not self.config.equal_reflexes:
+            seated += [(each.name, each.reflexes) for each in self.opponents]
         if LEAGUE in self.config.opponent:
             seated += [("league_reflexes", Reflexes.parse(each)) for each in self.config.league_reflexes]
         for who, reflexes in seated:

@@ -11,12 +11,13 @@ from stable_baselines3.common.logger import Logger
 from torch import Tensor
 
 from speed_agents.driver.learners import LearnerBatch
-from speed_env.encodings import ENCODINGS
+from speed_env.encodings import ENCODINGS, UNKNOWN_REFLEXES
 from speed_env.errors import InputError
 from speed_env.support.arrays import Array
 from speed_env.table import WAIT
 from speed_train.learning.actor_critic import ActorCritic
 from speed_train.learning.config import Config
+from speed_train.learning.devices import find_device, hidden_dtype
 from speed_train.learning.muon import Muon
 from speed_train.vec_env import SpeedVecEnv
 
@@ -50,7 +51,7 @@ class BatchPPO(MaskablePPO):
         # Not torch's global one, which a cluster's worker shares among the jobs on its threads.
         self.generator = torch.Generator().manual_seed(seed)
         device = find_device(config.device)
-        dtype = _hidden_dtype(config.precision, device)
+        dtype = hidden_dtype(config.precision, device)
         super().__init__(
             ActorCritic,
             SpeedVecEnv(batch),
@@ -68,6 +69,7 @@ class BatchPPO(MaskablePPO):
             policy_kwargs={
                 "net_arch": {"pi": list(config.layers), "vf": list(config.value_layers)},
                 "encoding": batch.encoding,
+                "activation": config.activation,
                 "ties_weights": config.ties_weights,
                 "dtype": dtype,
                 "generator": self.generator,
@@ -82,7 +84,15 @@ class BatchPPO(MaskablePPO):
         """Start afresh: what follows depends only on the weights, the optimiser and these arguments."""
         self.batch = batch
         self.generator.manual_seed(seed)
-        self._observations, self._masks = self.batch.reset(seed)
+        self._unknown = (
+            np.random.default_rng(seed).random(self.n_envs) < self.config.league_unknown
+        ).nonzero()[0]
+        self._see(*self.batch.reset(seed))
+
+    def _see(self, observations: Array, masks: Array) -> None:
+        if self._unknown.size:
+            observations[self._unknown, self.batch.encoding.parts["opponent_reflexes"]] = UNKNOWN_REFLEXES
+        self._observations, self._masks = observations, masks
 
     def improve(self, remaining: float) -> Array:
         """Play one rollout and learn from it. Gives the results of the games that ended in it."""
@@ -105,7 +115,7 @@ class BatchPPO(MaskablePPO):
             buffer.actions[step, :, 0], buffer.log_probs[step] = actions, log_probabilities
             buffer.values[step] = self.policy.predict_values(inputs).cpu().numpy()
             costs = self.config.wait_cost * (actions == WAIT) * _impatience(self._observations)
-            self._observations, self._masks = self.batch.step(actions)
+            self._see(*self.batch.step(actions))
             buffer.rewards[step] = results["reward"] - costs
             buffer.episode_starts[step + 1 : step + 2] = results["ended"]
             endings.append(results[results["ended"]])
@@ -128,21 +138,3 @@ def _impatience(observations: Array) -> Array:
     """
     squashed_age = np.minimum(*observations[:, ENCODINGS["relative"].parts["top_age"]].T)
     return np.asarray(1 / (1 - squashed_age))
-
-
-def find_device(name: str) -> torch.device:
-    if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    device = torch.device(name)
-    found = {"cpu": 1, "cuda": torch.cuda.device_count(), "mps": torch.backends.mps.is_available()}
-    if (device.index or 0) >= found[device.type]:
-        raise InputError(f"torch {torch.__version__} finds no device {name}; use --device cpu")
-    return device
-
-
-def _hidden_dtype(precision: str, device: torch.device) -> torch.dtype:
-    """bfloat16 is over twice as fast on a CPU that has instructions for it, and far slower on any other."""
-    has_bfloat16 = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
-    if precision == "bfloat16" or (precision == "auto" and device.type == "cpu" and has_bfloat16()):
-        return torch.bfloat16
-    return torch.float32

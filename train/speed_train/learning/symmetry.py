@@ -4,10 +4,13 @@ Mirroring the ranks (up becomes down) or swapping the piles changes nothing abou
 A network that is built that way learns from every position as if it had seen all four forms of it.
 """
 
+import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from speed_agents.policies.network import Network
 from speed_env.encodings import Encoding
 from speed_env.support.arrays import Array
 from speed_env.table import RANK_NAMES
@@ -44,3 +47,23 @@ def of_units(count: int) -> Reordering:
     """Hidden units come in fours, one for each form of a position. A lone value stays where it is."""
     units = np.arange(count)
     return Reordering(units, units) if count == 1 else Reordering(units ^ 1, units ^ 2)
+
+
+def of_layers(encoding: Encoding, widths: Sequence[int]) -> list[tuple[Reordering, Reordering]]:
+    """Those of each layer's inputs and outputs, in an actor or a critic."""
+    last = of_actions() if widths[-1] > 1 else of_units(1)
+    return list(itertools.pairwise([of_observations(encoding), *map(of_units, widths[:-1]), last]))
+
+
+def is_symmetric(network: Network) -> bool:
+    widths = [len(bias) for _, bias in network.layers]
+    if network.encoding.name == "slots" or any(width % GROUP_SIZE for width in widths[:-1]):
+        return False
+    return all(
+        np.allclose(weight[np.ix_(rows, columns)], weight, atol=1e-4)
+        and np.allclose(bias[rows], bias, atol=1e-2)
+        for (weight, bias), (inputs, outputs) in zip(
+            network.layers, of_layers(network.encoding, widths), strict=True
+        )
+        for rows, columns in ((outputs.mirrored, inputs.mirrored), (outputs.swapped, inputs.swapped))
+    )

@@ -20,9 +20,11 @@ from speed_agents.evaluation import Evaluation, evaluate
 from speed_agents.policies.network import Layer, Network
 from speed_agents.policy import Player
 from speed_env.encodings import ENCODINGS
-from speed_train.learning.league import Opponents
+from speed_train.learning.devices import on_device
+from speed_train.learning.league import Member, Opponents
 from speed_train.learning.plan import Plan
 from speed_train.learning.ppo import BatchPPO
+from speed_train.learning.start import fitted
 
 STAGE_STEPS = 256
 """Decisions in each row of the batch in a stage: about ten rounds."""
@@ -63,8 +65,8 @@ class Stage:
 
 class Trainer:
     def __init__(self, plan: Plan) -> None:
-        self.config, self.reflexes = plan.config, plan.reflexes
-        self.opponents = Opponents(plan.config, plan.opponents, plan.reflexes)
+        self.config, self.reflexes = plan.config, plan.config.learners_reflexes[0]
+        self.opponents = Opponents(plan.config, plan.opponents)
         self.stages, self.seconds = 0, 0.0
         self.curve: list[Point] = []
         with self._threads():
@@ -88,15 +90,26 @@ class Trainer:
 
     def latest(self) -> Candidate:
         actor, critic = self.model.policy.plain_layers()
-        return Candidate(Network(actor, ENCODINGS[self.config.encoding]), critic, self.steps)
+        return Candidate(
+            Network(actor, ENCODINGS[self.config.encoding], self.config.activation), critic, self.steps
+        )
+
+    def start_from(self, network: Network) -> None:
+        """It is the curve's first point, so it stays the best unless training does better."""
+        self.model.policy.set_actor(fitted(network, self.config))
+        with self._threads():
+            self._select(math.nan)
+
+    def add_self(self, network: Network, steps: int) -> None:
+        self.opponents.add_self(on_device(network, self.model.device), steps)
 
     def train_stage(self) -> Stage:
         selections_before = int(self.progress * SELECTIONS)
         with self._threads():
             win_rate = self._learn()
             if self.opponents.wants_new_self(self.steps):
-                self.opponents.add_self(self.latest().actor, self.steps)
-            is_due = int(self.progress * SELECTIONS) > selections_before or not self.curve
+                self.add_self(self.latest().actor, self.steps)
+            is_due = int(self.progress * SELECTIONS) > selections_before or self.stages == 1
             return Stage(win_rate, self._select(win_rate) if is_due else None)
 
     def _learn(self) -> float:
@@ -135,13 +148,23 @@ class Trainer:
 
     def measure(self, chosen: Candidate, name: str, *, also_at_equal_reflexes: bool) -> list[Evaluation]:
         """The result against each judge."""
-        judges = list(self.opponents.judges)
+        judges, choices = list(self.opponents.judges), self.config.learners_reflexes
         if also_at_equal_reflexes:
-            judges += [judge.at(self.reflexes) for judge in judges if judge.reflexes != self.reflexes]
-        distinct = {(id(judge.policy), judge.reflexes): judge for judge in judges}.values()
+            judges += [
+                Member(each.player.at(self.reflexes))
+                for each in judges
+                if each.keeps_reflexes and [each.player.reflexes] != choices
+            ]
+        distinct = {
+            (id(each.player.policy), each.player.reflexes, each.keeps_reflexes and len(choices) > 1): each
+            for each in judges
+        }
         player = Player(name, chosen.actor, self.reflexes)
         with self._threads():
-            return [self._evaluate(player, judge, Purpose.REPORT, self.config.games) for judge in distinct]
+            return [
+                self._evaluate(player, judge, Purpose.REPORT, self.config.games)
+                for judge in distinct.values()
+            ]
 
     def _rates(self, candidate: Candidate, purpose: Purpose, games: int) -> list[float]:
         """The win rate and the ends of its interval, each averaged over the judges."""
@@ -151,8 +174,17 @@ class Trainer:
             float(rate) for rate in np.mean([(each.win_rate, *each.interval) for each in results], axis=0)
         ]
 
-    def _evaluate(self, player: Player, judge: Player, purpose: Purpose, games: int) -> Evaluation:
-        return evaluate(player, judge, games=games, rules=self.config.round_rules, seed=self.seed(purpose))
+    def _evaluate(self, player: Player, judge: Member, purpose: Purpose, games: int) -> Evaluation:
+        """A judge that keeps its reflexes meets the learner at its first."""
+        shared = None if judge.keeps_reflexes else self.config.learners_reflexes
+        return evaluate(
+            player,
+            judge.player,
+            reflexes=shared,
+            games=games,
+            rules=self.config.round_rules,
+            seed=self.seed(purpose),
+        )
 
     @contextlib.contextmanager
     def _timed(self) -> Iterator[None]:

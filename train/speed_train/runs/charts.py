@@ -12,18 +12,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from speed_agents.policy import Player
-from speed_env.reflexes import Reflexes
 from speed_env.support.arrays import Array
 from speed_env.support.files import write_atomically
 
 _BLUE, _GREY = "#1f62a8", "#8a8a8a"
 
 
-def draw_curve(
-    path: Path, curve: Sequence[Sequence[float]], reflexes: Reflexes, judges: Sequence[Player]
-) -> None:
+def draw_curve(path: Path, curve: Sequence[Sequence[float]], title: str) -> None:
     steps, _, training, win_rate, low, high = np.array(curve).reshape(-1, 6).T
-    figure, axes = _chart(f"The learner ({reflexes}) against {', '.join(map(_label, judges))}")
+    figure, axes = _chart(title)
     axes.fill_between(steps, low, high, color=_BLUE, alpha=0.18, linewidth=0)
     axes.plot(steps, win_rate, "o-", color=_BLUE, markersize=4, label="selection deals, with 95% interval")
     axes.plot(steps, training, ":", color=_GREY, label="training games")
@@ -33,20 +30,31 @@ def draw_curve(
     _save(figure, axes, path)
 
 
-def draw_sweep(path: Path, cells: Array, summary: Array, opponent: Player) -> None:
-    """`cells` has rows of delay and win rate; `summary` of delay, seeds, mean and its interval."""
-    figure, axes = _chart(f"Trained at each delay, against {_label(opponent)}")
-    delays, _, means, lows, highs = summary.T
-    axes.errorbar(
-        delays, means, [means - lows, highs - means], fmt="o-", color=_BLUE, markersize=4, capsize=4,
-        label="mean, with 95% interval across seeds",
-    )  # fmt: skip
-    axes.plot(*cells.T, "x", color=_GREY, markersize=4, zorder=3, label="one seed")
-    axes.set_xlabel("the learner's reaction delay (ms)")
+def draw_sweep(path: Path, cells: Array, summary: Array, opponent: str) -> None:
+    """`cells` has rows of delay, lag and win rate; `summary` of delay, seeds, mean, its interval and lag."""
+    delays, _, means, lows, highs, lags = summary.T
+    is_by_lag = len(set(delays)) == 1 < len(set(lags))
+    along, lines = (lags, delays) if is_by_lag else (delays, lags)
+    figure, axes = _chart(f"Trained at each {'lag' if is_by_lag else 'delay'}, against {opponent}")
+    for line in sorted(set(lines)):
+        on, is_alone = lines == line, len(set(lines)) == 1
+        axes.errorbar(
+            along[on],
+            means[on],
+            [(means - lows)[on], (highs - means)[on]],
+            fmt="o-",
+            markersize=4,
+            capsize=4,
+            label="mean, with 95% interval across seeds" if is_alone else f"lag {line:g} ms",
+        )
+    axes.plot(
+        cells[:, int(is_by_lag)], cells[:, 2], "x", color=_GREY, markersize=4, zorder=3, label="one seed"
+    )
+    axes.set_xlabel(f"the learner's {'lag' if is_by_lag else 'reaction delay'} (ms)")
     _save(figure, axes, path)
 
 
-def _label(player: Player) -> str:
+def label(player: Player) -> str:
     return f"{Path(player.name).name.partition('@')[0]} ({player.reflexes})"
 
 

@@ -13,7 +13,8 @@ from speed_agents.policies.policy_file import arrays_of_layers
 from speed_env.errors import InputError, errors_from, number, whole_number
 from speed_env.support.arrays import Array
 from speed_env.support.formats import Format
-from speed_train.learning.config import Config, differences, parse_settings
+from speed_train.learning.config import Config, differences
+from speed_train.learning.config_file import parse_settings, to_toml
 from speed_train.learning.trainer import Candidate, Point, Trainer
 
 FORMAT = Format("speed-checkpoint", "checkpoint", 1, version_key="format_version")
@@ -26,7 +27,7 @@ def save_checkpoint(path: Path, trainer: Trainer) -> None:
     policy, opponents = trainer.model.policy, trainer.opponents
     arrays: dict[str, Any] = {
         **FORMAT.header,
-        "config": trainer.config.to_toml(),
+        "config": to_toml(trainer.config),
         "stages": trainer.stages,
         "steps": trainer.steps,
         "seconds": trainer.seconds,
@@ -73,7 +74,9 @@ def _restore_progress(arrays: Mapping[str, Array], trainer: Trainer) -> None:
     trainer.curve = [Point(*row) for row in curve.tolist()]
     new = trainer.best
     trainer.best = Candidate(
-        Network(_layers_like(new.actor.layers, arrays, "best/actor/"), new.actor.encoding),
+        Network(
+            _layers_like(new.actor.layers, arrays, "best/actor/"), new.actor.encoding, new.actor.activation
+        ),
         _layers_like(new.critic, arrays, "best/critic/"),
         _count(arrays, "best/steps"),
     )
@@ -94,8 +97,10 @@ def _restore_model(arrays: Mapping[str, Array], trainer: Trainer) -> None:
 def _restore_league(arrays: Mapping[str, Array], trainer: Trainer) -> None:
     opponents, like = trainer.opponents, trainer.best.actor
     for place in range(_count(arrays, "league/selves", trainer.config.league_size)):
-        network = Network(_layers_like(like.layers, arrays, f"league/{place}/"), like.encoding)
-        opponents.add_self(network, _count(arrays, f"league/{place}/steps"))
+        network = Network(
+            _layers_like(like.layers, arrays, f"league/{place}/"), like.encoding, like.activation
+        )
+        trainer.add_self(network, _count(arrays, f"league/{place}/steps"))
     win_rates = _numbers(arrays, "league/win_rates", [len(opponents.members)], np.float64)
     for member, win_rate in zip(opponents.members, win_rates.tolist(), strict=True):
         member.win_rate = number("a win rate in the league", win_rate, 0, 1)

@@ -2,19 +2,22 @@
 
 import contextlib
 import itertools
+import os
 import platform
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
 from speed_agents.policies.spelling import Spelling
 from speed_env.errors import InputError, errors_from
-from speed_env.support.files import read_text, write_atomically, write_json
+from speed_env.support.files import locked, read_text, write_atomically, write_json
 from speed_env.support.formats import Format, parse_json
-from speed_train.learning.config import Config, differences, read_settings
+from speed_train.learning.config import Config, differences
+from speed_train.learning.config_file import read_settings, to_toml
+from speed_train.learning.start import new_config
 
 MAX_JSON_BYTES = 2**20
 _PACKAGES = ("speed-card-game", "stable-baselines3", "sb3-contrib", "torch", "numpy", "numba", "gymnasium")
@@ -51,6 +54,33 @@ class TrainingFolder:
             )
         return max(unfinished, key=lambda folder: folder.stat().st_mtime)
 
+    @classmethod
+    def chosen(
+        cls, settings: Mapping[str, Any], defaults: Config, resume: str | None, overwrite: bool
+    ) -> tuple[Self | None, Config]:
+        """The folder to resume or the one that the user named, if any, and the config to use in it.
+
+        `resume` is empty for the folder that `out` names, or else the last unfinished one.
+        """
+        named, settings = resume or settings.get("out"), {k: v for k, v in settings.items() if k != "out"}
+        folder = cls(Path(os.path.expanduser(named))) if named else None
+        if resume is not None:
+            folder = folder or cls(cls.last_unfinished())
+            return folder, folder.resumed_config(settings)
+        config = new_config(defaults, settings)
+        if folder:
+            folder.check_free(overwrite)
+            folder.check_spares(config)
+        return folder, config
+
+    @contextlib.contextmanager
+    def claimed(self, config: Config, is_resumed: bool, overwrite: bool) -> Iterator[None]:
+        with locked(self.path, "training"):
+            if not is_resumed:
+                self.check_free(overwrite)  # Again: another process may have come and gone meanwhile.
+                self.begin(config)
+            yield
+
     def is_in_use(self) -> bool:
         """The versions are written first and cleared last, so they mark the folder as ours."""
         try:
@@ -73,11 +103,15 @@ class TrainingFolder:
             )
 
     def check_spares(self, config: Config) -> None:
-        """Refuse to clear away an opponent's file."""
-        for opponent in map(Spelling.parse, config.opponent):
-            path = Path(opponent.source).resolve()
-            if opponent.suffix and any(path.is_relative_to(file.resolve()) for file in self._files):
-                raise InputError(f"the opponent {path} would be overwritten: choose another --out")
+        """Refuse to clear away a file that the work needs."""
+        needed = [("the opponent", each) for each in config.opponent] + [
+            ("the policy to start from", config.init or "")
+        ]
+        for role, spelling in needed:
+            parsed = Spelling.parse(spelling)
+            path = Path(parsed.source).resolve()
+            if parsed.suffix and any(path.is_relative_to(file.resolve()) for file in self._files):
+                raise InputError(f"{role} {path} would be overwritten: choose another --out")
 
     def begin(self, config: Config) -> None:
         """Clear out the work that was here, if any. Other files stay."""
@@ -87,7 +121,7 @@ class TrainingFolder:
             else:
                 file.unlink(missing_ok=True)
         write_json(self.versions, self.format.header | _versions())
-        write_atomically(self.config, config.to_toml().encode())
+        write_atomically(self.config, to_toml(config).encode())
 
     def resumed_config(self, settings: Mapping[str, Any]) -> Config:
         """The folder's own. The command that started it may be repeated, but not changed."""

@@ -1,51 +1,57 @@
 """A run from start to end: the trainer, its folder, the progress bar and Ctrl-C."""
 
 import contextlib
-import dataclasses
 import signal
 import sys
 import threading
 from collections.abc import Iterator
+from pathlib import Path
 
 from torch.utils.tensorboard import SummaryWriter
 
-from speed_agents.evaluation import Evaluation
+from speed_agents.evaluation import Evaluation, as_json
 from speed_agents.policies.policy_file import save_policy
+from speed_env.reflexes import described
 from speed_env.support.files import write_json
 from speed_env.support.progress import progress_bar
 from speed_env.support.spreadsheets import write_csv
-from speed_train.export.sb3_zip import save_model
+from speed_train.exporting.sb3_zip import save_model
+from speed_train.learning.start import network_to_start_from
 from speed_train.learning.trainer import Candidate, Point, Stage, Trainer
-from speed_train.runs.charts import draw_curve
+from speed_train.runs.charts import draw_curve, label
 from speed_train.runs.checkpoint import load_checkpoint, save_checkpoint
 from speed_train.runs.run_folder import RunFolder
 
 
-def train_in(folder: RunFolder, trainer: Trainer) -> list[Evaluation] | None:
+def train_in(folder: RunFolder, trainer: Trainer, quiet: bool) -> list[Evaluation] | None:
     """Train from the folder's checkpoint, if any, to the measured result. None if Ctrl-C stopped it."""
     if folder.checkpoint.exists():
         load_checkpoint(folder.checkpoint, trainer)
         if trainer.progress < 1:  # A kill may have come between the checkpoint and these files.
             _save_best(folder, trainer, trainer.best)
-    print(_opening(folder, trainer), file=sys.stderr)
-    if trainer.progress < 1 and not _train(folder, trainer):
+    elif trainer.config.init:
+        trainer.start_from(network_to_start_from(trainer.config.init))
+    if not quiet:
+        print(_opening(folder, trainer), file=sys.stderr)
+    if trainer.progress < 1 and not _train(folder, trainer, quiet):
         _save_curve(folder, trainer)
         return None
-    print(f"Measuring on {trainer.config.games:,} new rounds", file=sys.stderr)
+    if not quiet:
+        print(f"Measuring on {trainer.config.games:,} new rounds", file=sys.stderr)
     chosen = trainer.choose()
     _save_best(folder, trainer, chosen)
     results = trainer.measure(chosen, str(folder.best), also_at_equal_reflexes=True)
     _save_curve(folder, trainer)
     summary = {"steps": trainer.steps, "seconds": trainer.seconds}
-    write_json(folder.result, summary | {"best_steps": chosen.steps, "results": [*map(_plain, results)]})
+    write_json(folder.result, summary | {"best_steps": chosen.steps, "results": [*map(as_json, results)]})
     return results
 
 
-def _train(folder: RunFolder, trainer: Trainer) -> bool:
+def _train(folder: RunFolder, trainer: Trainer, quiet: bool) -> bool:
     folder.policies.mkdir(exist_ok=True)
     with (
         _patient_ctrl_c() as stop,
-        progress_bar(1, trainer.progress) as show,
+        progress_bar(1, trainer.progress, quiet) as show,
         SummaryWriter(folder.tensorboard) as log,
     ):
         while trainer.progress < 1 and not stop.is_set():
@@ -60,7 +66,7 @@ def _train(folder: RunFolder, trainer: Trainer) -> bool:
 
 def _save_policies(folder: RunFolder, trainer: Trainer) -> None:
     save_policy(folder.policies / f"step-{trainer.steps:012}.npz", trainer.latest().actor, trainer.reflexes)
-    if trainer.best.steps == trainer.steps:
+    if trainer.best.steps == trainer.steps or not folder.best.exists():
         _save_best(folder, trainer, trainer.best)
 
 
@@ -71,7 +77,15 @@ def _save_best(folder: RunFolder, trainer: Trainer, best: Candidate) -> None:
 
 def _save_curve(folder: RunFolder, trainer: Trainer) -> None:
     write_csv(folder.curve, Point._fields, [(int(steps), *rest) for steps, *rest in trainer.curve])
-    draw_curve(folder.picture, trainer.curve, trainer.reflexes, trainer.opponents.judges)
+    draw_curve(folder.picture, trainer.curve, _title(trainer))
+
+
+def _title(trainer: Trainer) -> str:
+    judges = (
+        label(each.player) if each.keeps_reflexes else f"{Path(each.player.name).name} (the same)"
+        for each in trainer.opponents.judges
+    )
+    return f"The learner ({described(trainer.config.learners_reflexes)}) against {', '.join(judges)}"
 
 
 def _opening(folder: RunFolder, trainer: Trainer) -> str:
@@ -82,7 +96,8 @@ def _opening(folder: RunFolder, trainer: Trainer) -> str:
         if trainer.stages
         else f"Training in {folder.path}"
     )
-    return f"{start}: {length} at {trainer.reflexes} against {', '.join(config.opponent)}, seed {config.seed}"
+    sides = f"{described(config.learners_reflexes)} against {', '.join(config.opponent)}"
+    return f"{start}: {length} at {sides}, seed {config.seed}"
 
 
 def _status(trainer: Trainer) -> str:
@@ -102,11 +117,6 @@ def _log(log: SummaryWriter, trainer: Trainer, stage: Stage) -> None:
     for name, value in scalars.items():
         log.add_scalar(name, value, trainer.steps)
     log.flush()
-
-
-def _plain(result: Evaluation) -> dict[str, object]:
-    spelled = {"reflexes": str(result.reflexes), "opponent_reflexes": str(result.opponent_reflexes)}
-    return dataclasses.asdict(result) | spelled | {"win_rate": result.win_rate}
 
 
 @contextlib.contextmanager

@@ -11,7 +11,7 @@ from speed_train.runs.folders import TrainingFolder
 
 
 class RunFolder(TrainingFolder):
-    format = Format("speed-run", "run", 1, version_key="format_version")
+    format = Format("speed-run", "run", 2, version_key="format_version")
     home = Path("runs")
     made = (
         *("result.json", "checkpoint.npz", "best.npz", "model.zip"),

@@ -13,21 +13,24 @@ from speed_agents.policies.network import Network
 from speed_agents.policies.spelling import Spelling
 from speed_agents.policy import Player
 from speed_env.reflexes import scaled
-from speed_train.extra import require_extra
+from speed_env.support.extras import require_extra
 from speed_train.learning.config import Config
 from speed_train.learning.plan import Plan
+from speed_train.learning.start import network_to_start_from
 
 
 class Cell(NamedTuple):
     delay_ms: int
+    lag_ms: float
     seed: int
 
     def __str__(self) -> str:
-        return f"{self.delay_ms}ms-seed{self.seed}"
+        return f"{self.delay_ms}ms{f'-lag{self.lag_ms}' * bool(self.lag_ms)}-seed{self.seed}"
 
     def plan(self, sweep: Plan) -> Plan:
         """The chain keeps its proportion to the reaction, so one delay gives the sweep's own reflexes."""
-        reflexes = scaled(sweep.reflexes, self.delay_ms, digits=3)
+        own = scaled(sweep.config.learners_reflexes[0], self.delay_ms, digits=3)
+        reflexes = dataclasses.replace(own, lag_ms=self.lag_ms, lag_jitter=own.lag_jitter * bool(self.lag_ms))
         return Plan.of(sweep.config.changed({"reflexes": str(reflexes), "seed": self.seed}), sweep.opponents)
 
 
@@ -37,13 +40,15 @@ class CellJob:
     config: Config
     opponent: Player | Bundle
     """A player, or the files of a bot."""
+    start: Network | None
 
     @classmethod
     def of(cls, cell: Cell, sweep: Plan, is_remote: bool) -> "CellJob":
         spelling = Spelling.parse(sweep.config.opponent[0])
         needs_files = is_remote and spelling.suffix == ".py"
         opponent = Bundle.of(spelling.existing_file()) if needs_files else sweep.opponents[0]
-        return cls(cell, cell.plan(sweep).config, opponent)
+        start = network_to_start_from(sweep.config.init) if sweep.config.init else None
+        return cls(cell, cell.plan(sweep).config, opponent, start)
 
 
 @dataclass(frozen=True)
@@ -54,11 +59,13 @@ class CellResult:
 
 
 def train_cell(job: CellJob) -> CellResult:
-    require_extra()
+    require_extra("train")
     from speed_train.learning.trainer import Trainer
 
     with tempfile.TemporaryDirectory() as scratch:
         trainer = Trainer(Plan.of(job.config, (_opponent(job, Path(scratch)),)))
+        if job.start:
+            trainer.start_from(job.start)
         while trainer.progress < 1:
             trainer.train_stage()
         chosen = trainer.choose()

@@ -150,6 +150,13 @@ _TIPS = [
         "corner",
     ),
     Passage("Split a pair", "Two cards of a rank can go one to each pile, when both piles fit.", "pair"),
+    Passage(
+        "The Expert’s four rules",
+        "With a choice, go down this list until one play is left. 1: Play on the pile that changed last, "
+        "since your opponent has had the least time to aim at it. 2: Keep a card that fits the other pile. "
+        "3: Play from a pair. 4: Play the card whose neighbours you have seen the most of, since your "
+        "opponent is the least likely to hold one.",
+    ),
     Passage("Line up the next card", "While one card flies, have your finger on the next."),
     Passage("Study your hand before a flip", "Use the wait to work out which tops would suit you."),
     Passage("Stuck? Look again", "If no flip is coming, somebody can still play, and it may be you."),

@@ -18,11 +18,15 @@ from speed_play.window.ui.controls import Control
 from speed_play.window.ui.widgets import Column, Ui
 
 _SPAN = math.log(SLOWEST_MS / FASTEST_MS)
-_OWN_PLAYERS = "Runs in ./runs are listed here. Or drop a policy (.npz) or a bot (.py) on this window."
+_OWN_PLAYERS = "Runs in ./runs are listed here. Or drop a policy (.npz, .onnx) or a bot (.py) on this window."
 _HABITS = {
     "easy": "Plays any card that fits",
     "normal": "Looks ahead half the time",
     "hard": "Plans runs and chains them",
+    "expert": "Follows four rules: see the tips",
+    "search": "Imagines how each play turns out",
+    "champion": "Taught itself at Hard’s speed",
+    "champion-2": "Taught itself at every speed",
 }
 
 
@@ -44,7 +48,7 @@ class OpponentsScreen(Page):
         super().__init__(app)
         self._rule_set = rule_set
         self._runs = opponents.training_runs()
-        self._trained = [opponents.Opponent(name).ready() for name in opponents.trained_players()]
+        self._strong = [opponents.Opponent(name).ready() for name in opponents.strong_players()]
         self._loading: opponents.Opponent | None = None
         self._rival, self._rival_note = _champion_at_my_speed()
         self.controls.focus = "Done"
@@ -119,13 +123,11 @@ class OpponentsScreen(Page):
             )
         even = self.app.coach.paced(opponents.Opponent(opponents.EVEN))
         self._row(ui, column, even, "Follows your speed between games")
-        if opponents.trained_players():
-            column.take(6)
-            column.caption("Trained players")
-        for opponent in self._trained:
-            self._row(ui, column, opponent, "Comes with the game")
-        if opponents.CHAMPION in opponents.trained_players():
-            self._row(ui, column, self._rival, self._rival_note, "Champion at your speed")
+        column.take(6)
+        column.caption("Strong players")
+        for opponent in self._strong:
+            self._row(ui, column, opponent, _HABITS[opponent.source])
+        self._row(ui, column, self._rival, self._rival_note, "Champion at your speed")
         column.take(6)
         column.caption("Yours")
         yours = {run: opponents.Opponent(run) for run in self._runs} | {
@@ -135,7 +137,7 @@ class OpponentsScreen(Page):
             yours.setdefault(
                 self.app.opponent.source, dataclasses.replace(self.app.opponent, reaction_ms=None)
             )
-        for listed in (self._rival.source, *opponents.trained_players()):
+        for listed in (self._rival.source, *opponents.strong_players()):
             yours.pop(listed, None)
         for opponent in yours.values():
             self._row(

@@ -6,7 +6,6 @@ import math
 from dataclasses import dataclass
 
 from speed_agents.driver.live import LiveMatch
-from speed_agents.policies.network import Network
 from speed_agents.policy import Player
 from speed_env.rules import PRESETS, Rules
 from speed_env.table import Event, Move, Table
@@ -15,6 +14,7 @@ from speed_play.coach.analysis import analyse
 from speed_play.storage.opponents import Opponent
 from speed_play.storage.records import GameRecord
 from speed_play.storage.saved_games import SavedGame
+from speed_play.window.warm_up import rehearse
 
 TICK_MS = 10
 JUST_TOO_LATE_MS = 600
@@ -57,8 +57,8 @@ class WindowGame:
         self.match = LiveMatch(
             [None, player], rules=_making_room(options, player), seed=options.seed, tick_ms=TICK_MS
         )
-        if player and isinstance(player.policy, Network):  # Its encoding compiles now, not on its first move.
-            player.bot().choose(self.match.view(1))
+        if player and player.policy.is_ours:
+            rehearse(player)
         self.table: Table = self.match.table
         self.clock_ms = 0.0
         self.level_changed = False

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from speed_agents.policies.policy_file import CHAMPION
 from speed_agents.tournament.report import wording
+from tests import CHAMPION
 from tests.agents.helpers import speed, tournament
 
 HOSTILE = [

@@ -4,8 +4,8 @@ import random
 
 import numpy as np
 
-from speed_agents.driver.loop import scripted_action
 from speed_agents.policies.scripted import SCRIPTED
+from speed_agents.policies.strategies import scripted_action
 from speed_env.engine import clock, lag
 from speed_env.engine.chance import mix
 from speed_env.engine.jit import compiled, entry_point

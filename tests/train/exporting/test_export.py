@@ -18,9 +18,9 @@ from stable_baselines3.common.vec_env import VecNormalize
 from torch import nn
 
 from speed_agents import evaluate, load
-from speed_agents.policies.policy_file import CHAMPION
 from speed_train import make_vec_env
-from speed_train.export import sb3_zip
+from speed_train.exporting import sb3_zip
+from tests import CHAMPION
 from tests.train.helpers import refusal, speed
 
 
@@ -127,7 +127,7 @@ def with_weight(weight):
 BAD_ZIPS = {
     "another env": lambda: saved(PPO, env=gymnasium.make("CartPole-v1")),
     "features extractor of its own": lambda: saved(features_extractor_class=OwnExtractor),
-    "its activation is": lambda: saved(activation_fn=nn.Mish),
+    "its activation is": lambda: saved(activation_fn=nn.PReLU),
     "NaN": lambda: with_weight(torch.full((5, 64), torch.nan)),
     "weights unpack to more than": lambda: with_weight(torch.zeros(1).expand(2**20, 2**20)),
     "not those of a plain MLP": lambda: with_weight(torch.zeros(5, 64, dtype=torch.int32)),
@@ -160,8 +160,23 @@ def test_export_overwrites_nothing_unasked(capsys):
     assert Path("model.npz").read_text() == "mine"
 
 
-def test_export_warns_of_normalised_observations(capsys):
-    env = VecNormalize(make_vec_env(2))
-    PPO("MlpPolicy", env, n_steps=2, batch_size=4, n_epochs=1).learn(1).save("model.zip")
+def trained(algorithm, env):
+    options = {"learning_starts": 99} if algorithm is DQN else {"n_steps": 2, "batch_size": 4, "n_epochs": 1}
+    algorithm("MlpPolicy", env, **options).learn(4).save("model.zip")
+
+
+@pytest.mark.parametrize("algorithm", [PPO, DQN])
+def test_only_a_zip_that_was_trained_on_normalised_observations_is_said_to_be(algorithm, capsys):
+    trained(algorithm, VecNormalize(make_vec_env(2)))
+    assert "VecNormalize's statistics are not in the zip" in refusal(capsys, "export", "model.zip")
+    for env in (make_vec_env(2), VecNormalize(make_vec_env(2), norm_obs=False)):
+        trained(algorithm, env)
+        assert speed("export", "model.zip", "--overwrite") == 0
+        assert capsys.readouterr().err == ""
+
+
+def test_a_zip_that_has_lost_its_last_observations_gets_a_warning(capsys):
+    trained(PPO, VecNormalize(make_vec_env(2)))
+    PPO.load("model.zip", make_vec_env(2)).save("model.zip")
     assert speed("export", "model.zip") == 0
-    assert "VecNormalize" in capsys.readouterr().err
+    assert "Unless norm_obs was off" in capsys.readouterr().err

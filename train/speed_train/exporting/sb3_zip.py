@@ -1,27 +1,30 @@
 """Stable-Baselines3's zip: a run's policy written as a stock model, and a user's read without running it."""
 
+import base64
 import io
 import json
+import pickletools
 import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from torch import nn
 
 from speed_agents.driver.learners import LearnerBatch
 from speed_agents.policies.archives import read_members, unzip
-from speed_agents.policies.network import Layer, Network
-from speed_env.encodings import encoding_of_spaces
+from speed_env.encodings import Encoding, encoding_of_spaces
 from speed_env.errors import InputError, errors_from, shown
 from speed_env.reflexes import Reflexes, without_me
 from speed_env.support.files import write_atomically
 from speed_env.support.formats import ENV_VERSION, check_version
-from speed_train.learning.actor_critic import actor_and_critic
+from speed_train.exporting.actors import Actor, Lstm, chained, linear
+from speed_train.learning.actor_critic import MODULES, actor_and_critic
 from speed_train.learning.config import Config
 from speed_train.learning.trainer import Candidate
 from speed_train.vec_env import SpeedVecEnv
@@ -29,14 +32,26 @@ from speed_train.vec_env import SpeedVecEnv
 MAX_BYTES = 512 * 2**20
 _KIND = "Stable-Baselines3 zip"
 _PLAIN_EXTRACTOR = "<class 'stable_baselines3.common.torch_layers.FlattenExtractor'>"
-_ACTIVATIONS = {
-    "ReLU": "relu",
-    "Tanh": "tanh",
-    "LeakyReLU": "leaky_relu",
-    "ELU": "elu",
-    "SiLU": "silu",
-    "Sigmoid": "sigmoid",
-}
+_WITHOUT_WEIGHTS = (
+    "ReLU",
+    "ReLU6",
+    "Tanh",
+    "LeakyReLU",
+    "ELU",
+    "SELU",
+    "CELU",
+    "GELU",
+    "SiLU",
+    "Mish",
+    "Sigmoid",
+    "Softplus",
+    "Softsign",
+    "Hardtanh",
+    "Hardswish",
+)
+_FROM_PYTHON = (
+    "load it in Python, and give it to speed_train.export or name it as in `speed export mine.py:model`"
+)
 
 
 @dataclass(frozen=True)
@@ -47,21 +62,16 @@ class _Family:
     last: str | None
     activation: str
     masked: bool = False
+    has_lstm: bool = False
 
 
+_ACTOR_CRITIC = ("mlp_extractor.policy_net", "action_net", "Tanh")
 _FAMILIES = {
-    "stable_baselines3.common.policies": _Family("mlp_extractor.policy_net", "action_net", "tanh"),
-    "sb3_contrib.common.maskable.policies": _Family("mlp_extractor.policy_net", "action_net", "tanh", True),
-    "stable_baselines3.dqn.policies": _Family("q_net.q_net", None, "relu"),
+    "stable_baselines3.common.policies": _Family(*_ACTOR_CRITIC),
+    "sb3_contrib.common.maskable.policies": _Family(*_ACTOR_CRITIC, masked=True),
+    "sb3_contrib.common.recurrent.policies": _Family(*_ACTOR_CRITIC, has_lstm=True),
+    "stable_baselines3.dqn.policies": _Family("q_net.q_net", None, "ReLU"),
 }
-
-
-@dataclass(frozen=True)
-class SavedModel:
-    network: Network
-    reflexes: Reflexes | None
-    """Known if the model was trained by `speed train`, or on one of our envs with one set of reflexes."""
-    had_vec_normalize: bool
 
 
 def save_model(path: Path, candidate: Candidate, config: Config) -> None:
@@ -75,14 +85,18 @@ def save_model(path: Path, candidate: Candidate, config: Config) -> None:
                 LearnerBatch(
                     1,
                     "hard",
-                    config.reflexes or "hard",
+                    config.learners_reflexes[0],
                     config.round_rules,
                     equal_reflexes=True,
                     encoding=config.encoding,
                 )
             ),
             batch_size=config.batch_size,
-            policy_kwargs={"net_arch": architecture, "activation_fn": nn.ReLU, "ortho_init": False},
+            policy_kwargs={
+                "net_arch": architecture,
+                "activation_fn": MODULES[config.activation],
+                "ortho_init": False,
+            },
             device="cpu",
             **{name: getattr(config, name) for name in shared},
         )
@@ -90,13 +104,13 @@ def save_model(path: Path, candidate: Candidate, config: Config) -> None:
     for module, (weight, bias) in zip(actor + critic, candidate.actor.layers + candidate.critic, strict=True):
         module.load_state_dict({"weight": torch.tensor(weight), "bias": torch.tensor(bias)})
     model.num_timesteps = candidate.steps
-    model.speed_reflexes, model.speed_env_version = config.reflexes, ENV_VERSION
+    model.speed_reflexes, model.speed_env_version = str(config.learners_reflexes[0]), ENV_VERSION
     file = io.BytesIO()
     model.save(file)
     write_atomically(path, file.getvalue())
 
 
-def read_model(path: Path) -> SavedModel:
+def read_actor(path: Path) -> Actor:
     """It reads the JSON and the tensors. The pickles that `PPO.load` would run are never opened."""
     members = read_members(path, _KIND, MAX_BYTES)
     for name in ("data", "policy.pth"):
@@ -108,11 +122,43 @@ def read_model(path: Path) -> SavedModel:
         check_version("its env version", data.get("speed_env_version", 0), 0, ENV_VERSION)
         shape = _section(data, "observation_space").get("_shape")
         encoding = encoding_of_spaces(shape, _section(data, "action_space").get("n"))
-        activation, layers = _activation(data, family), _layers(_tensors(members["policy.pth"]), family)
-        network = Network(layers, encoding, activation, family.masked)
+        _check_not_normalised(data)
+        module, state_size = chained(
+            _stages(_tensors(members["policy.pth"]), family, _activation(data, family), encoding)
+        )
         carried = data.get("speed_reflexes", _section(data, "observation_space").get("speed_reflexes"))
-        reflexes = None if carried is None else Reflexes.parse(without_me(carried))
-    return SavedModel(network, reflexes, data.get("_last_original_obs") is not None)
+        reflexes = Reflexes.parse("hard" if carried is None else without_me(carried))
+    return Actor(
+        module,
+        encoding,
+        family.masked,
+        reflexes,
+        "its zip does not tell them" * (carried is None),
+        state_size,
+    )
+
+
+def _check_not_normalised(data: Mapping[str, Any]) -> None:
+    """A zip keeps the model's last observations, and Speed's own never leave the range from 0 to 1."""
+    advice = f"VecNormalize's statistics are not in the zip, so {_FROM_PYTHON}"
+    last = _largest_bytes(_section(data, "_last_obs").get(":serialized:"))
+    values = np.frombuffer(last, np.float32, len(last) // 4)
+    if not ((values >= 0) & (values <= 1)).all():
+        raise InputError(f"it was trained on normalised observations. {advice}")
+    is_on_policy = "rollout_buffer_class" in data  # The others keep original observations in any case.
+    if not values.size and is_on_policy and data.get("_last_original_obs") is not None:
+        warnings.warn(
+            f"this model was trained under VecNormalize. Unless norm_obs was off: {advice}", stacklevel=6
+        )
+
+
+def _largest_bytes(pickled: Any) -> bytes:
+    """An array's numbers, from a listing of its pickle. Nothing in it is run."""
+    try:
+        listing = pickletools.genops(base64.b64decode(pickled))
+        return bytes(max((value for _, value, _ in listing if isinstance(value, bytes | bytearray)), key=len))
+    except (ValueError, TypeError, MemoryError):
+        return b""
 
 
 def _settings(text: bytes) -> dict[str, Any]:
@@ -135,12 +181,14 @@ def _family(data: Mapping[str, Any]) -> _Family:
     module = str(_section(data, "policy_class").get("__module__"))
     if module not in _FAMILIES:
         raise InputError(
-            f"its policy class is from {shown(module)}; only the MlpPolicy of PPO, MaskablePPO, A2C or DQN "
-            "can be exported, but any model can play from Python"
+            f"its policy class is from {shown(module)}; only that of PPO, MaskablePPO, RecurrentPPO, A2C "
+            f"or DQN can be read from a zip: {_FROM_PYTHON}"
         )
     extractor = _section(data, "policy_kwargs").get("features_extractor_class", _PLAIN_EXTRACTOR)
     if extractor != _PLAIN_EXTRACTOR:
-        raise InputError("it has a features extractor of its own, which a policy file cannot hold")
+        raise InputError(
+            f"it has a features extractor of its own, whose code a zip must not run: {_FROM_PYTHON}"
+        )
     return _FAMILIES[module]
 
 
@@ -149,9 +197,9 @@ def _activation(data: Mapping[str, Any], family: _Family) -> str:
     if given is None:
         return family.activation
     found = re.fullmatch(r"<class 'torch\.nn\.modules\.activation\.(\w+)'>", str(given))
-    if not found or found[1] not in _ACTIVATIONS:
-        raise InputError(f"its activation is {shown(given)}; a policy file has {', '.join(_ACTIVATIONS)}")
-    return _ACTIVATIONS[found[1]]
+    if not found or found[1] not in _WITHOUT_WEIGHTS:
+        raise InputError(f"its activation is {shown(given)}: {_FROM_PYTHON}")
+    return found[1]
 
 
 def _tensors(data: bytes) -> dict[Any, Any]:
@@ -166,18 +214,40 @@ def _tensors(data: bytes) -> dict[Any, Any]:
     return tensors
 
 
-def _layers(tensors: Mapping[Any, Any], family: _Family) -> list[Layer]:
+def _stages(
+    tensors: Mapping[Any, Any], family: _Family, activation: str, encoding: Encoding
+) -> list[nn.Module]:
     depths = range(sum(str(name).startswith(f"{family.hidden}.") for name in tensors) // 2)
     names = [f"{family.hidden}.{2 * depth}" for depth in depths] + ([family.last] if family.last else [])
-    parts = [tensors.get(f"{name}.{part}") for name in names for part in ("weight", "bias")]
-    dense = [part for part in parts if isinstance(part, torch.Tensor) and _is_dense(part)]
-    if len(dense) < len(parts):
+    lstm_depths = range(
+        sum(str(name).startswith("lstm_actor.weight_ih") for name in tensors) if family.has_lstm else 0
+    )
+    lstm = [
+        [
+            tensors.get(f"lstm_actor.{part}_l{depth}")
+            for part in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+        ]
+        for depth in lstm_depths
+    ]
+    layers = [[tensors.get(f"{name}.{part}") for part in ("weight", "bias")] for name in names]
+    parts: list[Any] = [part for layer in lstm + layers for part in layer]
+    if not layers or not all(isinstance(part, torch.Tensor) and _is_dense(part) for part in parts):
         raise InputError("its weights are not those of a plain MLP")
     # A tensor can repeat one stored number any number of times.
-    if 4 * sum(part.numel() for part in dense) > MAX_BYTES:
+    if 4 * sum(part.numel() for part in parts) > MAX_BYTES:
         raise InputError(f"its weights unpack to more than {MAX_BYTES:,} bytes")
-    arrays = [part.detach().float().numpy() for part in dense]
-    return list(zip(arrays[::2], arrays[1::2], strict=True))
+    if not all(part.isfinite().all() for part in parts):
+        raise InputError("it has weights that are NaN or infinite")
+    try:
+        stages: list[nn.Module] = [Lstm(cast(Any, lstm))] if lstm else []
+        stages += [
+            stage for layer in layers for stage in (linear(*cast(Any, layer)), getattr(nn, activation)())
+        ][:-1]
+        module, state_size = chained(stages)
+        module(*(torch.zeros(1, size) for size in (encoding.size, state_size) if size))
+    except (RuntimeError, TypeError, ValueError, IndexError):
+        raise InputError("the shapes of its weights do not fit together") from None
+    return stages
 
 
 def _is_dense(tensor: torch.Tensor) -> bool:

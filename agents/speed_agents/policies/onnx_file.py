@@ -1,0 +1,212 @@
+"""A policy of any architecture, as an ONNX file. Anyone may have made it, so it may only compute."""
+
+import functools
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from speed_agents.policies.function import MAX_STATE_BYTES, FunctionPolicy
+from speed_agents.policies.network import best_actions
+from speed_agents.policies.policy_file import MAX_BYTES
+from speed_agents.policy import Chooser, Player, Policy
+from speed_env.encodings import Encoding, encoding_named
+from speed_env.errors import InputError, errors_from, one_of, printable, shown
+from speed_env.reflexes import Reflexes, without_me
+from speed_env.support.arrays import Array
+from speed_env.support.extras import require_extra
+from speed_env.support.files import read_bytes
+from speed_env.support.formats import Format
+
+FORMAT = Format("speed-onnx-policy", "ONNX policy", 1, version_key="format_version")
+MAX_WORKING_BYTES = 2**30
+MAX_NODES = 20_000
+INPUTS, OUTPUTS = ("observations", "state"), ("scores", "next_state")
+_DOMAINS = ("", "ai.onnx", "ai.onnx.ml")  # A vendor's operators can load files and libraries.
+_ROWS_AT_ONCE = 2_048
+
+
+class OnnxPolicy(Policy):
+    """It is pickled as its file's bytes."""
+
+    def __init__(self, data: bytes, name: str) -> None:
+        require_extra("onnx")
+        self._data, self.name = data, name
+        with errors_from(f"cannot use the ONNX policy {name}"):
+            metadata = _checked_metadata(data)
+            self.encoding: Encoding = encoding_named(metadata["encoding"])
+            self.reflexes = Reflexes.parse(without_me(metadata["reflexes"]))
+            self.masked = (
+                one_of("masked", metadata.get("masked", "true").lower(), ("true", "false")) == "true"
+            )
+            self._session = _session_of(data)
+            self.state_size = self._checked_state_size()
+            for rows in (1, 3):
+                self._run(
+                    np.zeros((rows, self.encoding.size), np.float32),
+                    np.zeros((rows, self.state_size), np.float32),
+                )
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self._data).hexdigest()
+
+    def scores(self, observations: Array, state: Array) -> tuple[Array, Array]:
+        """And the next state. Both states have no columns if it has no memory."""
+        starts = range(0, len(observations), _ROWS_AT_ONCE)
+        with errors_from(f"the ONNX policy {self.name} failed"):
+            parts = [
+                self._run(*(each[at : at + _ROWS_AT_ONCE] for each in (observations, state))) for at in starts
+            ]
+        scores, next_state = map(np.concatenate, zip(*parts, strict=True))
+        return scores, next_state
+
+    def chooser(self) -> Chooser:
+        return FunctionPolicy(
+            self._choose, self.encoding, self.name, np.zeros(self.state_size, np.float32)
+        ).chooser()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return OnnxPolicy, (self._data, self.name)
+
+    def _choose(self, observations: Array, masks: Array, state: Array) -> tuple[Array, Array]:
+        scores, state = self.scores(observations, state)
+        return best_actions(scores, masks if self.masked else None), state
+
+    def _checked_state_size(self) -> int:
+        inputs = {each.name: each for each in self._session.get_inputs()}
+        outputs = [each.name for each in self._session.get_outputs()]
+        used = 1 + (INPUTS[1] in inputs)
+        if inputs.keys() != set(INPUTS[:used]) or not set(OUTPUTS[:used]) <= set(outputs):
+            raise InputError(
+                f"it takes {shown(list(inputs))} and gives {shown(outputs)}, but a policy takes observations "
+                "and gives scores, and with a memory also takes state and gives next_state"
+            )
+        for name, each in inputs.items():
+            if each.type != "tensor(float)" or len(each.shape) != 2 or not isinstance(each.shape[1], int):
+                raise InputError(f"{name} must be float32, with a row of fixed length for each game")
+            if isinstance(each.shape[0], int):
+                raise InputError(
+                    f"{name} has exactly {each.shape[0]} rows: export it with a dynamic first axis"
+                )
+        if (size := inputs[INPUTS[0]].shape[1]) != self.encoding.size:
+            raise InputError(
+                f"it takes {size:,} numbers, but the {self.encoding.name} encoding has {self.encoding.size}"
+            )
+        state_size: int = inputs[INPUTS[1]].shape[1] if used == 2 else 0
+        if used == 2 and not 0 < 4 * state_size <= MAX_STATE_BYTES:
+            raise InputError(
+                f"its state has {state_size:,} numbers, and may have 1 to {MAX_STATE_BYTES // 4:,}"
+            )
+        return state_size
+
+    def _run(self, observations: Array, state: Array) -> tuple[Array, Array]:
+        used = 1 + bool(self.state_size)
+        try:
+            results = self._session.run(
+                OUTPUTS[:used], dict(zip(INPUTS[:used], (observations, state), strict=False))
+            )
+        except Exception as error:  # onnxruntime's kinds share no base.
+            raise InputError(_reason(error)) from None
+        shapes = (len(observations), self.encoding.actions), state.shape
+        for name, result, shape in zip(OUTPUTS, results, shapes, strict=False):
+            if not isinstance(result, np.ndarray) or result.dtype.kind != "f" or result.shape != shape:
+                found = (
+                    f"{result.dtype} of shape {result.shape}"
+                    if isinstance(result, np.ndarray)
+                    else "no array"
+                )
+                raise InputError(f"its {name} must be floats of shape {shape}, not {found}")
+            if np.isnan(result).any():
+                raise InputError(f"its {name} holds NaN")
+        return results[0], results[1] if self.state_size else state
+
+
+def load_onnx(path: Path) -> Player:
+    policy = OnnxPolicy(read_bytes(path, "policy file", MAX_BYTES), str(path))
+    return Player(str(path), policy, policy.reflexes)
+
+
+def _checked_metadata(data: bytes) -> dict[str, Any]:
+    import onnx
+
+    try:
+        model = onnx.ModelProto.FromString(data)
+    except Exception:  # protobuf's, whose message says no more than this.
+        model = None
+    if model is None or not model.HasField("graph"):
+        raise InputError("it is empty" if not data else "it is cut off, damaged or no ONNX file")
+    nodes = 0
+    for part in parts_of(model):
+        if isinstance(part, onnx.TensorProto) and (part.external_data or part.data_location):
+            raise InputError("it keeps weights in another file: save it as one, without external data")
+        if isinstance(part, onnx.NodeProto):
+            if part.domain not in _DOMAINS or part.op_type == "Loop":
+                raise InputError(
+                    f"it uses {shown(part.op_type)}, and only standard operators but Loop are run"
+                )
+            if (nodes := nodes + 1) > MAX_NODES:
+                raise InputError(f"it has more than {MAX_NODES:,} operators")
+    if model.functions:
+        raise InputError("it defines functions of its own: inline them, as onnx.inliner does")
+    metadata: dict[str, Any] = {each.key: each.value for each in model.metadata_props}
+    versions = {key: int(text) for key, text in metadata.items() if _is_count(text)}
+    with errors_from("its metadata"):
+        FORMAT.read(metadata | versions)
+    if missing := {"encoding", "reflexes"} - metadata.keys():
+        raise InputError(f"its metadata gives no {min(missing)}")
+    return {key: str(value) for key, value in metadata.items()}
+
+
+def _is_count(text: Any) -> bool:
+    return isinstance(text, str) and text.isascii() and text.isdigit() and len(text) < 10
+
+
+def parts_of(message: Any) -> Iterator[Any]:
+    """Every message inside, however deep: a tensor can lie in an attribute of a node of a subgraph."""
+    yield message
+    for field, value in message.ListFields():
+        if field.message_type is not None:
+            for each in [value] if hasattr(value, "ListFields") else value:
+                yield from parts_of(each)
+
+
+def _session_of(data: bytes) -> Any:
+    runtime = _runtime()
+    options = runtime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = (
+        1  # So that sums do not vary with the cores.
+    )
+    options.log_severity_level = 4
+    options.add_session_config_entry("session.use_env_allocators", "1")
+    options.add_session_config_entry("session.load_model_format", "ONNX")
+    try:
+        # Folding constants would compute outside the limit on memory.
+        return runtime.InferenceSession(
+            data,
+            options,
+            ["CPUExecutionProvider"],
+            disabled_optimizers={"ConstantFolding"},
+            enable_fallback=False,
+        )
+    except Exception as error:
+        raise InputError(_reason(error)) from None
+
+
+@functools.cache
+def _runtime() -> Any:
+    import onnxruntime as runtime
+
+    memory = runtime.OrtMemoryInfo(
+        "Cpu", runtime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, runtime.OrtMemType.DEFAULT
+    )
+    runtime.create_and_register_allocator(memory, runtime.OrtArenaCfg({"max_mem": MAX_WORKING_BYTES}))
+    return runtime
+
+
+def _reason(error: Exception) -> str:
+    if "Available memory of" in str(error):
+        return f"it needs more than {MAX_WORKING_BYTES // 2**30} GiB to run"
+    return f"onnxruntime says: {printable(' '.join(str(error).split())[-300:])}"

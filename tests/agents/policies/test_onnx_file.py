@@ -1,0 +1,204 @@
+import pickle
+import shutil
+import sys
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from onnx import TensorProto, helper, numpy_helper
+
+from speed_agents import evaluate, load
+from speed_agents.policies import onnx_file
+from speed_env import InputError
+from tests import SAMPLES
+from tests.agents.helpers import by_name, refusal, speed, tournament
+from tests.damage import damaged_bytes
+from tests.processes import python
+
+SAMPLE = SAMPLES / "policy-v1.onnx"
+METADATA = {
+    "format": "speed-onnx-policy",
+    "format_version": "1",
+    "env_version": "0",
+    "encoding": "relative",
+    "reflexes": "400ms",
+}
+node = helper.make_node
+
+
+def rows(name, *shape, kind=TensorProto.FLOAT):
+    return helper.make_tensor_value_info(name, kind, shape)
+
+
+def model(nodes=None, inputs=None, outputs=None, weights=None, **metadata):
+    """By default it plays the last action that fits."""
+    weights = {"weight": np.zeros((108, 5), np.float32), "bias": np.arange(5, dtype=np.float32)} | (
+        weights or {}
+    )
+    graph = helper.make_graph(
+        nodes or [node("Gemm", ["observations", "weight", "bias"], ["scores"])],
+        "policy",
+        inputs or [rows("observations", "games", 108)],
+        outputs or [rows("scores", None, None)],
+        [numpy_helper.from_array(np.asarray(value), name) for name, value in weights.items()],
+    )
+    made = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)], ir_version=10)
+    helper.set_model_props(made, {key: value for key, value in (METADATA | metadata).items() if value})
+    return made
+
+
+def saved(made):
+    Path("policy.onnx").write_bytes(made if isinstance(made, bytes) else made.SerializeToString())
+    return "policy.onnx"
+
+
+def test_a_file_from_any_framework_plays_as_the_same_weights_do_in_an_npz():
+    weight = np.random.default_rng(1).normal(size=(108, 5)).astype(np.float32)
+    bias = np.array([-50, 0, 0, 0, 0], np.float32)
+    header = {
+        "format": "speed-policy",
+        "format_version": 1,
+        "env_version": 0,
+        "activation": "relu",
+        "masked": True,
+    }
+    np.savez("same.npz", **header, encoding="relative", reflexes="400ms", weight_0=weight.T, bias_0=bias)
+    results = [
+        evaluate(each, "normal", games=400, seed=1)
+        for each in (saved(model(weights={"weight": weight, "bias": bias})), "same.npz")
+    ]
+    assert len({(each.wins, each.interval, each.reflexes) for each in results}) == 1
+
+
+def test_each_game_has_its_own_state_from_zeros_on():
+    """It counts its choices, and waits at the first of them."""
+    nodes = [
+        node("Add", ["state", "one"], ["next_state"]),
+        node("Gemm", ["state", "eager", "bias"], ["scores"]),
+    ]
+    weights = {
+        "one": np.float32(1),
+        "eager": np.float32([[0, 9, 9, 9, 9]]),
+        "bias": np.float32([1, 0, 0, 0, 0]),
+    }
+    inputs, outputs = (
+        [rows("observations", "n", 108), rows("state", "n", 1)],
+        [rows("scores", "n", 5), rows("next_state", "n", 1)],
+    )
+    env = gymnasium.make("Speed-v0", opponent=saved(model(nodes, inputs, outputs, weights)), rules="quick")
+    for seed in range(3):
+        env.reset(seed=seed)
+        while not env.step(0)[2]:
+            pass
+        moves = [move for _, move in env.unwrapped.replay().decisions(1)]
+        assert moves[0] is None
+        assert None not in moves[1:]
+
+
+def test_it_is_a_player_in_tournaments_on_other_processes_and_a_changed_file_is_noticed():
+    Path("class").mkdir()
+    shutil.copy(SAMPLE, "class/ann.onnx")
+    arguments = ("class", "hard", "--games", 20, "--seed", 1)
+    results = tournament(*arguments, "--workers", 2, "--out", "results")
+    assert results["pairings"] == tournament(*arguments)["pairings"]
+    assert "class/ann.onnx" in by_name(results)
+    shutil.copy(saved(model(reflexes="hard")), "class/ann.onnx")
+    assert "ann.onnx" in refusal("tournament", "--resume", "results")
+    assert speed("check", "policy.onnx@hard", "--games", 4).status == 0
+
+
+def test_the_sample_plays_without_torch_and_survives_a_pickle():
+    script = (
+        "import sys; sys.modules['torch'] = None; import speed_agents\n"
+        f"print(speed_agents.evaluate({str(SAMPLE)!r}, games=200, seed=1).wins)"
+    )
+    assert (
+        int(python("-c", script))
+        == evaluate(pickle.loads(pickle.dumps(load(SAMPLE))), games=200, seed=1).wins
+        > 70
+    )
+
+
+def test_without_the_extra_the_error_names_the_install_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    with pytest.raises(InputError, match=r"pip install .*\[onnx\]"):
+        load(SAMPLE)
+
+
+def external(in_a_subgraph):
+    Path("secret.bin").write_bytes(bytes(20))
+    tensor = TensorProto(
+        name="hidden", data_type=TensorProto.FLOAT, dims=[5], data_location=TensorProto.EXTERNAL
+    )
+    tensor.external_data.add(key="location", value="secret.bin")
+    made = model()
+    if in_a_subgraph:
+        branch = helper.make_graph(
+            [node("Constant", [], ["out"], value=tensor)], "branch", [], [rows("out", 5)]
+        )
+        made.graph.node.append(node("If", ["bias"], ["unused"], then_branch=branch, else_branch=branch))
+    else:
+        made.graph.initializer.append(tensor)
+    return made
+
+
+def greedy():
+    nodes = [
+        node("Expand", ["one", "huge"], ["all"]),
+        node("ReduceMax", ["all"], ["most"], keepdims=0),
+        node("Gemm", ["observations", "weight", "most"], ["scores"]),
+    ]
+    return model(nodes, weights={"one": np.float32(1), "huge": np.array([2**20, 2**11])})
+
+
+BAD_FILES = {
+    "it is empty": lambda: b"",
+    "cut off, damaged or no ONNX file": lambda: model().SerializeToString()[:1_000],
+    "no ONNX file": lambda: b"version https://git-lfs",
+    "weights in another file": lambda: external(False),
+    "in another file": lambda: external(True),
+    "only standard operators": lambda: model(
+        [node("EPContext", ["observations"], ["scores"], domain="com.microsoft")]
+    ),
+    "'Loop'": lambda: model([node("Loop", ["observations"], ["scores"])]),
+    "more than 1 GiB": greedy,
+    "its metadata: not a": lambda: model(format=None),
+    "gives no reflexes": lambda: model(reflexes=None),
+    "needs numbers": lambda: model(reflexes="me"),
+    "upgrade Speed": lambda: model(format_version="2"),
+    "unknown encoding": lambda: model(encoding="pixels"),
+    "the slots encoding has 139": lambda: model(encoding="slots"),
+    "dynamic first axis": lambda: model(inputs=[rows("observations", 1, 108)]),
+    "a policy takes observations": lambda: model(
+        [node("Identity", ["obs"], ["scores"])], [rows("obs", "n", 108)]
+    ),
+    r"floats of shape \(1, 5\)": lambda: model([node("Identity", ["observations"], ["scores"])]),
+    "NaN": lambda: model(weights={"bias": np.full(5, np.nan, np.float32)}),
+    "onnxruntime says": lambda: model([node("Nonsense", ["observations"], ["scores"])]),
+}
+
+
+@pytest.mark.parametrize("message", BAD_FILES)
+def test_a_bad_file_is_refused_by_name_in_one_line(message):
+    with pytest.raises(InputError, match=rf"^cannot use the ONNX policy policy\.onnx: .*{message}.*$"):
+        load(saved(BAD_FILES[message]()))
+
+
+def test_a_file_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(onnx_file, "MAX_BYTES", 1_000)
+    with pytest.raises(InputError, match=r"policy\.onnx is too large"):
+        load(saved(model()))
+
+
+@settings(max_examples=200)
+@given(damaged_bytes(SAMPLE))
+def test_a_damaged_file_plays_or_is_refused_in_one_line(data):
+    try:
+        policy = onnx_file.OnnxPolicy(data, "damaged")
+    except InputError as error:
+        assert "\n" not in str(error)  # noqa: PT017
+    else:
+        state = np.zeros((1, policy.state_size), np.float32)
+        assert policy.scores(np.zeros((1, policy.encoding.size), np.float32), state)[0].shape == (1, 5)

@@ -1,0 +1,194 @@
+import dataclasses
+import json
+import random
+from collections import Counter
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+from speed_agents import Bot, benchmark, evaluate, from_function, load, rollouts
+from speed_agents.benchmarking import GAMES, SEED, baselines, scores_of
+from speed_agents.tasks import TASKS
+from speed_env import Game, InputError, Reflexes, Rules
+from speed_env.errors import check_seed
+from tests.agents.helpers import refusal, speed, write_bot
+
+DEFINED = {
+    "SpeedEqual-v0": (["250ms,chain=150"], 108),
+    "SpeedLag-v0": (["250ms,chain=150,lag=100"], 108),
+    "SpeedRandomLag-v0": (["250ms,chain=150,lag=100,lag_jitter=1"], 108),
+    "SpeedMemory-v0": (["250ms,chain=150"], 55),
+    "SpeedAnyReflexes-v0": (
+        [
+            "250ms,chain=150",
+            "150ms",
+            "250ms",
+            "400ms,chain=200",
+            "500ms",
+            "900ms",
+            "600ms,chain=300,jitter=0.4,spread=lognormal",
+            "1200ms,jitter=0.5,spread=lognormal",
+        ],
+        122,
+    ),
+}
+
+
+def episode(env, seed):
+    """Each step's info, under the first action that fits."""
+    infos, has_ended = [env.reset(seed=seed)[1]], False
+    while not has_ended:
+        _, _, has_ended, _, info = env.step(int(infos[-1]["action_mask"][1:].argmax()) + 1)
+        infos.append(info)
+    return infos
+
+
+@pytest.mark.parametrize("env_id", DEFINED)
+def test_a_task_is_one_classic_round_against_hard_at_equal_reflexes(env_id):
+    env, (reflexes, size), met = gymnasium.make(f"speed_agents:{env_id}"), DEFINED[env_id], set()
+    check_env(env.unwrapped, skip_render_check=True)
+    for seed in range(60):
+        env.reset(seed=seed)
+        view = env.unwrapped.view()
+        assert view.reflexes == view.opponent_reflexes
+        met.add(str(view.reflexes))
+    assert met == set(reflexes)
+    assert (view.rules, env.observation_space.shape) == (Rules(rounds_to_win=1), (size,))
+    assert env.unwrapped.replay().players[1].name == "hard"
+
+
+@pytest.mark.parametrize("env_id", DEFINED)
+def test_a_tasks_infos_have_the_same_keys_on_every_step_alone_and_in_a_batch(env_id):
+    infos = episode(gymnasium.make(env_id), 1)
+    assert {frozenset(info) for info in infos} == {
+        frozenset({"action_mask", "elapsed_ms", "result", "is_success"})
+    }
+    assert [abs(info["result"]) for info in infos] == [0] * (len(infos) - 1) + [1]
+    envs = gymnasium.make_vec(env_id, 3)
+    batch = [envs.reset(seed=1)[1]]
+    for _ in infos[1:]:
+        batch.append(envs.step(batch[-1]["action_mask"][:, 1:].argmax(axis=1) + 1)[4])
+    assert len({frozenset(info) for info in batch}) == 1
+    for key in infos[0]:
+        assert np.array_equal([info[key][0] for info in batch], [info[key] for info in infos])
+
+
+@pytest.mark.parametrize(
+    "setting", [{"opponent": "easy"}, {"reflexes": "0ms"}, {"encoding": "slots"}], ids=str
+)
+def test_a_task_cannot_be_made_into_another_game_under_its_name(setting):
+    for make in (gymnasium.make, gymnasium.make_vec):
+        with pytest.raises(InputError, match="a task fixes the game"):
+            make("SpeedLag-v0", **setting)
+
+
+def test_a_tasks_reflexes_cannot_be_changed_afterwards():
+    for env in (gymnasium.make("SpeedLag-v0").unwrapped, gymnasium.make_vec("SpeedLag-v0", 2)):
+        with pytest.raises(InputError, match="a task fixes the game"):
+            env.set_reflexes("0ms")
+
+
+class Watcher(Bot):
+    views = []  # noqa: RUF012
+
+    def choose(self, view):
+        self.views.append(view)
+        return view.moves[0]
+
+
+def views_on(task, games=20):
+    Watcher.views.clear()
+    benchmark(Watcher, task, games=games)
+    return list(Watcher.views)
+
+
+def test_on_the_memory_task_no_player_is_told_a_count_and_all_else_is_as_on_equal():
+    told, untold = views_on("equal"), views_on("memory")
+    assert any(view.opponent_lacked for view in told)
+    for full, bare in zip(told, untold, strict=True):
+        tops = tuple(bare.piles.count(rank) for rank in range(1, 14))
+        assert bare == dataclasses.replace(full, seen=tops, opponent_lacked=frozenset(), opponent_drawn=0)
+    env = gymnasium.make("SpeedMemory-v0")
+    episode(env, 1)
+    assert sum(env.unwrapped.view().seen) == 2
+
+
+def test_a_view_without_counts_still_gives_whole_worlds_to_search_in():
+    rng = random.Random(1)
+    for view in views_on("memory", games=60):
+        world = Game.from_view(view, rng)
+        assert world.view(0) == dataclasses.replace(view, opponent_reflexes=view.reflexes)
+        assert rollouts(view, 1, rng).keys() == set(view.moves)
+
+
+def test_a_policy_that_is_given_no_counts_anyway_scores_the_same_on_equal_and_memory():
+    player = from_function(
+        lambda seen, masks: (masks * (1 + seen[:, 16:21])).argmax(axis=1), "relative-memory"
+    )
+    equal, memory = benchmark(player, ["equal", "memory"], games=500).values()
+    assert (equal.wins, equal.interval) == (memory.wins, memory.interval)
+
+
+def test_from_a_list_of_reflexes_each_deal_draws_one_for_both_players_and_both_of_its_games():
+    opening = [view for view in views_on("any-reflexes", games=800) if view.cards_left == 20]
+    assert all(view.reflexes == view.opponent_reflexes for view in opening)
+    counts = Counter(view.reflexes for view in opening)
+    assert len(counts) == 8
+    assert max(counts.values()) < 2 * min(counts.values())
+    result = evaluate("hard", reflexes=["easy", "hard,lag=100"], games=2_000, seed=1)
+    assert result.win_rate == 0.5, "both games of a pair are the same, so equal players split each"
+    assert result.reflexes == (Reflexes.parse("easy"), Reflexes.parse("hard,lag=100"))
+    assert "hard (one of 2 reflexes) wins 50.0%" in str(result)
+    assert evaluate("expert", reflexes=["easy"], games=200, seed=1) == evaluate(
+        "expert", reflexes="easy", games=200, seed=1
+    )
+
+
+def test_no_drawn_seed_is_the_benchmarks():
+    assert max(check_seed(None) for _ in range(1_000)) < 2**48 < SEED < 2**53
+
+
+def test_the_stored_baselines_are_what_the_players_score():
+    stored = baselines()
+    assert list(stored) == ["hard", "expert", "search", "champion", "champion-2"]
+    assert all(scores.keys() == TASKS.keys() for scores in stored.values())
+    assert json.loads(json.dumps(scores_of(benchmark("expert")))) == stored["expert"]
+    for name in ("champion", "champion-2"):  # A network's near ties may go either way on another machine.
+        result = benchmark(name, "random-lag", games=4_000)["random-lag"]
+        assert result.interval[0] - 0.01 < stored[name]["random-lag"]["win_rate"] < result.interval[1] + 0.01
+
+
+def test_the_command_prints_a_player_beside_the_baselines():
+    lines = speed("benchmark", "expert", "--task", "lag", "--task", "SpeedEqual-v0").out.splitlines()
+    own, baseline = (line for line in lines if line.startswith("expert"))
+    assert own == baseline
+    assert own.endswith(f"{GAMES:,}")
+    assert lines[2].split() == ["lag", "equal", "rounds"]
+
+
+def test_the_commands_json_has_what_python_gives_for_a_bot_in_a_process_of_its_own():
+    bot = write_bot(Path("mine.py"))
+    printed = json.loads(speed("benchmark", bot, "--games", 40, "--json").out)
+    assert {task: score["wins"] for task, score in printed["tasks"].items()} == {
+        task: result.wins for task, result in benchmark(load(bot), games=40).items()
+    }
+    assert printed["tasks"]["lag"]["reflexes"] == ["250ms,chain=150,lag=100"]
+    assert (printed["seed"], printed["baselines"]) == (SEED, baselines())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["hard@400ms"], "leave the @ out"),
+        (["hard", "--task", "lagg"], "did you mean 'lag'"),
+        (["hard", "--games", 7], "must be even"),
+        (["gone.onnx"], "there is no file"),
+        (["broken.py"], "ZeroDivisionError"),
+    ],
+)
+def test_the_command_refuses_in_one_line(arguments, message):
+    write_bot(Path("broken.py"), "1 / 0")
+    assert message in refusal("benchmark", *arguments)

@@ -1,1 +1,0 @@
-"""From other libraries' models to policy files, and back."""

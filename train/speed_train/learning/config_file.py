@@ -1,0 +1,62 @@
+"""The TOML file that holds a run's settings."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from speed_env.errors import InputError, errors_from, shown
+from speed_env.reflexes import without_me
+from speed_env.support.files import read_text
+from speed_env.support.formats import Format
+from speed_train.learning import checks
+from speed_train.learning.config import Config, checked
+
+FORMAT = Format("speed-config", "config", 2)
+MAX_CONFIG_BYTES = 2**16
+
+
+def to_toml(config: Config) -> str:
+    import tomlkit  # It comes with the extra, which reading a config does not need.
+
+    return tomlkit.dumps({"version": FORMAT.version, **config.settings()})
+
+
+def laid_over(path: Path | None, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The file's settings, if there is one, and over them the given ones."""
+    settings, given = read_settings(path) if path else {}, checked(given)
+    if "house_rules" in given:
+        given["house_rules"] = settings.get("house_rules", {}) | given["house_rules"]
+    if given.keys() & {"steps", "minutes"}:
+        settings = {key: value for key, value in settings.items() if key not in ("steps", "minutes")}
+    return settings | given
+
+
+def read_settings(path: Path, is_stored: bool = False) -> dict[str, Any]:
+    """The settings that a TOML file gives, checked one by one."""
+    return parse_settings(read_text(path, "config", MAX_CONFIG_BYTES), str(path), is_stored)
+
+
+def parse_settings(text: str, source: str, is_stored: bool = False) -> dict[str, Any]:
+    """`is_stored` marks the config that a run keeps of itself, in which reflexes are numbers."""
+    if not text.strip():
+        raise InputError(f"{source} is empty")
+    text = re.sub(r"\r+\n?", "\n", text)
+    try:
+        table = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{source} is not valid TOML: {error}{_culprit(text, str(error))}") from None
+    with errors_from(source):
+        FORMAT.upgrade(table, table.pop("version", FORMAT.version))
+        for key in ("opponent", "reflexes", "league_reflexes") if is_stored else ():
+            checks.several(lambda _, spelling: without_me(spelling))(key, table.get(key))
+        return checked(table)
+
+
+def _culprit(text: str, message: str) -> str:
+    """The line that a message of tomllib's points at, with what cannot be seen in it spelled out."""
+    if not (found := re.search(r"at line (\d+)", message)):
+        return ""
+    line = text.split("\n")[int(found[1]) - 1]
+    return f": {shown(line)}" + ("; put a Windows path in single quotes" if "\\" in line else "")
