@@ -1,9 +1,10 @@
 # Each target makes .venv and installs what it needs. Pass flags with ARGS: make play ARGS="--rules quick"
 PYTHON ?= python3
 BIN := .venv/bin
+JS := .ci/js
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
 
-.PHONY: play train test lint bench
+.PHONY: play train test lint lint-js bench
 
 play: .venv/game-installed
 	@SPEED_COMMAND=$(BIN)/speed $(BIN)/speed play $(ARGS)
@@ -19,6 +20,14 @@ lint: .venv/dev-installed
 	$(BIN)/ruff format --check . .ci
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
+
+lint-js: $(JS)/node_modules
+	$(JS)/node_modules/.bin/biome ci --error-on-warnings --indent-style=space --line-width=110 examples
+	$(JS)/node_modules/.bin/tsc --project $(JS)
+
+$(JS)/node_modules: $(JS)/package.json
+	npm install --prefix $(JS) --no-package-lock --no-audit --no-fund
+	@touch $@
 
 bench: .venv/bench-installed
 	$(BIN)/python benchmarks/envs.py $(ARGS)

@@ -12,8 +12,9 @@ import numpy as np
 
 from speed_agents import load
 from speed_agents.evaluation import batches, half_points, pair_interval, play_pairs, rules_for_judging
+from speed_agents.policies.spelling import Spelling
 from speed_agents.tournament.dispatch import Dispatcher
-from speed_agents.tournament.entrants import enter
+from speed_agents.tournament.entering.entrants import enter_file
 from speed_agents.tournament.handicap import HandicapSearch
 from speed_agents.tournament.jobs import Conditions
 from speed_agents.tournament.ratings import fit_ratings
@@ -62,7 +63,7 @@ def coverage(spellings, games, tournaments):
 
 def handicap_coverage(spelling, games, searches):
     """A player breaks even with itself at its own reaction time."""
-    (player,), _ = enter([spelling])
+    player = enter_file(Spelling.parse(spelling))
     with Dispatcher(open_workers(1)) as dispatcher:
         found = [
             HandicapSearch(player, player, Conditions(RULES, seed), dispatcher).run(games)

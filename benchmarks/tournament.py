@@ -1,6 +1,6 @@
 """The speed and memory of `speed tournament`, run as a user runs it. Linux or macOS.
 
-python benchmarks/tournament.py [scripted] [trained] [memory] [class] [--scale 0.1]
+python benchmarks/tournament.py [scripted] [trained] [memory] [class] [node] [--scale 0.1]
 """
 
 import argparse
@@ -45,17 +45,21 @@ class Run:
 @functools.cache  # The long scripted run serves for memory too.
 def tournament(*arguments, workers):
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "speed_play", "tournament", *map(str, arguments)]
-        command += ["--seed", "1", "--workers", str(workers), "--out", folder]
-        started = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-        with process.stderr:
-            messages = process.stderr.read().decode()
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = time.perf_counter() - started, status
-        if status:
-            sys.exit(messages)
-        results = json.loads(Path(folder, "results.json").read_text())
+        return tournament_in(folder, *arguments, workers=workers)
+
+
+def tournament_in(folder, *arguments, workers):
+    command = [sys.executable, "-m", "speed_play", "tournament", *map(str, arguments)]
+    command += ["--seed", "1", "--workers", str(workers), "--out", folder]
+    started = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    with process.stderr:
+        messages = process.stderr.read().decode()
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds, process.returncode = time.perf_counter() - started, status
+    if status:
+        sys.exit(messages)
+    results = json.loads(Path(folder, "results.json").read_text())
     rounds = sum(pairing["games"] for pairing in results["pairings"])
     peak_mb = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     return Run(rounds, seconds, usage.ru_utime + usage.ru_stime, peak_mb, results)
@@ -93,24 +97,35 @@ def memory(args):
 
 
 def classroom(args):
+    def hand_in(student):
+        own = Path(folder, "class", f"student{student:02}")
+        own.mkdir(parents=True)
+        (own / "bot.py").write_text(STUDENT.format(whim=student / 30))
+        (own / "utils.py").write_text(f"FAVOURITE_PILE = {student % 2}\n")
+
     with tempfile.TemporaryDirectory() as folder:
-        for student in range(30):
-            own = Path(folder, f"student{student:02}")
-            own.mkdir()
-            (own / "bot.py").write_text(STUDENT.format(whim=student / 30))
-            (own / "utils.py").write_text(f"FAVOURITE_PILE = {student % 2}\n")
-        run = tournament(folder, "--games", even(200 * args.scale), workers=args.class_workers)
-    assert not run.results["failures"], run.results["failures"][0]
-    cpu = (
-        f", {run.cpu_seconds:.0f} s of CPU" if args.class_workers == 1 else ""
-    )  # Workers' hosts go uncounted.
+        command = (Path(folder, "out"), "--class", Path(folder, "class"), "--games", even(1_000 * args.scale))
+        for student in range(1, 31):
+            hand_in(student)
+        run = tournament_in(*command, workers=args.class_workers)
+        hand_in(0)
+        late = tournament_in(*command, workers=args.class_workers)
+    assert not late.results["failures"], late.results["failures"][0]
     print(
-        f"class of 30 files, {args.class_workers} worker(s): {len(run.results['pairings'])} pairings, "
-        f"{run.rounds:,} rounds in {run.seconds:.0f} s (target 180){cpu}"
+        f"class of 30, {args.class_workers} worker(s): {len(run.results['pairings'])} pairings, "
+        f"{run.rounds:,} rounds in {run.seconds:.0f} s; a 31st adds {late.rounds - run.rounds:,} rounds in "
+        f"{late.seconds:.1f} s, {late.seconds / run.seconds:.1%} of that (target under 10%)"
     )
 
 
-PARTS = {"scripted": scripted, "trained": trained, "memory": memory, "class": classroom}
+def node(args):
+    examples, games = Path(__file__).parents[1] / "examples", even(10_000 * args.scale)
+    for bot in ("javascript_bot", "c_bot", "my_bot.py"):
+        run = tournament(examples / bot, "hard", "--reflexes", "hard", "--games", games, workers=1)
+        print(f"{bot} against hard, 1 worker: {run.rounds / run.seconds:,.0f} rounds/s (target 300)")
+
+
+PARTS = {"scripted": scripted, "trained": trained, "memory": memory, "class": classroom, "node": node}
 
 
 def main():

@@ -2,13 +2,14 @@
 
 import dataclasses
 import math
-import re
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from speed_env.errors import InputError, number, one_of, shown, unknown
 from speed_env.rules import MAX_TIME_MS, Rules
+from speed_env.support.numerals import milliseconds_in, number_in, without_thousands
 from speed_env.support.saved_reflexes import more_games, read_fit
 from speed_env.support.seats import AGENTS, per_seat
 
@@ -63,18 +64,18 @@ class Reflexes:
 
     @classmethod
     def parse(cls, spelling: "str | Reflexes") -> "Reflexes":
-        """Read a name such as `hard` or `me`, or numbers: `400ms,chain=150,jitter=0,lag=100`."""
+        """Read a name such as `hard` or `me`, or numbers: `400ms,chain=150,jitter=0,lag=0.1s`."""
         if isinstance(spelling, Reflexes):
             return spelling
         if not isinstance(spelling, str):
             raise InputError(f"reflexes must be Reflexes(...) or text such as '400ms', not {shown(spelling)}")
-        first, *options = (part.strip() for part in spelling.split(","))
+        first, *options = (part.strip() for part in without_thousands(spelling).lower().split(","))
         if first in NAMED:
             values = dict(vars(NAMED[first]))
         elif first == ME:
             values = dict(vars(_fitted()))
         elif first[:1].isdigit() or first.startswith(("-", "+", ".")):
-            values = {"reaction_ms": _parse_number("the reaction time", first.removesuffix("ms"))}
+            values = {"reaction_ms": _parse_time("the reaction time", first, doubtful_below=10)}
         else:
             raise unknown("reflexes", first, [*NAMED, ME, "or a time such as 400ms"])
         given: set[str] = set()
@@ -84,7 +85,7 @@ class Reflexes:
                 raise InputError(f"{name} is given twice in {shown(spelling)}")
             given.add(name)
             if name in ("chain", "lag"):
-                values[f"{name}_ms"] = _parse_number(name, value.removesuffix("ms"))
+                values[f"{name}_ms"] = _parse_time(name, value, doubtful_below=1)
             else:
                 values[name] = value if name == "spread" else _parse_number(name, value)
         return cls(**values)
@@ -156,7 +157,7 @@ def described(reflexes: Reflexes | Sequence[Reflexes]) -> str:
 
 def without_me(spelling: Any) -> Any:
     """Stored reflexes, or a stored player's spelling, unless they would take on the reader's own fit."""
-    if isinstance(spelling, str) and spelling.rpartition("@")[2].partition(",")[0].strip() == ME:
+    if isinstance(spelling, str) and spelling.rpartition("@")[2].partition(",")[0].strip().lower() == ME:
         raise InputError(
             f"{shown(spelling)} means other reflexes to each reader: a stored result needs numbers"
         )
@@ -185,10 +186,22 @@ def _time(name: str, value: object) -> float:
     return _plain(number(name, value, 0, MAX_TIME_MS))
 
 
+def _parse_time(name: str, text: str, doubtful_below: float) -> float:
+    if (time_ms := milliseconds_in(text, "ms")) is None:
+        raise _no_number(name, text)
+    if 0 < time_ms < doubtful_below and not text.endswith("s"):
+        warnings.warn(f"{name} {text} means {text} ms: for seconds write {text}s", stacklevel=3)
+    return time_ms
+
+
 def _parse_number(name: str, text: str) -> float:
-    if not re.fullmatch(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", text.strip(), re.ASCII):
-        raise InputError(f"{name} must be a number, as in 400ms,chain=150,jitter=0.1, not {shown(text)}")
-    return float(text)
+    if (value := number_in(text)) is None:
+        raise _no_number(name, text)
+    return float(value)
+
+
+def _no_number(name: str, text: str) -> InputError:
+    return InputError(f"{name} must be a number, as in 400ms,chain=150,jitter=0.1, not {shown(text)}")
 
 
 NAMED = {

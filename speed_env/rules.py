@@ -69,6 +69,14 @@ PRESETS = {
 }
 
 
+def preset_of(rules: Rules) -> str:
+    """The preset that these rules are, apart from their length."""
+    for name in PRESETS:
+        if Rules.preset(name, rounds_to_win=rules.rounds_to_win) == rules:
+            return name
+    return "house"
+
+
 def check_tick(tick_ms: object) -> int:
     return whole_number("tick_ms", tick_ms, 1, MAX_TICK_MS)
 

@@ -14,7 +14,7 @@ import pytest
 
 from speed_agents import load
 from speed_agents.policies import onnx_file, policy_file
-from speed_agents.tournament import schedule_file
+from speed_agents.tournament.stored import schedule_file
 from speed_env import InputError, Reflexes, Replay
 from speed_env.replay import file as replay_file
 from speed_env.support import saved_reflexes
@@ -27,7 +27,7 @@ from speed_train.runs import checkpoint
 from speed_train.runs.run_folder import RunFolder
 from speed_train.sweep.folder import SweepFolder
 from tests import SAMPLES
-from tests.agents.helpers import refusal, speed
+from tests.agents.helpers import holds, refusal, speed
 from tests.processes import copy_packages, edit, python
 
 
@@ -47,9 +47,10 @@ def resume(command, folder, *options):
 
 
 def resume_tournament():
-    journal = Path("tournament-v1/jobs.jsonl").read_bytes()
-    results = resume("tournament", "tournament-v1", "--workers", 1, "--json")
-    assert Path("tournament-v1/jobs.jsonl").read_bytes() == journal
+    results = resume("tournament", "tournament-v3", "--workers", 1, "--json")
+    assert (
+        Path("tournament-v3/games.jsonl").read_bytes() == (SAMPLES / "tournament-v3/games.jsonl").read_bytes()
+    )
     return results
 
 
@@ -120,7 +121,7 @@ for _ in range(2):
     results = json.loads(Path("tournament-v1/results.json").read_text())
     released = json.loads((SAMPLES / "tournament-v1" / "results.json").read_text())
     assert results["rules"]["jokers"] == 0
-    assert (results["players"], results["pairings"]) == (released["players"], released["pairings"])
+    assert holds(results, {key: released[key] for key in ("players", "pairings")})
 
 
 def replace_in(name, pattern, text):

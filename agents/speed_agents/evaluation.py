@@ -138,7 +138,7 @@ def play_pairs(
     pairs: range,
     *,
     tick_ms: int = 10,
-    logged: int | None = None,
+    logged: range = range(0),
     charge: float = 0.0,
     drawn: Sequence[Reflexes] = (),
 ) -> Driver:
@@ -151,8 +151,7 @@ def play_pairs(
     if drawn:
         driver.choices = driver.games.choices([[each, each] for each in drawn])
     driver.games.key(seed, numbers=np.arange(pairs.start, pairs.stop).repeat(2))
-    if logged is not None:
-        driver.log_row(logged)
+    driver.log_rows(logged)
     try:
         driver.start()
         driver.play_out(charge)
@@ -172,7 +171,7 @@ def counts_by_player(driver: Driver) -> Array:
     return np.asarray(by_order[0] + by_order[1, ::-1])
 
 
-def pair_interval(pair_scores: Array) -> tuple[float, float]:
+def pair_interval(pair_scores: Array, tail: float = 0.025) -> tuple[float, float]:
     """The 95% interval of a win rate, from how many pairs scored 0, 1, 2, 3 and 4 half points.
 
     It is Korn and Graubard's: the exact binomial interval, for as many independent games as would have
@@ -185,6 +184,6 @@ def pair_interval(pair_scores: Array) -> tuple[float, float]:
     observed, if_independent = pair_scores @ (scores - rate) ** 2, (pairs - 1) * rate * (1 - rate) / 2
     games = 2 * pairs * (if_independent + _PRIOR_SQUARES) / (observed + 2 * _PRIOR_SQUARES)
     wins, losses = games * rate, games * (1 - rate)
-    low = float(betaincinv(wins, losses + 1, 0.025)) if wins else 0.0
-    high = float(betaincinv(wins + 1, losses, 0.975)) if losses else 1.0
+    low = float(betaincinv(wins, losses + 1, tail)) if wins else 0.0
+    high = float(betaincinv(wins + 1, losses, 1 - tail)) if losses else 1.0
     return low, high

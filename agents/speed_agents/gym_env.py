@@ -48,7 +48,7 @@ class SpeedGymEnv(LearnerEnv, GymnasiumSeeding, gymnasium.Env[Array, np.int64]):
             resets_in_same_step=False,
         )
         self.observation_space = self._take_batch(batch)
-        self._batch.driver.log_row(0)
+        self._batch.driver.log_rows(range(1))
         self._renderer = Renderer()
         self.render_mode = check_render_mode(render_mode)
         self.action_space = self._batch.encoding.action_space()

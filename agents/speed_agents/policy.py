@@ -68,6 +68,11 @@ class Policy(ABC):
     strategy: int | None = None
     """The number by which the compiled loop plays a scripted policy, without asking Python."""
 
+    @property
+    def games_at_once(self) -> int | None:
+        """How many games a driver should start next, where it has the choice. None is all of them."""
+        return None
+
     @abstractmethod
     def chooser(self) -> Chooser:
         """A new one, for one driver."""
@@ -115,7 +120,7 @@ def split_at_reflexes(name: str) -> tuple[str, str | None]:
     """What comes before and after the `@` of a name such as `hard@400ms`."""
     source, at, reflexes = name.rpartition("@")
     # A path may hold an @ (a folder named for a student's address), but reflexes name no file.
-    if not at or re.search(r"[/\\]|\.(py|npz|onnx|zip)(:\w+)?$", reflexes, re.IGNORECASE):
+    if not at or re.search(r"[/\\]|\.(py|npz|onnx|zip|toml)(:\w+)?$", reflexes, re.IGNORECASE):
         return name, None
     return source, reflexes
 

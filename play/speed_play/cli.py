@@ -1,11 +1,15 @@
 """The `speed` command. It only dispatches: a subcommand's module is imported when it is called."""
 
 import argparse
+import contextlib
+import functools
 import importlib
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
+from typing import Any, TextIO
 
 # Each module has `add_arguments(parser)` and `run(args) -> int`.
 COMMANDS = {
@@ -17,6 +21,7 @@ COMMANDS = {
         "speed_agents.commands.tournament",
         "play a round robin or a gauntlet and rate the players",
     ),
+    "compare": ("speed_agents.commands.compare", "play until it is clear whether a new bot beats an old one"),
     "handicap": ("speed_agents.commands.handicap", "find the reaction time at which A breaks even with B"),
     "benchmark": (
         "speed_agents.commands.benchmark",
@@ -36,14 +41,49 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # A Windows code page has no suit signs.
             stream.reconfigure(errors="replace")
     name = _choose_command(arguments[0])
-    try:
-        return _run(name, arguments[1:])
-    except KeyboardInterrupt:
-        print(f"speed {name}: interrupted", file=sys.stderr)
-        return 130
-    except BrokenPipeError:  # The reader (`| head`) has what it wanted; keep Python's exit quiet too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+    with (
+        contextlib.redirect_stdout(sys.stdout and _Unbreakable(sys.stdout)),
+        contextlib.redirect_stderr(sys.stderr and _Unbreakable(sys.stderr)),
+        warnings.catch_warnings(),
+    ):
+        warnings.showwarning = functools.partial(_show_warning, set())
+        try:
+            return _run(name, arguments[1:])
+        except KeyboardInterrupt:
+            print(f"speed {name}: interrupted", file=sys.stderr)
+            return 130
+
+
+class _Unbreakable:
+    """A stream whose reader (`| head`) may leave. The command goes on unheard, to its true exit status."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        self._attempt("write", text)
+        return len(text)
+
+    def flush(self) -> None:
+        self._attempt("flush")
+
+    def close(self) -> None:
+        self._attempt("close")
+
+    def _attempt(self, method: str, *arguments: str) -> None:
+        try:
+            getattr(self._stream, method)(*arguments)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
+
+
+def _show_warning(warned: set[str], message: Warning | str, *_: object) -> None:
+    if (line := f"Warning: {message}") not in warned:
+        warned.add(line)
+        print(line, file=sys.stderr)
 
 
 def _choose_command(first: str) -> str:
@@ -78,8 +118,6 @@ def _run(name: str, arguments: list[str]) -> int:
         with compile_notice():
             status: int = command.run(parser.parse_args(arguments))
         sys.stdout.flush()
-    except BrokenPipeError:
-        raise
     except (InputError, OSError) as error:
         print(f"speed {name}: {error}", file=sys.stderr)
         return 2

@@ -12,12 +12,12 @@ MAX_THROWS = 100_000
 
 
 @compiled
-def note_throw(log: Array, game: GameState, seat: int) -> None:
-    """Row 0 counts the throws; each later row is (chosen, seat, action, lands)."""
+def note_throw(log: Array, game: GameState, seat: int, number: int) -> None:
+    """Row 0 counts the throws; each later row is (chosen, 2 × the game's number + seat, action, lands)."""
     log[0, 0] += 1
     row, player = log[0, 0], game.players[seat]
     if row < len(log):
-        log[row, 0], log[row, 1] = player.chosen_at, seat
+        log[row, 0], log[row, 1] = player.chosen_at, 2 * number + seat
         log[row, 2], log[row, 3] = player.flight, player.lands_at
 
 
@@ -30,9 +30,14 @@ class ThrowLog:
     def clear(self) -> None:
         self.rows[0, 0] = 0
 
-    def throws(self) -> list[list[int]]:
+    @property
+    def is_full(self) -> bool:
+        return bool(self.rows[0, 0] > MAX_THROWS)
+
+    def throws(self, number: int = 0) -> list[list[int]]:
         """One past the limit at most, which is enough to tell that there were too many."""
-        return list(self.rows[1 : 1 + self.rows[0, 0]].tolist())
+        used = self.rows[1 : 1 + self.rows[0, 0]]
+        return list((used[used[:, 1] // 2 == number] - [0, 2 * number, 0, 0]).tolist())
 
     def __getstate__(self) -> dict[str, Any]:
         return {"used": self.rows[: 1 + self.rows[0, 0]]}

@@ -52,7 +52,7 @@ def step(
         for seat in range(2):
             action = decode(env.sights[seat], env.encodings[seat], second_action if seat else first_action)
             if act(game, game, history, seat, action, env.asked[seat], 0.0):
-                note_throw(log, game, seat)
+                note_throw(log, game, seat, 0)
     started, earlier_lead = game.now, lead(game)
     if env.skips_idle:
         run_to_ask(game, history, NEVER)

@@ -8,6 +8,7 @@ import sys
 import textwrap
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 
@@ -94,3 +95,23 @@ def wait_for(condition):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)
     return value
+
+
+def holds(whole, part):
+    """Whether a JSON document has all that an earlier release's had."""
+    if isinstance(part, dict):
+        return all(key == "speed_version" or holds(whole[key], value) for key, value in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(holds, whole, part))
+    return whole == part
+
+
+def write_files(folder, files):
+    for name, text in files.items():
+        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+        Path(folder, name).write_text(textwrap.dedent(text), "utf-8")
+    return Path(folder)
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}

@@ -5,6 +5,7 @@ import json
 from typing import Any
 
 from speed_agents.benchmarking import GAMES, SEED, baselines, benchmark, check_plain_name, scores_of
+from speed_agents.commands.options import count
 from speed_agents.evaluation import pairs_in
 from speed_agents.hosting import load_hosted
 from speed_agents.tasks import TASKS, task_named
@@ -25,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"{', '.join(TASKS)}; repeat it for several (default: all)",
     )
     parser.add_argument(
-        "--games", type=int, default=GAMES, metavar="N", help="rounds for each task (default: %(default)s)"
+        "--games", type=count, default=GAMES, metavar="N", help="rounds for each task (default: %(default)s)"
     )
     parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
 

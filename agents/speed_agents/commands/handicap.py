@@ -4,18 +4,21 @@ import argparse
 import json
 from dataclasses import asdict
 
-from speed_agents.commands.arguments import add_conditions_arguments, conditions_of
+from speed_agents.commands.arguments import add_conditions_arguments, add_executor_arguments, conditions_of
+from speed_agents.commands.options import count
 from speed_agents.evaluation import thinking_note
 from speed_agents.policies.spelling import Spelling
 from speed_agents.tournament.dispatch import Dispatcher
-from speed_agents.tournament.entrants import Entrant, enter
+from speed_agents.tournament.duel import Duel
+from speed_agents.tournament.entering.entrants import Entrant
+from speed_agents.tournament.entering.field import enter_alone, scratch_space
 from speed_agents.tournament.handicap import BreakEven, HandicapSearch
 from speed_agents.tournament.jobs import Conditions, has_users_code
 from speed_agents.tournament.report import wording
 from speed_agents.tournament.report.terminal import tell
-from speed_agents.tournament.results import preset_of
-from speed_agents.workers.executors import add_executor_arguments, open_workers
-from speed_env.errors import InputError, printable
+from speed_agents.workers.executors import open_workers
+from speed_env.errors import printable
+from speed_env.rules import preset_of
 from speed_env.support.formats import Document
 from speed_env.support.progress import progress_bar
 
@@ -31,10 +34,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("second", metavar="B", help="its opponent, such as hard or champion@400ms")
     parser.add_argument(
         "--games",
-        type=int,
+        type=count,
         metavar="N",
         help=f"at each of the last five reaction times; default: {DEFAULT_GAMES:,}, "
-        f"or {DEFAULT_GAMES_FOR_USERS_CODE:,} with a .py bot",
+        f"or {DEFAULT_GAMES_FOR_USERS_CODE:,} with a user's bot",
     )
     add_conditions_arguments(parser)
     add_executor_arguments(parser)
@@ -42,37 +45,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    player, opponent, conditions = _one_player(args.first), _one_player(args.second), conditions_of(args)
-    if Spelling.parse(args.first).reflexes is None:
-        player = player.at(opponent.reflexes)
-    default_games = DEFAULT_GAMES_FOR_USERS_CODE if has_users_code(player, opponent) else DEFAULT_GAMES
-    with (
-        Dispatcher(open_workers(args.workers, args.scheduler)) as dispatcher,
-        progress_bar(None) as show,
-    ):
-        search = HandicapSearch(
-            player, opponent, conditions, dispatcher, lambda n: show(n, f"{n:,} games", False)
-        )
-        found = search.run(default_games if args.games is None else args.games)
-    for entrant, reasons in zip((player, opponent), search.failures, strict=True):
-        if reasons:
-            tell(
-                f"Warning: {entrant.name} failed in {len(reasons)} of its games and lost them: {min(reasons)}"
-            )
-    result = _result(player, opponent, conditions, search, found)
+    with scratch_space() as scratch:
+        player, opponent = enter_alone(args.first, scratch), enter_alone(args.second, scratch)
+        conditions = conditions_of(args)
+        if Spelling.parse(args.first).reflexes is None:
+            player = player.at(opponent.reflexes)
+        default_games = DEFAULT_GAMES_FOR_USERS_CODE if has_users_code(player, opponent) else DEFAULT_GAMES
+        with Dispatcher(open_workers(args.workers, args.scheduler)) as dispatcher, progress_bar(None) as show:
+            duel = Duel(dispatcher, lambda games: show(games, f"{games:,} games", False))
+            search = HandicapSearch(player, opponent, conditions, duel)
+            found = search.run(default_games if args.games is None else args.games)
+    for warning in duel.warnings(player, opponent):
+        tell(f"Warning: {warning}")
+    result = _result(player, opponent, conditions, search, found, duel.games)
     print(json.dumps(result, indent=2) if args.json else "\n".join(map(printable, _lines(result))))
     return 1 if found.reaction_ms is None else 0
 
 
-def _one_player(spelling: str) -> Entrant:
-    entrants, _ = enter([spelling])
-    if len(entrants) > 1:
-        raise InputError(f"{spelling} holds {len(entrants)} players, and a handicap is between two")
-    return entrants[0]
-
-
 def _result(
-    player: Entrant, opponent: Entrant, conditions: Conditions, search: HandicapSearch, found: BreakEven
+    player: Entrant,
+    opponent: Entrant,
+    conditions: Conditions,
+    search: HandicapSearch,
+    found: BreakEven,
+    games: int,
 ) -> Document:
     time_ms = found.reaction_ms and round(found.reaction_ms, 1)
     return {
@@ -88,7 +84,7 @@ def _result(
         "preset": preset_of(conditions.rules),
         "rules": asdict(conditions.rules),
         "seed": conditions.seed,
-        "games": search.games,
+        "games": games,
         **({"charge_thinking": conditions.charge_thinking} if conditions.charge_thinking else {}),
         "probes": [
             {

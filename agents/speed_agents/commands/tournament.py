@@ -2,40 +2,31 @@
 
 import argparse
 import contextlib
+import copy
 import dataclasses
 import json
 from pathlib import Path
 
-from speed_agents.commands.arguments import add_conditions_arguments, conditions_of
-from speed_agents.hosting.bundle import fingerprint
-from speed_agents.tournament import worker_bots
+from speed_agents.commands import arguments
+from speed_agents.commands.options import count, number_or_text
+from speed_agents.policies.spelling import Spelling
 from speed_agents.tournament.dispatch import Dispatcher
-from speed_agents.tournament.entrants import enter, told_apart
-from speed_agents.tournament.folder import PAGE, TournamentFolder
-from speed_agents.tournament.jobs import DEFAULT_MAX_FAILURES, replay_game
-from speed_agents.tournament.journal import Journal
-from speed_agents.tournament.report.terminal import print_results, tell
-from speed_agents.tournament.results import results_of
-from speed_agents.tournament.schedule import Schedule
-from speed_agents.tournament.totals import Totals
-from speed_agents.workers.executors import add_executor_arguments, open_workers
+from speed_agents.tournament.entering.field import Field, scratch_space
+from speed_agents.tournament.jobs import DEFAULT_MAX_FAILURES
+from speed_agents.tournament.report.terminal import print_report, tell
+from speed_agents.tournament.results import Report
+from speed_agents.tournament.running import Tournament
+from speed_agents.tournament.schedule import Schedule, check_max_failures
+from speed_agents.tournament.stored.copies import restored
+from speed_agents.tournament.stored.folder import PAGE, TournamentFolder
+from speed_agents.tournament.stored.roster import admit
+from speed_agents.tournament.stored.schedule_file import Setup
+from speed_agents.workers.executors import open_workers
 from speed_env.errors import InputError, printable, shown
 from speed_env.reflexes import NAMED, Reflexes
-from speed_env.support.progress import progress_bar
+from speed_env.support.shell import speed_command
 
 DEFAULT_GAMES = 1_000
-_SETTINGS = (
-    "games",
-    "reflexes",
-    "rules",
-    "rounds_to_win",
-    "seed",
-    "move_timeout",
-    "max_failures",
-    "charge_thinking",
-    "out",
-)
-
 USUAL_FIELD = [*NAMED, "champion"]
 """Ratings are quoted from it, so newer players stay out."""
 
@@ -46,33 +37,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         metavar="PLAYER",
         help="such as hard, champion@normal, runs/a/best.npz, my_bot.py:MyBot or a folder of players; "
-        "default: the shipped ones",
+        "default: the scripted bots and champion",
     )
+    arguments.add_field_arguments(parser)
     parser.add_argument(
         "--gauntlet",
         action="store_true",
-        help="the first player (or folder) plays each of the others, or with none the shipped ones",
+        help="the class, or else the first player or folder, plays the others (with none, the default ones)",
     )
-    parser.add_argument("--games", type=int, metavar="N", help=f"in each pairing; default: {DEFAULT_GAMES:,}")
+    parser.add_argument(
+        "--games", type=count, metavar="N", help=f"in each pairing; default: {DEFAULT_GAMES:,}"
+    )
     parser.add_argument(
         "--reflexes", help="the same for everyone, such as hard or 400ms; default: each its own"
     )
-    add_conditions_arguments(parser)
+    arguments.add_conditions_arguments(parser)
     parser.add_argument(
         "--max-failures",
-        type=int,
+        type=number_or_text,
         metavar="N",
-        help=f"withdraw a bot that has failed in so many games; default: {DEFAULT_MAX_FAILURES}",
+        help="withdraw a bot that has failed in so many games or, as in 5%%, in over that share of all that "
+        f"it is to play; default: {DEFAULT_MAX_FAILURES}",
     )
-    add_executor_arguments(parser)
+    arguments.add_executor_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print the results as JSON, not as tables")
-    parser.add_argument(
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument(
         "--out",
         metavar="FOLDER",
-        help="write CSV files and an HTML report; the same command resumes from here",
+        help="keep the entries, their games and a report here; run again, and only what is new is played",
     )
-    parser.add_argument(
-        "--resume", metavar="FOLDER", help="take the players and settings from this --out folder"
+    where.add_argument(
+        "--resume", metavar="FOLDER", help="go on with this folder's players, and any that are named"
     )
     parser.add_argument(
         "--save-game",
@@ -85,108 +81,144 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     where = args.out if args.resume is None else args.resume
     folder = None if where is None else TournamentFolder(Path(where).expanduser())
-    schedule = _schedule_of(args, folder)
-    if args.save_game:
-        _save_game(schedule, folder, *args.save_game)
-        return 0
-    with (
-        Dispatcher(open_workers(args.workers, args.scheduler)) as dispatcher,
-        folder.claimed(schedule) if folder else contextlib.nullcontext() as journal,
-    ):
-        for note in schedule.notes:
+    setup = _setup_of(args, folder)
+    with scratch_space() as scratch:
+        field = _field_of(args, setup, folder, scratch)
+        entrants, news = admit(setup.entries, field.finished())
+        setup.notes = list(dict.fromkeys([*(setup.notes if args.resume is not None else ()), *field.notes]))
+        if args.list:
+            arguments.print_field(entrants, setup.notes, news if folder and folder.setup else {})
+            return 0
+        for note in setup.notes:
             tell(note)
-        totals = _play(schedule, dispatcher, journal)
-        if not totals.scores:
-            if folder:
-                folder.abandon()
-            raise InputError(printable(f"no game could be played: {'; '.join(totals.withdrawn.values())}"))
-        results = results_of(totals, _changed_bots(schedule))
-        if folder:
-            folder.write_reports(results)
+        schedule = Schedule(
+            tuple(entrants), setup.games, setup.conditions, setup.max_failures, tuple(setup.notes)
+        )
+        if args.save_game:
+            _save_game(Tournament(schedule, setup, folder), *args.save_game)
+            return 0
+        for name, what in news.items() if folder and folder.setup else ():
+            tell(f"{name}: {what}")
+        report = _play(args, schedule, setup, folder)
     if args.json:
-        print(json.dumps(results, indent=2))
-        for warning in results["warnings"]:
+        print(json.dumps(report.results, indent=2))
+        for warning in report.results["warnings"]:
             if warning not in schedule.notes:
                 tell(f"Warning: {warning}")
     else:
-        print_results(results)
+        print_report(report)
     if folder:
         tell(f"The report is {folder.path / PAGE}")
     return 0
 
 
-def _schedule_of(args: argparse.Namespace, folder: TournamentFolder | None) -> Schedule:
-    if folder and args.resume is not None:
-        if args.players or args.gauntlet or any(getattr(args, name) is not None for name in _SETTINGS):
-            raise InputError("--resume takes the players and the settings from the folder: leave them out")
-        return folder.stored_schedule()
-    stored = folder.stored() if folder else None
-    if args.save_game and args.seed is None and stored is None:
+def _setup_of(args: argparse.Namespace, folder: TournamentFolder | None) -> Setup:
+    """A setting that is left out is the folder's."""
+    stored = folder and folder.setup
+    if folder and not stored and args.resume is not None:
+        raise InputError(f"{folder.path} holds no tournament: it has no tournament.json")
+    if args.save_game and args.seed is None and not stored:
         raise InputError("--save-game needs the tournament's own command with its --seed, or --resume FOLDER")
+    conditions = arguments.conditions_of(args, stored.conditions if stored else None)
     reflexes = None if args.reflexes is None else Reflexes.parse(args.reflexes)
-    spellings = args.players or USUAL_FIELD
-    challengers, notes = enter(spellings[:1], reflexes) if args.gauntlet else ([], [])
+    setup = (
+        copy.deepcopy(stored) if stored else Setup(conditions, DEFAULT_GAMES, DEFAULT_MAX_FAILURES, reflexes)
+    )
+    if folder and stored:
+        found = stored.difference(conditions)
+        for entry in stored.entries:
+            if reflexes and not entry.set_aside and entry.reflexes != str(reflexes):
+                found = found or f"{shown(entry.name)} had reflexes {entry.reflexes!r}, not {str(reflexes)!r}"
+        if args.games is not None and args.games < stored.games:
+            found = found or f"it has {stored.games:,} games in each pairing, which can only be raised"
+        if found:
+            raise InputError(
+                f"{folder.path} holds another tournament: {found}. To go on with it, leave that setting out; "
+                "for a new one, choose another folder"
+            )
+    setup.games = setup.games if args.games is None else args.games
+    setup.max_failures = check_max_failures(
+        setup.max_failures if args.max_failures is None else args.max_failures
+    )
+    setup.reflexes = reflexes or setup.reflexes
+    return setup
+
+
+def _field_of(
+    args: argparse.Namespace, setup: Setup, folder: TournamentFolder | None, scratch: Path
+) -> Field:
+    field, named = Field(scratch, setup.reflexes, args.exclude), list(args.players)
+    is_resumed = folder is not None and args.resume is not None
+    if is_resumed and args.gauntlet and not (named or args.classes):
+        raise InputError("with --resume, --gauntlet is for the players that you add: name one")
+    if not (named or args.classes or is_resumed):
+        named = USUAL_FIELD.copy()
+    field.are_challengers = args.gauntlet
+    for each in args.classes:
+        field.add_class(each)
     if args.gauntlet:
-        spellings = spellings[1:] or [name for name in USUAL_FIELD if name != spellings[0]]
-    others, more_notes = enter(spellings, reflexes)
-    entrants = told_apart(challengers + others)
-    if len(entrants) == 1:
-        raise InputError("a tournament needs two players; with --gauntlet, one plays the usual field")
-    conditions = conditions_of(args, stored.conditions.seed if stored else None, args.max_failures)
-    games = DEFAULT_GAMES if args.games is None else args.games
-    return Schedule(tuple(entrants), games, conditions, len(challengers), (*notes, *more_notes))
+        challenger = None if args.classes else named.pop(0)
+        if challenger is not None:
+            field.add(challenger)
+        if not named and not is_resumed:
+            named = [name for name in USUAL_FIELD if Spelling.parse(name) != Spelling.parse(challenger or "")]
+    field.are_challengers = False
+    for text in named:
+        field.add(text)
+    if folder and is_resumed:
+        _add_stored_players(field, setup, folder, scratch)
+    return field
 
 
-def _play(schedule: Schedule, dispatcher: Dispatcher, journal: Journal | None) -> Totals:
-    totals, total = Totals(schedule), len(schedule.pairings) * schedule.games
-    if journal:
-        for result in journal.read():
-            totals.add(result)
-        if journal.damaged_lines and not totals.is_complete:
-            lines = ", ".join(map(str, journal.damaged_lines))
-            tell(f"{journal.path} is damaged at line {lines}: those games are played again")
-    verb = f"Resuming after {totals.games_settled:,} of" if totals.games_settled else "Playing"
-    tell(f"{verb} {total:,} games, seed {schedule.conditions.seed}")
-    try:
-        with progress_bar(total, totals.games_settled) as show_progress:
-            for result in dispatcher.play(totals.jobs_to_play()):
-                if journal:
-                    journal.append(result)
-                totals.add(result)
-                show_progress(totals.games_settled, f"{totals.games_settled:,} of {total:,} games", False)
-    except KeyboardInterrupt:
-        if journal:
-            tell(f"The games so far are kept. To go on: speed tournament --resume {journal.path.parent}")
-        else:
-            tell("Nothing was kept. A tournament with --out FOLDER can be resumed.")
-        raise
-    return totals
+def _add_stored_players(field: Field, setup: Setup, folder: TournamentFolder, scratch: Path) -> None:
+    """One that was named again takes the place of its stored self."""
+    named = {entrant.name: place for place, entrant in enumerate(field.entrants)}
+    for entry in setup.entries:
+        if entry.set_aside:
+            continue
+        if entry.name in named:
+            again = field.entrants[named[entry.name]]
+            field.entrants[named[entry.name]] = dataclasses.replace(again, is_challenger=entry.is_challenger)
+        elif not field.excludes(entry.name, entry.short_name):
+            entrant, note = restored(entry, folder.copies, scratch)
+            field.entrants.append(entrant)
+            if note:
+                tell(note)
 
 
-def _changed_bots(schedule: Schedule) -> list[str]:
-    return [
-        f"the files of {entrant.name} changed during the tournament, so its results may mix two versions"
-        for entrant in schedule.entrants
-        if (bot := entrant.bot_file)
-        and (not bot.path.exists() or fingerprint(bot.path) != entrant.fingerprint)
-    ]
+def _play(
+    args: argparse.Namespace, schedule: Schedule, setup: Setup, folder: TournamentFolder | None
+) -> Report:
+    with (
+        Dispatcher(open_workers(args.workers, args.scheduler)) as dispatcher,
+        contextlib.ExitStack() as claim,
+    ):
+        unkept = claim.enter_context(folder.claimed(setup, schedule.entrants)) if folder else []
+        tournament = Tournament(schedule, setup, folder)
+        try:
+            tournament.play(dispatcher)
+        except KeyboardInterrupt:
+            if folder:
+                again = speed_command("tournament", "--resume", folder.path)
+                tell(f"The games so far are kept. To go on: {again}")
+            else:
+                tell("Nothing was kept. A tournament with --out FOLDER can be resumed.")
+            raise
+        if not tournament.totals.scores:
+            if folder:
+                folder.abandon()
+            reasons = "; ".join(tournament.totals.withdrawn.values())
+            raise InputError(printable(f"no game could be played: {reasons}"))
+        report = Report.of(tournament.totals, [*unkept, *tournament.warnings])
+        if folder:
+            folder.write_reports(report)
+    return report
 
 
-def _save_game(
-    schedule: Schedule, folder: TournamentFolder | None, name: str, other_name: str, game: str, file: str
-) -> None:
-    if not (game.isdecimal() and len(game) < 20):
+def _save_game(tournament: Tournament, name: str, other_name: str, game: str, file: str) -> None:
+    if not isinstance(number := number_or_text(game), int):
         raise InputError(f"--save-game takes A B N FILE, and N must be a game's number, not {shown(game)}")
-    job, place = schedule.find_game(name, other_name, int(game))
-    journal = folder.journal(schedule).read() if folder else ()
-    recorded = next((result for result in journal if result.job == job.number), None)
-    try:
-        result, replay = replay_game(job, place)
-    finally:
-        worker_bots.dismiss()
-    if schedule.conditions.charge_thinking:
-        tell("Warning: thinking was charged, so this game may differ from the tournament's")
-    elif recorded and dataclasses.replace(result, failures=recorded.failures) != recorded:
-        tell("Warning: a bot did not repeat its choices, so this game may differ from the tournament's")
-    replay.save(Path(file).expanduser())
-    tell(f"Wrote {file}; watch it with: speed replay {file}")
+    tournament.replay_of(tournament.schedule.pairing_named(name, other_name), number).save(
+        Path(file).expanduser()
+    )
+    tell(f"Wrote {file}; watch it with: {speed_command('replay', file)}")

@@ -16,6 +16,7 @@ from speed_env.support.arrays import Array
 
 NO_ACTIONS = np.zeros(0, np.int64)
 NO_THINKING = np.zeros(0)
+MAX_LOGGED = 100
 COUNTS: tuple[str, ...] = dtype_of(Tally).names or ()
 
 
@@ -31,7 +32,7 @@ class Driver:
         self._policies: list[Policy] = []
         self._policy_of_player: list[int] = []
         self._choosers: dict[int, Chooser] = {}
-        self._logged_row = 0
+        self.logged_rows = range(0)
         self.choices = NO_CHOICES
         """Reflexes from which each game draws one, in place of its players' own; see `Games.choices`."""
 
@@ -62,10 +63,11 @@ class Driver:
         states = self.games.choices([reflexes])[0]
         self.seated_games["next_lineup"]["reflexes"][rows, seat] = states[places]
 
-    def log_row(self, row: int) -> None:
-        """Keep one row's throws, for `replay`."""
-        self.seated_games["is_logged"] = self.all_rows == row
-        self._logged_row = row
+    def log_rows(self, rows: range) -> None:
+        """Keep the throws of those rows, `MAX_LOGGED` at most, for `replay`."""
+        self.seated_games["log_place"] = 0
+        self.seated_games["log_place"][rows.start : rows.stop] = range(1, len(rows) + 1)
+        self.logged_rows = rows
 
     def forget_games(self) -> None:
         """Before a reset: no log entry and no bot's notes carry over."""
@@ -93,14 +95,19 @@ class Driver:
 
     def play_out(self, charge_thinking: float = 0) -> None:
         """Play every game to its end."""
-        busy_until = np.zeros((len(self.all_rows), 2))
-        while self.seated_games["waiting"].any():
-            for seat in (0, 1):
-                rows = self.waiting(seat)
+        busy_until, started = np.zeros((len(self.all_rows), 2)), 0
+        while started < len(self.all_rows):
+            limits = [limit for policy in self._policies if (limit := policy.games_at_once)]
+            group = slice(started, started + min(limits, default=len(self.all_rows)))
+            numbers, waiting, started = self.all_rows[group], self.seated_games["waiting"][group], group.stop
+            seat = idle_seats = 0
+            while idle_seats < 2:
+                rows = numbers[waiting[:, seat].nonzero()[0]]
                 if rows.size and charge_thinking:
                     self._answer_timed(rows, seat, charge_thinking, busy_until[:, seat])
                 elif rows.size:
                     self.advance(rows, seat, self.ask(rows, seat))
+                seat, idle_seats = 1 - seat, 0 if rows.size else idle_seats + 1
 
     def _answer_timed(self, rows: Array, seat: int, charge: float, busy_until: Array) -> None:
         """One decision at a time. Thinking that ended in a wait holds up the next card until it is done."""
@@ -150,15 +157,14 @@ class Driver:
         """`COUNTS`, by game and seat."""
         return np.asarray(self.games.states["players"]["tally"].view((np.int32, len(COUNTS))))
 
-    def replay(self) -> Replay:
-        """The logged row's game so far."""
-        players = [self.players[number] for number in self.seated_games["players"][self._logged_row]]
+    def replay(self, row: int = 0) -> Replay:
+        """A logged row's game so far."""
+        players = [self.players[number] for number in self.seated_games["players"][row]]
         people = ["You", "You"] if any(players) else ["Player 1", "Player 2"]
         names = [player.name if player else person for person, player in zip(people, players, strict=True)]
-        reflexes = map(reflexes_of, self.games.states["players"]["reflexes"][self._logged_row])
-        return Replay.of_game(
-            self.games, self._logged_row, self.log.throws(), list(map(Contestant, names, reflexes))
-        )
+        reflexes = map(reflexes_of, self.games.states["players"]["reflexes"][row])
+        throws = self.log.throws(self.logged_rows.index(row))
+        return Replay.of_game(self.games, row, throws, list(map(Contestant, names, reflexes)))
 
     def close(self) -> None:
         while self._choosers:

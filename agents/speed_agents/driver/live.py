@@ -60,7 +60,7 @@ class LiveMatch:
         self._pending: dict[int, _Pending] = {}
         for seat in (0, 1):
             self._seat(seat, self.players[seat])
-        self._driver.log_row(0)
+        self._driver.log_rows(range(1))
         self._driver.start(until=0)
         self._events = events_of(self._game)
         self._told_at = [NONE, NONE]

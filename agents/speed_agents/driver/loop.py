@@ -55,7 +55,7 @@ class SeatedGame(Protocol):
     strategies: Annotated[Array, "i4", 2]
     players: Annotated[Array, "i4", 2]
     waiting: Annotated[Array, "i1", 2]  # for an answer from Python
-    is_logged: Flag
+    log_place: Small  # among the logged games, from 1; 0 if it is not logged
     is_fresh: Flag  # dealt since the learner last acted
     next_at: Int  # the next tick at which anything happens or a seat is asked
     stepped_at: Int  # when the learner last acted
@@ -99,8 +99,8 @@ def answer(
 ) -> None:
     if action == FORFEIT:
         forfeit(seated.game, seat)
-    elif act(seated.game, then, history, seat, action, True, thinking_ms) and seated.is_logged:
-        note_throw(log, seated.game, seat)
+    elif act(seated.game, then, history, seat, action, True, thinking_ms) and seated.log_place:
+        note_throw(log, seated.game, seat, seated.log_place - 1)
 
 
 @compiled

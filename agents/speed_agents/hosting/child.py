@@ -15,8 +15,12 @@ import numpy as np
 import speed_agents
 from speed_agents.bot import Bot
 from speed_agents.hosting import protocol
+from speed_agents.hosting.forking import serve_forks
+from speed_agents.hosting.opened_files import OpenedFiles
+from speed_agents.hosting.timing import Thinking, TimeLimits
 from speed_agents.policies.bot_class import BotPolicy
-from speed_agents.policies.bot_file import FileBotPolicy, describe_error
+from speed_agents.policies.bot_file import FileBotPolicy
+from speed_agents.policies.bot_modules import describe_error
 from speed_agents.policies.thinking_clock import THINKING_CLOCK
 from speed_env.errors import InputError
 from speed_env.rules import Rules
@@ -33,26 +37,30 @@ class Server:
     policy: BotPolicy
     path: Path
     rules: Rules
-    timeout_s: float
+    limits: TimeLimits
+    status_file: mmap.mmap
 
-    def __init__(self, status_file: mmap.mmap) -> None:
-        self.status_file = status_file
-        self.row = protocol.IDLE
+    def __init__(self) -> None:
+        self.row, self.steady_chance = protocol.IDLE, False
         self.bots: dict[int, Bot] = {}
-        self.unborn: dict[int, int] = {}
+        self.seeds: dict[int, int] = {}
+        self.spent_s: dict[int, float] = {}
+        self.opened = OpenedFiles()
 
     def show_progress(self, is_compiling: bool = False) -> None:
         protocol.PROGRESS.pack_into(self.status_file, 0, protocol.IDLE if is_compiling else self.row)
 
     def load(self, request: protocol.Header, _: bytes) -> tuple[protocol.Header, bytes]:
-        self.path = Path(request["path"])
+        self.path, self.status_file = Path(request["path"]), _open_status_file(request["status_file"])
         sys.dont_write_bytecode = True  # Leave no __pycache__ in the author's folder.
+        os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
         sys.argv = [str(self.path)]
-        sys.path.insert(0, str(self.path.parent))
         _seed_global_generators(0)
+        self.opened.watch(self.path.parent)
+        sys.path.insert(0, str(self.path.parent))
         try:
             os.chdir(self.path.parent)
-            self.policy = FileBotPolicy(self.path, request["class_name"])
+            self.policy = FileBotPolicy(self.path, request["class_name"], _own_name(self.path))
         except InputError as error:
             return _failure(str(error), error.__cause__), b""
         except BaseException as error:
@@ -60,40 +68,53 @@ class Server:
         return {}, b""
 
     def begin(self, request: protocol.Header, _: bytes) -> tuple[protocol.Header, bytes]:
-        self.bots, self.unborn = {}, {}
-        self.rules, self.timeout_s = Rules(**request["rules"]), request["timeout_s"] or float("inf")
+        self.bots, self.steady_chance = {}, request["steady_chance"]
+        self.rules, self.limits = Rules(**request["rules"]), TimeLimits(**request["limits"])
         _seed_global_generators(request["seed"])
         return {}, b""
 
     def ask(self, request: protocol.Header, data: bytes) -> tuple[protocol.Header, bytes]:
         """The actions for the rows, up to the first on which the bot fails."""
-        self.unborn.update(request["new_games"])
+        for seat, seed in request["new_games"]:
+            self.seeds[seat], self.spent_s[seat] = seed, 0.0
+            self.bots.pop(seat, None)
         views = views_of(np.frombuffer(data, np.uint8), self.rules)
-        actions, reply, slowest, thinking_s = bytearray(), {}, 0.0, 0.0
-        first_started = started = THINKING_CLOCK.now()
+        actions, reply, thinking, choosing_s = bytearray(), {}, Thinking(), 0.0
         for row, (seat, view) in enumerate(zip(request["seats"], views, strict=True)):
             self.row = row
             self.show_progress()
+            if self.steady_chance:
+                _seed_global_generators(self.seeds[seat] + view.now_ms)
+            started = asked = THINKING_CLOCK.now()
             try:
-                if seat in self.unborn:
-                    self.bots[seat] = self.policy.bot(self.unborn.pop(seat))
-                asked = THINKING_CLOCK.now()
+                if seat not in self.bots:
+                    self.bots[seat] = self.policy.bot(self.seeds[seat])
+                    asked = THINKING_CLOCK.now()
                 move = self.bots[seat].choose(view)
             except BaseException as error:  # SystemExit too
                 reply = _failure(describe_error(error, self.path), error)
                 break
             ended = THINKING_CLOCK.now()
-            slowest, started, thinking_s = max(slowest, ended - started), ended, ended - asked
-            if slowest > self.timeout_s:
-                reply = {"late": True}
+            choosing_s = ended - asked
+            thinking.note(ended - started, is_first=not self.spent_s[seat])
+            self.spent_s[seat] += ended - started
+            if late := self.limits.broken_by(ended - started, self.spent_s[seat]):
+                reply = _failure(late, None)
                 break
             try:
                 actions.append(action_of(move, f"{self.policy.name}.choose returned"))
             except InputError as error:
                 reply = _failure(str(error), None)
                 break
-        times = {"seconds": started - first_started, "slowest_s": slowest, "thinking_s": thinking_s}
-        return reply | times, bytes(actions)
+        return reply | {"thinking": list(vars(thinking).values()), "thinking_s": choosing_s}, bytes(actions)
+
+
+def _own_name(path: Path) -> str | None:
+    """The name under which the bot's helpers and its pickles know it, unless another module has that."""
+    is_taken = (
+        path.stem in sys.modules or path.stem in sys.stdlib_module_names or path.with_suffix("").is_dir()
+    )
+    return None if is_taken or "." in path.stem or path.suffix != ".py" else path.stem
 
 
 def _seed_global_generators(seed: int) -> None:
@@ -114,22 +135,29 @@ def _failure(reason: str, error: BaseException | None) -> protocol.Header:
     return {"reason": reason[:MAX_REASON_LENGTH], "traceback": text}
 
 
-def _take_over_streams() -> tuple[IO[bytes], IO[bytes], mmap.mmap]:
-    """Move the parent's three channels aside, and leave the bot nothing to read and nowhere to print."""
-    sys.stdout.flush()
-    requests, replies, status_file = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"), os.dup(2)
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    for descriptor in (0, 1, 2):
-        os.dup2(nowhere, descriptor)
-    faulthandler.enable(status_file, all_threads=False)
+def _open_status_file(name: str) -> mmap.mmap:
+    """It shows the parent which move we are on, and takes the traceback of a crash or a hang."""
+    descriptor = os.open(name, os.O_RDWR | os.O_APPEND)
+    faulthandler.enable(descriptor, all_threads=False)
     if sys.platform != "win32":
-        faulthandler.register(signal.SIGUSR1, status_file, all_threads=False)
-    return requests, replies, mmap.mmap(status_file, protocol.PROGRESS.size)
+        faulthandler.register(signal.SIGUSR1, descriptor, all_threads=False)
+        os.unlink(name)
+    return mmap.mmap(descriptor, protocol.PROGRESS.size)
+
+
+def _take_over_streams() -> tuple[IO[bytes], IO[bytes]]:
+    """Move the parent's two channels aside. The bot has nothing to read, and prints to standard error."""
+    sys.stdout.flush()
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return requests, replies
 
 
 def main() -> None:
-    requests, replies, status_file = _take_over_streams()
-    server = Server(status_file)
+    requests, replies = _take_over_streams()
+    server = Server()
     THINKING_CLOCK.on_pause = server.show_progress
     replies.write(b"\n" + protocol.GREETING)
     while True:
@@ -137,11 +165,11 @@ def main() -> None:
             request, data = protocol.receive(requests)
         except EOFError:
             os._exit(0)  # Without waiting for any thread that the bot started.
-        reply = getattr(server, request["do"])(request, data)
+        reply, data = getattr(server, request["do"])(request, data)
         server.row = protocol.IDLE
         server.show_progress()
-        protocol.send(replies, *reply)
+        protocol.send(replies, reply | ({"files": files} if (files := server.opened.take()) else {}), data)
 
 
 if __name__ == "__main__":
-    main()
+    serve_forks(main) if sys.argv[1:] == ["fork"] else main()

@@ -1,10 +1,13 @@
 """A hosted bot whose failure costs it the one game in which it failed, though it plays many at once."""
 
+import math
+
 import numpy as np
 
-from speed_agents.hosting.host import BotError, HostDiedError
+from speed_agents.hosting.host import BotError
 from speed_agents.hosting.policy import HostedChooser
 from speed_agents.hosting.pool import HostPool
+from speed_agents.hosting.timing import TimeLimits
 from speed_agents.policies.bot_file import BotFile
 from speed_agents.policy import FORFEIT, Chooser, Policy, Question
 from speed_env.support.arrays import Array
@@ -17,13 +20,25 @@ class ForfeitingChooser(HostedChooser, Policy):
     saw, which brings back their notes and the state of their `rng`.
     """
 
-    def __init__(self, bot: BotFile, pool: HostPool, move_timeout_s: float, max_failures: int) -> None:
-        super().__init__(bot, pool, move_timeout_s)
+    def __init__(
+        self, bot: BotFile, pool: HostPool, limits: TimeLimits, max_failures: int, steady_chance: bool = False
+    ) -> None:
+        super().__init__(bot, pool, limits, steady_chance)
         self.failures: list[tuple[int, BotError]] = []
         """With the row of each."""
         self.forfeits = 0
         self._max_failures = max_failures
         self._answered: list[Question] = []
+        self._orphans: set[int] = set()  # seats whose host has died
+
+    @property
+    def games_at_once(self) -> int | None:
+        """Under a game timeout few at first, or a slow bot would use up a hundred budgets before it fails."""
+        if self._bot.program:
+            return 1
+        if math.isinf(self._limits.game_s):
+            return None
+        return 1 if self.failures else 1 + 3 * len(self._seated)
 
     def chooser(self) -> Chooser:
         return self
@@ -46,7 +61,10 @@ class ForfeitingChooser(HostedChooser, Policy):
 
     def _try(self, question: Question) -> tuple[Array, int | None]:
         """The actions for the first rows, and the seat whose failure stopped it there."""
-        lost = [seat for seat in question.seats.tolist() if seat not in self._seated] if self.failures else []
+        seated = self._seated
+        lost = (
+            list(self._orphans.intersection(question.seats.tolist()) - seated.keys()) if self._orphans else []
+        )
         whole = self._with_past(question, lost) if lost else question
         past = len(whole.seats) - len(question.seats)
         failure: BotError | None
@@ -55,7 +73,8 @@ class ForfeitingChooser(HostedChooser, Policy):
             actions, failure, row = answers.actions[past:], answers.failure, len(answers.actions)
         except BotError as error:
             actions, failure = b"", error.with_traceback(None)
-            row = error.row if isinstance(error, HostDiedError) else 0
+            row = error.row
+            self._orphans |= seated.keys()
         if failure is None:
             return np.frombuffer(actions, np.uint8), None
         if row < past:  # They have caught up only in part, and must start again.

@@ -1,49 +1,63 @@
 """A bot in a host, as a policy that the driver can ask."""
 
+import dataclasses
 import os
 import threading
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from speed_agents.hosting.host import Answers, BotError, Host
+from speed_agents.hosting.host import Answers, BotError, Host, Traces
 from speed_agents.hosting.pool import HostPool
-from speed_agents.players import load_spelling
+from speed_agents.hosting.timing import TimeLimits
 from speed_agents.policies.bot_class import seed_for_bot
 from speed_agents.policies.bot_file import BotFile
+from speed_agents.policies.loading import load_spelling
 from speed_agents.policy import Chooser, Player, Policy, Question
+from speed_env.errors import InputError, printable
 from speed_env.support.arrays import Array
 
 
 def load_hosted(spelling: str | os.PathLike[str]) -> Player:
     """As `load`, but a `.py` bot is loaded and run only in its own process, which ends with the player."""
-    player = load_spelling(spelling, HostedPolicy)
-    if isinstance(player.policy, HostedPolicy):
-        player.policy.pool.warm(player.policy.file)
-    return player
+    return load_spelling(spelling, started_policy)
+
+
+def started_policy(bot: BotFile) -> Policy:
+    policy = HostedPolicy(bot)
+    try:
+        policy.pool.warm(policy.file)
+    except BotError as error:  # A program's own words are all that tells what went wrong.
+        lines = "\n".join(map(printable, error.traceback.splitlines()))
+        raise BotError(f"{error}\n{lines}".strip()) if bot.program else error from None
+    return policy
 
 
 class HostedPolicy(Policy):
     """Making one runs nothing."""
 
-    def __init__(self, path: Path, class_name: str | None) -> None:
-        self.file = BotFile(path.resolve(), class_name)
+    def __init__(self, bot: BotFile) -> None:
+        self.file = dataclasses.replace(bot, path=bot.path.resolve())
         self.pool = HostPool(capacity=2)
 
+    @property
+    def games_at_once(self) -> int | None:
+        return 1 if self.file.program else None
+
     def chooser(self) -> Chooser:
-        return HostedChooser(self.file, self.pool)
+        return HostedChooser(self.file, self.pool, TimeLimits())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return HostedPolicy, (self.file.path, self.file.class_name)
+        return HostedPolicy, (self.file,)
 
 
 class HostedChooser(Chooser):
     """Raises `BotError` when the bot fails."""
 
-    def __init__(self, bot: BotFile, pool: HostPool, move_timeout_s: float | None = None) -> None:
-        self.moves, self.seconds, self.slowest_s = 0, 0.0, 0.0
-        self._bot, self._pool, self._move_timeout_s = bot, pool, move_timeout_s
+    def __init__(self, bot: BotFile, pool: HostPool, limits: TimeLimits, steady_chance: bool = False) -> None:
+        self.traces = Traces()
+        """Complete once it is closed."""
+        self._bot, self._pool, self._limits, self._steady_chance = bot, pool, limits, steady_chance
         self._host: Host | None = None
         self._seated: dict[int, int] = {}  # the stream of each game that the host has an instance for
         self._lock = threading.Lock()
@@ -60,10 +74,18 @@ class HostedChooser(Chooser):
         with self._lock:
             host, self._host, self._is_closed = self._host, None, True
             is_idle = not self._is_asking
-        if host is not None and is_idle and host.is_alive:
+        if host is None:
+            return
+        self.traces.add(host.take_traces())
+        if is_idle and host.is_alive:
             self._pool.give(host)
-        elif host is not None:
+        else:
             host.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise InputError(
+            "a game against a bot in a process of its own cannot be copied or pickled in mid-game"
+        )
 
     def _ask(self, question: Question) -> Answers:
         with self._lock:
@@ -77,7 +99,7 @@ class HostedChooser(Chooser):
             if is_new:
                 if not host.is_loaded:
                     host.load()
-                host.begin(question.rules, seed_for_bot(streams[0]) + 1, self._move_timeout_s)
+                host.begin(question.rules, seed_for_bot(streams[0]) + 1, self._limits, self._steady_chance)
             unseated = {
                 seat: stream
                 for seat, stream in zip(seats, streams, strict=True)
@@ -88,11 +110,9 @@ class HostedChooser(Chooser):
             answers = host.ask(seats, question.sights, new_games)
         except BotError:  # The host is gone, with all its instances.
             self._host, self._seated = None, {}
+            self.traces.add(host.take_traces())
             raise
         finally:
             self._is_asking = False
-        self.moves += len(answers.actions)
-        self.seconds += answers.seconds
         self.thinking_s = answers.thinking_s
-        self.slowest_s = max(self.slowest_s, answers.slowest_s)
         return answers

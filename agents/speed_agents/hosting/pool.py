@@ -1,9 +1,11 @@
-"""Idle hosts, kept for their next games because starting one takes most of a second."""
+"""Idle hosts, kept for their next games because starting one can take most of a second."""
 
 import threading
 import weakref
 
 from speed_agents.hosting.host import Host
+from speed_agents.hosting.program_host import ProgramHost
+from speed_agents.hosting.python_host import PythonHost
 from speed_agents.policies.bot_file import BotFile
 
 
@@ -33,7 +35,7 @@ class HostPool:
             if host is not None:
                 self._idle.remove(host)
         if host is None:
-            return Host(bot)
+            return ProgramHost(bot) if bot.program else PythonHost(bot)
         if host.is_alive:
             return host
         host.close()

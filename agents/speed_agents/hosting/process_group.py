@@ -9,7 +9,13 @@ import signal
 import subprocess
 import sys
 import weakref
+from pathlib import Path
 from typing import Any
+
+from speed_agents.hosting.forking import ForkedProcess
+
+PYTHON_HOST = [sys.executable, "-P", "-m", "speed_agents.hosting.child"]
+_PIPES: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
 
 if sys.platform == "win32":
     import ctypes
@@ -37,13 +43,15 @@ if sys.platform == "win32":
     class ProcessGroup:
         """A job object, which kills its processes when its last handle is closed."""
 
-        def __init__(self, command: list[str], **options: Any) -> None:
+        def __init__(self, command: list[str], env: dict[str, str], folder: Path | None) -> None:
             self._job = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
             limits = _Limits(flags=_KILL_ON_CLOSE)
             _kernel.SetInformationJobObject(
                 self._job, _EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits)
             )
-            self.process = subprocess.Popen(command, creationflags=subprocess.CREATE_NO_WINDOW, **options)
+            self.process = subprocess.Popen(
+                command, env=env, cwd=folder, creationflags=subprocess.CREATE_NO_WINDOW, **_PIPES
+            )
             handle = wintypes.HANDLE(int(self.process._handle))  # type: ignore[attr-defined]
             _kernel.AssignProcessToJobObject(self._job, handle)
 
@@ -61,7 +69,7 @@ else:
     class ProcessGroup:
         """A process group, led by a shell that kills it as soon as our end of a pipe closes."""
 
-        def __init__(self, command: list[str], **options: Any) -> None:
+        def __init__(self, command: list[str], env: dict[str, str], folder: Path | None) -> None:
             self._guard = subprocess.Popen(
                 ["/bin/sh", "-c", "trap '' HUP INT TERM; read line; kill -s KILL 0"],
                 stdin=subprocess.PIPE,
@@ -71,7 +79,13 @@ else:
             )
             _groups.add(self)
             try:
-                self.process = subprocess.Popen(command, process_group=self._guard.pid, **options)
+                self.process: subprocess.Popen[bytes] | ForkedProcess = (
+                    ForkedProcess(command, env, self._guard.pid)
+                    if command is PYTHON_HOST and sys.platform == "linux"
+                    else subprocess.Popen(
+                        command, env=env, cwd=folder, process_group=self._guard.pid, **_PIPES
+                    )
+                )
             except BaseException:
                 self._guard.communicate()
                 raise

@@ -25,14 +25,11 @@ class BotPolicy(Policy):
             _check_class(bot)
 
     def bot(self, seed: int | None) -> Bot:
-        rng = random.Random(seed)
-        if not isinstance(self._template, type):
-            copied = copy.deepcopy(self._template)
-            copied.rng = rng
-            return copied
-        bot = self._template.__new__(self._template)
-        bot.rng = rng
-        bot.__init__()  # type: ignore[misc]
+        template = self._template
+        bot = template.__new__(template) if isinstance(template, type) else copy.deepcopy(template)
+        object.__setattr__(bot, "rng", random.Random(seed))  # It may be a frozen dataclass.
+        if isinstance(template, type):
+            bot.__init__()  # type: ignore[misc]
         return bot
 
     def chooser(self) -> Chooser:

@@ -1,12 +1,9 @@
 """Bots in users' Python files. Loading one runs its code."""
 
-import contextlib
-import importlib
+import copy
 import inspect
-import secrets
+import random
 import sys
-import traceback
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -14,13 +11,21 @@ from typing import Any
 
 from speed_agents.bot import Bot
 from speed_agents.policies.bot_class import BotPolicy
+from speed_agents.policies.bot_modules import home_of, new_name, run_file
+from speed_agents.policies.bot_toml import Program
 from speed_env.errors import InputError, unknown
+from speed_env.table import Move
+from speed_env.view import View
 
 
 @dataclass(frozen=True)
 class BotFile:
     path: Path
+    """A `.py` file, or the `bot.toml` of a program."""
     class_name: str | None
+    program: Program | None = None
+    whole_folder: Path | None = None
+    """A scratch folder that holds `path` and all that the bot needs. Each process gets its own copy."""
 
 
 class FileBotPolicy(BotPolicy):
@@ -28,64 +33,49 @@ class FileBotPolicy(BotPolicy):
 
     def __init__(self, path: Path, class_name: str | None, module_name: str | None = None) -> None:
         self.path = path.resolve()
-        # New for each load, so that neither a file of the same name nor a later load replaces its classes.
-        self._module_name = module_name or f"speed_bot_{secrets.token_hex(8)}"
+        self._module_name = module_name or new_name(self.path)
         module = sys.modules.get(self._module_name) or run_file(self.path, self._module_name)
         super().__init__(_find_class(module, path, class_name))
-        self._class_name = class_name
+        self._class_name, self.home = class_name, home_of(module)
+
+    def bot(self, seed: int | None) -> Bot:
+        if not self.home.is_needed_to_play:
+            return super().bot(seed)
+        with self.home.entered():
+            return _BotAtHome(self, super().bot(seed))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FileBotPolicy, (self.path, self._class_name, self._module_name)
 
 
-def describe_error(error: BaseException, path: Path) -> str:
-    """An exception in one line, with the place in the bot's file from which it came."""
-    lines = [
-        frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
-    ]
-    try:
-        message = f": {error}" if str(error) else ""
-    except Exception:
-        message = ""
-    return type(error).__name__ + message + (f" ({path.name}, line {lines[-1]})" if lines else "")
+class _BotAtHome(Bot):
+    """Stands in for a bot that has files or modules of its own."""
 
+    _policy: FileBotPolicy
+    _bot: Bot
 
-def run_file(path: Path, name: str) -> ModuleType:
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__ = str(path)
-    try:
-        with _own_neighbours(path.parent):
-            exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    except (Exception, SystemExit) as error:
-        del sys.modules[name]
-        raise InputError(f"{path} failed to load: {describe_error(error, path)}") from error
-    return module
+    def __init__(self, policy: FileBotPolicy, bot: Bot | bytes) -> None:
+        vars(self).update(_policy=policy, _bot=policy.home.loads(bot) if isinstance(bot, bytes) else bot)
 
+    @property
+    def rng(self) -> random.Random:  # type: ignore[override]
+        return self._bot.rng
 
-@contextlib.contextmanager
-def _own_neighbours(folder: Path) -> Iterator[None]:
-    """A bot may import its neighbours. They are then forgotten, since the next has its own utils.py."""
-    if any(Path(entry).resolve() == folder for entry in sys.path):
-        yield
-        return
-    known = set(sys.modules)
-    sys.path.insert(0, str(folder))
-    importlib.invalidate_caches()
-    try:
-        yield
-    finally:
-        new = set(sys.modules) - known
-        neighbours = {name for name in new if "." not in name and _lies_in(sys.modules[name], folder)}
-        for name in new:
-            if name.partition(".")[0] in neighbours:
-                del sys.modules[name]
-        sys.path.remove(str(folder))
+    def choose(self, view: View) -> Move | None:
+        with self._policy.home.entered():
+            return self._bot.choose(view)
 
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._bot, name)
 
-def _lies_in(module: ModuleType, folder: Path) -> bool:
-    spec = getattr(module, "__spec__", None)
-    places = [] if spec is None else spec.submodule_search_locations or [spec.origin]
-    return any(place and Path(place).parent == folder for place in places)
+    def __setattr__(self, name: str, value: object) -> None:
+        setattr(self._bot, name, value)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "_BotAtHome":
+        return _BotAtHome(self._policy, copy.deepcopy(self._bot, memo))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _BotAtHome, (self._policy, self._policy.home.dumps(self._bot))
 
 
 def _find_class(module: ModuleType, path: Path, class_name: str | None) -> type[Bot]:

@@ -1,5 +1,6 @@
-"""What `speed tournament`, `speed handicap` and `speed check` are made of. The commands are the interface.
+"""What `speed tournament`, `compare`, `handicap` and `check` are made of. The commands are the interface.
 
-A `Schedule` cuts the games into jobs, workers turn each job into a `JobResult`, `Totals` adds those up,
-and `results` makes of it the one document from which `report/` draws the terminal, CSV files and page.
+`entering/` finds the players. A `Schedule` cuts their games into jobs, workers turn each job into a
+`JobResult`, `Totals` adds those up, and `results` makes of it the one document from which `report/` draws the
+terminal, CSV files and page. `stored/` keeps entries and games from one run to the next.
 """

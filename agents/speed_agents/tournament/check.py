@@ -1,6 +1,7 @@
 """Tries a player out as a tournament would, and says what its author should know."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
@@ -10,11 +11,11 @@ import numpy as np
 from speed_agents.driver.batch import COUNTS
 from speed_agents.evaluation import counts_by_player, half_points, pair_interval, play_pairs, thinking_note
 from speed_agents.hosting.forfeits import ForfeitingChooser
-from speed_agents.hosting.host import BotError
+from speed_agents.hosting.host import BotError, Traces
 from speed_agents.hosting.pool import HostPool
 from speed_agents.policies.scripted import SCRIPTED
 from speed_agents.policy import Chooser, Player, Policy, Question
-from speed_agents.tournament.entrants import Entrant
+from speed_agents.tournament.entering.entrants import Entrant
 from speed_agents.tournament.jobs import Conditions
 from speed_agents.tournament.report import wording
 from speed_env.reflexes import check_hold_limit
@@ -24,6 +25,7 @@ from speed_env.view import View
 
 TIME_BUDGET_S = 15
 _MAX_BATCH = 50
+_DEALS_REPEATED, _SLOWEST_GAME_TO_REPEAT_S, _LINES_SHOWN = 12, 10, 5
 _OPPONENT = "hard"
 
 
@@ -37,9 +39,9 @@ class Finding:
 
 @dataclass
 class _Notes:
-    actions: bytearray = field(default_factory=bytearray)
-    seconds: float = 0.0
-    slowest_s: float = 0.0
+    actions: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    """By the key of each game's seat."""
+    traces: Traces = field(default_factory=Traces)
     illegal: int = 0
     first_illegal: tuple[View, Move] | None = None
     failure: BotError | None = None
@@ -54,8 +56,12 @@ class _Notes:
 class _Watched(Policy, Chooser):
     """Passes a chooser's answers on, and notes the plays that do not fit."""
 
-    def __init__(self, chooser: Chooser, notes: _Notes) -> None:
-        self._chooser, self._notes = chooser, notes
+    def __init__(self, chooser: Chooser, notes: _Notes, is_alone: bool) -> None:
+        self._chooser, self._notes, self._is_alone = chooser, notes, is_alone
+
+    @property
+    def games_at_once(self) -> int | None:
+        return 1 if self._is_alone else getattr(self._chooser, "games_at_once", None)
 
     def chooser(self) -> Chooser:
         return self
@@ -63,8 +69,10 @@ class _Watched(Policy, Chooser):
     def __call__(self, question: Question) -> Array:
         actions, notes = self._chooser(question), self._notes
         self.thinking_s = self._chooser.thinking_s
-        notes.actions += actions.astype(np.int8).tobytes()
-        for view, action in zip(question.views(), actions.tolist(), strict=True):
+        for view, action, stream in zip(
+            question.views(), actions.tolist(), question.streams.tolist(), strict=True
+        ):
+            notes.actions[stream].append(action)
             if action > WAIT and (move := Move.from_action(action)) not in view.moves:
                 notes.illegal += 1
                 notes.first_illegal = notes.first_illegal or (view, move)
@@ -90,9 +98,11 @@ class BotCheck:
                 self._pool.warm(bot)
         except BotError as error:
             yield Finding("FAIL", "loads", str(error), error.traceback)
+            yield from _printed(error.output, error)
             return
         yield Finding("ok", "loads", f"in {time.monotonic() - started:.1f} s" if bot else "yes")
 
+        play_pairs(*[SCRIPTED[_OPPONENT]] * 2, self._conditions.rules, 0, range(1))  # It may have to compile.
         notes, started = _Notes(), time.monotonic()
         last = range(0)
         while last.stop < pairs and notes.failure is None:
@@ -104,15 +114,19 @@ class BotCheck:
             self._play(last, notes)
         if notes.failure is not None:
             yield Finding("FAIL", "plays", str(notes.failure), notes.failure.traceback)
+            if bot and not bot.program:
+                yield from (each for each in self._memory(last) if each.verdict == "FAIL")
+            yield from _printed(notes.traces.output, notes.failure)
             return
         yield Finding("ok", "plays", f"{notes.games:,} {self._unit} without a failure")
         yield _legality(notes)
         if bot:
             yield self._speed(notes)
-        if bot and not self._conditions.charge_thinking:
-            again = _Notes()
-            self._play(range(1), again)
-            yield _repeatability(notes.actions.startswith(again.actions))
+            if notes.traces.thinking.seconds / notes.games < _SLOWEST_GAME_TO_REPEAT_S:
+                yield from self._memory(range(min(_DEALS_REPEATED, max(1, last.stop // 4))))
+            else:
+                yield Finding("note", "repeats", "it is too slow to try")
+            yield from _printed(notes.traces.output)
         if notes.forced:
             yield Finding(
                 "note", "waits", f"it held on until the hold limit played for it {notes.forced:,} times"
@@ -123,13 +137,35 @@ class BotCheck:
     def _unit(self) -> str:
         return wording.game_unit(self._conditions.rules.rounds_to_win)
 
-    def _play(self, deals: range, notes: _Notes) -> None:
+    def _memory(self, deals: range) -> Iterator[Finding]:
+        """Whether its games are the same one by one as all at once, which is how a tournament plays them."""
+
+        def play(is_alone: bool, is_fresh: bool = False) -> _Notes:
+            if is_fresh:
+                self._pool.clear()
+            self._play(deals, notes := _Notes(), is_alone, is_repeated=True)
+            return notes
+
+        alone = play(is_alone=True, is_fresh=True)
+        if alone.failure:
+            return
+        together = play(is_alone=False)
+        if alone.actions == together.actions:
+            yield Finding("ok", "repeats", "the same seed gave the same games, one by one and all at once")
+        elif [play(True, is_fresh=True).actions, play(False).actions] != [alone.actions, together.actions]:
+            yield _UNSEEDED
+        else:
+            yield _MIXED_NOTES if play(is_alone=True).actions == alone.actions else _LASTING_NOTES
+
+    def _play(self, deals: range, notes: _Notes, is_alone: bool = False, is_repeated: bool = False) -> None:
         entrant, conditions, hosted = self._entrant, self._conditions, None
         policy = entrant.policy
         if entrant.bot_file:
-            policy = hosted = ForfeitingChooser(entrant.bot_file, self._pool, conditions.move_timeout_s, 1)
+            policy = hosted = ForfeitingChooser(
+                entrant.bot_file, self._pool, conditions.time_limits, 1, is_repeated
+            )
         if policy.strategy is None:
-            policy = _Watched(policy.chooser(), notes)
+            policy = _Watched(policy.chooser(), notes, is_alone)
         player, opponent = Player(entrant.name, policy, entrant.reflexes), SCRIPTED[_OPPONENT]
         try:
             driver = play_pairs(
@@ -138,24 +174,30 @@ class BotCheck:
                 conditions.rules,
                 conditions.seed,
                 deals,
-                charge=conditions.charge_thinking,
+                charge=0 if is_repeated else conditions.charge_thinking,
             )
         finally:
             if hosted:
                 hosted.close()
         if hosted:
-            notes.seconds += hosted.seconds
-            notes.slowest_s = max(notes.slowest_s, hosted.slowest_s)
+            notes.traces.add(hosted.traces)
             notes.failure = hosted.failures[0][1] if hosted.failures else None
         notes.forced += int(counts_by_player(driver)[0, COUNTS.index("forced")])
         notes.pair_scores += np.bincount(half_points(driver).sum(axis=1), minlength=5)
 
     def _speed(self, notes: _Notes) -> Finding:
-        limit_s, reflexes = self._conditions.move_timeout_s, self._entrant.reflexes
-        mean_ms, slowest_ms = 1000 * notes.seconds / max(1, len(notes.actions)), 1000 * notes.slowest_s
-        text = f"{mean_ms:,.3f} ms a move, {slowest_ms:,.1f} ms at the slowest; the limit is {limit_s:g} s"
-        if notes.slowest_s > limit_s / 2:
-            return Finding("note", "speed", text, "On a busier machine it would pass the limit and forfeit.")
+        limits, reflexes, thinking = (
+            self._conditions.time_limits,
+            self._entrant.reflexes,
+            notes.traces.thinking,
+        )
+        mean_ms, game_s = 1000 * thinking.seconds / max(1, thinking.moves), thinking.seconds / notes.games
+        text = (
+            f"{mean_ms:,.3f} ms a move, {1000 * thinking.slowest_s:,.1f} ms at the slowest (the limit is "
+            f"{limits.move_s:g} s), {1000 * game_s:,.1f} ms a game"
+        )
+        if limits.broken_by(2 * thinking.slowest_s, 2 * game_s):
+            return Finding("note", "speed", text, "On a busier machine it would pass a timeout and forfeit.")
         if mean_ms > (reflexes.chain_ms or reflexes.reaction_ms) * (1 - reflexes.jitter):
             return Finding(
                 "note", "speed", text, "In the game window, thinking for so long makes its cards late."
@@ -176,21 +218,40 @@ class BotCheck:
 def _legality(notes: _Notes) -> Finding:
     if notes.first_illegal is None:
         return Finding("ok", "legal", "every card that it played fitted")
-    view, move = notes.first_illegal
+    (view, move), moves = notes.first_illegal, sum(map(len, notes.actions.values()))
     return Finding(
         "FAIL",
         "legal",
-        f"{notes.illegal:,} of {len(notes.actions):,} moves did not fit: choose from view.moves",
+        f"{notes.illegal:,} of {moves:,} moves did not fit: choose from view.moves",
         f"With hand {view.hand} and piles {view.piles} it returned {move}.",
     )
 
 
-def _repeatability(repeats: bool) -> Finding:
-    if repeats:
-        return Finding("ok", "repeats", "the same seed gave the same games")
-    return Finding(
-        "note",
-        "repeats",
-        "the same seed gave other games, so a tournament with it cannot be reproduced",
-        "Draw from self.rng, and keep nothing from one game to the next.",
-    )
+def _printed(output: str, failure: BotError | None = None) -> Iterator[Finding]:
+    if output.strip() and not (failure and output.strip() in failure.traceback):
+        first_lines = "\n".join(line[:200] for line in output.strip().splitlines()[:_LINES_SHOWN])
+        yield Finding("note", "prints", "its first lines were", first_lines)
+
+
+_WHERE_NOTES_GO = (
+    "Keep a game's notes in attributes of self that __init__ sets, and not in a global, in an attribute\n"
+    "of the class or in a default argument. Draw from self.rng."
+)
+_MIXED_NOTES = Finding(
+    "FAIL",
+    "notes",
+    "it gets other games' notes when many run at once in its process, as they do in a tournament",
+    _WHERE_NOTES_GO,
+)
+_LASTING_NOTES = Finding(
+    "note",
+    "notes",
+    "its choices depend on its other games, so a tournament with it cannot be reproduced",
+    _WHERE_NOTES_GO + ' A program starts afresh when "game" changes.',
+)
+_UNSEEDED = Finding(
+    "note",
+    "repeats",
+    "the same seed gave other games, so a tournament with it cannot be reproduced",
+    'Draw from self.rng, or in a program from "seed", and go by neither the time nor a file that it writes.',
+)

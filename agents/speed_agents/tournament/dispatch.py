@@ -12,7 +12,7 @@ from speed_agents.tournament.jobs import Job, JobResult, play_job
 from speed_agents.workers.executors import Workers
 
 HOSTS_KEPT = 64
-"""Idle hosts over all workers. Each holds about 45 MB, and spares the next job most of a second."""
+"""Idle hosts over all workers. Each holds up to 45 MB, and spares the next job its start."""
 MIN_HOSTS_KEPT = 4
 
 
@@ -23,14 +23,14 @@ class Dispatcher:
         self._jobs: Iterator[Job] = iter(())
         self._sent_back: deque[Job] = deque()
 
-    def play(self, jobs: Iterable[Job]) -> Iterator[JobResult]:
-        """The jobs' results, as they finish."""
+    def play(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, JobResult]]:
+        """Each job with its result, as they finish."""
         self._jobs = iter(jobs)
         for job, result in self._workers.run(play_job, self):
             if result is None:
                 self._sent_back.append(job)
             else:
-                yield result
+                yield job, result
 
     def __iter__(self) -> Self:
         return self
@@ -60,5 +60,5 @@ class Dispatcher:
         if bot is None or not self._workers.is_remote:
             return None
         if bot not in self._bundles:
-            self._bundles[bot] = Bundle.of(bot.path)
+            self._bundles[bot] = Bundle.of(bot.path, bot.whole_folder)
         return self._bundles[bot]

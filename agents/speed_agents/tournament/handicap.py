@@ -2,19 +2,18 @@
 
 import dataclasses
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
 from speed_agents.evaluation import pair_interval, pairs_in
-from speed_agents.tournament.dispatch import Dispatcher
-from speed_agents.tournament.entrants import Entrant
-from speed_agents.tournament.jobs import Conditions, Job, deals_in_a_job
-from speed_agents.tournament.schedule import DEALS_APART
+from speed_agents.tournament.duel import Duel
+from speed_agents.tournament.entering.entrants import Entrant
+from speed_agents.tournament.jobs import DEALS_APART, Conditions, Job, deals_in_a_job
 from speed_agents.tournament.totals import Score
-from speed_env.errors import InputError, printable
+from speed_env.errors import InputError
 from speed_env.reflexes import Reflexes, check_hold_limit, scaled
 
 FASTEST_MS = 10
@@ -53,16 +52,13 @@ class HandicapSearch:
         player: Entrant,
         opponent: Entrant,
         conditions: Conditions,
-        dispatcher: Dispatcher,
-        show_progress: Callable[[int], None] = lambda games: None,
+        duel: Duel,
     ) -> None:
         check_hold_limit(conditions.rules, opponent.reflexes, opponent.name)
         if player.reflexes.reaction_ms < FASTEST_MS:
             player = player.at(dataclasses.replace(player.reflexes, reaction_ms=FASTEST_MS))
-        self.games = 0
-        self.failures: tuple[list[str], list[str]] = ([], [])
         self._player, self._opponent, self._conditions = player, opponent, conditions
-        self._dispatcher, self._show_progress = dispatcher, show_progress
+        self._duel = duel
         self._probes = 0
         stretch = player.reflexes.longest_ms / player.reflexes.reaction_ms
         self._slowest_ms = max(
@@ -101,22 +97,12 @@ class HandicapSearch:
         sides = [(self._player.at(self.reflexes_at(time)), self._opponent) for time in times]
         deals = [range(n * DEALS_APART, n * DEALS_APART + pairs) for n in range(first_probe, self._probes)]
         jobs = (
-            Job(place, sides[place], deals[place][start : start + size], self._conditions)
+            Job(sides[place], deals[place][start : start + size], self._conditions)
             for place in range(len(probes))
             for start in range(0, pairs, size)
         )
-        for result in self._dispatcher.play(jobs):
-            for failure in result.failures:
-                reasons = self.failures[failure.side]
-                reasons.append(failure.reason)
-                if failure.game is None:
-                    raise InputError(printable(failure.reason))
-                if len(reasons) >= self._conditions.max_failures:
-                    name = sides[0][failure.side].name
-                    raise InputError(printable(f"{name} failed in {len(reasons)} games: {reasons[0]}"))
-            probes[result.job].score.add(result)
-            self.games += 2 * sum(map(sum, result.pairs))
-            self._show_progress(self.games)
+        for job, result in self._duel.play(jobs):
+            probes[job.deals.start // DEALS_APART - first_probe].score.add(result)
         return probes
 
 

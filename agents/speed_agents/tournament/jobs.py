@@ -1,6 +1,7 @@
 """A job is a fixed run of one pairing's deals. This is what a worker does with it."""
 
 import functools
+import math
 import os
 import threading
 from dataclasses import dataclass
@@ -9,25 +10,31 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from speed_agents.driver.batch import COUNTS, Driver
+from speed_agents.driver.batch import COUNTS, MAX_LOGGED, Driver
 from speed_agents.evaluation import PAIRS_IN_A_BATCH, check_charge, counts_by_player, half_points, play_pairs
 from speed_agents.hosting.bundle import Bundle
 from speed_agents.hosting.forfeits import ForfeitingChooser
-from speed_agents.hosting.host import BotError
+from speed_agents.hosting.host import BotError, Traces
+from speed_agents.hosting.timing import TimeLimits
 from speed_agents.policies.bot_class import BotPolicy
 from speed_agents.policies.scripted import Scripted
 from speed_agents.policy import Player
 from speed_agents.tournament import worker_bots
-from speed_agents.tournament.entrants import Entrant
-from speed_env.errors import InputError, number, whole_number
+from speed_agents.tournament.entering.entrants import Entrant
+from speed_env.errors import InputError, number
 from speed_env.replay import Replay
 from speed_env.rules import Rules
 from speed_env.support.formats import ENV_VERSION
 
 DEFAULT_MOVE_TIMEOUT_S = 2.0
 DEFAULT_MAX_FAILURES = 10
-MAX_MOVE_TIMEOUT_S = 86_400
-MAX_FAILURES = 10**6
+MAX_TIMEOUT_S = 86_400
+DEALS_APART = 10**10
+"""Each pairing has deals of its own, so that the pairings' errors are independent in the fit of ratings."""
+
+
+Pairing = tuple[int, int]
+"""Two places in the list of entrants, the lower first."""
 
 
 @dataclass(frozen=True)
@@ -37,26 +44,39 @@ class Conditions:
     rules: Rules
     seed: int
     move_timeout_s: float = DEFAULT_MOVE_TIMEOUT_S
-    max_failures: int = DEFAULT_MAX_FAILURES
+    game_timeout_s: float | None = None
     charge_thinking: float = 0.0
     env_version: int = ENV_VERSION
 
     def __post_init__(self) -> None:
-        timeout_s = number("the move timeout, in seconds,", self.move_timeout_s, 0.001, MAX_MOVE_TIMEOUT_S)
-        object.__setattr__(self, "move_timeout_s", timeout_s)
-        whole_number("the failures allowed", self.max_failures, 1, MAX_FAILURES)
+        for kind in ("move", "game")[: 1 if self.game_timeout_s is None else 2]:
+            given = getattr(self, f"{kind}_timeout_s")
+            checked = number(f"the {kind} timeout, in seconds,", given, 0.001, MAX_TIMEOUT_S)
+            object.__setattr__(self, f"{kind}_timeout_s", checked)
         object.__setattr__(self, "charge_thinking", check_charge(self.charge_thinking))
+
+    @property
+    def time_limits(self) -> TimeLimits:
+        return TimeLimits(self.move_timeout_s, self.game_timeout_s or math.inf)
 
 
 @dataclass(frozen=True)
 class Job:
-    number: int
     sides: tuple[Entrant, Entrant]
     deals: range
     conditions: Conditions
+    pairing: Pairing = (0, 1)
+    failure_limits: tuple[int, int] = (DEFAULT_MAX_FAILURES, DEFAULT_MAX_FAILURES)
+    """A side that reaches its limit forfeits the rest."""
+    keeps_samples: bool = False
     hosts_kept: int = 2
     bundles: tuple[Bundle | str | None, ...] = (None, None)
     """For a worker without our disk: each bot's files, or their digest if it may have them already."""
+
+    @property
+    def pairs(self) -> range:
+        """Its deals, counted from 0 within the pairing."""
+        return range(start := self.deals.start % DEALS_APART, start + len(self.deals))
 
 
 @dataclass(frozen=True)
@@ -69,10 +89,18 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class JobResult:
-    """Plain values, as the journal holds them."""
+class Sample:
+    """A game that a report may show."""
 
-    job: int
+    game: int
+    winner: int
+    """A side."""
+    is_forfeit: bool
+    replay: str
+
+
+@dataclass(frozen=True)
+class JobResult:
     pairs: list[list[int]]
     """`pairs[x][y]` deals gave side 0 `x` half points from seat 0 and `y` from seat 1."""
     rounds: int
@@ -80,6 +108,8 @@ class JobResult:
     """Each side's `Tally`, summed."""
     forfeits: list[int]
     failures: list[Failure]
+    traces: list[Traces]
+    samples: list[Sample]
 
 
 def has_users_code(*entrants: Entrant) -> bool:
@@ -119,6 +149,7 @@ class _JobRun:
         self._job, self._logged_game = job, logged_game
         self._pairs, self._rounds = np.zeros(9, np.int64), 0
         self._counts = np.zeros((2, len(COUNTS)), np.int64)
+        self._traces, self._samples = [Traces(), Traces()], list[Sample]()
         self._bots = {
             side: worker_bots.locate(entrant.bot_file, job.bundles[side])
             for side, entrant in enumerate(job.sides)
@@ -132,22 +163,25 @@ class _JobRun:
             if not failures:
                 for side, chooser in self._play_batches().items():
                     failures += [self._failure(side, row, error) for row, error in chooser.failures]
-                    forfeits[side] = chooser.forfeits
+                    forfeits[side], self._traces[side] = chooser.forfeits, chooser.traces
+                    if self._job.bundles[side]:  # They are the worker's files, not the author's.
+                        chooser.traces.files.clear()
         counts = [dict(zip(COUNTS, side, strict=True)) for side in self._counts.tolist()]
         pairs = self._pairs.reshape(3, 3).tolist()
-        return JobResult(self._job.number, pairs, self._rounds, counts, forfeits, failures)
+        return JobResult(pairs, self._rounds, counts, forfeits, failures, self._traces, self._samples)
 
     def _load(self, side: int) -> list[Failure]:
         try:
             worker_bots.POOL.warm(self._bots[side])
         except BotError as error:
+            self._traces[side].output = error.output
             return [self._failure(side, None, error)]
         return []
 
     def _play_batches(self) -> dict[int, ForfeitingChooser]:
         job, conditions = self._job, self._job.conditions
         choosers = {
-            side: ForfeitingChooser(bot, worker_bots.POOL, conditions.move_timeout_s, conditions.max_failures)
+            side: ForfeitingChooser(bot, worker_bots.POOL, conditions.time_limits, job.failure_limits[side])
             for side, bot in self._bots.items()
         }
         first, second = (
@@ -156,20 +190,38 @@ class _JobRun:
         for start in range(0, len(job.deals), PAIRS_IN_A_BATCH):
             deals = job.deals[start : start + PAIRS_IN_A_BATCH]
             row = -1 if self._logged_game is None else self._logged_game - 2 * start
-            logged = row if 0 <= row < 2 * len(deals) else None
+            logged = range(row, row + 1) if 0 <= row < 2 * len(deals) else range(0)
+            samples = job.keeps_samples and not start and bool(choosers or not job.pairs.start)
             driver = play_pairs(
                 first,
                 second,
                 conditions.rules,
                 conditions.seed,
                 deals,
-                logged=logged,
+                logged=range(min(2 * len(deals), MAX_LOGGED)) if samples else logged,
                 charge=conditions.charge_thinking,
             )
             self._count(driver)
-            if logged is not None:
-                self.replay = driver.replay()
+            if logged:
+                self.replay = driver.replay(row)
+            if samples and not driver.log.is_full:
+                self._keep_samples(driver, choosers)
         return choosers
+
+    def _keep_samples(self, driver: Driver, choosers: dict[int, ForfeitingChooser]) -> None:
+        """Each side's first failure, and in a pairing's first job its first real win."""
+        points = half_points(driver).ravel()
+        for side in (0, 1):
+            other = choosers.get(1 - side)
+            if other and other.failures:
+                row = other.failures[0][0]
+                self._samples.append(Sample(row, side, True, driver.replay(row).to_json()))
+            if not self._job.pairs.start:
+                wins = (row for row in driver.logged_rows if points[row] == 2 * (1 - side))
+                for row in wins:
+                    if (replay := driver.replay(row)).ending == "won":
+                        self._samples.append(Sample(row, side, False, replay.to_json()))
+                        break
 
     def _count(self, driver: Driver) -> None:
         points = half_points(driver)

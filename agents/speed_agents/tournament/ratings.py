@@ -18,6 +18,8 @@ _PRIOR_PAIRS_FOR_VARIANCE = 2
 class Rating:
     elo: float
     interval: tuple[float, float]
+    ranks: tuple[int, int]
+    """From below all who are clearly stronger to above all who are clearly weaker, each at 95%."""
 
 
 def fit_ratings(pair_scores: Mapping[tuple[int, int], Array]) -> dict[int, Rating]:
@@ -47,12 +49,19 @@ def fit_ratings(pair_scores: Mapping[tuple[int, int], Array]) -> dict[int, Ratin
     squares = (counts * (_SCORES - rates[:, None]) ** 2).sum(axis=1) + _PRIOR_PAIRS_FOR_VARIANCE * spread / 2
     variances = pairs * squares / (pairs - 1 + _PRIOR_PAIRS_FOR_VARIANCE)
     bread = _centred_inverse(_weighted(design, pairs * spread))
-    errors = np.sqrt(np.diag(bread @ _weighted(design, variances) @ bread))
+    covariance = bread @ _weighted(design, variances) @ bread
 
-    elos, margins = ELO_PER_LOGIT * strengths, ELO_PER_LOGIT * special.ndtri(0.975) * errors
+    z, own = special.ndtri(0.975), np.diag(covariance)
+    is_stronger = np.subtract.outer(strengths, strengths) > z * np.sqrt(
+        (np.add.outer(own, own) - 2 * covariance).clip(0)
+    )
+    ranks = zip(
+        (1 + is_stronger.sum(axis=0)).tolist(), (len(players) - is_stronger.sum(axis=1)).tolist(), strict=True
+    )
+    elos, margins = (ELO_PER_LOGIT * strengths).tolist(), (ELO_PER_LOGIT * z * np.sqrt(own)).tolist()
     return {
-        player: Rating(elo, (elo - margin, elo + margin))
-        for player, elo, margin in zip(players.tolist(), elos.tolist(), margins.tolist(), strict=True)
+        player: Rating(elo, (elo - margin, elo + margin), rank)
+        for player, elo, margin, rank in zip(players.tolist(), elos, margins, ranks, strict=True)
     }
 
 

@@ -1,18 +1,96 @@
 """The results as one JSON document, which `--json` prints and every other output is drawn from."""
 
+import contextlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from importlib.metadata import version
 
 from speed_agents.evaluation import pair_interval, thinking_note
+from speed_agents.tournament.entering.entrants import file_name_for
+from speed_agents.tournament.jobs import Pairing
 from speed_agents.tournament.ratings import Rating, fit_ratings
-from speed_agents.tournament.schedule import Pairing
 from speed_agents.tournament.totals import Score, Totals
-from speed_env.rules import PRESETS, Rules
+from speed_env.errors import InputError
+from speed_env.replay import Replay
+from speed_env.rules import preset_of
 from speed_env.support.formats import Document, Format
 
 FORMAT = Format("speed-tournament-results", "tournament's results", 1, has_env_version=False)
+
+
+@dataclass(frozen=True)
+class ShownGame:
+    caption: str
+    file: str
+    replay: Replay
+
+
+@dataclass(frozen=True)
+class Details:
+    """What a report has on a player besides the results. It can differ between runs of the same games."""
+
+    thinking: Document | None
+    output: str
+    games: list[ShownGame]
+
+
+@dataclass(frozen=True)
+class Report:
+    results: Document
+    details: dict[str, Details]
+    """By name."""
+
+    @classmethod
+    def of(cls, totals: Totals, more_warnings: Sequence[str] = ()) -> "Report":
+        results, entrants = results_of(totals, more_warnings), totals.schedule.entrants
+        standing = {player["name"]: place for place, player in enumerate(results["players"])}
+        order = [standing[entrant.name] for entrant in entrants]
+        details = {
+            entrant.name: Details(
+                _thinking(totals, place), totals.traces[place].output, _shown_games(totals, place, order)
+            )
+            for place, entrant in enumerate(entrants)
+        }
+        if totals.schedule.conditions.game_timeout_s:  # These results depend on timing anyway.
+            for player in results["players"]:
+                player["thinking"] = details[player["name"]].thinking
+        return cls(results, details)
+
+
+def _thinking(totals: Totals, place: int) -> Document | None:
+    thinking = totals.traces[place].thinking
+    if not thinking.moves:
+        return None
+    figures = {
+        "move_ms": thinking.seconds / thinking.moves,
+        "slowest_ms": thinking.slowest_s,
+        "game_ms": thinking.seconds / max(1, thinking.games),
+    }
+    return {name: round(1_000 * seconds, 3) for name, seconds in figures.items()}
+
+
+def _shown_games(totals: Totals, place: int, order: list[int]) -> list[ShownGame]:
+    """A win against the strongest that it beat, a loss to the weakest that beat it, and a failure."""
+    entrants, shown = totals.schedule.entrants, []
+    strongest_first = sorted(range(len(entrants)), key=order.__getitem__)
+    for caption, keys in (
+        ("A win against", [(place, other, False) for other in strongest_first]),
+        ("A loss to", [(other, place, False) for other in reversed(strongest_first)]),
+        ("A forfeit to", [(other, place, True) for other in strongest_first]),
+    ):
+        if key := next((key for key in keys if key in totals.samples), None):
+            sample, pair = totals.samples[key], [entrants[each] for each in sorted(key[:2])]
+            other = entrants[key[0] + key[1] - place].short_name
+            file = "-".join(f"{each.number}-{file_name_for(each.short_name)}" for each in pair)
+            with contextlib.suppress(InputError):
+                replay = Replay.from_json(sample.replay)
+                shown.append(
+                    ShownGame(
+                        f"{caption} {other}, game {sample.game:,}", f"{file}-game-{sample.game}.json", replay
+                    )
+                )
+    return shown
 
 
 def results_of(totals: Totals, more_warnings: Sequence[str] = ()) -> Document:
@@ -35,13 +113,14 @@ def results_of(totals: Totals, more_warnings: Sequence[str] = ()) -> Document:
         **FORMAT.header,
         "speed_version": version("speed-card-game"),
         "env_version": conditions.env_version,
-        "schedule": "gauntlet" if schedule.challengers else "round robin",
+        "schedule": "gauntlet" if schedule.is_gauntlet else "round robin",
         "preset": preset_of(conditions.rules),
         "rules": asdict(conditions.rules),
         "seed": conditions.seed,
         "games_per_pairing": schedule.games,
         "move_timeout_s": conditions.move_timeout_s,
-        "max_failures": conditions.max_failures,
+        "max_failures": schedule.max_failures,
+        **({"game_timeout_s": conditions.game_timeout_s} if conditions.game_timeout_s else {}),
         **({"charge_thinking": conditions.charge_thinking} if conditions.charge_thinking else {}),
         "equal_reflexes": equal_reflexes,
         "warnings": [*warnings, *schedule.notes, *more_warnings],
@@ -61,14 +140,6 @@ UNEQUAL_REFLEXES = (
     "the players' reflexes differ, so these results measure speed as well as skill; "
     "--reflexes hard gives everyone the same"
 )
-
-
-def preset_of(rules: Rules) -> str:
-    """The preset that these rules are, apart from their length."""
-    for name in PRESETS:
-        if Rules.preset(name, rounds_to_win=rules.rounds_to_win) == rules:
-            return name
-    return "house"
 
 
 def _pairing(totals: Totals, pairing: Pairing, score: Score, is_counted: bool) -> Document:
@@ -103,7 +174,10 @@ def _player(totals: Totals, place: int, scores: dict[Pairing, Score], rating: Ra
             total.update(games=score.games, forfeits=score.forfeits[side])
     return {
         "name": entrant.name,
+        "short_name": entrant.short_name,
+        **({"is_challenger": entrant.is_challenger} if totals.schedule.is_gauntlet else {}),
         "reflexes": str(entrant.reflexes),
+        "ranks": rating and list(rating.ranks),
         "elo": rating and round(rating.elo, 2) + 0.0,  # Adding 0.0 turns -0.0 into 0.0.
         "elo_interval": rating and [round(end, 2) + 0.0 for end in rating.interval],
         **{name: total[name] for name in ("games", "wins", "losses", "draws")},

@@ -1,91 +1,91 @@
-"""Who plays whom on which deals, and how that is cut into jobs. It all follows from the settings."""
+"""Who plays whom on which deals. It all follows from the settings and the entrants' numbers."""
 
-import bisect
 import functools
 import itertools
+import math
+from collections import Counter
 from dataclasses import dataclass
+from fractions import Fraction
 
 from speed_agents.evaluation import pairs_in
-from speed_agents.tournament.entrants import MAX_PLAYERS, Entrant
-from speed_agents.tournament.jobs import Conditions, Job, deals_in_a_job
-from speed_env.errors import InputError, unknown, whole_number
+from speed_agents.tournament.entering.entrants import MAX_PLAYERS, Entrant
+from speed_agents.tournament.jobs import DEALS_APART, DEFAULT_MAX_FAILURES, Conditions, Job, Pairing
+from speed_env.errors import InputError, number, shown, unknown, whole_number
 from speed_env.reflexes import check_hold_limit
+from speed_env.support.numerals import number_in
 
-DEALS_APART = 10**10
-"""Each pairing has deals of its own, so that the pairings' errors are independent in the fit of ratings."""
-
-Pairing = tuple[int, int]
-"""Two places in the list of entrants, the lower first."""
+MAX_FAILURES = 10**6
 
 
 @dataclass(frozen=True)
 class Schedule:
     entrants: tuple[Entrant, ...]
+    """In the order of their numbers."""
     games: int
     """In each pairing."""
     conditions: Conditions
-    challengers: int = 0
-    """In a gauntlet, so many of the first entrants each play all the others. 0 is a round robin."""
+    max_failures: int | str = DEFAULT_MAX_FAILURES
+    """So many failed games withdraw a bot, or more than a share, such as "5%", of all that it is to play."""
     notes: tuple[str, ...] = ()
     """What was passed over when the players were entered."""
 
     def __post_init__(self) -> None:
-        if not 2 <= len(self.entrants) <= MAX_PLAYERS:
-            raise InputError(f"a tournament takes 2 to {MAX_PLAYERS} players, not {len(self.entrants)}")
+        if len(self.entrants) < 2:
+            raise InputError("a tournament needs two players; with --gauntlet, one plays the usual field")
+        if len(self.entrants) > MAX_PLAYERS:
+            raise InputError(f"a tournament takes at most {MAX_PLAYERS} players")
+        if not self.pairings:
+            raise InputError("in a gauntlet the challengers need someone to play")
         pairs_in(self.games)
-        whole_number("the number of challengers", self.challengers, 0, len(self.entrants) - 1)
+        check_max_failures(self.max_failures)
         for entrant in self.entrants:
             check_hold_limit(self.conditions.rules, entrant.reflexes, entrant.name)
+
+    @property
+    def is_gauntlet(self) -> bool:
+        return any(entrant.is_challenger for entrant in self.entrants)
 
     @functools.cached_property
     def pairings(self) -> list[Pairing]:
         """In the order of play: a Z curve, which keeps a worker with the same few bots for a long time."""
+        sides, is_gauntlet = [each.is_challenger for each in self.entrants], self.is_gauntlet
+        spread = [int(f"{each.number:b}", 4) for each in self.entrants]
         every = itertools.combinations(range(len(self.entrants)), 2)
-        met = (pair for pair in every if not self.challengers or pair[0] < self.challengers <= pair[1])
-        return sorted(met, key=lambda pair: int(f"{pair[0]:b}", 4) + 2 * int(f"{pair[1]:b}", 4))
-
-    @property
-    def job_count(self) -> int:
-        return self._first_jobs[-1]
-
-    def pairing_of(self, job: int) -> Pairing:
-        return self.pairings[self._place_of(job)]
-
-    def games_of(self, job: int) -> range:
-        """The job's games, counted from 0 within its pairing."""
-        place = self._place_of(job)
-        size = 2 * self._size(self.pairings[place])
-        start = (job - self._first_jobs[place]) * size
-        return range(start, min(start + size, self.games))
-
-    def job(self, job: int) -> Job:
-        (first, second), games = self.pairing_of(job), self.games_of(job)
-        # A player added at the end of the list changes no other pairing's deals.
-        start = (second * (second - 1) // 2 + first) * DEALS_APART
-        deals = range(start + games.start // 2, start + games.stop // 2)
-        return Job(job, (self.entrants[first], self.entrants[second]), deals, self.conditions)
-
-    def find_game(self, name: str, other_name: str, game: int) -> tuple[Job, int]:
-        """The job that holds a pairing's game, which is counted from 1, and the game's place in it."""
-        names = [entrant.name for entrant in self.entrants]
-        for wanted in (name, other_name):
-            if wanted not in names:
-                raise unknown("player", wanted, names)
-        first, second = sorted((names.index(name), names.index(other_name)))
-        if (first, second) not in self.pairings:
-            raise InputError(f"{name} does not play {other_name} in this tournament")
-        jobs_before, place = divmod(
-            whole_number("the game's number", game, 1, self.games) - 1, 2 * self._size((first, second))
-        )
-        return self.job(self._first_jobs[self.pairings.index((first, second))] + jobs_before), place
+        met = ((first, second) for first, second in every if not is_gauntlet or sides[first] != sides[second])
+        return sorted(met, key=lambda pair: spread[pair[0]] + 2 * spread[pair[1]])
 
     @functools.cached_property
-    def _first_jobs(self) -> list[int]:
-        counts = (-(-self.games // (2 * self._size(pairing))) for pairing in self.pairings)
-        return list(itertools.accumulate(counts, initial=0))
+    def failure_limits(self) -> list[int]:
+        """The number of failed games at which each entrant is withdrawn."""
+        if isinstance(self.max_failures, int):
+            return [self.max_failures] * len(self.entrants)
+        opponents = Counter(itertools.chain(*self.pairings))
+        share = Fraction(self.max_failures.removesuffix("%")) / 100
+        return [math.floor(share * self.games * opponents[place]) + 1 for place in range(len(self.entrants))]
 
-    def _place_of(self, job: int) -> int:
-        return bisect.bisect_right(self._first_jobs, job) - 1
+    def job(self, pairing: Pairing, pairs: range) -> Job:
+        first, second = (self.entrants[place] for place in pairing)
+        start = (second.number * (second.number - 1) // 2 + first.number) * DEALS_APART
+        limits = (self.failure_limits[pairing[0]], self.failure_limits[pairing[1]])
+        return Job(
+            (first, second), range(start + pairs.start, start + pairs.stop), self.conditions, pairing, limits
+        )
 
-    def _size(self, pairing: Pairing) -> int:
-        return deals_in_a_job(self.entrants[pairing[0]], self.entrants[pairing[1]])
+    def pairing_named(self, name: str, other_name: str) -> Pairing:
+        places = {each.short_name: place for place, each in enumerate(self.entrants)}
+        places |= {each.name: place for place, each in enumerate(self.entrants)}
+        for wanted in (name, other_name):
+            if wanted not in places:
+                raise unknown("player", wanted, [each.short_name for each in self.entrants])
+        first, second = sorted((places[name], places[other_name]))
+        if (first, second) not in self.pairings:
+            raise InputError(f"{name} does not play {other_name} in this tournament")
+        return first, second
+
+
+def check_max_failures(value: object) -> int | str:
+    if not (isinstance(value, str) and value.strip().endswith("%")):
+        return whole_number("the failures allowed", value, 1, MAX_FAILURES)
+    if (share := number_in(value.strip()[:-1])) is None:
+        raise InputError(f"the failures allowed are a number or a share, as in 10 or 5%, not {shown(value)}")
+    return f"{number('the share of failed games, in per cent,', float(share), 0, 100):g}%"

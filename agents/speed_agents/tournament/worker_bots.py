@@ -1,6 +1,7 @@
 """What a worker keeps from job to job: idle hosts, and the files of bots that were sent to it."""
 
 import contextlib
+import dataclasses
 import functools
 import tempfile
 import threading
@@ -36,7 +37,8 @@ def locate(bot: BotFile, bundle: Bundle | str | None) -> BotFile:
             folder = Path(_scratch().name, digest[:16]).resolve()
             bundle.unpack(folder)
             _unpacked[digest] = folder
-    return BotFile(_unpacked[digest] / bot.path.name, bot.class_name)
+    path = _unpacked[digest] / bot.path.relative_to(bot.whole_folder or bot.path.parent)
+    return dataclasses.replace(bot, path=path, whole_folder=bot.whole_folder and _unpacked[digest])
 
 
 @functools.cache

@@ -1,6 +1,5 @@
 """Where jobs run: in this process, in local worker processes, or on a Dask cluster."""
 
-import argparse
 import concurrent.futures
 import contextlib
 import logging
@@ -23,14 +22,6 @@ _ATTEMPTS = 4
 
 Work = TypeVar("Work")
 Result = TypeVar("Result")
-
-
-def add_executor_arguments(parser: argparse.ArgumentParser) -> None:
-    where = parser.add_mutually_exclusive_group()
-    where.add_argument("--workers", type=int, metavar="N", help="local processes; default: one for each core")
-    where.add_argument(
-        "--scheduler", metavar="ADDRESS", help="run on this Dask cluster; needs the [cluster] extra"
-    )
 
 
 def open_workers(workers: int | None = None, scheduler: str | None = None) -> "Workers":

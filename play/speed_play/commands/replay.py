@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
 
+from speed_agents.commands.options import seconds
 from speed_env.errors import InputError, number, printable, shown
 from speed_env.replay import Replay, Timeline
 from speed_env.replay.transcript import transcript
@@ -29,8 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     gif = parser.add_argument_group("for --gif")
     gif.add_argument("--size", metavar="WxH", help=f"default: {DEFAULT_SIZE}")
     gif.add_argument("--speed", type=float, metavar="X", help="0.5 is slow motion; default: 1")
-    gif.add_argument("--start", type=float, metavar="SECONDS", help="default: the deal")
-    gif.add_argument("--end", type=float, metavar="SECONDS", help="default: the game's end")
+    gif.add_argument("--start", type=seconds, metavar="SECONDS", help="default: the deal")
+    gif.add_argument("--end", type=seconds, metavar="SECONDS", help="default: the game's end")
 
 
 def run(args: argparse.Namespace) -> int:

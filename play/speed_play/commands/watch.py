@@ -5,11 +5,12 @@ import shlex
 import sys
 from contextlib import closing
 
+from speed_agents.commands.options import add_rules_arguments, count, house_rules_of
 from speed_agents.driver.live import LiveMatch
 from speed_agents.hosting import load_hosted
 from speed_env.errors import printable
 from speed_env.replay.transcript import transcript
-from speed_env.rules import PRESETS, Rules
+from speed_env.rules import Rules, preset_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,19 +19,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("second", metavar="B", help="its opponent")
     parser.add_argument("--text", action="store_true", help="print the match; needs no display")
-    parser.add_argument("--rules", choices=PRESETS, default="classic", help="default: %(default)s")
-    parser.add_argument("--rounds-to-win", type=int, metavar="N", help="default: as the rules have it")
-    parser.add_argument("--seed", type=int, help="default: a random one")
+    add_rules_arguments(parser, "classic", "as the rules have it")
+    parser.add_argument("--seed", type=count, help="default: a random one")
     parser.add_argument("--save", metavar="FILE", help="also write the match as a replay")
 
 
 def run(args: argparse.Namespace) -> int:
-    house_rules = {} if args.rounds_to_win is None else {"rounds_to_win": args.rounds_to_win}
-    rules = Rules.preset(args.rules, **house_rules)
+    rules = Rules.preset(args.rules or "classic", **house_rules_of(args))
     players = [load_hosted(args.first), load_hosted(args.second)]
     with closing(LiveMatch(players, rules, args.seed, patience_s=None)) as match:
         if args.text:
-            _print_match(match, args.rules)
+            _print_match(match, preset_of(rules))
         else:
             from speed_play.window.viewer import watch
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from speed_agents.hosting import load_hosted
-from speed_agents.players import POLICY_SUFFIXES, load, shipped
+from speed_agents.players import load
 from speed_agents.policies.scripted import SCRIPTED
-from speed_agents.policies.spelling import Spelling
+from speed_agents.policies.spelling import POLICY_SUFFIXES, Spelling, shipped
 from speed_agents.policy import Player, split_spelling
 from speed_env.errors import InputError
 from speed_env.reflexes import NAMED, Reflexes

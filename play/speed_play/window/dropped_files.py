@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from speed_agents.players import POLICY_SUFFIXES
+from speed_agents.policies.spelling import POLICY_SUFFIXES
 from speed_env.replay import Replay
 from speed_play.storage.opponents import Opponent
 from speed_play.window.app import App

@@ -10,9 +10,9 @@ import pygame
 
 from speed_agents.hosting import load_hosted
 from speed_agents.players import load
-from speed_env.errors import InputError, check_seed, flag, one_of
+from speed_env.errors import InputError, check_seed, flag, one_of, shown
 from speed_env.painter.window import open_window, start_display
-from speed_env.rules import PRESETS
+from speed_env.rules import PRESETS, Rules
 from speed_env.support.shell import speed_command
 from speed_play.storage.opponents import EVEN, LEVELS, Opponent
 from speed_play.window.app import App
@@ -34,6 +34,7 @@ class Request(NamedTuple):
     rules: str | None = None
     seed: int | None = None
     two_players: bool = False
+    house_rules: dict[str, object] | None = None
 
     @classmethod
     def checked(
@@ -42,19 +43,26 @@ class Request(NamedTuple):
         rules: str | None = None,
         seed: int | None = None,
         two_players: bool = False,
+        house_rules: dict[str, object] | None = None,
     ) -> "Request":
         if flag("two_players", two_players) and opponent is not None:
             raise InputError("two players need no opponent: give one or the other")
         rules = None if rules is None else one_of("rules", rules, PRESETS)
         seed = None if seed is None else check_seed(seed)
+        house_rules = house_rules or None
+        if not isinstance(house_rules, dict | None):
+            raise InputError(
+                f"house_rules must be a dict such as {{'wrap': False}}, not {shown(house_rules)}"
+            )
+        Rules.preset("classic", **house_rules or {})
         if opponent is None:
-            return cls(None, rules, seed, two_players)
+            return cls(None, rules, seed, two_players, house_rules)
         if isinstance(opponent, str) and opponent == EVEN:
-            return cls(Opponent(EVEN), rules, seed)
+            return cls(Opponent(EVEN), rules, seed, False, house_rules)
         player = (
             load_hosted(os.fspath(opponent)) if isinstance(opponent, str | os.PathLike) else load(opponent)
         )
-        return cls(Opponent(player.name, loaded=player), rules, seed)
+        return cls(Opponent(player.name, loaded=player), rules, seed, False, house_rules)
 
 
 def open_game(request: Request) -> None:
@@ -72,7 +80,7 @@ def set_up_game(app: App, request: Request) -> None:
     app.on_drop = functools.partial(take_file, app)
     app.open(MenuScreen(app))
     if request != Request():
-        start_game(app, request.two_players, request.seed)
+        start_game(app, request.two_players, request.seed, request.house_rules)
     else:
         app.frame(0)  # The title comes first, and the engine compiles behind it.
         app.work(warm_up, lambda _: None)

@@ -1,22 +1,20 @@
 import json
-import shutil
 from pathlib import Path
 
 import pytest
 
 from speed_agents import evaluate
-from speed_agents.players import shipped
-from speed_agents.tournament.entrants import enter
+from speed_agents.commands.tournament import USUAL_FIELD
+from speed_agents.policies.spelling import shipped
 from speed_env import Reflexes, Replay
 from speed_env.support.saved_reflexes import write_me
-from tests import CHAMPION
 from tests.agents.helpers import by_name, refusal, speed, tournament, write_bot
 
 
 def test_with_no_players_the_shipped_ones_play_a_round_robin():
     results = tournament("--games", 20)
-    count = len(shipped())
-    assert sorted(by_name(results)) == sorted(shipped())
+    count = len(USUAL_FIELD)
+    assert sorted(by_name(results)) == sorted(set(shipped()) - {"expert", "search", "champion-2"})
     assert len({frozenset((row["a"], row["b"])) for row in results["pairings"]}) == count * (count - 1) // 2
     assert {row["a_wins"] + row["b_wins"] + row["draws"] for row in results["pairings"]} == {20}
     assert {player["games"] for player in results["players"]} == {20 * (count - 1)}
@@ -73,7 +71,7 @@ def test_in_a_gauntlet_only_the_first_player_meets_the_others():
     rows = tournament("normal", "easy", "hard", "--gauntlet", "--games", 20)["pairings"]
     assert [(row["a"], row["b"]) for row in rows] == [("normal", "easy"), ("normal", "hard")]
     alone = tournament("hard", "--gauntlet", "--games", 2)["pairings"]
-    assert [row["b"] for row in alone] == [name for name in shipped() if name != "hard"]
+    assert [row["b"] for row in alone] == [name for name in USUAL_FIELD if name != "hard"]
     assert "normal  hard" in speed("tournament", "normal", "hard", "--gauntlet", "--workers", 1).out
 
 
@@ -96,7 +94,7 @@ def test_reflexes_for_all_replace_a_players_own_in_its_name_too():
 def test_me_is_stored_as_its_numbers():
     write_me(Reflexes(812), games=10, games_needed=0)
     assert "hard@812ms" in by_name(tournament("hard@me", "easy", "--games", 2, "--out", "out"))
-    assert not any("@me" in path.read_text("utf-8") for path in Path("out").iterdir())
+    assert not any("@me" in path.read_text("utf-8") for path in Path("out").rglob("*.*"))
 
 
 def test_rules_and_rounds_to_win_reach_the_games():
@@ -159,23 +157,6 @@ def test_students_with_the_same_file_class_and_neighbour_names_stay_apart(tmp_pa
     assert (ann["forced_plays"], bob["forced_plays"] > 0, results["failures"]) == (0, True, [])
 
 
-def test_a_folder_gives_its_bots_and_policies_and_says_what_it_left_out(tmp_path):
-    write_bot(tmp_path / "all/ann/bot.py", top="import starter; WEIGHTS = 'w.npz'")
-    for name in ("ann/starter.py", "v1.py", ".hidden/bot.py", "env/lib/bot.py"):
-        write_bot(tmp_path / "all" / name)
-    write_bot(tmp_path / "all/v2.py", top="import v1")
-    (tmp_path / "all/bob").mkdir()
-    for name in ("ann/w.npz", "broken.npz", "bob/essay.txt", "env/pyvenv.cfg"):
-        (tmp_path / "all" / name).write_text("text")
-    shutil.copy(CHAMPION, tmp_path / "all/best.npz")
-    entrants, notes = enter(["all@easy"])
-    names = ["all/ann/bot.py@easy", "all/best.npz@easy", "all/v1.py@easy", "all/v2.py@easy"]
-    assert [(entrant.name, entrant.reflexes) for entrant in entrants] == [
-        (name, Reflexes(900)) for name in names
-    ]
-    assert ["broken.npz" in notes[0], notes[1:]] == [True, ["left out: no bot was found in all/bob"]]
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -188,14 +169,19 @@ def test_a_folder_gives_its_bots_and_policies_and_says_what_it_left_out(tmp_path
         ("hard easy --games 20000000000", "games must be a whole number from 2"),
         ("hard easy --seed -1", "seed must be"),
         ("hard easy --workers 0", "workers must be"),
-        ("hard easy --move-timeout nan", "move timeout"),
+        ("hard easy --move-timeout 0", "move timeout"),
+        ("hard easy --game-timeout 0", "game timeout"),
+        ("hard easy --max-failures 101%", "share of failed games"),
+        ("hard easy --house-rules warp=false", "did you mean 'wrap'"),
+        ("--house-rules wrap=false hard easy", "name the players first"),
+        ("--class nowhere", "nowhere is none"),
+        ("--class .", "holds no entry"),
         ("hard easy --max-failures 0", "failures allowed"),
         ("hard easy --rounds-to-win 0", "rounds_to_win must be"),
         ("hard easy@9000ms", "below the longest delay of easy@9000ms"),
         ("hard easy --reflexes fast", "unknown reflexes"),
         ("hard " * 257, "at most 256 players"),
         ("--resume nowhere", "holds no tournament"),
-        ("--resume out --games 4", "leave them out"),
         ("hard easy --save-game hard easy 1 g.json", "with its --seed"),
         ("hard easy --seed 1 --save-game hard easy 1001 g.json", "from 1 to 1,000"),
         ("hard easy --seed 1 --save-game hard easy first g.json", "a game's number"),

@@ -8,8 +8,8 @@ import pytest
 
 from speed_agents import evaluate, load
 from speed_agents.driver.live import LiveMatch
-from speed_agents.hosting import host, load_hosted
-from speed_agents.hosting.bundle import Bundle, fingerprint
+from speed_agents.hosting import host, load_hosted, watched_process
+from speed_agents.hosting.bundle import Bundle
 from speed_env import InputError, Reflexes
 from tests.agents.helpers import ANY_CARD, is_gone, started, wait_for, write_bot
 
@@ -67,7 +67,7 @@ def test_a_file_that_fails_to_load_says_why(tmp_path, top, message):
 
 def test_a_file_that_never_finishes_loading_is_given_up(tmp_path, monkeypatch):
     monkeypatch.setattr(host, "LOAD_TIMEOUT_S", 0.1)
-    monkeypatch.setattr(host, "_OWN_WORK_TIMEOUT_S", 0.1)
+    monkeypatch.setattr(watched_process, "_OWN_WORK_TIMEOUT_S", 0.1)
     with pytest.raises(InputError, match=r"failed to load: it took over 0\.1 s"):
         load_hosted(write_bot(tmp_path / "bot.py", top="time.sleep(600)"))
 
@@ -145,17 +145,6 @@ def test_a_cluster_is_sent_what_a_bot_imports_and_names_and_nothing_else(bot_wit
         "log.txt",
     }
     assert set(Bundle.of(bot_with_files).files) == wanted
-
-
-@pytest.mark.parametrize(
-    ("name", "matters"), [("utils.py", True), ("data/weights.npy", True), ("log.txt", False)]
-)
-def test_a_fingerprint_follows_code_and_weights_but_not_logs(bot_with_files, name, matters):
-    before, bundle = fingerprint(bot_with_files), Bundle.of(bot_with_files)
-    with (bot_with_files.parent / name).open("a") as file:
-        file.write("\n")
-    assert (fingerprint(bot_with_files) != before) == matters
-    assert Bundle.of(bot_with_files).digest != bundle.digest
 
 
 def test_a_bot_too_large_for_a_cluster_is_refused_unread(bot_with_files):

@@ -1,7 +1,7 @@
 import pytest
 
 from speed_agents.tournament import check
-from tests.agents.helpers import ANY_CARD, speed, write_bot
+from tests.agents.helpers import ANY_CARD, PATIENCE_S, speed, started, write_bot
 
 CRASH_WITHOUT_A_CORE_FILE = (
     "import ctypes, resource as r; r.setrlimit(r.RLIMIT_CORE, (0, 0)); ctypes.string_at(0)"
@@ -39,8 +39,7 @@ def test_a_faulty_bot_fails_with_what_is_wrong(tmp_path, choose, topic, words):
 
 def test_a_bot_that_is_slow_and_does_not_repeat_passes_with_notes_after_fewer_games(tmp_path, monkeypatch):
     monkeypatch.setattr(check, "TIME_BUDGET_S", 0)
-    choose = "time.sleep(0.01); ASKED.append(1); return view.moves[0] if len(ASKED) > 1 else None"
-    write_bot(tmp_path / "bot.py", choose, top="ASKED = []")
+    write_bot(tmp_path / "bot.py", "time.sleep(0.01); return random.SystemRandom().choice(view.moves)")
     ran = speed("check", "bot.py@10ms", "--seed", 1, "--move-timeout", 60)
     assert (ran.status, verdicts(ran)["speed"], verdicts(ran)["repeats"]) == (0, "note", "note")
     assert "2 rounds without a failure" in ran.out
@@ -49,3 +48,42 @@ def test_a_bot_that_is_slow_and_does_not_repeat_passes_with_notes_after_fewer_ga
 def test_several_players_are_checked_in_turn():
     ran = speed("check", "champion", "easy", "--games", 4)
     assert (ran.status, ran.out.splitlines()[-1]) == (0, "2 of 2 are ready for a tournament.")
+
+
+@pytest.mark.parametrize(
+    ("top", "init", "notes", "verdict"),
+    [
+        ("SEEN = []", "SEEN.clear()", "SEEN", "FAIL"),
+        ("", "MyBot.seen = []", "MyBot.seen", "FAIL"),
+        ("SEEN = []", "pass", "SEEN", "note"),
+        ("", "self.seen = []", "self.seen", None),
+    ],
+)
+def test_notes_outside_the_instance_are_found_with_the_cure(tmp_path, top, init, notes, verdict):
+    choose = f"{notes}.append(1); return random.Random(len({notes})).choice(view.moves)"
+    ran = speed("check", write_bot(tmp_path / "bot.py", choose, top, init), "--games", 40, "--seed", 1)
+    assert (verdicts(ran).get("notes"), ran.status) == (verdict, verdict == "FAIL")
+    assert ("attributes of self" in ran.out) == bool(verdict)
+
+
+def test_the_global_generator_and_a_cache_are_not_taken_for_notes(tmp_path):
+    write_bot(tmp_path / "bot.py", "SEEN[view.hand] = 1; return random.choice(view.moves)", "SEEN = {}")
+    assert verdicts(speed("check", "bot.py", "--games", 40, "--seed", 1))["repeats"] == "ok"
+
+
+def test_a_class_is_not_ready_while_a_hand_in_is_refused(tmp_path):
+    write_bot(tmp_path / "class/ann/bot.py", f"print('thinking'); {ANY_CARD}")
+    (tmp_path / "class/bob.zip").write_text("no zip")
+    ran = speed("check", "--class", "class", "--games", 2)
+    assert (ran.status, ran.out.splitlines()[-1]) == (1, "1 of 2 are ready for a tournament.")
+    assert "thinking" in ran.out
+    assert speed("check", "--class", "class", "--games", 2, "--exclude", "b*").status == 0
+
+
+@pytest.mark.parametrize(("bot", "status"), [("broken.py", 1), ("missing.py", 2)])
+def test_a_closed_pipe_does_not_turn_a_failure_into_success(tmp_path, bot, status):
+    write_bot(tmp_path / "broken.py", "return return")
+    with started("-m", "speed_play", "check", bot) as process:
+        process.stdout.close()
+        process.stderr.close()
+        assert process.wait(PATIENCE_S) == status

@@ -102,3 +102,39 @@ def test_what_a_bot_prints_never_reaches_the_output_and_an_edit_on_the_way_is_no
     assert capfd.readouterr() == ("", "")
     assert "the files of bot.py changed during the tournament" in ran.err
     assert [path.name for path in Path().iterdir()] == ["bot.py"]
+
+
+def test_a_share_keeps_a_bot_with_a_rare_bug_and_withdraws_one_with_a_common_bug(tmp_path):
+    for name, chance in (("rare.py", 0.04), ("common.py", 0.3)):
+        write_bot(
+            tmp_path / name,
+            "return view.moves[self.fails * 99]",
+            init=f"self.fails = self.rng.random() < {chance}",
+        )
+    command = ("rare.py", "common.py", "hard", "--games", 400, "--seed", 1, "--out", "out")
+    assert by_name(tournament(*command))["rare.py"]["withdrawn"]
+    results = tournament(*command, "--max-failures", "10%")
+    rare, common = (by_name(results)[name] for name in ("rare.py", "common.py"))
+    assert (rare["withdrawn"], rare["failures"] > 10) == (None, True)
+    assert common["withdrawn"].endswith("games, over 10% of all that it was to play")
+    assert common["failures"] > 80 >= rare["failures"]
+    assert tournament(*command[:-2], "--max-failures", "10%") == results
+
+
+def test_a_bot_that_is_slow_on_every_move_passes_the_game_timeout_in_few_games(tmp_path):
+    write_bot(tmp_path / "slow.py", f"open('asked', 'a').write('.'); time.sleep(0.02); {ANY_CARD}")
+    command = ("slow.py", "hard", "easy", "--reflexes", "hard", "--seed", 1, "--max-failures", 3)
+    results = tournament(*command, "--game-timeout", "100ms", "--out", "out")
+    slow = by_name(results)["slow.py"]
+    assert {each["reason"] for each in results["failures"]} == {"it passed the game timeout of 0.1 s"}
+    assert (slow["withdrawn"], slow["thinking"]["move_ms"] >= 20) == ("it failed in 3 games", True)
+    assert len(Path("asked").read_text()) <= 3 * 5
+    assert "How long they thought" in Path("out/report.html").read_text("utf-8")
+
+
+def test_a_bot_that_lacked_a_library_is_tried_again(tmp_path):
+    write_bot(tmp_path / "ann/bot.py", top=f"assert os.path.exists({str(tmp_path / 'library')!r})")
+    command = ("ann/bot.py", "hard", "easy", "--games", 4, "--seed", 1, "--out", "out")
+    assert by_name(tournament(*command))["ann/bot.py"]["withdrawn"]
+    (tmp_path / "library").touch()
+    assert tournament(*command) == tournament(*command[:-2])

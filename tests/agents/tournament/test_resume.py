@@ -10,47 +10,44 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from speed_agents.tournament import dispatch
-from speed_agents.tournament.folder import TournamentFolder
 from speed_agents.tournament.results import results_of
+from speed_agents.tournament.schedule import Schedule
+from speed_agents.tournament.stored.copies import restored
+from speed_agents.tournament.stored.folder import TournamentFolder
+from speed_agents.tournament.stored.roster import admit
 from speed_agents.tournament.totals import Totals
 from speed_env import InputError
-from tests import CHAMPION, SAMPLES
+from tests import SAMPLES
 from tests.agents.helpers import (
     PATIENCE_S,
     family_of,
+    files_in,
+    holds,
     is_gone,
     refusal,
     speed,
     started,
     tournament,
     wait_for,
-    write_bot,
 )
 from tests.damage import damaged_bytes, damaged_json
 
 SAMPLE = SAMPLES / "tournament-v1"
 COMMAND = ("easy", "normal", "hard", "quick-hard", "--games", 200, "--out", "out")
-JOURNAL = Path("out/jobs.jsonl")
-
-
-@pytest.fixture
-def jobs_played(monkeypatch):
-    played, play_job = [], dispatch.play_job
-    monkeypatch.setattr(dispatch, "play_job", lambda job: played.append(job.number) or play_job(job))
-    return played
+JOURNAL, OLD_JOURNAL = Path("out/games.jsonl"), Path("out/jobs.jsonl")
 
 
 def test_the_same_command_plays_only_the_missing_jobs_under_the_stored_seed(jobs_played):
     whole = tournament(*COMMAND)
     lines = JOURNAL.read_bytes().splitlines(keepends=True)
     JOURNAL.write_bytes(lines[3] + lines[0] + lines[3] + lines[1][:50])  # out of order, doubled and cut short
+    missing = [jobs_played[job] for job in (1, 2, 4, 5)]
     jobs_played.clear()
     ran = speed("tournament", *COMMAND, "--workers", 1, "--json")
-    assert (json.loads(ran.out), jobs_played) == (whole, [1, 2, 4, 5])
+    assert (json.loads(ran.out), jobs_played) == (whole, missing)
     assert "Resuming after 400 of 1,200 games" in ran.err
     assert "damaged" not in ran.err
-    assert (tournament("--resume", "out"), jobs_played) == (whole, [1, 2, 4, 5])
+    assert (tournament("--resume", "out"), jobs_played) == (whole, missing)
 
 
 def test_a_line_that_was_changed_is_named_and_played_again(jobs_played):
@@ -59,21 +56,24 @@ def test_a_line_that_was_changed_is_named_and_played_again(jobs_played):
     lines[2] = lines[2].replace('"rounds":200', '"rounds":201')
     JOURNAL.write_text("\n".join(lines))
     ran = speed("tournament", "--resume", "out", "--workers", 1, "--json")
-    assert (json.loads(ran.out), jobs_played[6:]) == (whole, [2])
-    assert "jobs.jsonl is damaged at line 3" in ran.err
-    assert (tournament("--resume", "out"), jobs_played[6:]) == (whole, [2])
+    assert (json.loads(ran.out), jobs_played[6:]) == (whole, [jobs_played[2]])
+    assert "games.jsonl is damaged at line 3" in ran.err
+    assert (tournament("--resume", "out"), jobs_played[6:]) == (whole, [jobs_played[2]])
 
 
 def test_outcomes_add_up_the_same_in_any_order():
     folder = TournamentFolder(SAMPLE)
-    schedule = folder.stored_schedule()
-    outcomes, documents = list(folder.journal(schedule).read()), []
+    setup = folder.setup
+    entrants, _ = admit(setup.entries, [restored(entry, Path(), Path())[0] for entry in setup.entries])
+    schedule = Schedule(tuple(entrants), setup.games, setup.conditions)
+    outcomes, documents = list(folder.journal(setup).read()), []
     for seed in range(5):
         totals = Totals(schedule)
         for outcome in random.Random(seed).sample(outcomes * 2, 2 * len(outcomes)):
-            totals.add(outcome)
+            totals.add(*outcome)
         documents.append(results_of(totals))
     assert documents[1:] == documents[:-1]
+    assert {row["games"] for row in documents[0]["pairings"]} == {setup.games}
 
 
 def test_killed_and_then_interrupted_it_loses_no_game_and_leaves_no_process():
@@ -93,7 +93,7 @@ def test_killed_and_then_interrupted_it_loses_no_game_and_leaves_no_process():
         wait_for(lambda family=family: all(map(is_gone, family)))
         if stop == signal.SIGINT:
             assert (process.returncode, "Traceback" in errors) == (130, False)
-            assert "speed tournament --resume out" in errors
+            assert " tournament --resume out" in errors
     assert jobs_done() < 19
     assert tournament("--resume", "out") == tournament(*command)
     assert jobs_done() == 19
@@ -107,26 +107,19 @@ def _hear_ctrl_c():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (("--games", 400), "its games is 200, not 400"),
+        (("--games", 100), "it has 200 games in each pairing, which can only be raised"),
         (("--seed", 2), "its seed is 1, not 2"),
         (("--rules", "quick"), "its rules have flip_pause_ms 1500, not 700"),
         (("--reflexes", "hard"), "'easy' had reflexes '900ms', not '250ms,chain=150'"),
-        (("--gauntlet",), "its challengers is 0, not 1"),
+        (("--house-rules", "wrap=false"), "its rules have wrap True, not False"),
+        (("--game-timeout", 9), "its game_timeout_s is None, not 9"),
     ],
 )
 def test_another_tournament_is_refused_the_folder_which_stays_as_it_was(change, message):
     tournament(*COMMAND, "--seed", 1)
-    before = {path: path.read_bytes() for path in Path("out").iterdir()}
+    before = files_in("out")
     assert message in refusal("tournament", *COMMAND, *change)
-    assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
-
-
-def test_a_player_whose_code_has_changed_cannot_resume(tmp_path):
-    write_bot(tmp_path / "bot.py")
-    shutil.copy(CHAMPION, "best.npz")
-    tournament("bot.py", "best.npz", "--games", 2, "--out", "out")
-    write_bot(tmp_path / "bot.py", "return None")
-    assert "the code or weights of 'bot.py' have changed" in refusal("tournament", "--resume", "out")
+    assert files_in("out") == before
 
 
 def test_files_that_are_not_a_tournaments_are_never_overwritten(tmp_path):
@@ -141,18 +134,43 @@ def test_two_runs_cannot_share_a_folder():
         assert "is running a tournament in out" in refusal("tournament", *COMMAND)
 
 
-def test_a_version_1_folder_still_resumes_to_its_results(jobs_played):
-    shutil.copytree(SAMPLE, "out")
-    JOURNAL.write_bytes(b"".join(JOURNAL.read_bytes().splitlines(keepends=True)[:-1]))
-    stored = json.loads((SAMPLE / "results.json").read_text())
-    assert tournament("--resume", "out") | {"speed_version": stored["speed_version"]} == stored
-    assert len(jobs_played) == 1
+@pytest.mark.parametrize("sample", ["v1", "v1-bot", "v2", "v3"])
+def test_a_folder_of_any_version_resumes_to_its_results_and_plays_nothing(sample, jobs_played):
+    shutil.copytree(SAMPLES / f"tournament-{sample}", ".", dirs_exist_ok=True)
+    before = files_in(".")
+    assert holds(tournament("--resume", "."), json.loads(before[Path("results.json")]))
+    assert (tournament("--resume", ".")["failures"], jobs_played) == ([], [])
+    if sample != "v3":
+        assert Path("jobs.jsonl").read_bytes() == before[Path("jobs.jsonl")]
+        assert Path(f"tournament-{sample[:2]}.json").read_bytes() == before[Path("tournament.json")]
+
+
+def test_an_unfinished_version_1_folder_resumes_and_then_lives_without_its_originals(jobs_played):
+    shutil.copytree(SAMPLES / "tournament-v1-bot", ".", dirs_exist_ok=True)
+    Path("jobs.jsonl").write_bytes(Path("jobs.jsonl").read_bytes().splitlines()[0])
+    stored = json.loads(Path("results.json").read_text())
+    assert holds(tournament("--resume", "."), stored)
+    for name in ("bot.py", "utils.py"):
+        os.remove(name)
+    assert tournament("--resume", ".", "easy")["pairings"][0] == stored["pairings"][0]
+    assert [job[:2] for job in jobs_played] == [
+        ("bot.py", "hard"),
+        *[("bot.py", "easy")] * 2,
+        ("hard", "easy"),
+    ]
+
+
+def test_a_version_1_bot_that_has_changed_keeps_its_games_but_cannot_play_on():
+    shutil.copytree(SAMPLES / "tournament-v1-bot", ".", dirs_exist_ok=True)
+    Path("utils.py").write_text("PILE = 0")
+    assert holds(tournament("--resume", "."), json.loads(Path("results.json").read_text()))
+    assert "bot.py cannot play on" in refusal("tournament", "--resume", ".", "--games", 200, "--workers", 1)
 
 
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])
 def test_a_folder_that_an_editor_has_saved_again_is_read_as_it_was(jobs_played, newline):
     shutil.copytree(SAMPLE, "out")
-    for path, encoding in ((JOURNAL, "utf-8-sig"), (Path("out/tournament.json"), "utf-16")):
+    for path, encoding in ((OLD_JOURNAL, "utf-8-sig"), (Path("out/tournament.json"), "utf-16")):
         path.write_text(path.read_text(), encoding, newline=newline)
     assert (tournament("--resume", "out")["players"][0]["name"], jobs_played) == ("hard", [])
 
@@ -160,40 +178,40 @@ def test_a_folder_that_an_editor_has_saved_again_is_read_as_it_was(jobs_played, 
 def test_a_schedule_of_a_later_version_asks_for_an_upgrade():
     shutil.copytree(SAMPLE, "out")
     schedule = Path("out/tournament.json")
-    schedule.write_text(json.dumps(json.loads(schedule.read_text()) | {"version": 3}))
-    assert "version 3 is newer" in refusal("tournament", "--resume", "out")
+    schedule.write_text(json.dumps(json.loads(schedule.read_text()) | {"version": 4}))
+    assert "version 4 is newer" in refusal("tournament", "--resume", "out")
 
 
 _REUSING_THE_FOLDER = settings(
-    max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow]
+    max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow]
 )
 
 
+def damage_to(path):
+    first = path.read_text().splitlines()[0] if path.suffix == ".jsonl" else path.read_text()
+    return st.one_of(damaged_json(first), damaged_bytes(path))
+
+
+@pytest.mark.parametrize("sample", ["tournament-v1", "tournament-v3"])
 @_REUSING_THE_FOLDER
-@given(
-    st.one_of(
-        damaged_json((SAMPLE / "tournament.json").read_text()), damaged_bytes(SAMPLE / "tournament.json")
-    )
-)
-def test_a_damaged_plan_is_read_or_refused_by_name(data):
-    Path("tournament.json").write_bytes(data)
+@given(data=st.data())
+def test_a_damaged_plan_is_read_or_refused_by_name(sample, data):
+    Path("tournament.json").write_bytes(data.draw(damage_to(SAMPLES / sample / "tournament.json")))
     try:
-        outcome = TournamentFolder(Path()).stored_schedule().job(0).conditions.rules.dead_table
+        outcome = TournamentFolder(Path()).setup.conditions.rules.dead_table
     except InputError as error:
         outcome = "refused" if "tournament.json" in str(error) else error
     assert outcome in ("stocks", "draw", "refused")
 
 
+@pytest.mark.parametrize("journal", ["tournament-v1/jobs.jsonl", "tournament-v3/games.jsonl"])
 @_REUSING_THE_FOLDER
-@given(
-    st.one_of(
-        damaged_json((SAMPLE / "jobs.jsonl").read_text().splitlines()[0]),
-        damaged_bytes(SAMPLE / "jobs.jsonl"),
-    )
-)
-def test_a_damaged_journal_never_gives_an_outcome_that_was_not_played(data):
-    schedule = TournamentFolder(SAMPLE).stored_schedule()
-    shutil.copy(SAMPLE / "tournament.json", ".")
-    Path("jobs.jsonl").write_bytes(data)
-    true_outcomes = list(TournamentFolder(SAMPLE).journal(schedule).read())
-    assert all(outcome in true_outcomes for outcome in TournamentFolder(Path()).journal(schedule).read())
+@given(data=st.data())
+def test_a_damaged_journal_never_gives_an_outcome_that_was_not_played(journal, data):
+    journal = SAMPLES / journal
+    shutil.copy(journal.parent / "tournament.json", ".")
+    Path(journal.name).write_bytes(data.draw(damage_to(journal)))
+    whole, damaged = (TournamentFolder(folder) for folder in (journal.parent, Path()))
+    true_outcomes = list(whole.journal(whole.setup).read())
+    assert true_outcomes
+    assert all(outcome in true_outcomes for outcome in damaged.journal(damaged.setup).read())

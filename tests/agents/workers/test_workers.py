@@ -88,9 +88,10 @@ def test_a_cluster_without_our_disk_gives_the_same_results_though_a_worker_is_ki
     signs = tmp_path / "signs"
     signs.mkdir()
     top = f"""
-        import utils
+        import psutil, utils
+        WORKER = sum(each.pid for each in psutil.Process().parents() if "worker" in each.cmdline())
         SIGNS = pathlib.Path({str(signs)!r})
-        (SIGNS / f"{{os.getppid()}} {{os.getpid()}}.at").write_text(__file__)
+        (SIGNS / f"{{WORKER}} {{os.getpid()}}.at").write_text(__file__)
         while not (SIGNS / "go").exists():
             time.sleep(0.05)
     """

@@ -24,7 +24,7 @@ class LateGame:
         for seat, reflexes in enumerate(both_reflexes):
             self.driver.seat(self.driver.enrol(Player("late", Scripted(loop.NOT_ASKED), reflexes)), seat)
         self.driver.games.key(seed, deck)
-        self.driver.log_row(0)
+        self.driver.log_rows(range(1))
         self.driver.start(until=0)
 
     def snapshot(self):

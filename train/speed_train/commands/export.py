@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from speed_agents.players import load
-from speed_agents.policies.bot_file import describe_error, run_file
+from speed_agents.policies.bot_modules import describe_error, run_file
 from speed_agents.policies.sb3_model import is_model
 from speed_agents.policies.spelling import Spelling
 from speed_env.encodings import ENCODINGS

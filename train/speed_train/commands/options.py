@@ -7,7 +7,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from speed_env.errors import InputError, shown
+from speed_agents.commands.options import house_rules_in, number_or_text
+from speed_env.errors import InputError
 from speed_env.support.shell import speed_command
 from speed_train.learning.config import KEYS, Config, settings_of_task
 from speed_train.learning.config_file import laid_over
@@ -49,7 +50,9 @@ def add_settings(parser: argparse.ArgumentParser, without: Collection[str] = (),
             options["action"] = argparse.BooleanOptionalAction
         else:
             options["metavar"] = _METAVARS.get(field.name, _METAVAR_OF_KIND[kind])
-            options["type"] = number_or_text if kind in (int, float) else str
+            options["type"] = (
+                number_or_text if kind in (int, float) else str.lower if field.name == "rules" else str
+            )
         if field.name == "reflexes":  # Only `speed train`, which has no PLAYER to swallow, takes several.
             options["nargs"] = None if "task" in without else "+"
         elif field.metadata["many"]:
@@ -61,7 +64,7 @@ def given_settings(args: argparse.Namespace) -> dict[str, Any]:
     """What the file and the flags ask for, `out` included."""
     flags = {key: value for key in [*KEYS, "out"] if (value := getattr(args, key, None)) is not None}
     if "house_rules" in flags:
-        flags["house_rules"] = dict(map(_house_rule, flags["house_rules"]))
+        flags["house_rules"] = house_rules_in(flags["house_rules"])
     return laid_over(args.config, flags)
 
 
@@ -77,23 +80,6 @@ def _default_note(default: object) -> str:
     if default is None or default == {}:
         return ""
     return f" (default: {' '.join(map(str, default)) if isinstance(default, tuple) else default})"
-
-
-def number_or_text(text: str) -> int | float | str:
-    """Text that is no number is left for the setting's own check, which names the range."""
-    for kind in (int, float):
-        try:
-            return kind(text)
-        except ValueError:
-            continue
-    return text
-
-
-def _house_rule(text: str) -> tuple[str, object]:
-    rule, equals, value = text.partition("=")
-    if not equals:
-        raise InputError(f"a house rule is written as in wrap=false, not {shown(text)}")
-    return rule, {"true": True, "false": False}.get(value.lower(), number_or_text(value))
 
 
 def stopped(command: str, folder: Path) -> int:

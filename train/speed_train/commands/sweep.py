@@ -2,13 +2,17 @@
 
 import argparse
 import math
+import re
 import sys
 from typing import Any
 
-from speed_agents.workers.executors import Workers, add_executor_arguments, open_workers
+from speed_agents.commands.arguments import add_executor_arguments
+from speed_agents.commands.options import number_or_text
+from speed_agents.workers.executors import Workers, open_workers
 from speed_env.errors import InputError
 from speed_env.reflexes import Reflexes
 from speed_env.support.extras import require_extra
+from speed_env.support.numerals import milliseconds_in
 from speed_env.support.progress import progress_bar
 from speed_env.support.shell import speed_command
 from speed_train.commands import options
@@ -75,9 +79,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _numbers(words: list[str] | None) -> list[Any]:
-    """Also as people write them: 150ms, or 1,2,3."""
-    parts = (part for word in words or [] for part in word.split(",") if part)
-    return [options.number_or_text(part.removesuffix("ms")) for part in parts]
+    """Also as people write them: 150ms, 1,000 or 1,2,3."""
+    parts = (part for word in words or [] for part in re.split(r",(?!0\d\d)", word) if part)
+    return [_number(part) for part in parts]
 
 
 def _grid(args: argparse.Namespace, own: Reflexes, resumed: SweepFolder | None) -> Grid:
@@ -132,3 +136,8 @@ def _report(folder: SweepFolder, plan: Plan, summaries: list[Summary]) -> None:
             + ("one seed, so no interval" if math.isnan(each.low) else spread)
         )
     print(f"Wrote {folder.results}, {folder.summary} and {folder.plot}")
+
+
+def _number(text: str) -> int | float | str:
+    time_ms = milliseconds_in(text, "ms") if text.lower().endswith("s") else None
+    return number_or_text(text if time_ms is None else f"{time_ms:g}")

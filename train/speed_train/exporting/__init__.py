@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from speed_agents.players import POLICY_SUFFIXES
+from speed_agents.policies.spelling import POLICY_SUFFIXES
 from speed_env.errors import InputError
 
 

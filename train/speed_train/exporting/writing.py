@@ -11,10 +11,11 @@ import torch
 
 from speed_agents.evaluation import evaluate
 from speed_agents.functions import from_function
-from speed_agents.players import POLICY_SUFFIXES, load
+from speed_agents.players import load
 from speed_agents.policies import onnx_file
 from speed_agents.policies.network import Network, best_actions
 from speed_agents.policies.policy_file import save_policy
+from speed_agents.policies.spelling import POLICY_SUFFIXES
 from speed_agents.policy import Policy
 from speed_agents.tasks import ANY_REFLEXES
 from speed_env.errors import InputError, printable

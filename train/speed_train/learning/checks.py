@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from speed_agents.players import KINDS_OF_FILE, shipped
-from speed_agents.policies.spelling import Spelling
+from speed_agents.policies.loading import KINDS_OF_FILE
+from speed_agents.policies.spelling import Spelling, shipped
 from speed_agents.policy import Player, split_spelling
 from speed_agents.tasks import task_named
 from speed_env.errors import InputError, number, one_of, shown, whole_number

@@ -18,8 +18,11 @@ GENTLER = {"learning_rate": 0.003, "ent_coef": 0.01}
 
 
 def network_to_start_from(spelling: str) -> Network:
-    is_code = Spelling.parse(spelling).suffix == ".py"  # Loading would run it.
-    if is_code or not isinstance(network := load(spelling).policy, Network) or len(network.layers) < 2:
+    if (
+        Spelling.parse(spelling).is_code
+        or not isinstance(network := load(spelling).policy, Network)
+        or len(network.layers) < 2
+    ):
         raise InputError(
             f"init needs a network with a hidden layer, such as champion or a run's best.npz, and "
             f"{shown(spelling)} is none: examples/clone_from_replays.py makes one of any player"

@@ -45,8 +45,10 @@ class CellJob:
     @classmethod
     def of(cls, cell: Cell, sweep: Plan, is_remote: bool) -> "CellJob":
         spelling = Spelling.parse(sweep.config.opponent[0])
-        needs_files = is_remote and spelling.suffix == ".py"
-        opponent = Bundle.of(spelling.existing_file()) if needs_files else sweep.opponents[0]
+        opponent: Player | Bundle = sweep.opponents[0]
+        if is_remote and spelling.is_code:
+            file = spelling.existing_file()
+            opponent = Bundle.of(file, file.parent if spelling.suffix == ".toml" else None)
         start = network_to_start_from(sweep.config.init) if sweep.config.init else None
         return cls(cell, cell.plan(sweep).config, opponent, start)
 

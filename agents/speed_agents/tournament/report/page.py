@@ -5,15 +5,18 @@ from importlib import resources
 
 import jinja2
 
+from speed_agents.hosting.watched_process import MAX_OUTPUT
 from speed_agents.tournament.report import wording
+from speed_agents.tournament.results import Report
 from speed_env.errors import printable
-from speed_env.support.formats import Document
+from speed_env.replay.transcript import transcript
 
 _LOSS, _EVEN, _WIN = (230, 138, 62), (247, 247, 247), (86, 156, 214)  # Apart for colour-blind eyes too.
 MAX_PLAYERS_WITH_INTERVALS_IN_CELLS = 12
 
 
-def page_of(results: Document) -> str:
+def page_of(report: Report) -> str:
+    results, names = report.results, wording.short_names(report.results)
     environment = jinja2.Environment(
         autoescape=True,
         undefined=jinja2.StrictUndefined,
@@ -26,6 +29,12 @@ def page_of(results: Document) -> str:
     ticks = _ticks([end for player in rated for end in player["elo_interval"]] or [0])
     return environment.from_string(template).render(
         results=results,
+        details=report.details,
+        names=names,
+        max_output=MAX_OUTPUT,
+        transcript=lambda replay: transcript(
+            replay.timeline(), [names.get(name, name) for name in replay.names]
+        ),
         wording=wording,
         cells=wording.cross_table(results),
         is_dense=len(results["players"]) > MAX_PLAYERS_WITH_INTERVALS_IN_CELLS,

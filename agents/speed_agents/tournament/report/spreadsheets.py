@@ -1,5 +1,6 @@
 """The results as CSV files that open safely in a spreadsheet."""
 
+from speed_agents.tournament.results import Report
 from speed_env.support.formats import Document
 from speed_env.support.spreadsheets import csv_bytes
 
@@ -11,6 +12,7 @@ _PLAYER_COLUMNS = (
     *("name", "reflexes", "elo", "elo_low", "elo_high", "games", "wins", "losses", "draws", "rounds"),
     *("reaction_ms", "chain_ms", "chain_length", "races_lost", "forced_plays", "misplays"),
     *("forfeits", "failures", "withdrawn"),
+    *("short_name", "rank_best", "rank_worst", "thinking_move_ms", "thinking_slowest_ms", "thinking_game_ms"),
 )
 
 
@@ -18,8 +20,15 @@ def pairings_csv(results: Document) -> bytes:
     return _csv(_PAIRING_COLUMNS, [row | _ends("win_rate", row["interval"]) for row in results["pairings"]])
 
 
-def players_csv(results: Document) -> bytes:
-    return _csv(_PLAYER_COLUMNS, [row | _ends("elo", row["elo_interval"]) for row in results["players"]])
+def players_csv(report: Report) -> bytes:
+    rows = []
+    for player in report.results["players"]:
+        ranks = dict(zip(("rank_best", "rank_worst"), player["ranks"] or (), strict=False))
+        thinking = {
+            f"thinking_{key}": ms for key, ms in (report.details[player["name"]].thinking or {}).items()
+        }
+        rows.append(player | _ends("elo", player["elo_interval"]) | ranks | thinking)
+    return _csv(_PLAYER_COLUMNS, rows)
 
 
 def _ends(name: str, interval: list[float] | None) -> Document:
@@ -27,4 +36,4 @@ def _ends(name: str, interval: list[float] | None) -> Document:
 
 
 def _csv(columns: tuple[str, ...], rows: list[Document]) -> bytes:
-    return csv_bytes(columns, ([row[column] for column in columns] for row in rows))
+    return csv_bytes(columns, ([row.get(column) for column in columns] for row in rows))

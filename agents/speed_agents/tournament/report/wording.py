@@ -7,6 +7,9 @@ from speed_env.support.formats import Document
 MISSING = "–"
 STYLE_COLUMNS = ("reaction", "in a chain", "chain length", "races lost", "forced plays")
 STYLE_NOTE = "Reaction runs from choosing a card to its landing. Races lost and forced plays are per round."
+THINKING_COLUMNS = ("a move", "slowest move", "a game")
+THINKING_NOTE = "Thinking time, as measured on the machine that played the games."
+TIES_NOTE = "= marks a tie: the games cannot tell that player from the others in those places."
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,36 @@ def percent_range(interval: tuple[float, float]) -> str:
     return "–".join(f"{100 * end:.1f}" for end in interval)
 
 
+def rank_text(player: Document) -> str:
+    if player["ranks"] is None:
+        return MISSING
+    best, worst = player["ranks"]
+    return str(best) if best == worst else f"={best}–{worst}"
+
+
+def has_ties(results: Document) -> bool:
+    return any(rank_text(player).startswith("=") for player in results["players"])
+
+
+def thinking_of(thinking: Document) -> list[str]:
+    """A figure for each of `THINKING_COLUMNS`."""
+    times = (thinking[key] for key in ("move_ms", "slowest_ms", "game_ms"))
+    return [f"{ms:,.{0 if ms >= 100 else 1 if ms >= 1 else 3}f} ms" for ms in times]
+
+
+def withdrawal_text(results: Document) -> str:
+    limit = results["max_failures"]
+    return (
+        f"once it has failed in over {limit} of all that it is to play"
+        if isinstance(limit, str)
+        else f"after {limit:,} such games"
+    )
+
+
+def short_names(results: Document) -> dict[str, str]:
+    return {player["name"]: player["short_name"] for player in results["players"]}
+
+
 def elo_text(player: Document) -> str:
     return MISSING if player["elo"] is None else f"{round(player['elo']):+d}"
 
@@ -97,8 +130,11 @@ def distinct_failures(results: Document) -> list[tuple[Document, list[Document]]
     return [(alike[0], alike) for alike in groups.values()]
 
 
-def failure_heading(first: Document, alike: list[Document]) -> str:
+def failure_heading(alike: list[Document], names: dict[str, str]) -> str:
+    first = alike[0]
     if first["game"] is None:
-        return f"{first['player']} did not load"
+        return f"{names[first['player']]} did not load"
     more = f" and {len(alike) - 1} more" if len(alike) > 1 else ""
-    return f"{first['player']} forfeited game {first['game']:,} against {first['opponent']}{more}"
+    return (
+        f"{names[first['player']]} forfeited game {first['game']:,} against {names[first['opponent']]}{more}"
+    )

@@ -9,7 +9,7 @@ from speed_env.painter.cache import drawn_once
 from speed_env.painter.fonts import lettering
 from speed_env.painter.motion import ease_out
 from speed_env.painter.theme import BLACK, DISPLAY, GOLD, LABEL, NIGHT, TEXT, faded
-from speed_env.rules import PRESETS
+from speed_env.rules import PRESETS, Rules
 from speed_play.storage.opponents import EVEN, LEVELS, Opponent, speed_text
 from speed_play.window.app import App
 from speed_play.window.screens.base import AppScreen
@@ -27,12 +27,18 @@ _PANEL = (400, 492)
 _RULE_SETS = (Option("quick", "Quick", "One round"), Option("classic", "Classic", "Best of three"))
 
 
-def start_game(app: App, two_players: bool = False, seed: int | None = None) -> None:
+def start_game(
+    app: App, two_players: bool = False, seed: int | None = None, house_rules: dict[str, object] | None = None
+) -> None:
     """Deal a new game on the present settings, in place of any that is open."""
     if len(app.screens) > 1:
         app.close(app.screens[1])
-    opponent, again = None if two_players else app.opponent, functools.partial(start_game, app, two_players)
-    options = GameOptions(app.settings.rules, app.settings.house_rules(), opponent, seed)
+    opponent, again = (
+        None if two_players else app.opponent,
+        functools.partial(start_game, app, two_players, None, house_rules),
+    )
+    rules = Rules.preset(app.settings.house_rules(), **house_rules or {})
+    options = GameOptions(app.settings.rules, rules, opponent, seed)
     app.open(TableScreen(app, options, again, lambda table: app.open(MenuScreen(app, table))))
 
 

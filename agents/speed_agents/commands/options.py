@@ -1,0 +1,65 @@
+"""How every command reads counts, times and rules."""
+
+import argparse
+import contextlib
+from collections.abc import Iterable
+
+from speed_env.errors import InputError, shown
+from speed_env.rules import PRESETS
+from speed_env.support.numerals import milliseconds_in, number_in
+
+HOUSE_RULES_HELP = "such as wrap=false same_rank=true"
+
+
+def count(text: str) -> int:
+    """`1000`, `1,000` or `1e3`. Not `2.000`, which is 2 to some and 2,000 to others."""
+    with contextlib.suppress(ValueError):
+        return int(text)
+    value = number_in(text)
+    if value is None or value != int(value) or ("." in text and "e" not in text.lower()):
+        raise argparse.ArgumentTypeError(f"{shown(text)} is no whole number, such as 1000, 1,000 or 1e3")
+    return int(value)
+
+
+def seconds(text: str) -> float:
+    if (time_ms := milliseconds_in(text, "s")) is None:
+        raise argparse.ArgumentTypeError(f"{shown(text)} is no time, such as 2, 2s or 500ms")
+    return time_ms / 1_000
+
+
+def number_or_text(text: str) -> int | float | str:
+    """Text that is no number is left for the setting's own check, which names the range."""
+    with contextlib.suppress(argparse.ArgumentTypeError):
+        return count(text)
+    return text if (value := number_in(text)) is None else float(value)
+
+
+def add_rules_arguments(parser: argparse.ArgumentParser, usual_rules: str, usual_rounds: str) -> None:
+    parser.add_argument(
+        "--rules", type=str.lower, metavar="NAME", help=f"{' or '.join(PRESETS)}; default: {usual_rules}"
+    )
+    parser.add_argument("--rounds-to-win", type=count, metavar="N", help=f"default: {usual_rounds}")
+    parser.add_argument(
+        "--house-rules", nargs="+", action="extend", metavar="RULE=VALUE", help=HOUSE_RULES_HELP
+    )
+
+
+def house_rules_in(texts: Iterable[str]) -> dict[str, object]:
+    rules: dict[str, object] = {}
+    for text in texts:
+        rule, equals, value = (part.strip().lower() for part in text.partition("="))
+        if not equals:
+            raise InputError(
+                f"a house rule is written as in wrap=false, not {shown(text)}: name the players first"
+            )
+        rule = rule.replace("-", "_")
+        time_ms = milliseconds_in(value, "ms") if rule.endswith("_ms") else None
+        flags = {"true": True, "false": False}
+        rules[rule] = flags.get(value, number_or_text(value if time_ms is None else f"{time_ms:g}"))
+    return rules
+
+
+def house_rules_of(args: argparse.Namespace) -> dict[str, object]:
+    """`--rounds-to-win` among them."""
+    rounds = {} if args.rounds_to_win is None else {"rounds_to_win": args.rounds_to_win}
+    return house_rules_in(args.house_rules or ()) | rounds

@@ -1,0 +1,62 @@
+"""From a spelling to a player. The caller decides in which process a user's code runs."""
+
+import dataclasses
+import os
+from collections.abc import Callable
+from typing import TypeAlias
+
+from speed_agents.policies.bot_file import BotFile
+from speed_agents.policies.bot_toml import Program, read_bot_toml
+from speed_agents.policies.function import USERS_REFLEXES
+from speed_agents.policies.onnx_file import load_onnx
+from speed_agents.policies.policy_file import CHAMPIONS, load_policy
+from speed_agents.policies.scripted import SCRIPTED
+from speed_agents.policies.search import SEARCH
+from speed_agents.policies.spelling import Spelling, is_folder, shipped
+from speed_agents.policy import Player, Policy
+from speed_env.errors import InputError, printable, unknown
+
+PolicyOfFile: TypeAlias = Callable[[BotFile], Policy]
+KINDS_OF_FILE = (
+    "a policy file (best.npz, policy.onnx)",
+    "a bot (my_bot.py:MyBot)",
+    "a run's or a bot's folder",
+)
+
+
+def load_spelling(spelling: str | os.PathLike[str], bot_policy: PolicyOfFile) -> Player:
+    text = os.fspath(spelling)
+    parsed = Spelling.parse(text)
+    player = load_source(parsed, bot_policy)
+    return dataclasses.replace(player, name=parsed.lasting(text), reflexes=parsed.reflexes or player.reflexes)
+
+
+def load_source(parsed: Spelling, bot_policy: PolicyOfFile) -> Player:
+    """With its own reflexes."""
+    if parsed.source in SCRIPTED:
+        return SCRIPTED[parsed.source]
+    if parsed.source == SEARCH.name:
+        return SEARCH
+    if parsed.source in CHAMPIONS:
+        return load_policy(CHAMPIONS[parsed.source])
+    if parsed.suffix == ".onnx":
+        return load_onnx(parsed.existing_file())
+    if parsed.suffix == ".npz":
+        return load_policy(parsed.existing_file())
+    if parsed.suffix == ".zip":
+        name = printable(parsed.source)
+        raise InputError(
+            f"{name} is not loaded as a player, since a Stable-Baselines3 zip can run code: "
+            f"make a policy file of it with `speed export {name}`"
+        )
+    if is_folder(parsed.source):
+        raise InputError(
+            f"{printable(parsed.source)} is a folder with no bot.toml and no training run: name a file in it"
+        )
+    if not parsed.is_code:
+        raise unknown("player", parsed.source, [*shipped(), *KINDS_OF_FILE])
+    path = parsed.existing_file()
+    named = read_bot_toml(path) if parsed.suffix == ".toml" else None
+    if named is not None and not isinstance(named, Program):
+        return load_source(named, bot_policy)
+    return Player(parsed.source, bot_policy(BotFile(path, parsed.class_name, named)), USERS_REFLEXES)

@@ -1,0 +1,64 @@
+"""Which files are players, going by their names and text."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from speed_agents.policies.bot_needs import MAX_SOURCE_BYTES, BotNeeds
+from speed_agents.policies.spelling import BOT_TOML, POLICY_SUFFIXES
+from speed_agents.tournament.entering.entrants import MAX_PLAYERS
+from speed_env.errors import InputError
+
+_A_BOT = re.compile(rb"^\s*(class\s+\w+\s*\([^)]{0,200}Bot\b|def\s+choose\s*\(\s*self)", re.MULTILINE)
+_A_TEST = re.compile(r"(^|/)(tests?/|tests?(_[^/]*)?\.py$|[^/]*_tests?\.py$|conftest\.py$)", re.IGNORECASE)
+
+
+def looks_like_a_bot(path: Path) -> bool:
+    """By its text, so that a file with a syntax error is entered, and the report says what is wrong."""
+    if path.suffix.lower() != ".py":
+        return False
+    try:
+        with path.open("rb") as file:
+            return any(_A_BOT.match(line) for line in file.readlines(MAX_SOURCE_BYTES))
+    except OSError:
+        return False
+
+
+def is_a_test(path: Path, folder: Path) -> bool:
+    return bool(_A_TEST.search(path.relative_to(folder).as_posix()))
+
+
+def players_among(
+    files: list[Path], folder: Path, note: Callable[[str], None]
+) -> tuple[list[Path], set[Path]]:
+    """The players' files, and the others that are accounted for."""
+    programs = [path for path in files if path.name == BOT_TOML]
+    files = [path for path in files if not any(path.is_relative_to(each.parent) for each in programs)]
+    bots = list(filter(looks_like_a_bot, files))
+    if len(bots) + len(programs) > MAX_PLAYERS:
+        raise InputError(
+            f"{folder} holds {len(bots) + len(programs)} bots, and a tournament takes at most {MAX_PLAYERS}"
+        )
+    needs = {bot: set(BotNeeds(bot).files()) - {bot} for bot in bots}
+    real = [bot for bot in bots if not is_a_test(bot, folder)]
+    # A test's stub is no entry, but a bot that only has such a name, and is alone in its folder, is one.
+    tests = [
+        bot
+        for bot in bots
+        if bot not in real
+        and (
+            needs[bot].intersection(real)
+            or any(each.parent != folder and bot.is_relative_to(each.parent) for each in real)
+        )
+    ]
+    user_of = {needed: bot for bot in bots if bot not in tests for needed in needs[bot]}
+    players = programs.copy()
+    for path in bots + [path for path in files if path.suffix.lower() in POLICY_SUFFIXES]:
+        if path in tests:
+            note(f"left out: {path}: it is a test")
+        # In an author's own folder, a bot that another imports is its base class or the starter code.
+        elif path in user_of and (path.parent != folder or path not in bots):
+            note(f"left out: {path}: {user_of[path].name} uses it")
+        else:
+            players.append(path)
+    return sorted(players), {*user_of, *tests}

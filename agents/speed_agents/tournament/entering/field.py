@@ -1,0 +1,208 @@
+"""The players that a command names, and notes on everything that was passed over."""
+
+import contextlib
+import dataclasses
+import fnmatch
+import itertools
+import os
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from speed_agents.hosting.bundle import is_litter
+from speed_agents.policies.bot_needs import files_under, is_tournament
+from speed_agents.policies.spelling import (
+    BEST_OF_RUN,
+    Spelling,
+    is_folder,
+    player_of_folder,
+)
+from speed_agents.policy import split_at_reflexes
+from speed_agents.tournament.entering.candidates import players_among
+from speed_agents.tournament.entering.entrants import (
+    MAX_PLAYERS,
+    Entrant,
+    copy_of,
+    enter_copy,
+    enter_file,
+    shortened,
+)
+from speed_agents.tournament.entering.hand_ins import enter_hand_in
+from speed_env.errors import InputError, errors_from
+from speed_env.reflexes import Reflexes
+
+MAX_FILES_SEARCHED = 20_000
+
+
+@contextlib.contextmanager
+def scratch_space() -> Iterator[Path]:
+    """For the copies of entries, which their bots need until the last game."""
+    with tempfile.TemporaryDirectory(prefix="speed-entries-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
+
+
+def enter_alone(text: str, scratch: Path) -> Entrant:
+    """For a command that takes one player, so that a run's folder is its best policy."""
+    spelling, field = Spelling.parse(text), Field(scratch)
+    field.add(text, is_one_player=not is_folder(spelling.source))
+    if len(field.entrants) != 1:
+        raise InputError("; ".join([f"{text} holds {len(field.entrants)} players, not one", *field.notes]))
+    return field.entrants[0]
+
+
+class Field:
+    """`reflexes` take the place of everyone's own."""
+
+    def __init__(self, scratch: Path, reflexes: Reflexes | None = None, excluded: Sequence[str] = ()) -> None:
+        self.entrants: list[Entrant] = []
+        self.notes: list[str] = []
+        self.refused_hand_ins = 0
+        self.are_challengers = False
+        """Whether those that are added from now on are."""
+        self._scratch, self._reflexes = scratch, reflexes
+        self._excluded = dict.fromkeys(excluded, 0)
+
+    def add(self, text: str, *, is_one_player: bool = False) -> None:
+        """A player, or every player under a folder."""
+        spelling, typed, suffix = self._parse(text)
+        if is_folder(typed) and spelling.suffix != ".toml" and not is_one_player:
+            self._add_folder(Path(os.path.expanduser(typed)), spelling.reflexes, suffix)
+        elif not self.excludes(spelling.with_class + suffix, typed, shortened(spelling.with_class)):
+            self._take(self._enter(spelling), spelling.reflexes, suffix)
+        self._check_size()
+
+    def add_class(self, text: str) -> None:
+        """Each folder or zip in it is one entry."""
+        spelling, typed, suffix = self._parse(text)
+        if not os.path.isdir(folder := Path(os.path.expanduser(typed))):
+            raise InputError(
+                f"--class takes a folder with a folder or a zip for each entry, and {typed} is none"
+            )
+        paths = [path for path in sorted(folder.iterdir()) if not path.name.startswith((".", "__"))]
+        paths = [path for path in paths if not is_litter(path.name) and not is_tournament(path)]
+        names = {path: path.stem if _is_zip(path) else path.name for path in paths}
+        # A closing slash tells a folder from its zip.
+        names = {
+            p: name for p, name in names.items() if not self.excludes(p.name, name, name + "/" * p.is_dir())
+        }
+        if len(names) > 4 * MAX_PLAYERS:
+            raise InputError(f"{folder} holds {len(names):,} entries, and the limit is {MAX_PLAYERS} players")
+        for path, name in names.items():
+            if not path.is_dir() and not _is_zip(path):
+                self.notes.append(f"left out: {path.name}: it is neither a folder nor a zip")
+                continue
+            try:
+                if twins := [other.name for other in names if names[other] == name and other != path]:
+                    raise InputError(f"{twins[0]} has the same name: remove or --exclude one of the two")
+                self._take(enter_hand_in(path, self._scratch).named(name, name), spelling.reflexes, suffix)
+            except InputError as error:
+                self.notes.append(f"left out: {path.name}: {error}")
+                self.refused_hand_ins += 1
+            self._check_size()
+        if not paths:
+            raise InputError(f"{folder} holds no entry: no folder and no zip")
+
+    def excludes(self, *names: str) -> bool:
+        """The first name is the one to note."""
+        patterns = [
+            pattern
+            for pattern, name in itertools.product(self._excluded, names)
+            if pattern.lower() == name.lower() or fnmatch.fnmatchcase(name.lower(), pattern.lower())
+        ]
+        for pattern in patterns:
+            self._excluded[pattern] += 1
+        if patterns:
+            self.notes.append(f"left out: {names[0]}: --exclude {patterns[0]}")
+        return bool(patterns)
+
+    def finished(self) -> list[Entrant]:
+        """With names that tell them apart."""
+        self.notes += [
+            f"--exclude {pattern} matches no one" for pattern, uses in self._excluded.items() if not uses
+        ]
+        names: list[str] = []
+        for entrant in self.entrants:
+            numbered = (f"{entrant.name} ({count})" for count in itertools.count(2))
+            names.append(
+                next(name for name in itertools.chain([entrant.name], numbered) if name not in names)
+            )
+        shorts = Counter(each.short_name for each in self.entrants)
+        return [
+            each.named(
+                name,
+                each.short_name if shorts[each.short_name] == 1 and each.short_name not in names else name,
+            )
+            for each, name in zip(self.entrants, names, strict=True)
+        ]
+
+    def _parse(self, text: str) -> tuple[Spelling, str, str]:
+        """A spelling, its source as it was typed, and the `@reflexes` that the name should carry."""
+        spelling = Spelling.parse(text)
+        typed, tail = (text if is_folder(text) else text.strip()), None
+        if spelling.reflexes is not None:
+            typed, tail = split_at_reflexes(spelling.lasting(text))
+        if self._reflexes is None:
+            return spelling, typed, f"@{tail.strip()}" if tail else ""
+        if spelling.reflexes not in (None, self._reflexes):
+            self.notes.append(f"--reflexes takes the place of the reflexes in {typed}@{tail}")
+        return dataclasses.replace(spelling, reflexes=self._reflexes), typed, ""
+
+    def _enter(self, spelling: Spelling) -> Entrant:
+        if spelling.suffix != ".toml":
+            return enter_file(spelling)
+        file = spelling.existing_file()
+        with errors_from(file.parent):
+            copy = copy_of(file.parent, self._scratch)
+        try:
+            entrant = enter_copy(copy, file.name, str(file.parent.resolve()))
+        except InputError as error:
+            raise InputError(str(error).replace(str(copy), str(file.parent))) from None
+        return entrant.named(str(file.parent), file.parent.resolve().name)
+
+    def _take(self, entrant: Entrant, reflexes: Reflexes | None, suffix: str) -> None:
+        entrant = entrant.at(reflexes).named(entrant.name + suffix, entrant.short_name + suffix)
+        self.entrants.append(dataclasses.replace(entrant, is_challenger=self.are_challengers))
+
+    def _check_size(self) -> None:
+        if len(self.entrants) > MAX_PLAYERS:
+            raise InputError(f"a tournament takes at most {MAX_PLAYERS} players")
+
+    def _add_folder(self, folder: Path, reflexes: Reflexes | None, suffix: str) -> None:
+        files = list(itertools.islice(files_under(folder), MAX_FILES_SEARCHED + 1))
+        if len(files) > MAX_FILES_SEARCHED:
+            raise InputError(f"{folder} holds over {MAX_FILES_SEARCHED:,} files: name a folder of players")
+        players, used = players_among(files, folder, self.notes.append)
+        if not players:
+            raise InputError(
+                f"{folder} holds no player: no .py file with a subclass of Bot, bot.toml or policy file"
+                + "; for a folder of zips, use --class" * any(map(_is_zip, files))
+            )
+        tops = Counter(path.relative_to(folder).parts[0] for path in players)
+        for path in players:
+            inside = path.relative_to(folder)
+            short = inside.parts[0] if tops[inside.parts[0]] == 1 else inside.as_posix()
+            if not self.excludes(
+                str(path), inside.parts[0], f"{inside.parts[0]}/", inside.as_posix(), path.name
+            ):
+                try:
+                    entrant = self._enter(Spelling(str(path), None, None))
+                    self._take(entrant.named(entrant.name, short), reflexes, suffix)
+                except InputError as error:
+                    self.notes.append(f"left out: {error}")
+        for name in sorted({path.relative_to(folder).parts[0] for path in set(files) - used} - tops.keys()):
+            if (folder / name).is_dir() or name.lower().endswith((".py", ".ipynb")):
+                self.notes.append(f"left out: no bot was found in {folder / name}")
+            elif _is_zip(folder / name) and name != "model.zip":
+                self.notes.append(f"left out: {folder / name}: --class enters zips")
+        self.notes += [
+            f"{path.parent} is a run, so its checkpoints play too: for its best policy alone, name {path}"
+            for path in players
+            if path.name == BEST_OF_RUN
+            and player_of_folder(str(path.parent))
+            and (path.parent / "checkpoints").is_dir()
+        ]
+
+
+def _is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and path.is_file()

@@ -1,0 +1,132 @@
+"""What a student hands in: a folder or a zip that holds exactly one entry."""
+
+import contextlib
+import re
+import shutil
+import stat
+import zipfile
+import zlib
+from collections.abc import Iterable
+from pathlib import Path, PureWindowsPath
+
+from speed_agents.hosting import bundle
+from speed_agents.policies.bot_needs import BotNeeds
+from speed_agents.policies.spelling import BOT_TOML, POLICY_SUFFIXES, player_of_folder
+from speed_agents.tournament.entering.candidates import is_a_test, looks_like_a_bot
+from speed_agents.tournament.entering.entrants import Entrant, copy_of, enter_copy, new_folder
+from speed_env.errors import InputError, shown
+
+MAX_ZIP_BYTES = 2 * bundle.MAX_BYTES
+MAX_ZIP_MEMBERS = 100_000
+"""With those that are never unpacked, such as a virtual environment."""
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError)
+_NAMES_ARE_UTF8, _ENCRYPTED = 0x800, 0x1
+
+
+def enter_hand_in(path: Path, scratch: Path) -> Entrant:
+    """The message of an error does not name the hand-in."""
+    try:
+        copy = copy_of(path, scratch) if path.is_dir() else _unpacked(path, scratch)
+        files = bundle.all_files(copy)
+        zips = [file for file in files if file.suffix.lower() == ".zip"]
+        if len(zips) == 1 and not _candidates(files, copy):  # As a course's website hands them out.
+            copy = _unpacked(zips[0], scratch)
+            files = bundle.all_files(copy)
+    except OSError as error:
+        raise InputError(f"cannot read {Path(error.filename or path).name}: {error.strerror}") from None
+    found = [file.relative_to(copy).as_posix() for file in _candidates(files, copy)]
+    if not found:
+        held = _listed(file.relative_to(copy).as_posix() for file in files) or "no file"
+        raise InputError(f"it has no bot.py, no bot.toml and no other bot or policy, but {held}")
+    if len(found) > 1:
+        raise InputError(
+            f'it has several bots ({_listed(found)}): name one in a bot.toml, as in bot = "{found[0]}"'
+        )
+    try:
+        return enter_copy(copy, found[0], str(path.resolve()))
+    except InputError as error:
+        raise InputError(str(error).replace(str(copy / "_")[:-1], "")) from None
+
+
+def _candidates(files: list[Path], folder: Path) -> list[Path]:
+    files = [file for file in files if not is_a_test(file, folder) and "node_modules" not in file.parts]
+    bots = list(filter(looks_like_a_bot, files))
+    for name in (BOT_TOML, "bot.py", "main.py"):
+        named = [file for file in files if file.name.lower() == name]
+        if name == "main.py" and bots:  # Without a class of its own, it is a script that tries the bot out.
+            named = [file for file in named if re.search(rb"(?m)^class\s+\w+\s*\(", file.read_bytes())]
+        if named:
+            return [file for file in named if len(file.parts) == min(len(each.parts) for each in named)]
+    weights = {needed for bot in bots for needed in BotNeeds(bot).files()}
+    policies = [file for file in files if file.suffix.lower() in POLICY_SUFFIXES and file not in weights]
+    best = [file for file in policies if player_of_folder(str(file.parent)) == str(file)]
+    return bots + (best or policies)
+
+
+def _listed(names: Iterable[str]) -> str:
+    every = list(names)
+    return ", ".join(every[:5]) + f" and {len(every) - 5:,} more" * (len(every) > 5)
+
+
+def _unpacked(path: Path, scratch: Path) -> Path:
+    if path.stat().st_size > MAX_ZIP_BYTES:
+        raise InputError(f"{path.name} is too large: the limit for a zip is {MAX_ZIP_BYTES // 2**20} MiB")
+    folder = new_folder(scratch)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            for name, member in _wanted_members(archive).items():
+                (file := folder.joinpath(*name)).parent.mkdir(parents=True, exist_ok=True)
+                with archive.open(member) as packed, file.open("wb") as unpacked:
+                    shutil.copyfileobj(packed, unpacked)  # It reads no more than the member declares.
+                file.chmod(0o755 if member.external_attr >> 16 & stat.S_IXUSR else 0o644)
+    except InputError:
+        raise
+    except _ZIP_ERRORS as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"{path.name} cannot be unpacked: {cause}") from None
+    return folder
+
+
+def _wanted_members(archive: zipfile.ZipFile) -> dict[tuple[str, ...], zipfile.ZipInfo]:
+    if len(archive.infolist()) > MAX_ZIP_MEMBERS:
+        raise InputError(f"it is too large: {bundle.LIMITS}")
+    members = {
+        _parts_of(member): member
+        for member in archive.infolist()
+        if not member.filename.endswith(("/", "\\"))
+    }
+    environments = {name[:-1] for name in members if name[-1] == "pyvenv.cfg"} - {()}
+    wanted = {
+        name: member
+        for name, member in members.items()
+        if not any(part.startswith((".", "__")) for part in name[:-1])
+        and not any(name[:depth] in environments for depth in range(len(name)))
+        and not bundle.is_litter(name[-1])
+    }
+    if len(wanted) > bundle.MAX_FILES or sum(each.file_size for each in wanted.values()) > bundle.MAX_BYTES:
+        raise InputError(f"it is too large: {bundle.LIMITS}")
+    for member in wanted.values():
+        if member.flag_bits & _ENCRYPTED:
+            raise InputError("it is locked with a password")
+        if stat.S_ISLNK(member.external_attr >> 16):
+            raise InputError(f"{shown(member.filename)} is a link, not a file")
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise InputError(
+                "it is compressed with something other than deflate: zip it with the usual settings"
+            )
+    return wanted
+
+
+def _parts_of(member: zipfile.ZipInfo) -> tuple[str, ...]:
+    name = member.filename
+    if not member.flag_bits & _NAMES_ARE_UTF8:
+        with contextlib.suppress(UnicodeError):  # macOS writes UTF-8 without saying so.
+            name = name.encode("cp437").decode()
+    path = PureWindowsPath(name)  # Either slash parts folders.
+    if (
+        path.anchor
+        or not path.parts
+        or any(part == ".." or PureWindowsPath(part).drive for part in path.parts)
+    ):
+        raise InputError(f"it holds {shown(name)}, which would lie outside it")
+    return path.parts

@@ -1,0 +1,102 @@
+"""The folder of `--out`."""
+
+import contextlib
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from speed_agents.policies.bot_needs import TOURNAMENT_ENTRIES, TOURNAMENT_FILE
+from speed_agents.tournament.entering.entrants import Entrant
+from speed_agents.tournament.report.page import page_of
+from speed_agents.tournament.report.spreadsheets import pairings_csv, players_csv
+from speed_agents.tournament.results import Report
+from speed_agents.tournament.stored import copies
+from speed_agents.tournament.stored.journal import Journal
+from speed_agents.tournament.stored.old_journal import OldJournal
+from speed_agents.tournament.stored.roster import Entry
+from speed_agents.tournament.stored.schedule_file import Setup
+from speed_env.errors import InputError, errors_from
+from speed_env.support.files import locked, read_text, write_atomically, write_json
+from speed_env.support.formats import parse_json
+
+JOURNAL, OLD_JOURNAL, REPLAYS = "games.jsonl", "jobs.jsonl", "replays"
+RESULTS, PAIRINGS, PLAYERS, PAGE = "results.json", "pairings.csv", "players.csv", "report.html"
+MAX_SETUP_BYTES = 256 * 2**20
+_FIRST_LIVING_VERSION = 3
+
+
+class TournamentFolder:
+    """Nothing is written until it is `claimed`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.copies = path, path / TOURNAMENT_ENTRIES
+        if path.exists() and not path.is_dir():
+            raise InputError(f"{path} is a file, and a tournament needs a folder")
+        self._text = self._read()
+        with errors_from(path / TOURNAMENT_FILE):
+            self.setup = None if self._text is None else Setup.parse(self._text)
+            stored = parse_json(self._text) if self._text else {}
+            self._old: OldJournal | None = None
+            if self.setup and (version := stored["version"]) < _FIRST_LIVING_VERSION:
+                self._old, self._old_name = (
+                    OldJournal(path / OLD_JOURNAL, self.setup, stored),
+                    f"tournament-v{version}.json",
+                )
+
+    def _read(self) -> str | None:
+        file = self.path / TOURNAMENT_FILE
+        return read_text(file, "tournament's settings", MAX_SETUP_BYTES) if file.exists() else None
+
+    def journal(self, setup: Setup) -> Journal:
+        return self._old or Journal(self.path / JOURNAL, setup)
+
+    @contextlib.contextmanager
+    def claimed(self, setup: Setup, entrants: Sequence[Entrant]) -> Iterator[list[str]]:
+        """Keeps a second run out until the block ends. Gives notes on what could not be kept."""
+        for name in (JOURNAL, OLD_JOURNAL, RESULTS, PAIRINGS, PLAYERS, PAGE, REPLAYS, TOURNAMENT_ENTRIES):
+            if self.setup is None and (self.path / name).exists():
+                raise InputError(f"{self.path} has a {name} but no {TOURNAMENT_FILE}: choose another folder")
+        with locked(self.path, "running a tournament"):
+            if self._read() != self._text:
+                raise InputError(f"another process has just changed {self.path}: run the command again")
+            if self._old and self._text:
+                write_atomically(self.path / self._old_name, self._text.encode())
+                Journal(self.path / JOURNAL, setup).start_with(self._old.read())
+                self._old = None
+            self.save(setup)
+            self.copies.mkdir(exist_ok=True)
+            notes = []
+            for entrant in entrants:
+                entry = setup.entries[entrant.version]
+                if entrant.files and (entrant.bot_file or entrant.files.hashes == entry.files):
+                    notes += self.keep(entry, entrant.files.folder, list(entry.files))
+            yield notes
+
+    def save(self, setup: Setup) -> None:
+        write_json(self.path / TOURNAMENT_FILE, setup.content())
+
+    def keep(self, entry: Entry, folder: Path, names: list[str]) -> list[str]:
+        unkept = copies.keep(entry, folder, names, self.copies)
+        return [
+            f"{entry.name} needs {name}, which lies outside its folder or is too large, so no copy is kept"
+            for name in unkept[:1]
+        ]
+
+    def abandon(self) -> None:
+        """Free the folder of a new tournament in which no game could be played."""
+        if self.setup is None:
+            shutil.rmtree(self.copies)
+            for name in (JOURNAL, TOURNAMENT_FILE):
+                (self.path / name).unlink(missing_ok=True)
+
+    def write_reports(self, report: Report) -> None:
+        write_json(self.path / RESULTS, report.results)
+        write_atomically(self.path / PAGE, page_of(report).encode())
+        write_atomically(self.path / PAIRINGS, pairings_csv(report.results))
+        write_atomically(self.path / PLAYERS, players_csv(report))
+        shown = {game.file: game.replay for details in report.details.values() for game in details.games}
+        (self.path / REPLAYS).mkdir(exist_ok=True)
+        for stale in (self.path / REPLAYS).glob("[0-9]*-game-[0-9]*.json"):  # The journal still has it.
+            stale.unlink()
+        for name, replay in shown.items():
+            (self.path / REPLAYS / name).write_bytes(replay.to_json().encode())

@@ -1,0 +1,156 @@
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from speed_env import Replay
+from tests import CHAMPION
+from tests.agents.helpers import (
+    ANY_CARD,
+    by_name,
+    files_in,
+    refusal,
+    speed,
+    tournament,
+    write_bot,
+    write_files,
+)
+
+SETTINGS = ("--games", 10, "--seed", 1, "--reflexes", "hard")
+COMMAND = ("--class", "class", *SETTINGS, "--out", "out")
+FIRST, LAST = "return view.moves[0]", "return view.moves[-1]"
+
+
+@pytest.fixture
+def first_results(jobs_played):
+    for name, choose in (("bob", FIRST), ("cy", LAST), ("dee", ANY_CARD)):
+        write_bot(Path("class", name, "bot.py"), choose)
+    results = tournament(*COMMAND)
+    jobs_played.clear()
+    return results
+
+
+def pairs_of(jobs):
+    return {frozenset(job[:2]) for job in jobs}
+
+
+def test_a_late_entry_that_sorts_first_plays_only_its_own_pairings(first_results, jobs_played):
+    write_bot(Path("class/ann/bot.py"))
+    assert "new" in speed("tournament", *COMMAND, "--list").out.splitlines()[-1]
+    assert not jobs_played
+    results = tournament(*COMMAND)
+    assert pairs_of(jobs_played) == {frozenset(("ann", other)) for other in ("bob", "cy", "dee")}
+    assert [row for row in results["pairings"] if row["b"] != "ann"] == first_results["pairings"]
+
+
+def test_a_changed_entry_starts_afresh_and_its_old_games_come_back_with_it(first_results, jobs_played):
+    write_bot(Path("class/cy/bot.py"), "return None")
+    results = tournament(*COMMAND)
+    assert pairs_of(jobs_played) == {frozenset(("cy", other)) for other in ("bob", "dee")}
+    assert results["warnings"] == ["20 games of cy are set aside: bot.py changed"]
+    assert results["players"] == tournament("--class", "class", *SETTINGS)["players"]
+
+    write_bot(Path("class/cy/bot.py"), LAST)
+    jobs_played.clear()
+    assert (tournament(*COMMAND)["players"], jobs_played) == (first_results["players"], [])
+    assert len(list(Path("out/entries").glob("*-cy/bot.py"))) == 2
+
+
+def test_a_dropped_entry_leaves_the_others_their_games_and_can_come_back(first_results, jobs_played):
+    results = tournament("--resume", "out", "--exclude", "bob")
+    assert (results["pairings"], sorted(by_name(results))) == (first_results["pairings"][2:], ["cy", "dee"])
+    assert "20 games of bob are set aside: it was dropped" in results["warnings"]
+    assert (tournament(*COMMAND), jobs_played) == (first_results, [])
+
+
+def test_raised_games_add_up_to_what_one_run_gives(first_results, jobs_played):
+    results = tournament("--resume", "out", "--games", 120)
+    assert {job[2] for job in jobs_played} == {range(5, 50), range(50, 60)}
+    assert results == tournament("--class", "class", *SETTINGS, "--games", 120)
+
+
+def test_a_moved_folder_needs_no_original():
+    write_bot(Path("class/ann/bot.py"), f"import utils; {FIRST}")
+    write_bot(Path("lone/bot.py"), "return view.moves[PLACE]", "PLACE = int(open('pla' + 'ce.txt').read())")
+    write_files(".", {"class/ann/utils.py": "", "lone/place.txt": "-1"})
+    shutil.copy(CHAMPION, "lone/best.npz")
+    command = ("--class", "class", "lone/bot.py", "lone/best.npz", *SETTINGS)
+    longer = tournament(*command, "--games", 20)
+    tournament(*command, "--out", "out")
+    for folder in ("class", "lone"):
+        shutil.rmtree(folder)
+    os.rename("out", "sent to a friend")
+    assert tournament("--resume", "sent to a friend", "--games", 20) == longer
+    ran = speed(
+        "tournament", "--resume", "sent to a friend", "--save-game", "ann", "lone/bot.py", 13, "g.json"
+    )
+    assert (Replay.load("g.json").names, "Warning" in ran.err) == (("ann", "lone/bot.py"), False)
+
+
+def test_a_copy_that_was_edited_is_never_played_as_the_entry(first_results):
+    write_bot(next(Path("out/entries").glob("*-cy/bot.py")), "return None")
+    assert tournament("--resume", "out") == first_results
+    assert "lacks bot.py as it was" in refusal("tournament", "--resume", "out", "--games", 20, "--workers", 1)
+    assert tournament(*COMMAND, "--games", 20)["failures"] == []
+
+
+@pytest.mark.parametrize("entry", [("class/ann/bot.py",), ("--class", "class")], ids=["lone", "class"])
+@pytest.mark.parametrize(
+    ("top", "name"),
+    [
+        ("PLACE = int(open('weights.json').read())", "weights.json"),
+        ("PLACE = int(open(f'data/{2 + 2}.txt').read())", "data/4.txt"),
+        ("from speed_utils import PLACE", "speed_utils.py"),
+        ("PLACE = __import__('hel' + 'per').PLACE", "helper.py"),
+    ],
+)
+def test_two_versions_of_any_file_that_a_bot_reads_are_never_blended(entry, top, name):
+    def set_place(place):
+        write_files("class/ann", {name: "PLACE = " * name.endswith(".py") + str(place)})
+
+    write_bot(Path("class/ann/bot.py"), "return view.moves[PLACE]", top)
+    command = (*entry, "hard", *SETTINGS)
+    set_place(0)
+    as_it_was = tournament(*command, "--games", 20)["pairings"]
+    tournament(*command, "--out", "out")
+    set_place(-1)
+    assert tournament("--resume", "out", "--games", 20)["pairings"] == as_it_was
+    results = tournament(*command, "--games", 20, "--out", "out")
+    assert results["pairings"] == tournament(*command, "--games", 20)["pairings"] != as_it_was
+    assert results["warnings"][-1].endswith(f"are set aside: {name} changed")
+
+
+@pytest.mark.parametrize("entry", [("class/ann/bot.py",), ("--class", "class")], ids=["lone", "class"])
+def test_what_a_bot_writes_is_no_change_to_it(entry, jobs_played):
+    write_bot(Path("class/ann/bot.py"), init="open('q.pkl', 'ab').write(os.urandom(8))")
+    write_files("class/ann", {"q.pkl": ""})
+    handed_in = files_in("class")
+    for games in (10, 20):
+        assert tournament(*entry, "hard", *SETTINGS, "--games", games, "--out", "out")["warnings"] == []
+    assert [job[2] for job in jobs_played] == [range(5), range(5, 10)]
+    assert (files_in("class") == handed_in) == ("--class" in entry)
+
+
+def test_the_report_has_each_entrys_capped_output_as_text_and_replays_of_its_real_games():
+    write_bot(Path("class/ann/bot.py"), f"print('<script>' + 'x' * 500); {FIRST}")
+    write_bot(Path("class/bob/bot.py"), LAST)
+    tournament(*COMMAND)
+    page = Path("out/report.html").read_text("utf-8")
+    assert ("<script>" in page, page.count("&lt;script&gt;")) == (False, 8)
+    assert "the first 4,000 characters" in page
+    replays = sorted(Path("out/replays").iterdir())
+    assert {(replay := Replay.load(path)).names[replay.winner] for path in replays} == {"ann", "bob"}
+    for path in replays:
+        speed(
+            "tournament", "--resume", "out", "--save-game", "ann", "bob", path.stem.split("-")[-1], "g.json"
+        )
+        assert json.loads(path.read_text()) == json.loads(Path("g.json").read_text())
+        assert f"speed replay replays/{path.name}" in page
+
+
+def test_ranks_are_tied_only_where_the_games_cannot_tell():
+    command = ("hard", "easy@hard", "normal@hard", "easy", "champion", "--games", 1_000, "--seed", 1)
+    assert [player["ranks"] for player in tournament(*command)["players"]] == [[1, 1], *[[2, 4]] * 3, [5, 5]]
+    assert speed("tournament", *command, "--workers", 1).out.count("=2–4") >= 3
