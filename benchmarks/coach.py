@@ -27,7 +27,7 @@ from speed_play.coach.advice import GAMES_POOLED, advise
 from speed_play.coach.fit import GAMES_FITTED, fit_me
 from speed_play.storage.database import FILE_NAME
 from speed_play.storage.records import REPLAYS_KEPT, GameRecord, Records
-from speed_play.window.screens.menu import start_game
+from speed_play.window.game_options import free_game
 from tests.play.coach import trials
 from tests.play.coach.people import Person, long_tailed, play
 from tests.play.window.driver import Driver
@@ -153,7 +153,7 @@ def records(runs: int) -> None:
 
 def _end_a_game(driver: Driver, seed: int) -> tuple[float, float]:
     """The one frame that times the plays and stores the game. The learning follows in the background."""
-    start_game(driver.app, seed=seed)
+    driver.app.start(free_game(driver.app, seed=seed))
     driver.settle()
     play(Person(long_tailed(700)), driver.game, seed)
     began = time.perf_counter(), time.thread_time()

@@ -84,7 +84,7 @@ def _script(app, launched_at, figures):
     import pygame
 
     from speed_play.storage.opponents import Opponent
-    from speed_play.window.screens.menu import start_game
+    from speed_play.window.game_options import free_game
 
     def press(name):
         scancode = getattr(pygame, f"KSCAN_{name.upper()}")
@@ -109,7 +109,7 @@ def _script(app, launched_at, figures):
 
     app.change(rules="classic", tap_style="one_tap")
     app.choose(Opponent("hard"))
-    start_game(app)
+    app.start(free_game(app))
     costs, pressed_ms = [], 0.0
     while len(costs) < FLYING_FRAMES or app.top.game is None or app.top.result:
         cost = yield

@@ -164,13 +164,8 @@ def without_me(spelling: Any) -> Any:
     return spelling
 
 
-def fit_so_far() -> Reflexes | int:
-    """The reflexes `me`, or how many more games they need."""
-    return read_fit(Reflexes)
-
-
 def _fitted() -> Reflexes:
-    if isinstance(fit := fit_so_far(), int):
+    if isinstance(fit := read_fit(Reflexes), int):
         raise InputError(
             f"reflexes 'me' are fitted to your own games, and need {more_games(fit)} "
             "against the computer: run `speed play`"

@@ -19,6 +19,7 @@ def _own_folders(tmp_path, tmp_path_factory, monkeypatch):
     """No test writes into the checkout, or touches a real player's records."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SPEED_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+    monkeypatch.setattr("platformdirs.user_downloads_path", lambda: tmp_path / "Downloads")
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,6 @@
 """The log of thrown cards from which a replay is made."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,11 @@ class ThrowLog:
         """One past the limit at most, which is enough to tell that there were too many."""
         used = self.rows[1 : 1 + self.rows[0, 0]]
         return list((used[used[:, 1] // 2 == number] - [0, 2 * number, 0, 0]).tolist())
+
+    def refill(self, throws: Sequence[Sequence[int]]) -> None:
+        """With what `throws` gave for game 0."""
+        self.rows[0, 0] = len(throws)
+        self.rows[1 : 1 + len(throws)] = np.reshape(throws, (-1, 4))
 
     def __getstate__(self) -> dict[str, Any]:
         return {"used": self.rows[: 1 + self.rows[0, 0]]}

@@ -1,7 +1,7 @@
 """A replay as an animated GIF. It needs no display."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +30,7 @@ def write_gif(
     speed: float = 1.0,
     start_ms: float = 0,
     end_ms: float | None = None,
+    names: Sequence[str] | None = None,
 ) -> None:
     """A frame holds only what has changed and is packed at once, so file and memory stay small."""
     for side in size:
@@ -39,7 +40,7 @@ def write_gif(
     times = _frame_times(timeline, number("the speed", speed, 0.01, 100), start_ms, end_ms)
 
     def picture(time_ms: float) -> Pixels:
-        return painter.table_image(timeline.table_at(time_ms), size, timeline.replay.names, time_ms)
+        return painter.table_image(timeline.table_at(time_ms), size, names or timeline.replay.names, time_ms)
 
     samples = [times[place] for place in np.linspace(0, len(times) - 1, _PALETTE_SAMPLES, dtype=int)]
     palette = _palette([picture(time_ms) for time_ms in samples])

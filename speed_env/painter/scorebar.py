@@ -5,17 +5,12 @@ from pygame import Rect
 from speed_env.painter.canvas import Align, Canvas
 from speed_env.painter.scene import Scene
 from speed_env.painter.theme import CAPTION, GOLD, HEADING, LABEL, MUTED, NIGHT, TEXT, WHITE, faded
+from speed_env.support.clock_text import clock_text
 from speed_env.table import Table
 
 HEIGHT = 58
 WIDTH = 400
 _CARDS_AT_DEAL = 20
-
-
-def clock_text(ms: float) -> str:
-    """Minutes, seconds and tenths, as in 1:07.3."""
-    minutes, tenths = divmod(int(ms) // 100, 600)
-    return f"{minutes}:{tenths // 10:02}.{tenths % 10}"
 
 
 def draw_bar(canvas: Canvas, rect: Rect) -> None:

@@ -94,20 +94,16 @@ class _Painter:
         if keys := self.scene.keys.get(seat):
             side = 1 - 2 * seat
             for name, rect in zip(keys.slots, self.layout.hands[seat], strict=True):
-                self._key(
-                    name, (rect.centerx, rect.centery + side * (rect.height / 2 + rect.width * 0.16)), seat
-                )
+                self._key(name, (rect.centerx, rect.centery + side * (rect.height / 2 + rect.width * 0.16)))
 
-    def _key(self, name: str, centre: Point, seat: int) -> None:
+    def _key(self, name: str, centre: Point) -> None:
+        """Never turned: the keyboard is at one end of the table."""
         side = min(self.canvas.px(22), round(self.layout.card_width * 0.26))
         cap = Rect(0, 0, side, side).move_to(center=centre)
         self.canvas.box(cap, NIGHT, 5)
         self.canvas.box(cap, faded(WHITE, 0.25), 5, 1)
         style = Style(side * 0.66 / self.canvas.scale, "Semibold")
-        # An arrow points at its pile from either side of the table, so it is never turned.
-        self.canvas.text(
-            name, cap.center, style, TEXT, "centre", None, self._is_turned(seat) and name.isalnum()
-        )
+        self.canvas.text(name, cap.center, style, TEXT, "centre")
 
     def _plate(self, seat: int) -> None:
         canvas, plate, turned = self.canvas, self.layout.plates[seat], self._is_turned(seat)
@@ -319,7 +315,7 @@ class _Painter:
         for seat, keys in scene.keys.items():
             for pile, name in enumerate(keys.piles):
                 rect = layout.piles[pile]
-                self._key(name, (rect.centerx, rect.centery + (1 - 2 * seat) * rect.height / 2), seat)
+                self._key(name, (rect.centerx, rect.centery + (1 - 2 * seat) * rect.height / 2))
         messages = dict(scene.messages)
         if self.motion.since("news", NEWS_MS) is not None and not self.scene.paused:
             messages.setdefault(1, self.motion.news)

@@ -29,8 +29,8 @@ def start_display() -> bool:
     return driver not in ("offscreen", "dummy", "evdev") or os.environ.get("SDL_VIDEODRIVER") == driver
 
 
-def open_window(size: Size) -> pygame.Window:
-    window = pygame.Window("Speed", size, resizable=True, allow_high_dpi=True)
+def open_window(size: Size, is_hidden: bool = False) -> pygame.Window:
+    window = pygame.Window("Speed", size, resizable=True, allow_high_dpi=True, hidden=is_hidden)
     window.minimum_size = SMALLEST_WINDOW
     icon = pygame.Surface((64, 64), pygame.SRCALPHA)
     icon.blit(back(45), (9, 0))

@@ -67,6 +67,11 @@ class Timeline:
     def events(self) -> list[Event]:
         return [event for moment in self.moments for event in moment.events]
 
+    @property
+    def last_state(self) -> Games:
+        """Internal: the engine's state at the end."""
+        return self._games
+
     def index_at(self, time_ms: float) -> int:
         """The place in `moments` of the last one at or before that time."""
         return max(0, bisect.bisect_right(self.moments, time_ms, key=lambda moment: moment.at_ms) - 1)

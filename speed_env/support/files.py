@@ -12,11 +12,22 @@ import platformdirs
 
 from speed_env.errors import InputError
 
+PROFILES, CHOSEN_PROFILE = "profiles", "profile.txt"
+
 
 def data_folder() -> Path:
-    """Where a person's records and fitted reflexes are kept."""
+    """Where the game keeps its profiles. The first profile's files lie in it directly."""
     chosen = os.environ.get("SPEED_DATA_DIR")
     return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("speed", appauthor=False)
+
+
+def profile_folder() -> Path:
+    """Where the records and fitted reflexes of the profile that was last chosen are kept."""
+    with contextlib.suppress(InputError):
+        number = read_text(data_folder() / CHOSEN_PROFILE, "profile's number", 64).strip()
+        if number.isdecimal() and os.path.isdir(folder := data_folder() / PROFILES / number):
+            return folder
+    return data_folder()
 
 
 def read_bytes(path: Path, kind: str, max_bytes: int) -> bytes:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from speed_env.errors import InputError
-from speed_env.support.files import data_folder, read_text, write_json
+from speed_env.support.files import profile_folder, read_text, write_json
 from speed_env.support.formats import Format, NewerError, field_of, parse_json, whole_field
 
 FORMAT = Format("speed-me", "reflexes file", 1, has_env_version=False)
@@ -18,17 +18,17 @@ _FIELDS = ("reaction_ms", "chain_ms", "jitter", "spread")
 Fitted = TypeVar("Fitted")
 
 
-def me_path() -> Path:
-    return data_folder() / "me.json"
+def me_path(folder: Path | None = None) -> Path:
+    return (folder or profile_folder()) / "me.json"
 
 
 def more_games(count: int) -> str:
     return f"about {count:,} more game{'s' * (count != 1)}"
 
 
-def read_fit(make: Callable[..., Fitted]) -> Fitted | int:
+def read_fit(make: Callable[..., Fitted], folder: Path | None = None) -> Fitted | int:
     """What `make` gives for the stored numbers, or how many more games they need."""
-    if not os.path.exists(path := me_path()):
+    if not os.path.exists(path := me_path(folder)):
         return USUAL_GAMES_NEEDED
     text = read_text(path, FORMAT.kind, _MAX_BYTES)
     try:
@@ -42,14 +42,15 @@ def read_fit(make: Callable[..., Fitted]) -> Fitted | int:
         raise InputError(f"{path} is damaged ({error}): finish a game to have it written again") from None
 
 
-def write_me(reflexes: object, games: int, games_needed: int) -> None:
+def write_me(reflexes: object, games: int, games_needed: int, folder: Path | None = None) -> None:
     """Replace the file, unless a newer release wrote it. A damaged one is simply made anew."""
     try:
-        read_fit(dict)
+        read_fit(dict, folder)
     except NewerError:
         raise
     except InputError:
         pass
     numbers = reflexes and {name: getattr(reflexes, name) for name in _FIELDS}
-    me_path().parent.mkdir(parents=True, exist_ok=True)
-    write_json(me_path(), FORMAT.header | {"games": games, "games_needed": games_needed, "reflexes": numbers})
+    path = me_path(folder)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_json(path, FORMAT.header | {"games": games, "games_needed": games_needed, "reflexes": numbers})

@@ -3,7 +3,7 @@
 import concurrent.futures
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -111,6 +111,18 @@ class LiveMatch:
         for field in ("strategies", "players"):
             self._seated[field][seat] = lineup[field][seat]
         self._run(self.now_ms)
+
+    def take_up(self, replay: Replay, time_ms: int) -> None:
+        """Go on from that tick of a replay, which has this new match's rules, seed and reflexes."""
+        throws = tuple(throw for throw in replay.throws if throw.chosen_ms < time_ms)
+        so_far = replace(replay, throws=throws, end_ms=time_ms, ending="unfinished", winner=None)
+        games, then = self._driver.games, so_far.timeline().last_state
+        games.states[0], games.histories, games.deck = then.states[0], then.histories, then.deck
+        self._driver.log.refill(
+            [(each.chosen_ms, each.seat, Move(each.slot, each.pile).action, each.lands_ms) for each in throws]
+        )
+        self._events, self._told_at = [], [NONE, NONE]
+        self._run(time_ms)
 
     def replay(self) -> Replay:
         """The game so far."""

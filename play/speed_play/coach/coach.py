@@ -1,4 +1,4 @@
-"""What the coach learns from the records after a game: Even match's speeds, and the reflexes `me`."""
+"""What the coach learns from the records after a game: Even's speeds, and the reflexes `me`."""
 
 import concurrent.futures
 import dataclasses
@@ -6,6 +6,7 @@ import math
 import statistics
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
+from pathlib import Path
 
 from speed_env.errors import InputError
 from speed_env.support.background import in_background
@@ -13,49 +14,60 @@ from speed_env.support.saved_reflexes import write_me
 from speed_play.coach import even_match
 from speed_play.coach.fit import GAMES_FITTED, fit_me
 from speed_play.storage.opponents import EVEN, Opponent
-from speed_play.storage.records import GameRecord
+from speed_play.storage.records import GameRecord, counted_games
 from speed_play.storage.saved_games import SavedGame, chances_of
-from speed_play.storage.settings import Settings
+from speed_play.storage.settings import EVEN_FIRST_MS, Settings
 
 _LONGEST_WAIT_S = 5
 
 
 class Coach:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, folder: Path) -> None:
+        self._folder = folder
         self.even_ms = {"quick": settings.even_quick_ms, "classic": settings.even_classic_ms}
-        """The Even match level's reaction time under each rule set."""
+        """Even's reaction time under each rule set."""
         self.trouble = ""
         """Why the last fit could not be saved."""
         self._learning: list[Future[None]] = []
 
     def paced(self, opponent: Opponent) -> Opponent:
-        """With the Even match level's present speeds. A game keeps those that it began with."""
+        """With Even's present speeds. A game keeps those that it began with."""
         return dataclasses.replace(opponent, even_ms=self.even_ms)
 
-    def learn(self, records: Sequence[GameRecord], saved: Sequence[SavedGame]) -> Future[None]:
-        """It takes a moment, so it runs in the background."""
-        self._learning = [in_background(lambda: self._learn(records, saved))]
+    def learn(
+        self, records: Sequence[GameRecord], saved: Sequence[SavedGame], afresh: bool = False
+    ) -> Future[None]:
+        """It takes a moment, so it runs in the background. `afresh` forgets games that were deleted."""
+        earlier = self._learning
+
+        def in_turn() -> None:
+            concurrent.futures.wait(earlier)
+            self._learn(counted_games(records), saved, afresh)
+
+        self._learning = [in_background(in_turn)]
         return self._learning[0]
 
     def wait(self) -> bool:
         """Until the last game has been learnt from. False if there was none."""
         return bool(concurrent.futures.wait(self._learning, _LONGEST_WAIT_S).done)
 
-    def _learn(self, records: Sequence[GameRecord], saved: Sequence[SavedGame]) -> None:
+    def _learn(self, records: Sequence[GameRecord], saved: Sequence[SavedGame], afresh: bool) -> None:
         timed = [game for game in saved if game.chances is not None]
         fit = fit_me(chances_of(timed[-GAMES_FITTED:]))
-        self.even_ms = next_speeds(records, timed, self.even_ms)
+        speeds = dict.fromkeys(self.even_ms, EVEN_FIRST_MS) if afresh else self.even_ms
+        for rule_set in {record.rules for record in (records if afresh else records[-1:])} & set(speeds):
+            speeds = next_speeds(records, timed, speeds, rule_set)
+        self.even_ms = speeds
         try:
-            write_me(*fit)
+            write_me(*fit, self._folder)
         except (OSError, InputError) as error:
-            self.trouble = f"Your fitted reflexes are not being saved. {error}"
+            self.trouble = f"Your measured speed is not being saved. {error}"
 
 
 def next_speeds(
-    records: Sequence[GameRecord], timed: Sequence[SavedGame], even_ms: Mapping[str, int]
+    records: Sequence[GameRecord], timed: Sequence[SavedGame], even_ms: Mapping[str, int], rule_set: str
 ) -> dict[str, int]:
     """The rule sets have different tap styles, so each has its own speed once it has been played."""
-    rule_set = records[-1].rules
     games = [game for game in timed if game.rules == rule_set][-even_match.GAMES_POOLED :]
     results = _results([record for record in records if record.rules == rule_set])
     speed = even_match.next_speed(even_ms[rule_set], chances_of(games), results)

@@ -1,4 +1,4 @@
-"""The reaction time at which the Even match level and a person each win half their games.
+"""The reaction time at which the level Even and a person each win half their games.
 
 Wins and losses alone are far too noisy: fifteen of them place a win rate within 25 points. So the level
 plays thousands of rounds against a model of the person, built from their reactions, and their real results

@@ -12,7 +12,7 @@ from speed_play.coach.advice import GAMES_POOLED, Advice, advise
 from speed_play.coach.analysis import Analysis, Play, analyse
 from speed_play.coach.fit import fit_reflexes
 from speed_play.storage.opponents import CHAMPION
-from speed_play.storage.saved_games import SavedGame, aided_times, chances_of
+from speed_play.storage.saved_games import Presses, SavedGame, aided_times, chances_of, presses_of
 
 KINDS_OF_PLAY: dict[str, Callable[[Play], bool]] = {
     "Overall": lambda play: True,
@@ -20,7 +20,7 @@ KINDS_OF_PLAY: dict[str, Callable[[Play], bool]] = {
     "Left pile": lambda play: play.pile == 0,
     "Right pile": lambda play: play.pile == 1,
     "King–ace": lambda play: play.is_king_ace,
-    "In chains": lambda play: play.cue == "chain",
+    "In runs": lambda play: play.cue == "chain",
 }
 
 
@@ -38,6 +38,7 @@ class Side:
     champions_moves: Sequence[Move | None]
     """For each slip; None where the champion would wait."""
     advice: Advice
+    presses: Presses
 
 
 @dataclass(frozen=True)
@@ -57,12 +58,13 @@ def review_of(game: SavedGame, earlier: Sequence[SavedGame]) -> Review:
     for seat in (0, 1) if game.opponent is None else (0,):
         analysis = analyse(timeline, seat, aided_ms)
         # The champion is asked what is best at this person's speed.
-        chances = [chance for each in (*history, analysis.chances) for chance in each]
+        games = history if game.practice else [*history, analysis.chances]
+        chances = [chance for each in games for chance in each]
         own = fit_reflexes(chances) if any(chance.was_taken for chance in chances) else NAMED["easy"]
         views = (replace(timeline.view_at(slip.at_ms, seat), reflexes=own) for slip in analysis.slips)
         moves = [champion.choose(view) for view in views]
-        advice = advise([*history, analysis.chances], adds_up=game.opponent is not None)
-        sides.append(Side(seat, analysis, moves, advice))
+        advice = advise(games, adds_up=game.opponent is not None)
+        sides.append(Side(seat, analysis, moves, advice, presses_of(game)[seat]))
     return Review(replay, _race(timeline), sides)
 
 

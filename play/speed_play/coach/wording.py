@@ -3,15 +3,23 @@
 import statistics
 from collections.abc import Sequence
 
-from speed_env.reflexes import NAMED
 from speed_env.replay.transcript import card_text
 from speed_env.table import Move
 from speed_play.coach.advice import Advice
 from speed_play.coach.analysis import Slip
-from speed_play.storage.opponents import short_name
-from speed_play.storage.saved_games import SavedGame
+from speed_play.storage.opponents import CHAMPION, short_name
+from speed_play.storage.records import GameRecord
+from speed_play.storage.saved_games import Presses, SavedGame
 
 SLIP_LABELS = {"missed": "Missed", "lost": "Late", "slow": "Slow"}
+CHAMPION_NAME = short_name(CHAMPION)
+_WHY_PRACTICE = {
+    "repeat": "you had seen this deal",
+    "level": "the opponent changed on the way",
+    "hints": "you took a hint",
+    "pauses": "it was paused more than once while you had a card to play",
+    "mashing": "more than one press in four did not fit",
+}
 _PILES = ("left", "right")
 
 
@@ -23,18 +31,26 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def ending(game: SavedGame) -> str:
+def accuracy(presses: Presses) -> str:
+    """Rounded down, so that 100% means no slip and 75% is never practice."""
+    return f"{100 * presses.right // sum(presses)}%" if sum(presses) else "–"
+
+
+def practice(reason: str) -> str:
+    return f"A practice game, since {_WHY_PRACTICE.get(reason, reason)}."
+
+
+def ending(game: SavedGame | GameRecord) -> str:
     if game.opponent is None:
         ends = {"won": "Player 1 won", "lost": "Player 2 won", "draw": "Two players drew"}
         return ends.get(game.result, "Two players, unfinished")
     verbs = {"won": "Won against", "lost": "Lost to", "draw": "Drew with"}
-    name = short_name(game.opponent.removeprefix("quick-") if game.opponent in NAMED else game.opponent)
+    name = short_name(game.opponent)
     return f"{verbs.get(game.result, 'Unfinished, against')} {name}"
 
 
 def grounds(advice: Advice) -> str:
-    games = "this game" if advice.games == 1 else f"{advice.games} games"
-    return f"Advice from {counted(advice.plays, 'timed play')} in {games}"
+    return f"Advice from {counted(advice.plays, 'timed play')} in {counted(advice.games, 'game')}"
 
 
 def slip_total(kind: str, slips: Sequence[Slip]) -> tuple[str, str]:
@@ -70,7 +86,7 @@ def slip_caption(slip: Slip, choice: Move | None, hand: Sequence[int | None]) ->
         "slow": f"{card} took {ms} to reach the {pile} pile.",
     }[slip.kind]
     if choice is None:
-        return f"{happened} The champion would wait here."
+        return f"{happened} {CHAMPION_NAME} would wait here."
     if choice == slip.move:
-        return f"{happened} It is the champion’s choice too."
-    return f"{happened} The champion plays {card_text(hand[choice.slot])} on the {_PILES[choice.pile]}."
+        return f"{happened} {CHAMPION_NAME} chooses it too."
+    return f"{happened} {CHAMPION_NAME} plays {card_text(hand[choice.slot])} on the {_PILES[choice.pile]}."

@@ -1,1 +1,1 @@
-"""What is kept between launches: records, saved games, settings and the chosen opponent."""
+"""What is kept between launches: profiles, with their records, saved games, settings and opponents."""

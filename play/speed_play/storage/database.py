@@ -11,10 +11,9 @@ from speed_env.errors import InputError
 from speed_env.support.formats import Format
 
 FILE_NAME = "records.sqlite3"
-FORMAT = Format("speed-records", "records file", 1)
 BUSY_TIMEOUT_S = 2.0
 
-_TABLES = {
+_TABLES_OF_VERSION_1 = {
     "settings": "name TEXT PRIMARY KEY, value TEXT NOT NULL",
     "games": """
         id INTEGER PRIMARY KEY,
@@ -43,7 +42,39 @@ _TABLES = {
     """,
 }
 
+_VERSION_1_TO_2 = (
+    "ALTER TABLE games ADD key TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE games ADD practice TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE games ADD presses INTEGER CHECK (typeof(presses) IN ('integer', 'null'))",
+    "ALTER TABLE games ADD wrong_presses INTEGER CHECK (typeof(wrong_presses) IN ('integer', 'null'))",
+    "ALTER TABLE games ADD margin INTEGER CHECK (typeof(margin) IN ('integer', 'null'))",
+    "ALTER TABLE games ADD daily TEXT",
+    "ALTER TABLE replays ADD key TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE replays ADD practice TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE replays ADD presses TEXT",
+    "CREATE INDEX games_by_time ON games (played_at)",
+    "INSERT OR REPLACE INTO settings SELECT 'knows_the_game', 'true' FROM games LIMIT 1",
+    "UPDATE games SET key = 'game-' || id",
+    # A game's record was stamped first, and its replay once the coach had timed it.
+    """UPDATE replays SET key = coalesce((
+        SELECT key FROM games
+        WHERE replays.chances IS NOT NULL
+            AND (games.opponent, games.result) = (replays.opponent, replays.result)
+            AND games.played_at <= replays.played_at
+            AND games.played_at >= strftime('%Y-%m-%dT%H:%M:%S', replays.played_at, '-1 minute')
+        ORDER BY games.played_at DESC LIMIT 1
+    ), 'replay-' || id)""",
+)
+
 Result = TypeVar("Result")
+
+
+def _to_version_2(connection: sqlite3.Connection) -> None:
+    for statement in _VERSION_1_TO_2:
+        connection.execute(statement)
+
+
+FORMAT = Format("speed-records", "records file", 2, {1: _to_version_2})
 
 
 class UnavailableError(Exception):
@@ -82,13 +113,15 @@ class Database:
             raise UnavailableError(f"{self.path}: {getattr(error, 'strerror', None) or error}") from error
 
     def _transact(self, work: Callable[[sqlite3.Connection], Result], begin: str) -> Result:
-        with contextlib.closing(
-            sqlite3.connect(self.path, BUSY_TIMEOUT_S, isolation_level=None)
-        ) as connection:
-            connection.text_factory = lambda raw: raw.decode(errors="replace")
+        with contextlib.ExitStack() as connections:
+            connection = connections.enter_context(_connect(self.path))
             try:
                 if _version(connection) == 0:
                     _create(connection)
+                if begin == "BEGIN" and _version(connection) < FORMAT.version:
+                    # Reading upgrades a copy, so that an old file also opens on a read-only disk.
+                    connection.backup(copy := connections.enter_context(_connect(":memory:")))
+                    connection = copy
                 connection.execute(begin)
                 self._check(connection)
                 result = work(connection)
@@ -124,6 +157,12 @@ class Database:
         self._notify(f"The records were damaged, so new ones begin. The old file is kept as {aside}")
 
 
+def _connect(path: Path | str) -> "contextlib.closing[sqlite3.Connection]":
+    connection = sqlite3.connect(path, BUSY_TIMEOUT_S, isolation_level=None)
+    connection.text_factory = lambda raw: raw.decode(errors="replace")
+    return contextlib.closing(connection)
+
+
 def _version(connection: sqlite3.Connection) -> int:
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
@@ -133,7 +172,8 @@ def _create(connection: sqlite3.Connection) -> None:
     if _version(connection) == 0:  # Another window may have come first.
         if connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
             raise _DamagedError("it holds another program's tables")
-        for name, columns in _TABLES.items():
+        for name, columns in _TABLES_OF_VERSION_1.items():
             connection.execute(f"CREATE TABLE {name} ({columns})")
+        FORMAT.upgrade(connection, 1)
         connection.execute(f"PRAGMA user_version = {FORMAT.version}")
     connection.execute("COMMIT")

@@ -13,6 +13,7 @@ from speed_agents.policy import Player, split_spelling
 from speed_env.errors import InputError
 from speed_env.reflexes import NAMED, Reflexes
 from speed_env.rules import Rules
+from speed_play.storage.ladder import rung_of
 from speed_play.storage.settings import EVEN_FIRST_MS
 
 LEVELS = ("easy", "normal", "hard")
@@ -21,6 +22,15 @@ EVEN, EVEN_STRATEGY = "even", "normal"
 CHAMPION = "champion-2"
 """The strongest player at any reflexes: the coach's, and the one that plays at the person's speed."""
 MAX_RUNS_LISTED = 30
+HABITS = {
+    "easy": "Plays any card that fits",
+    "normal": "Looks ahead half the time",
+    "hard": "Plans runs and plays them fast",
+    "expert": "Follows four rules: see the tips",
+    "search": "Imagines how each play turns out",
+    "champion": "Taught itself at Hard’s speed",
+    "champion-2": "Taught itself at every speed",
+}
 
 
 def level_bot(level: str, rule_set: str) -> str:
@@ -40,14 +50,14 @@ def speed_text(reflexes: Reflexes | None) -> str:
 
 def short_name(spelling: str) -> str:
     """A name for the screen: a run goes by its folder, a bot by its class, and any other file by its name."""
+    if rung := rung_of(spelling):
+        return rung.name
     try:
         parsed = Spelling.parse(spelling)
     except InputError:  # A name in a replay or of a Python function can be anything.
         parsed = Spelling(spelling, None, None)
-    if parsed.source == EVEN:
-        return "Even match"
-    if parsed.source in shipped():
-        return parsed.source.replace("-", " ").capitalize()
+    if parsed.source in (EVEN, *shipped()):
+        return parsed.source.removeprefix("quick-").replace("-", " ").capitalize()
     path = Path(parsed.source)
     is_run = path.name == "best.npz" and path.parent.name
     return parsed.class_name or (path.parent.name if is_run else path.name) or spelling
@@ -65,7 +75,7 @@ class Opponent:
     """The speed set with the slider, in place of the player's own."""
     loaded: Player | None = field(default=None, compare=False)
     even_ms: Mapping[str, int] = field(default_factory=dict, compare=False)
-    """The Even match level's reaction time under each rule set."""
+    """Even's reaction time under each rule set."""
 
     @property
     def is_level(self) -> bool:

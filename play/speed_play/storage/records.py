@@ -29,13 +29,27 @@ class GameRecord(NamedTuple):
     fastest_round_ms: int | None
     """The shortest round that the person won."""
     is_standard: bool
-    """It had no house rules, no chosen seed and one level throughout, so its times count."""
+    """It was no practice, and had no house rules or chosen seed, so its times count."""
     rounds_won: int = 0
     rounds_lost: int = 0
     opponent_ms: int | None = None
     """The opponent's reaction time, unless the level changed on the way."""
     reaction_ms: int | None = None
     """The median of the person's timed plays."""
+    key: str = ""
+    """Shared with its saved game."""
+    practice: str = ""
+    """Why it counts for nothing, if it does not: a `Practice`."""
+    presses: int | None = None
+    wrong_presses: int | None = None
+    margin: int | None = None
+    """The cards that the loser had left in the last round."""
+    daily: str | None = None
+    """The date whose deal it was, for a first try."""
+
+
+def counted_games(games: Iterable[GameRecord]) -> list[GameRecord]:
+    return [game for game in games if not game.practice]
 
 
 @dataclass
@@ -54,9 +68,9 @@ class Standing:
 
 
 def standings(games: Iterable[GameRecord]) -> dict[tuple[str, str], Standing]:
-    """The totals for each rule set and opponent."""
+    """The totals for each rule set and opponent, without practice."""
     totals: dict[tuple[str, str], Standing] = {}
-    for game in games:
+    for game in counted_games(games):
         totals.setdefault((game.rules, game.opponent), Standing()).count(game)
     return totals
 
@@ -107,6 +121,22 @@ class Records:
         self._unsaved_replays += [saved] if saved else []
         self.save()
 
+    def delete(self, key: str | None) -> bool:
+        """One game with its replay, or with None every game. False if the file could not be changed."""
+
+        def delete_rows(connection: sqlite3.Connection) -> None:
+            for table in ("games", "replays"):
+                connection.execute(f"DELETE FROM {table} WHERE key = coalesce(?, key)", [key])
+
+        try:
+            self._database.write(delete_rows)
+        except UnavailableError as error:
+            self._notify(f"Nothing was deleted. {error}")
+            return False
+        self._unsaved_games = [game for game in self._unsaved_games if key not in (None, game.key)]
+        self._unsaved_replays = [game for game in self._unsaved_replays if key not in (None, game.key)]
+        return True
+
     def remember(self, changes: Mapping[str, object]) -> None:
         """Note changed settings for the next `save`. Each has its own row, so two windows' changes merge."""
         self._unsaved_settings.update(changes)
@@ -126,7 +156,8 @@ class Records:
         connection.executemany(_insertion("games", GameRecord._fields), self._unsaved_games)
         connection.executemany(_insertion("replays", SavedGame._fields), self._unsaved_replays)
         connection.execute(
-            "DELETE FROM replays WHERE id <= (SELECT max(id) FROM replays) - ?", [REPLAYS_KEPT]
+            "DELETE FROM replays WHERE id <= (SELECT id FROM replays ORDER BY id DESC LIMIT 1 OFFSET ?)",
+            [REPLAYS_KEPT],
         )
         settings = [(name, json.dumps(value)) for name, value in self._unsaved_settings.items()]
         connection.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", settings)

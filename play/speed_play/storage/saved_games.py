@@ -11,6 +11,8 @@ _LONGEST_MS = 2**31
 Cue = Literal["chain", "flip", "reply"]
 """What began the wait: the person's own card, a flip, or anything else (mostly the opponent's card)."""
 
+Practice = Literal["", "repeat", "level", "hints", "pauses", "mashing"]
+
 
 class SavedGame(NamedTuple):
     """The replay of any game with a person in it, finished or not."""
@@ -26,7 +28,18 @@ class SavedGame(NamedTuple):
     aided_ms: str
     """The game's time at each pause and hint, as JSON."""
     chances: str | None
-    """The coach's timings as JSON, for a game that has a `GameRecord`."""
+    """The coach's timings as JSON, for a game that has a `GameRecord` and was no practice."""
+    key: str = ""
+    practice: str = ""
+    presses: str | None = None
+    """Each person's `Presses` as JSON; None in games from before they were counted."""
+
+
+class Presses(NamedTuple):
+    """A person's tries to play a card. A lost race is neither right nor wrong."""
+
+    right: int = 0
+    wrong: int = 0
 
 
 class Chance(NamedTuple):
@@ -51,6 +64,14 @@ def aided_times(game: SavedGame) -> list[int]:
         return [whole_number("a time", ms, 0, _LONGEST_MS) for ms in json.loads(game.aided_ms)]
     except (ValueError, TypeError, RecursionError):
         raise InputError("its list of pauses and hints is damaged") from None
+
+
+def presses_of(game: SavedGame) -> list[Presses]:
+    try:
+        counts = json.loads(game.presses or "[[], []]")
+        return [Presses(*(whole_number("presses", each, 0, _LONGEST_MS) for each in seat)) for seat in counts]
+    except (ValueError, TypeError, RecursionError):
+        raise InputError("its count of presses is damaged") from None
 
 
 def chances_of(games: Iterable[SavedGame]) -> list[list[Chance]]:

@@ -13,11 +13,13 @@ EVEN_FASTEST_MS, EVEN_FIRST_MS, EVEN_SLOWEST_MS = 100, 1_200, 4_000
 class Settings:
     """None stands for whatever the rule set or the opponent brings."""
 
+    profile_name: str = ""
     rules: str = "quick"
     opponent: str = "easy"
     reaction_ms: int | None = None
     tap_style: str | None = None
     highlights: bool = True
+    strict: bool = False
     sound: bool = True
     reduced_motion: bool = False
     four_colour: bool = False
@@ -27,9 +29,14 @@ class Settings:
     rounds_to_win: int | None = None
     flip_pause_ms: int | None = None
     hold_limit_ms: int | None = None
+    window_width: int = 1_280
+    window_height: int = 800
+    knows_the_game: bool = False
+    daily_begun: str = ""
+    """The last date whose deal was seen, which uses up the first try."""
     even_quick_ms: int = EVEN_FIRST_MS
     even_classic_ms: int = EVEN_FIRST_MS
-    """The Even match level's reaction time under each rule set, which the coach sets."""
+    """Even's reaction time under each rule set, which the coach sets."""
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, object]) -> "Settings":
@@ -65,6 +72,8 @@ CHOICES: dict[str, tuple[object, ...]] = {
 def _is_valid(name: str, value: object) -> bool:
     if name in ("even_quick_ms", "even_classic_ms"):
         return type(value) is int and EVEN_FASTEST_MS <= value <= EVEN_SLOWEST_MS
+    if name in ("window_width", "window_height"):
+        return type(value) is int and value > 0
     if name in CHOICES:
         return any(type(value) is type(choice) and value == choice for choice in CHOICES[name])
     return name in vars(Settings()) and type(value) is type(getattr(Settings(), name))

@@ -1,22 +1,14 @@
-"""The running game: a stack of screens in a window, and what they share."""
+"""The running game: a stack of screens in a window."""
 
-import dataclasses
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, TypeVar
 
 import pygame
 
-from speed_env.support.background import in_background, reason
-from speed_env.support.files import data_folder
-from speed_play.coach.coach import Coach
-from speed_play.storage.opponents import Opponent
-from speed_play.storage.records import GameRecord, Records
-from speed_play.storage.saved_games import SavedGame
+from speed_play.window.game_options import GameOptions
+from speed_play.window.session import Session
 from speed_play.window.sound import Speaker
-from speed_play.window.ui.input import HeldArrow, key_of, pointer_of
-from speed_play.window.ui.notices import Notices
+from speed_play.window.ui.input import HeldArrow, Pointers, key_of
 from speed_play.window.ui.screen import Screen
 from speed_play.window.ui.widgets import Ui
 
@@ -26,40 +18,28 @@ IDLE_FPS = 60
 MAX_FPS = 144
 _SMALLEST_DRAWN = 100  # A tiling window manager ignores the minimum size.
 
-Result = TypeVar("Result")
 
-
-class App:
+class App(Session):
     def __init__(self, window: pygame.Window) -> None:
+        super().__init__()
         self.window = window
         self.screens: list[Screen] = []
-        self.notices = Notices()
-        self.records = Records(data_folder(), self.notices.show)
-        self.settings = self.records.settings()
         self.speaker = Speaker()
-        self.coach = Coach(self.settings)
-        self.opponent = self.coach.paced(Opponent(self.settings.opponent, self.settings.reaction_ms))
-        if not self.opponent.is_remembered:
-            self.opponent = Opponent("easy")
-        self._has_new_settings = False
-        self._held_arrow = HeldArrow()
-        self.guests: list[Opponent] = []
-        """Opponents that came from the command line or were dropped on the window."""
         self.has_focus = True
         self.is_full_screen = False
         self.on_drop: Callable[[Path], object] = lambda path: None
+        self.start: Callable[[GameOptions], object] = lambda options: None
+        """Deals a game in place of any that is open, after a question if that one is under way."""
         self.ui: Ui | None = None
         """The last frame drawn."""
-        self._jobs: list[tuple[Future[Any], Callable[[Any], object], Callable[[str], object]]] = []
+        self._held_arrow, self._pointers = HeldArrow(), Pointers()
         self._is_stale = True
+        self._takes_text = False
+        pygame.key.stop_text_input()  # Or an input method would swallow the keys.
 
     @property
     def top(self) -> Screen:
         return self.screens[-1]
-
-    @property
-    def is_working(self) -> bool:
-        return bool(self._jobs)
 
     def open(self, screen: Screen) -> None:
         if self.screens:
@@ -76,31 +56,6 @@ class App:
     def quit(self) -> None:
         if self.screens:
             self.close(self.screens[0])
-
-    def change(self, **settings: Any) -> None:
-        self.settings = dataclasses.replace(self.settings, **settings)
-        self.records.remember(settings)
-        self._has_new_settings = True
-
-    def choose(self, opponent: Opponent) -> None:
-        self.opponent = self.coach.paced(opponent)
-        if opponent.is_remembered:
-            self.change(opponent=opponent.source, reaction_ms=opponent.reaction_ms)
-
-    def save_game(self, saved: SavedGame, record: GameRecord | None, earlier: Sequence[GameRecord]) -> None:
-        """Store a game that has ended or been left. `earlier` holds the records before a finished one."""
-        self.records.add(record, saved)
-        if record:
-            learning = self.coach.learn([*earlier, record], self.records.saved_games())
-            self.work(learning.result, lambda _: self._follow_coach())
-
-    def _follow_coach(self) -> None:
-        speeds = {f"even_{rule_set}_ms": ms for rule_set, ms in self.coach.even_ms.items()}
-        self.change(**{name: ms for name, ms in speeds.items() if getattr(self.settings, name) != ms})
-        self.opponent = self.coach.paced(self.opponent)
-        if self.coach.trouble and not self.records.trouble:  # One notice is enough for one full disk.
-            self.notices.show(self.coach.trouble)
-        self.coach.trouble = ""
 
     def sound(self, name: str) -> None:
         if self.settings.sound:
@@ -121,15 +76,6 @@ class App:
         else:
             self.is_full_screen = is_on
 
-    def work(
-        self,
-        job: Callable[[], Result],
-        then: Callable[[Result], object],
-        failed: Callable[[str], object] | None = None,
-    ) -> None:
-        """Do something slow while the window stays alive. The callbacks run in a later frame."""
-        self._jobs.append((in_background(job), then, failed or self.notices.show))
-
     def run(self) -> None:
         clock = pygame.Clock()
         fps = min(max(IDLE_FPS, *pygame.display.get_desktop_refresh_rates()), MAX_FPS)
@@ -142,9 +88,7 @@ class App:
 
     def shut_down(self) -> None:
         self.quit()
-        if self.coach.wait():
-            self._follow_coach()
-        self.records.save()
+        self.save()
         self.speaker.close()
 
     def frame(self, elapsed_ms: float, events: Iterable[pygame.Event] = ()) -> None:
@@ -155,7 +99,7 @@ class App:
             elapsed_ms = 0
         self.top.update(elapsed_ms)
         self._is_stale |= self.notices.update(elapsed_ms)
-        self._finish_jobs()
+        self._is_stale |= self._finish_jobs()
         if (arrow := self._held_arrow.repeat(elapsed_ms)) and self.top.repeats_arrows:
             self.top.key(arrow)
             self._is_stale = True
@@ -165,6 +109,7 @@ class App:
         if not self.screens:
             return
         self.top.after_input()
+        self._follow_text_input()
         if self._is_stale:
             self._draw()
             # A slider changes its setting many times a second, and a failed write is not tried every frame.
@@ -172,15 +117,10 @@ class App:
                 self._has_new_settings = False
                 self.records.save()
 
-    def _finish_jobs(self) -> None:
-        for job in [job for job in self._jobs if job[0].done()]:
-            self._jobs.remove(job)
-            future, then, failed = job
-            if error := future.exception():
-                failed(reason(error))
-            else:
-                then(future.result())
-            self._is_stale = True
+    def _follow_text_input(self) -> None:
+        if self._takes_text != self.top.takes_text:
+            self._takes_text = self.top.takes_text
+            (pygame.key.start_text_input if self._takes_text else pygame.key.stop_text_input)()
 
     def _take(self, event: pygame.Event) -> None:
         self._is_stale = True
@@ -188,12 +128,17 @@ class App:
             self.quit()
         elif event.type in (pygame.WINDOWFOCUSLOST, pygame.WINDOWMINIMIZED):
             self.has_focus = False
+            self._pointers.let_go()
             self.top.controls.let_go()
             self.top.interrupted()
         elif event.type == pygame.WINDOWFOCUSGAINED:
             self.has_focus = True
         elif event.type == pygame.WINDOWLEAVE:
             self.top.controls.mouse = None
+        elif event.type == pygame.WINDOWRESIZED and not self.is_full_screen:
+            self.records.remember({"window_width": event.x, "window_height": event.y})
+        elif event.type == pygame.TEXTINPUT:
+            self.top.type(event.text)
         elif event.type == pygame.DROPFILE:
             self.on_drop(Path(event.file))
         elif event.type == pygame.MOUSEWHEEL:
@@ -202,7 +147,7 @@ class App:
         elif key := key_of(event):
             self._held_arrow.pressed(event)
             self._press(key)
-        elif pointer := pointer_of(event, self.window.get_surface().size, self.window.size):
+        elif pointer := self._pointers.of(event, self.window.get_surface().size, self.window.size):
             if pointer.phase == "down":
                 self.has_focus = True
                 self.notices.dismiss_at(pointer.at)
@@ -210,7 +155,7 @@ class App:
 
     def _press(self, key: str) -> None:
         self.has_focus = True
-        if key == "m":
+        if key == "m" and not self.top.takes_text:
             self.switch_sound()
         elif key == "f11":
             self.set_full_screen(not self.is_full_screen)

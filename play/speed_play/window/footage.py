@@ -18,6 +18,11 @@ class _Filmed(NamedTuple):
     events: Sequence[Event]
 
 
+def names_of(replay: Replay) -> tuple[str, str]:
+    first, second = (short_name(player.name) for player in replay.players)
+    return (first, second) if first != second else (f"{first} 1", f"{second} 2")
+
+
 @dataclass
 class Footage:
     names: tuple[str, str]
@@ -46,9 +51,10 @@ class Footage:
 
     @classmethod
     def _of_players(cls, replay: Replay, names: tuple[str, str] | None = None) -> "Footage":
-        first, second = (short_name(player.name) for player in replay.players)
-        names = names or ((first, second) if first != second else (f"{first} 1", f"{second} 2"))
-        return cls(names, (speed_text(replay.players[0].reflexes), speed_text(replay.players[1].reflexes)))
+        return cls(
+            names or names_of(replay),
+            (speed_text(replay.players[0].reflexes), speed_text(replay.players[1].reflexes)),
+        )
 
     def film(self, match: LiveMatch, stop: threading.Event) -> None:
         """Play the match as fast as its policies answer. It runs on a thread, ahead of the viewer."""

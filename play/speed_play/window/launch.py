@@ -11,19 +11,20 @@ import pygame
 from speed_agents.hosting import load_hosted
 from speed_agents.players import load
 from speed_env.errors import InputError, check_seed, flag, one_of, shown
-from speed_env.painter.window import open_window, start_display
+from speed_env.painter.window import SMALLEST_WINDOW, open_window, start_display
 from speed_env.rules import PRESETS, Rules
 from speed_env.support.shell import speed_command
-from speed_play.storage.opponents import EVEN, LEVELS, Opponent
+from speed_play.storage.opponents import EVEN, Opponent
 from speed_play.window.app import App
 from speed_play.window.dropped_files import take_file
+from speed_play.window.game_options import free_game
 from speed_play.window.screens.menu import MenuScreen, start_game
 from speed_play.window.warm_up import warm_up
 
-FIRST_SIZE = (1_280, 800)
 _SDL_HINTS = {
     "SDL_MOUSE_FOCUS_CLICKTHROUGH": "1",  # The click that brings the window back also presses Resume.
     "SDL_VIDEO_ALLOW_SCREENSAVER": "1",
+    "SDL_WINDOWS_DPI_SCALING": "1",  # Without it, Windows stretches the picture on a dense screen.
 }
 
 
@@ -78,27 +79,27 @@ def set_up_game(app: App, request: Request) -> None:
     if request.rules:
         app.change(rules=request.rules)
     app.on_drop = functools.partial(take_file, app)
+    app.start = functools.partial(start_game, app)
     app.open(MenuScreen(app))
     if request != Request():
-        start_game(app, request.two_players, request.seed, request.house_rules)
+        app.start(free_game(app, request.two_players, request.seed, request.house_rules))
     else:
         app.frame(0)  # The title comes first, and the engine compiles behind it.
         app.work(warm_up, lambda _: None)
-        _load_last_opponent(app)
+        app.load_opponent()
 
 
-def _load_last_opponent(app: App) -> None:
-    last = app.opponent
-
-    def keep(ready: Opponent) -> None:
-        if app.opponent == last:
-            app.opponent = app.coach.paced(ready)
-
-    def give_up(why: str) -> None:
-        app.notices.show(f"Your last opponent could not be loaded. {why}")
-        keep(Opponent(LEVELS[0]))
-
-    app.work(last.ready, keep, give_up)
+def _restore_size(app: App) -> None:
+    """A size that the desktop no longer has room for is made smaller, with a margin."""
+    sides = app.settings.window_width, app.settings.window_height
+    app.window.size = [
+        max(side if side < most else round(most * 0.88), least)
+        for side, most, least in zip(
+            sides, pygame.display.get_desktop_sizes()[0], SMALLEST_WINDOW, strict=True
+        )
+    ]
+    app.window.position = pygame.WINDOWPOS_CENTERED
+    app.window.show()
 
 
 @contextlib.contextmanager
@@ -112,11 +113,8 @@ def running_app(instead: str = "watch hard normal --text") -> Iterator[App]:
                 "there is no display to open a window on. This runs without one:\n\n    "
                 f"{speed_command()} {instead}\n"
             )
-        desktop = pygame.display.get_desktop_sizes()[0]
-        width, height = (
-            min(side, round(most * 0.88)) for side, most in zip(FIRST_SIZE, desktop, strict=True)
-        )
-        app = App(open_window((width, height)))
+        app = App(open_window(SMALLEST_WINDOW, is_hidden=True))
+        _restore_size(app)
         try:
             yield app
         finally:

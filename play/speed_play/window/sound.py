@@ -14,6 +14,8 @@ RATE = 44_100
 BUFFER = 512
 PEAK = 0.3
 """Low enough that the three sounds that can begin together do not clip."""
+_RUN_HERTZ = (523.3, 587.3, 659.3, 784, 880, 1_046.5, 1_174.7, 1_318.5)  # A pentatonic scale never clashes.
+LONGEST_RUN = len(_RUN_HERTZ) + 1
 
 Wave = NDArray[np.float64]
 
@@ -57,11 +59,28 @@ def _in_turn(gap_seconds: float, *waves: Wave) -> Wave:
     return mix
 
 
+def _run_note(hertz: float) -> Callable[[], Wave]:
+    return lambda: _in_turn(0, _snap(2_400), 0.55 * _bell(hertz, 0.3))
+
+
+def _fanfare() -> Wave:
+    """It waits for the notes of the win to pass."""
+    notes = _in_turn(0.08, *(_bell(hertz, 0.7) for hertz in (784, 1_046.5, 1_318.5, 1_568, 1_318.5, 2_093)))
+    return _in_turn(0.45, np.zeros(1), notes)
+
+
 # Each sound's loudness, as a share of the peak, and its recipe.
 SOUNDS: dict[str, tuple[float, Callable[[], Wave]]] = {
     "snap": (1.0, lambda: _snap(2_400)),
     "far_snap": (0.7, lambda: _snap(1_500)),
     "back": (0.45, lambda: _bell(196, 0.12)),
+    **{f"run_{length}": (1.0, _run_note(hertz)) for length, hertz in enumerate(_RUN_HERTZ, 2)},
+    "race_won": (0.45, lambda: _in_turn(0.05, _bell(987.8, 0.1), _bell(1_318.5, 0.16))),
+    "race_lost": (0.5, lambda: _in_turn(0.06, _bell(311.1, 0.1), _bell(233.1, 0.16))),
+    "last_cards": (0.4, lambda: _in_turn(0.06, _bell(1_568, 0.12), _bell(1_568, 0.2))),
+    "their_last_cards": (0.55, lambda: _in_turn(0.14, _bell(146.8, 0.14), _bell(146.8, 0.2))),
+    "lock": (0.6, lambda: _in_turn(0.02, _bell(130.8, 0.22), _bell(138.6, 0.22))),
+    "best": (0.8, _fanfare),
     "count": (0.6, lambda: _bell(587.3, 0.18)),
     "go": (0.75, lambda: _bell(880, 0.35)),
     "flip": (0.8, lambda: _in_turn(0.025, _snap(1_900), _snap(2_200))),

@@ -8,7 +8,8 @@ from speed_env.reflexes import LOGNORMAL_CAP, Reflexes
 from speed_env.rules import PRESETS
 from speed_env.table import rank_of
 from speed_play.storage.opponents import Opponent
-from speed_play.window.table.game import TICK_MS, GameOptions, WindowGame
+from speed_play.window.game_options import GameOptions
+from speed_play.window.table.game import TICK_MS, WindowGame
 
 OVERLOOKED_MS = 4_000
 """How long a card that the person is blind to lies there before they see it."""
@@ -79,7 +80,7 @@ def play(person, game, seed):
         cue = "reply"
         if plan and plan[0] == table.now_ms:
             move, plan = plan[1], None
-            if move in table.seats[0].moves or game.missed_move(0, move.slot):
+            if move in table.seats[0].moves or game.judge.missed_move(table.now_ms, 0, move.slot):
                 game.play(0, move)
             _run_to(game, table.now_ms + TICK_MS)
         else:

@@ -35,7 +35,7 @@ def even_speeds(person, count, run=0, rules="quick"):
         )
         records.append(game.record)
         saved.append(game.saved)
-        even_ms = next_speeds(records, saved, even_ms)
+        even_ms = next_speeds(records, saved, even_ms, rules)
         speeds.append(even_ms[rules])
     return speeds
 

@@ -29,6 +29,7 @@ _NAMED = [
     "pagedown",
     "f1",
     "f11",
+    "backspace",
 ]
 _KEYS = {
     "enter": (pygame.K_RETURN, pygame.KSCAN_RETURN),
@@ -138,6 +139,9 @@ class Driver:
                 break
             self.send(pygame.Event(pygame.MOUSEWHEEL, x=0, y=1 if control.rect.top < view.top else -1))
         self.tap(control.rect.center, by)
+
+    def type(self, text):
+        self.send(pygame.Event(pygame.TEXTINPUT, text=text))
 
     def resize(self, size):
         self.app.window.size = size

@@ -227,3 +227,17 @@ def test_the_tables_buttons_can_be_reached_by_keyboard(launch):
     assert game.says("Play here")
     game.press("1")
     assert tops(game) == (5, 10)
+
+
+def test_a_flick_goes_to_the_pile_that_fits_even_when_it_is_let_go_over_the_other(launch):
+    game = launch(decks.ONE_EACH, rules="quick")
+    game.drag(game.card(1), game.pile(0), flick=True)
+    assert (game.rank_on(0), game.rank_on(1)) == (6, 11)
+
+
+def test_a_second_finger_down_for_a_held_finger_keeps_its_card(launch):
+    game = launch(decks.ONE_EACH, rules="quick")
+    halfway = pygame.Vector2(game.card(0)).lerp(game.pile(0), 0.6)
+    for phase, at in (("down", game.card(0)), ("move", halfway), ("down", halfway), ("up", game.pile(0))):
+        game.pointer(phase, at, "touch")
+    assert game.rank_on(0) == 5

@@ -10,6 +10,8 @@ from tests.play.window import decks
 from tests.play.window.driver import KEY_NAMES, SIZES, key, mouse
 from tests.play.window.tour import tour
 
+JARGON = ("@me", "./runs", ".npz", "seed", "policy", "compile", "quick easy", "even match", "ladder-")
+
 
 @pytest.mark.parametrize("size", SIZES)
 def test_no_text_is_cut_short_overlaps_or_leaves_the_window(launch, size):
@@ -18,6 +20,7 @@ def test_no_text_is_cut_short_overlaps_or_leaves_the_window(launch, size):
         words = game.app.ui.words
         if stop == "result":  # Its panel covers the table's own words.
             words = words[game.words.index(game.table_screen.result.headline) :]
+        assert [text for text, _ in words if any(word in text.lower() for word in JARGON)] == [], stop
         assert [text for text, _ in words if text.endswith("…")] == [], stop
         inside = game.picture.get_rect().inflate(-2, -2)
         assert [text for text, rect in words if not inside.contains(rect)] == [], stop
@@ -73,7 +76,7 @@ def monkey(game, seed, frames, screens):
             while len(game.app.screens) > 1:
                 game.app.close(game.screen)
             game.send()
-            game.click(rng.choice(["Play", "Two players"]))
+            game.click(rng.choice(["Play", "Two players", "Guided game"]))
             if len(game.app.screens) > 1:
                 game.run_out_the_stock()
         events = [event for _ in range(rng.randint(1, 3)) for event in random_events(rng, game)]
@@ -88,6 +91,17 @@ def monkey(game, seed, frames, screens):
 
 def test_a_monkey_goes_through_every_screen_without_a_crash(launch):
     game = launch(decks.SURE_WIN)
-    screens = {"Menu", "Table", "Help", "Opponents", "Records", "Review", "Settings", "Viewer"}
+    screens = {
+        "Menu",
+        "Table",
+        "Help",
+        "Opponents",
+        "Records",
+        "Review",
+        "Settings",
+        "Viewer",
+        "Ladder",
+        "Profiles",
+    }
     kinds = {f"{name}Screen" for name in screens} | {"Dialog"}
     assert monkey(game, seed=1, frames=900, screens=kinds) >= kinds

@@ -1,11 +1,16 @@
-"""Timing: what frames, stalls and pauses may and may not change."""
+"""How it feels: what frames, stalls and pauses may change, and how a game's moments are marked."""
 
 import threading
 
+import numpy as np
 import pygame
 import pytest
 
+from speed_play.window import sound
+from speed_play.window.launch import running_app
 from speed_play.window.screens import table as screen
+from speed_play.window.screens.menu import MenuScreen
+from speed_play.window.sound import samples
 from tests.games import COLLISION
 from tests.play.window import decks
 from tests.play.window.driver import key, mouse
@@ -93,9 +98,60 @@ def test_a_game_that_must_wait_for_the_compiler_says_so_and_starts_paused_if_you
     monkeypatch.setattr(screen, "warm_up", compiled.wait)
     game.frame(key("enter"))
     game.wait(500)
-    assert game.says("The first launch compiles")
+    assert game.says("The first launch takes")
     game.frame(key("1"), key("h"), key("p"), FOCUS_LOST)
     compiled.set()
     game.settle()
     assert game.says("Paused")
     assert game.table.now_ms == 0
+
+
+def pitch_of(name):
+    wave = samples(name)[sound.RATE // 10 :]
+    return np.fft.rfftfreq(len(wave), 1 / sound.RATE)[np.abs(np.fft.rfft(wave)).argmax()]
+
+
+def test_a_run_rises_in_pitch_and_is_called_out_until_it_is_broken(launch):
+    game = launch(decks.SURE_WIN, rules="quick")
+    game.press(*"1234")
+    assert game.says("Run of 4")
+    pitches = [pitch_of(name) for name in game.sounds[-3:]]
+    assert pitches[0] < pitches[1] < pitches[2]
+    game.wait(1_600)
+    game.press("5")
+    assert (game.says("Run of"), "snap" in game.sounds[-2:]) == (False, True)
+
+
+@pytest.mark.parametrize("reduced_motion", [False, True])
+def test_the_last_cards_and_a_new_best_are_marked_and_move_only_if_they_may(launch, reduced_motion):
+    game = launch(decks.SURE_WIN, rules="quick", settings={"reduced_motion": reduced_motion})
+    game.press(*"12345" * 3, "1", "2")
+    assert (game.says("3 to go"), game.sounds[-1]) == (True, "last_cards")
+    game.press("3", "4", "5")
+    pictures = set()
+    for _ in range(2):
+        game.wait(800)
+        pictures.add(pygame.image.tobytes(game.picture, "RGB"))
+    assert (game.sounds[-1], len(pictures)) == ("best", 1 if reduced_motion else 2)
+
+
+def test_text_input_is_on_only_while_a_name_is_typed(launch, monkeypatch):
+    calls = []
+    monkeypatch.setattr(pygame.key, "start_text_input", lambda: calls.append("on"))
+    monkeypatch.setattr(pygame.key, "stop_text_input", lambda: calls.append("off"))
+    game = launch()
+    game.click("Profiles")
+    game.click("Rename")
+    game.press("escape")
+    assert calls == ["off", "on", "off"]
+
+
+def test_the_window_opens_at_its_last_size_unless_the_desktop_has_no_room():
+    sizes = []
+    for size in ((700, 500), (9_000, 400), (500, 500)):
+        with running_app() as app:
+            sizes.append(app.window.size)
+            desktop_width = pygame.display.get_desktop_sizes()[0][0]
+            app.open(MenuScreen(app))
+            app.frame(0, [pygame.Event(pygame.WINDOWRESIZED, x=size[0], y=size[1])])
+    assert sizes[1:] == [(700, 500), (round(0.88 * desktop_width), 400)]

@@ -67,6 +67,7 @@ class Dialog(AppScreen):
     """A question or a piece of news. The first answer is the one that Enter gives; Escape only closes it."""
 
     is_overlay = True
+    field_height = 0
 
     def __init__(self, app: App, title: str, text: str, answers: Sequence[Answer]) -> None:
         super().__init__(app)
@@ -75,12 +76,15 @@ class Dialog(AppScreen):
     def draw(self, ui: Ui) -> None:
         ui.dim(ui.rect, 0.5)
         padding, width = ui.px(24), min(ui.px(480), ui.rect.width - ui.px(24))
-        height = ui.paragraph_height(self.text, width - 2 * padding) + ui.px(110) + 2 * padding
+        height = (
+            ui.paragraph_height(self.text, width - 2 * padding) + ui.px(110 + self.field_height) + 2 * padding
+        )
         panel = Rect(0, 0, width, height).move_to(center=ui.rect.center)
         ui.panel(panel, 1)
         column = Column(ui, panel.inflate(-2 * padding, -2 * padding))
         ui.text(self.title, column.take(30, 10).midleft, HEADING, width=column.area.width)
         column.paragraph(self.text, BODY, MUTED, 20)
+        self.draw_field(ui, column)
         for answer, rect in zip(
             self.answers, split(column.take(50), len(self.answers), ui.px(10)), strict=True
         ):
@@ -91,3 +95,11 @@ class Dialog(AppScreen):
                     action()
 
             ui.button(rect, answer.label, give, primary=answer is self.answers[0])
+
+    def draw_field(self, ui: Ui, column: Column) -> None:
+        """What lies between the text and the answers."""
+
+
+def confirm(app: App, question: str, consequence: str, yes: Answer, no: str = "Cancel") -> None:
+    """Before something is lost. A stray Enter says no."""
+    app.open(Dialog(app, question, consequence, [Answer(no), yes]))

@@ -4,10 +4,10 @@ from pygame import Rect
 
 from speed_env.painter.theme import BODY, LABEL, TEXT, WHITE, faded
 from speed_play.window.app import App
+from speed_play.window.game_options import GameOptions
 from speed_play.window.screens.base import Page
 from speed_play.window.screens.help_pictures import picture, picture_size
 from speed_play.window.screens.help_text import Passage, chapters
-from speed_play.window.table.game import GameOptions
 from speed_play.window.ui.widgets import Column, Option, Ui
 
 

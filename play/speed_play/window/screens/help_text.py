@@ -83,8 +83,8 @@ def _controls(is_one_tap: bool) -> list[Passage]:
         Passage(
             "Dragging",
             "Drop a card on a pile to play it there, or anywhere in the middle for the nearer pile. "
-            "Flick it towards "
-            "the middle, and it finds a pile that fits. A card that does not fit costs you nothing.",
+            "Flick it towards the middle, and it finds a pile that fits. A card that does not fit costs you "
+            "nothing, unless Strict is on.",
         ),
         Passage(
             "At the table",
@@ -113,7 +113,7 @@ def _controls(is_one_tap: bool) -> list[Passage]:
 _LEARN = [
     Passage(
         "1. See what fits",
-        "Start with quick rules against Easy. Play whichever card rises, and use the hint freely.",
+        "Take the guided game, then start on the ladder. Play whichever card rises.",
     ),
     Passage("2. Move to the keys", "Rest your fingers on 1 to 5. A key is quicker than any tap or drag."),
     Passage(
@@ -162,7 +162,8 @@ _TIPS = [
     Passage("Stuck? Look again", "If no flip is coming, somebody can still play, and it may be you."),
     Passage(
         "Practise while paused",
-        "The cards stay in sight. Work out the longest run, then check it with a hint.",
+        "The cards stay in sight. Work out the longest run, then check it with a hint. The game is "
+        "then practice.",
     ),
 ]
 
@@ -184,8 +185,14 @@ _QUESTIONS = [
         "No. It sees what you would see from its seat, and waits its reaction time before each card lands.",
     ),
     Passage(
+        "Why was my game practice?",
+        "You took a hint, paused twice with a card to play, changed the opponent or had seen the deal, or "
+        "more than one press in four did not fit. A lost race is no wrong press. Practice is kept, but it "
+        "sets no best time, takes no rung and teaches Even nothing.",
+    ),
+    Passage(
         "Why did I get no best time?",
-        "A best time needs a win at one level throughout, with no house rules and no chosen seed.",
+        "A best time needs a win that is no practice, with no house rules and no chosen deal.",
     ),
     Passage(
         "How does Spit differ?",

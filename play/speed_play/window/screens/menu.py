@@ -1,6 +1,7 @@
 """The title, which is also the menu that opens over a game."""
 
 import functools
+from collections.abc import Callable
 
 from pygame import Rect, Surface, Vector2
 
@@ -9,37 +10,47 @@ from speed_env.painter.cache import drawn_once
 from speed_env.painter.fonts import lettering
 from speed_env.painter.motion import ease_out
 from speed_env.painter.theme import BLACK, DISPLAY, GOLD, LABEL, NIGHT, TEXT, faded
-from speed_env.rules import PRESETS, Rules
+from speed_env.rules import PRESETS
+from speed_play.coach.daily import today
 from speed_play.storage.opponents import EVEN, LEVELS, Opponent, speed_text
 from speed_play.window.app import App
-from speed_play.window.screens.base import AppScreen
+from speed_play.window.game_options import GameOptions, free_game, guided_game
+from speed_play.window.screens.base import Answer, AppScreen, confirm
+from speed_play.window.screens.daily import offer_daily_deal
 from speed_play.window.screens.help import HelpScreen
+from speed_play.window.screens.ladder import LadderScreen
 from speed_play.window.screens.opponents import OpponentsScreen
+from speed_play.window.screens.profiles import ProfilesScreen
 from speed_play.window.screens.records import RecordsScreen
 from speed_play.window.screens.settings import SettingsScreen
 from speed_play.window.screens.table import TableScreen
-from speed_play.window.table.game import GameOptions
+from speed_play.window.ui.screen import Screen
 from speed_play.window.ui.widgets import Column, Option, Tool, Ui, split
 
 _FAN = (22, 10, 37, 51, 26)  # A run that turns the corner: ten, jack, queen, king, ace.
 _FAN_OPENS_MS = 450
-_PANEL = (400, 492)
+_PANEL = (400, 584)
 _RULE_SETS = (Option("quick", "Quick", "One round"), Option("classic", "Classic", "Best of three"))
 
 
-def start_game(
-    app: App, two_players: bool = False, seed: int | None = None, house_rules: dict[str, object] | None = None
-) -> None:
-    """Deal a new game on the present settings, in place of any that is open."""
-    if len(app.screens) > 1:
-        app.close(app.screens[1])
-    opponent, again = (
-        None if two_players else app.opponent,
-        functools.partial(start_game, app, two_players, None, house_rules),
-    )
-    rules = Rules.preset(app.settings.house_rules(), **house_rules or {})
-    options = GameOptions(app.settings.rules, rules, opponent, seed)
-    app.open(TableScreen(app, options, again, lambda table: app.open(MenuScreen(app, table))))
+def start_game(app: App, options: GameOptions) -> None:
+    table = functools.partial(TableScreen, app, options, lambda table: app.open(MenuScreen(app, table)))
+    _after_leaving_the_table(app, "New game", table)
+
+
+def _after_leaving_the_table(app: App, answer: str, make_screen: Callable[[], Screen]) -> None:
+    def go_on() -> None:
+        if len(app.screens) > 1:
+            app.close(app.screens[1])
+        app.open(make_screen())
+
+    table = next((each for each in app.screens if isinstance(each, TableScreen) and each.is_under_way), None)
+    if table is None:
+        go_on()
+        return
+    is_first_try = table.options.day and not table.options.is_repeat
+    text = "It will not count" + ", and it is your only try at today’s deal" * bool(is_first_try) + "."
+    confirm(app, "Leave this game?", text, Answer(answer, go_on), no="Keep playing")
 
 
 class MenuScreen(AppScreen):
@@ -70,7 +81,7 @@ class MenuScreen(AppScreen):
         ui.felt()
         panel = Rect(0, 0, ui.px(_PANEL[0]), ui.px(_PANEL[1]))
         if ui.rect.width < ui.px(840):
-            hero = Rect(0, 0, panel.width, ui.px(304))
+            hero = Rect(0, 0, panel.width, ui.px(222))
             hero.midtop = (ui.rect.centerx, (ui.rect.height - hero.height - panel.height) // 2)
             panel.midtop = hero.midbottom
         else:
@@ -105,6 +116,8 @@ class MenuScreen(AppScreen):
         app, settings, opponent = self.app, self.app.settings, self.app.opponent
         table = self._table if self._table and self._table.can_resume else None
         has_house_rules = settings.house_rules() != PRESETS[settings.rules]
+        profiles = functools.partial(_after_leaving_the_table, app, "Profiles", lambda: ProfilesScreen(app))
+        ui.button(column.take(40, 6), app.profile.name, profiles, "person", name="Profiles")
         column.caption("Rules" + " for the next game" * bool(table) + ", with house rules" * has_house_rules)
         ui.choice(
             column.take(56, 12), "Rules", _RULE_SETS, settings.rules, lambda rules: app.change(rules=rules)
@@ -128,19 +141,12 @@ class MenuScreen(AppScreen):
             if speed
             else opponent.label
         )
-        row = column.take(44, 20)
+        row = column.take(44, 16)
         more = functools.partial(OpponentsScreen, app, settings.rules)
         ui.button(row, other, lambda: app.open(more()), "level" if level else "check", name="More opponents")
         if not level:
             ui.box(row, TEXT, 11, 2)
-        if table:
-            ui.button(column.take(60, 10), "Resume", self._resume, "play", primary=True)
-            new, row = split(column.take(48, 16), 2, ui.px(8))
-            ui.button(new, "New game", lambda: start_game(app), "flip")
-        else:
-            ui.button(column.take(60, 10), "Play", lambda: start_game(app), "play", primary=True)
-            row = column.take(48, 16)
-        ui.button(row, "Two players", lambda: start_game(app, two_players=True), "people")
+        self._draw_games(ui, column, table)
         ui.box(column.take(1, 12), faded(TEXT, 0.12))
         ui.tools(
             column.take(58),
@@ -151,6 +157,32 @@ class MenuScreen(AppScreen):
                 Tool("Quit", "close", app.quit),
             ],
         )
+
+    def _draw_games(self, ui: Ui, column: Column, table: TableScreen | None) -> None:
+        app = self.app
+        first = column.take(60, 8)
+        ladder, daily = split(column.take(48, 8), 2, ui.px(8))
+        other, two = split(column.take(48, 12), 2, ui.px(8))
+        if table:
+            ui.button(first, "Resume", self._resume, "play", primary=True)
+        else:
+            ui.button(first, "Play", lambda: app.start(free_game(app)), "play", primary=True)
+        ui.button(ladder, "Ladder", lambda: app.open(LadderScreen(app)), "ladder")
+        is_done = app.settings.daily_begun >= today()
+        ui.button(daily, "Daily deal", lambda: offer_daily_deal(app), "check" if is_done else "calendar")
+        if table:
+            ui.button(other, "New game", lambda: app.start(free_game(app)), "flip")
+        else:
+            is_new = not app.settings.knows_the_game
+            ui.button(
+                other, "New? Start here" if is_new else "Guided game", self._guide, "hint", name="Guided game"
+            )
+            if is_new:
+                ui.box(other, GOLD, 11, 2)
+        ui.button(two, "Two players", lambda: app.start(free_game(app, two_players=True)), "people")
+
+    def _guide(self) -> None:
+        self.app.start(guided_game())
 
     def _resume(self) -> None:
         if self._table:

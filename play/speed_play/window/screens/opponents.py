@@ -8,36 +8,28 @@ from pygame import Rect
 
 from speed_env.errors import InputError
 from speed_env.painter.theme import CAPTION, GOLD, HEADING, LABEL, MUTED, SMALL, TEXT, faded
-from speed_env.reflexes import ME, fit_so_far
 from speed_env.support.saved_reflexes import more_games
 from speed_play.storage import opponents
 from speed_play.storage.settings import FASTEST_MS, REACTION_STEP_MS, SLOWEST_MS
 from speed_play.window.app import App
-from speed_play.window.screens.base import Page
+from speed_play.window.screens.base import Answer, Dialog, Page
 from speed_play.window.ui.controls import Control
 from speed_play.window.ui.widgets import Column, Ui
 
 _SPAN = math.log(SLOWEST_MS / FASTEST_MS)
-_OWN_PLAYERS = "Runs in ./runs are listed here. Or drop a policy (.npz, .onnx) or a bot (.py) on this window."
-_HABITS = {
-    "easy": "Plays any card that fits",
-    "normal": "Looks ahead half the time",
-    "hard": "Plans runs and chains them",
-    "expert": "Follows four rules: see the tips",
-    "search": "Imagines how each play turns out",
-    "champion": "Taught itself at Hard’s speed",
-    "champion-2": "Taught itself at every speed",
-}
+_OWN_BOTS = (
+    "Drop a bot (.py) or a trained policy (.npz, .onnx) on this window, and it becomes your opponent. "
+    "Training runs in ./runs are listed by themselves."
+)
 
 
-def _champion_at_my_speed() -> tuple[opponents.Opponent, str]:
-    """Without a fit, picking it fails with a notice that says why."""
+def _champion_at_my_speed(app: App) -> tuple[opponents.Opponent | None, str]:
     try:
-        fit = fit_so_far()
+        fit = app.own_reflexes()
     except InputError:
-        return opponents.Opponent(f"{opponents.CHAMPION}@{ME}"), "Your fitted reflexes cannot be read"
+        return None, "Your measured speed cannot be read"
     if isinstance(fit, int):
-        return opponents.Opponent(f"{opponents.CHAMPION}@{ME}"), f"Needs {more_games(fit)}"
+        return None, f"Needs {more_games(fit)}"
     return opponents.Opponent(f"{opponents.CHAMPION}@{fit}"), "A pure test of skill"
 
 
@@ -50,7 +42,7 @@ class OpponentsScreen(Page):
         self._runs = opponents.training_runs()
         self._strong = [opponents.Opponent(name).ready() for name in opponents.strong_players()]
         self._loading: opponents.Opponent | None = None
-        self._rival, self._rival_note = _champion_at_my_speed()
+        self._rival, self._rival_note = _champion_at_my_speed(app)
         self.controls.focus = "Done"
 
     def _pick(self, opponent: opponents.Opponent) -> None:
@@ -119,17 +111,25 @@ class OpponentsScreen(Page):
         column.caption("Levels")
         for level in opponents.LEVELS:
             self._row(
-                ui, column, opponents.Opponent(level), _HABITS["easy" if self._rule_set == "quick" else level]
+                ui,
+                column,
+                opponents.Opponent(level),
+                opponents.HABITS["easy" if self._rule_set == "quick" else level],
             )
         even = self.app.coach.paced(opponents.Opponent(opponents.EVEN))
         self._row(ui, column, even, "Follows your speed between games")
         column.take(6)
         column.caption("Strong players")
         for opponent in self._strong:
-            self._row(ui, column, opponent, _HABITS[opponent.source])
-        self._row(ui, column, self._rival, self._rival_note, "Champion at your speed")
+            self._row(ui, column, opponent, opponents.HABITS[opponent.source])
+        label = f"{opponents.short_name(opponents.CHAMPION)} at your speed"
+        if self._rival:
+            self._row(ui, column, self._rival, self._rival_note, label)
+        else:
+            rect = column.take(54, 6)
+            ui.row_text(rect, label, self._rival_note, rect.width - ui.px(56))
+            ui.icon("lock", (rect.right - ui.px(23), rect.centery), 18, MUTED)
         column.take(6)
-        column.caption("Yours")
         yours = {run: opponents.Opponent(run) for run in self._runs} | {
             guest.source: guest for guest in self.app.guests
         }
@@ -137,14 +137,17 @@ class OpponentsScreen(Page):
             yours.setdefault(
                 self.app.opponent.source, dataclasses.replace(self.app.opponent, reaction_ms=None)
             )
-        for listed in (self._rival.source, *opponents.strong_players()):
+        for listed in (self._rival.source if self._rival else "", *opponents.strong_players()):
             yours.pop(listed, None)
+        if yours:
+            column.caption("Yours")
         for opponent in yours.values():
             self._row(
                 ui, column, opponent, "A training run" if opponent.source in self._runs else opponent.source
             )
         column.take(4)
-        column.paragraph(_OWN_PLAYERS, SMALL, MUTED)
+        how = Dialog(self.app, "Bring a bot of your own", _OWN_BOTS, [Answer("OK")])
+        ui.button(column.take(44), how.title, lambda: self.app.open(how), "file")
 
     def _row(self, ui: Ui, column: Column, opponent: opponents.Opponent, note: str, label: str = "") -> None:
         chosen, rect = self.app.opponent, column.take(54, 6)

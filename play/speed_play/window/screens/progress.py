@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from speed_env.errors import InputError
 from speed_env.painter.theme import BLUE, BODY, CAPTION, GOLD, HEADING, MUTED, SMALL, TEXT, faded
-from speed_env.reflexes import fit_so_far
 from speed_env.support.saved_reflexes import more_games
 from speed_play.coach import progress
 from speed_play.coach.wording import duration
 from speed_play.storage.records import GameRecord
+from speed_play.window.app import App
 from speed_play.window.ui.chart import Axis, Chart, legend, round_step
 from speed_play.window.ui.widgets import Column, Ui, split
 
@@ -18,12 +18,12 @@ _CHART_HEIGHTS = (130, 230)
 
 
 class Progress:
-    def __init__(self, games: Sequence[GameRecord]) -> None:
+    def __init__(self, app: App, games: Sequence[GameRecord]) -> None:
         self._count, self._window = len(games), progress.window(games)
         self._reactions = progress.reactions(games) if len(games) <= _MOST_DOTS else []
         self._reaction_trend = progress.reaction_trend(games)
         self._win_rates = progress.win_rate_trend(games)
-        self._me = _me_text()
+        self._me = _own_speed_text(app)
 
     def draw(self, ui: Ui, column: Column, even_ms: int) -> None:
         if not self._count:
@@ -35,7 +35,7 @@ class Progress:
         figures = {
             "Recent reaction": duration(self._reaction_trend[-1][1] if self._reaction_trend else None),
             "Recent win rate": f"{self._win_rates[-1][1]:.0%}",
-            "Even match": duration(even_ms),
+            "Even’s speed": duration(even_ms),
         }
         for (caption, figure), cell in zip(
             figures.items(), split(column.take(64, 8), 3, ui.px(8)), strict=True
@@ -82,12 +82,12 @@ class Progress:
         chart.dot(self._win_rates[-1], BLUE, 9)
 
 
-def _me_text() -> str:
+def _own_speed_text(app: App) -> str:
     try:
-        fit = fit_so_far()
+        fit = app.own_reflexes()
     except InputError as error:
         return str(error)
     if isinstance(fit, int):
-        return f"Your own reflexes, @me, are fitted after {more_games(fit)}."
+        return f"Your own speed is measured after {more_games(fit)}."
     chain = duration(fit.chain_ms or fit.reaction_ms)
-    return f"Fitted as @me: {duration(fit.reaction_ms)} to react, {chain} in a chain."
+    return f"Your own speed, slow plays included: {duration(fit.reaction_ms)} to react, {chain} in a run."

@@ -1,11 +1,8 @@
 """Games played and won and best times, with tabs for progress and for the saved games."""
 
-import functools
-
 from pygame import Rect
 
 from speed_agents.policy import split_spelling
-from speed_env.painter.scorebar import clock_text
 from speed_env.painter.theme import (
     BODY,
     CAPTION,
@@ -21,8 +18,9 @@ from speed_env.painter.theme import (
 )
 from speed_env.reflexes import NAMED
 from speed_env.rules import PRESETS
+from speed_env.support.clock_text import clock_text
 from speed_play.storage.opponents import EVEN, LEVELS, Opponent, level_bot, short_name, speed_text
-from speed_play.storage.records import Standing, standings
+from speed_play.storage.records import Standing, counted_games, standings
 from speed_play.window.app import App
 from speed_play.window.screens.base import Page
 from speed_play.window.screens.progress import Progress
@@ -41,22 +39,17 @@ class RecordsScreen(Page):
 
     def __init__(self, app: App) -> None:
         super().__init__(app)
-        games = app.records.games()
-        self._standings = standings(games)
-        self._overall = Standing()
-        for game in games:
-            self._overall.count(game)
-        self._games = games
         self._tab = _TABS[0].value
         self.controls.focus = "Back"
+        self._read_records()
 
-    @functools.cached_property
-    def _progress(self) -> Progress:
-        return Progress(self._games)
-
-    @functools.cached_property
-    def _kept_games(self) -> SavedGames:
-        return SavedGames(self.app)
+    def _read_records(self) -> None:
+        self._games = self.app.records.games()
+        self._standings, self._overall = standings(self._games), Standing()
+        for game in counted_games(self._games):
+            self._overall.count(game)
+        self._progress: Progress | None = None
+        self._kept_games: SavedGames | None = None
 
     def _turn_to(self, tab: str) -> None:
         self._tab, self.controls.scroll.offset = tab, 0
@@ -70,8 +63,10 @@ class RecordsScreen(Page):
     def draw_body(self, ui: Ui, column: Column) -> None:
         if self._tab == "progress":
             even = self.app.coach.paced(Opponent(EVEN))
+            self._progress = self._progress or Progress(self.app, counted_games(self._games))
             self._progress.draw(ui, column, even.even_ms[self.app.settings.rules])
         elif self._tab == "games":
+            self._kept_games = self._kept_games or SavedGames(self.app, self._games, self._read_records)
             self._kept_games.draw(ui, column)
         else:
             self._draw_results(ui, column)
@@ -92,8 +87,8 @@ class RecordsScreen(Page):
         for rule_set in sorted(PRESETS, reverse=True):
             self._draw_rule_set(ui, column, rule_set)
         column.paragraph(
-            "A best time needs a win at one level throughout, with no house rules and no chosen seed. "
-            "All of this stays on this device.",
+            "Practice games are left out here, and listed under Games. A best time needs a win, with no "
+            "house rules and no chosen deal. All of this stays on this device.",
             SMALL,
             MUTED,
         )
@@ -104,7 +99,7 @@ class RecordsScreen(Page):
             if rules == rule_set and opponent not in names:
                 name, reflexes = split_spelling(str(opponent))
                 speed = speed_text(reflexes or NAMED.get(name))
-                names[opponent] = f"{short_name(name.removeprefix('quick-'))} {speed}".strip()
+                names[opponent] = f"{short_name(name)} {speed}".strip()
         head = column.take(40)
         ui.text(
             rule_set.capitalize(), (head.left + ui.px(10), head.centery), LABEL._replace(weight="Bold"), GOLD

@@ -6,7 +6,6 @@ import itertools
 from pygame import Rect
 
 from speed_env.painter.scene import Mark
-from speed_env.painter.scorebar import clock_text
 from speed_env.painter.theme import (
     BLUE,
     BODY,
@@ -22,12 +21,15 @@ from speed_env.painter.theme import (
     Point,
     faded,
 )
+from speed_env.support.clock_text import clock_text
 from speed_play.coach import wording
 from speed_play.coach.review import KINDS_OF_PLAY, Review, Side, review_of
 from speed_play.storage.saved_games import SavedGame
 from speed_play.window.app import App
 from speed_play.window.footage import Footage
+from speed_play.window.game_options import played_on
 from speed_play.window.screens.base import Page
+from speed_play.window.screens.sharing import offer_to_save
 from speed_play.window.screens.viewer import ViewerScreen
 from speed_play.window.ui.chart import Axis, Chart, legend, round_step
 from speed_play.window.ui.controls import Control
@@ -89,18 +91,22 @@ class ReviewScreen(Page):
         seat, slip, choice = self._seat, self.side.analysis.slips[place], self.side.champions_moves[place]
         marks = [Mark(seat, slip.move.slot, None, wording.SLIP_LABELS[slip.kind], CORAL)]
         if choice:
-            marks.append(Mark(seat, choice.slot, choice.pile, "Champion", BLUE))
+            marks.append(Mark(seat, choice.slot, choice.pile, wording.CHAMPION_NAME, BLUE))
         footage = self._footage
         hand = footage.moments[footage.index_at(slip.at_ms)].table.seats[seat].hand
         caption = wording.slip_caption(slip, choice, hand)
-        self.app.open(ViewerScreen(self.app, footage, slip.at_ms, marks, caption))
+        options = functools.partial(played_on, self.app, self._game, self.review.replay, slip.at_ms)
+        play_on = functools.partial(self.app.work, options, self.app.start)
+        self.app.open(ViewerScreen(self.app, footage, slip.at_ms, marks, caption, play_on))
 
     def draw_head(self, ui: Ui, column: Column) -> None:
         title_row = Rect(column.area.topleft, (column.area.width, ui.px(44)))
-        watch = title_row.move_to(width=ui.px(112)).move_to(right=title_row.right)
+        buttons = title_row.move_to(width=ui.px(190 if ui.is_narrow else 220)).move_to(right=title_row.right)
+        watch, save = split(buttons, 2, ui.px(6))
         if self.review is None:
             return
-        ui.button(watch, "Watch", self._watch, "play", name="Watch replay")
+        ui.button(watch, "Watch", self._watch, "play")
+        ui.button(save, "Save", functools.partial(offer_to_save, self.app, self.review.replay), "file")
         names = self._footage.names
         left = title_row.left + ui.px(190)
         room = title_row.move_to(left=left, width=watch.left - left - ui.px(12))
@@ -113,6 +119,7 @@ class ReviewScreen(Page):
             ui.choice(rect, "Player", [Option(*each) for each in enumerate(names)], self._seat, self._turn_to)
             room.width -= ui.px(252)
         summary = f"{wording.ending(self._game)} · {clock_text(self.review.replay.end_ms)}"
+        summary += " · Practice" * bool(self._game.practice)
         row = column.take(22, 4) if ui.is_narrow else room.move(0, ui.px(4))
         ui.text(summary, row.midleft, BODY, MUTED, width=row.width)
 
@@ -200,13 +207,20 @@ class ReviewScreen(Page):
 
     def _draw_totals(self, ui: Ui, column: Column) -> None:
         slips = self.side.analysis.slips
-        for kind, cell in zip(("missed", "lost"), split(column.take(72, 10), 2, ui.px(8)), strict=True):
-            count, detail = wording.slip_total(kind, slips)
+        totals = [wording.slip_total(kind, slips) for kind in ("missed", "lost")]
+        cells = split(column.take(62, 8), 2, ui.px(8))
+        if sum(presses := self.side.presses):
+            wrong = f"{presses.wrong:,} of {sum(presses):,} presses did not fit"
+            totals.append((f"Accuracy {wording.accuracy(presses)}", wrong))
+            cells.append(column.take(62, 8))
+        for (count, detail), cell in zip(totals, cells, strict=True):
             ui.box(cell, faded(TEXT, 0.07), 14)
             room = cell.width - ui.px(8)
             ui.text(count, (cell.centerx, cell.centery - ui.px(10)), LABEL, TEXT, "centre", room)
             ui.text(detail, (cell.centerx, cell.centery + ui.px(13)), CAPTION, MUTED, "centre", room)
-        column.caption("Costly moments" + ": open one to see the champion’s choice" * bool(slips))
+        if self._game.practice:
+            column.paragraph(wording.practice(self._game.practice), SMALL, MUTED, 4)
+        column.caption("Costly moments" + ": open one to see it, or to play on" * bool(slips))
 
     def _draw_slip(self, ui: Ui, rect: Rect, place: int) -> None:
         control = ui.register(Control(f"Moment {place + 1}", rect, functools.partial(self._open_slip, place)))

@@ -4,23 +4,20 @@ import dataclasses
 import functools
 from collections.abc import Callable
 
-from pygame import Rect
-
 from speed_env.painter.layout import lay_out
 from speed_env.painter.motion import Motion, ease_out
-from speed_play.storage.records import Standing, standings
-from speed_play.storage.saved_games import SavedGame
+from speed_play.storage.ladder import climbed
 from speed_play.window.app import App
-from speed_play.window.footage import Footage
+from speed_play.window.game_options import GameOptions, following
+from speed_play.window.screens.after_game import choices_after, next_rung
 from speed_play.window.screens.base import AppScreen
 from speed_play.window.screens.help import HelpScreen
 from speed_play.window.screens.opponents import OpponentsScreen
-from speed_play.window.screens.review import ReviewScreen
-from speed_play.window.screens.viewer import ViewerScreen
-from speed_play.window.table.game import GameOptions, WindowGame
+from speed_play.window.table.flourishes import CONFETTI_MS, draw_confetti
+from speed_play.window.table.game import WindowGame
 from speed_play.window.table.play_area import PlayArea
 from speed_play.window.table.result import Result, draw_result, result_of
-from speed_play.window.table.toolbar import draw_bars
+from speed_play.window.table.toolbar import draw_bars, draw_table_button
 from speed_play.window.table.waiting import draw_wait
 from speed_play.window.ui.controls import Action
 from speed_play.window.ui.input import Pointer
@@ -31,14 +28,13 @@ _RESULT_SLIDES_MS = 220
 _LATE_TAP_MS = 350
 """A tap this soon after the last card was meant for the table, not for the button that now lies there."""
 _WAIT_IS_SHOWN_MS = 200
+_KEYS = {"Review": "r", "Watch": "w"}
 
 
 class TableScreen(AppScreen):
     repeats_arrows = False
 
-    def __init__(
-        self, app: App, options: GameOptions, new_game: Action, open_menu: Callable[["TableScreen"], object]
-    ) -> None:
+    def __init__(self, app: App, options: GameOptions, open_menu: Callable[["TableScreen"], object]) -> None:
         super().__init__(app)
         self.options = options
         self.area: PlayArea | None = None
@@ -46,10 +42,11 @@ class TableScreen(AppScreen):
         self.is_paused = False
         self.motion = Motion()
         self.result: Result | None = None
-        self._new_game, self._open_menu = new_game, functools.partial(open_menu, self)
+        self._open_menu = functools.partial(open_menu, self)
         self._result_began_ms = 0.0
         self._is_changing_opponent = False
-        self._saved: SavedGame | None = None
+        self._result_buttons: list[Tool] = []
+        self._is_stored = options.kind == "guided"  # That one is never kept.
         app.work(self._make_game, self._begin, self._cannot_begin)
 
     @property
@@ -59,6 +56,14 @@ class TableScreen(AppScreen):
     @property
     def can_resume(self) -> bool:
         return self.game is None or self.game.can_resume
+
+    @property
+    def is_under_way(self) -> bool:
+        """Whether leaving would throw anything away."""
+        if self.game is None or not self.can_resume or self.options.kind == "guided":
+            return False
+        table, is_first_try = self.game.table, self.options.day and not self.options.is_repeat
+        return bool(is_first_try or table.round or any(seat.cards_left < 20 for seat in table.seats))
 
     @property
     def _is_live(self) -> bool:
@@ -84,7 +89,13 @@ class TableScreen(AppScreen):
         if self not in self.app.screens:
             game.match.close()
             return
-        self.area, self.is_paused = PlayArea(self.app, game, self.motion), not self.app.has_focus
+        self.area = PlayArea(self.app, game, self.motion)
+        if self.options.kind == "guided":
+            self.app.change(knows_the_game=True)
+        if self.options.day and not self.options.is_repeat:
+            self.app.change(daily_begun=self.options.day)
+        if self.options.start or not self.app.has_focus:
+            self.interrupted()
 
     def _cannot_begin(self, why: str) -> None:
         self.app.notices.show(f"The game could not start. {why}")
@@ -92,20 +103,29 @@ class TableScreen(AppScreen):
 
     def closed(self) -> None:
         if self.area:
-            if self._saved is None and self.area.has_played:
+            if not self._is_stored and self.area.has_played:
                 self.app.save_game(*self.area.game.to_store(), ())
             self.area.game.match.close()
 
+    def _new_game(self) -> None:
+        self.app.start(following(self.app, self.options))
+
     def _show_result(self, area: PlayArea) -> None:
-        record, before = None, Standing()
-        if not self.can_resume:
-            self._saved, record = area.game.to_store()
-            earlier = self.app.records.games() if record else []
-            if record:
-                before = standings(earlier).get((record.rules, record.opponent), before)
-            self.app.save_game(self._saved, record, earlier)
-        self.result, self._result_began_ms = result_of(area.game, record, before), self.motion.now_ms
-        self.motion.keep_busy(_RESULT_SLIDES_MS)
+        app, record, earlier = self.app, None, []
+        menu = Tool("To the menu", "menu", self._open_menu, "Menu")
+        if self.can_resume:
+            self._result_buttons = [Tool("Next round", "play", self._next_round)]
+        elif self.options.kind == "guided":
+            self._result_buttons = [next_rung(app, app.settings.rules, climbed(app.records.games())), menu]
+        else:
+            (saved, record), self._is_stored = area.game.to_store(), True
+            earlier = app.records.games() if record else []
+            app.save_game(saved, record, earlier)
+            self._result_buttons = [*choices_after(app, area.game, saved, record, earlier), menu]
+        self.result, self._result_began_ms = result_of(area.game, record, earlier), self.motion.now_ms
+        self.motion.keep_busy(CONFETTI_MS if self.result.is_triumph else _RESULT_SLIDES_MS)
+        if self.result.is_triumph:
+            app.sound("best")
         area.let_go()
         area.hints.moves.clear()
         self.controls.focus = None
@@ -115,25 +135,13 @@ class TableScreen(AppScreen):
             self.game.next_round()
         self.result, self.is_paused, self.controls.focus = None, False, None
 
-    def _watch_again(self) -> None:
-        def show(footage: Footage) -> None:
-            if self.app.top is self:
-                self.app.open(ViewerScreen(self.app, footage))
-
-        if self.game:
-            self.app.work(functools.partial(Footage.of, self.game.match.replay(), self.game.names), show)
-
-    def _review(self) -> None:
-        if self._saved:
-            self.app.open(ReviewScreen(self.app, self._saved))
-
     # Time
 
     def update(self, elapsed_ms: float) -> None:
         self.motion.advance(elapsed_ms)
         if self.game is None:
             return
-        if self.game.opponent and self.game.opponent != self.app.opponent and self.can_resume:
+        if self.options.can_change_opponent and self.game.opponent != self.app.opponent and self.can_resume:
             self._change_opponent(self.game)
         if self._is_live:
             self.game.advance(elapsed_ms)
@@ -182,7 +190,7 @@ class TableScreen(AppScreen):
             self.area.let_go()
         if self.game and self._is_live:
             self.after_input()
-            self.game.pauses_ms.append(self.game.table.now_ms)
+            self.game.note_pause()
 
     # Input
 
@@ -195,8 +203,10 @@ class TableScreen(AppScreen):
             "n": self._new_game,
             "p": self._switch_pause,
         }
-        if self.result and not self.can_resume:
-            shortcuts |= {"r": self._review, "w": self._watch_again}
+        if self.result:
+            shortcuts |= {
+                _KEYS[each.name]: each.action for each in self._result_buttons if each.name in _KEYS
+            }
         # The arrows play cards, so one pressed just after the last card must not move the result's focus.
         is_for_buttons = self.controls.shows_focus or (self.result and key not in ("left", "right"))
         if key in shortcuts:
@@ -225,7 +235,7 @@ class TableScreen(AppScreen):
         self.app.open(HelpScreen(self.app, self.options))
 
     def _open_levels(self) -> None:
-        if self.options.opponent:
+        if self.options.can_change_opponent:
             self.app.open(OpponentsScreen(self.app, self.options.rule_set))
 
     # Drawing
@@ -240,21 +250,24 @@ class TableScreen(AppScreen):
         layout, mouse = lay_out(room), self.controls.mouse if self._is_live else None
         scene = self.area.draw(ui, score, layout, mouse, self.is_paused)
         if self.result:
-            age = (self.motion.now_ms - self._result_began_ms) / _RESULT_SLIDES_MS
-            shown = 1 if scene.reduced_motion else ease_out(age)
-            draw_result(ui, room, self.result, self._result_buttons(), shown, scene.far_seat_upside_down)
+            age_ms = self.motion.now_ms - self._result_began_ms
+            shown = 1 if scene.reduced_motion else ease_out(age_ms / _RESULT_SLIDES_MS)
+            ui.dim(room, 0.4 * shown)
+            if self.result.is_triumph and not scene.reduced_motion:
+                draw_confetti(ui, room, age_ms)
+            draw_result(ui, room, self.result, self._result_buttons, shown, scene.far_seat_upside_down)
         elif self.is_paused and 1 not in scene.messages:  # The far seat's message would lie under it.
-            height = min(ui.px(42), layout.card_width * (0.55 if layout.is_upright else 0.34))
-            button = Rect(0, 0, ui.px(190), height).move_to(center=layout.messages[1])
-            ui.button(button, "Paused: resume", self._switch_pause, "play", primary=True)
+            draw_table_button(ui, layout, "Paused: resume", self._switch_pause)
 
     def _tools(self) -> tuple[list[Tool], list[Tool]]:
         sound = ("sound", "Sound") if self.app.settings.sound else ("mute", "Muted")
         pause = ("play", "Resume") if self.is_paused else ("pause", "Pause")
         left = [
             Tool("Menu", "menu", self._open_menu),
-            Tool("New game", "flip", self._new_game, "New"),
-            *([Tool("Level", "level", self._open_levels)] if self.options.opponent else []),
+            Tool("Skip", "step_forward", self._new_game)
+            if self.options.kind == "guided"
+            else Tool("New game", "flip", self._new_game, "New"),
+            *([Tool("Level", "level", self._open_levels)] if self.options.can_change_opponent else []),
             Tool("Help", "help", self._open_help),
         ]
         right = [
@@ -263,13 +276,3 @@ class TableScreen(AppScreen):
             Tool("Pause", pause[0], self._switch_pause, pause[1], self.is_paused),
         ]
         return left, right
-
-    def _result_buttons(self) -> list[Tool]:
-        if self.can_resume:
-            return [Tool("Next round", "play", self._next_round)]
-        return [
-            Tool("Play again", "play", self._new_game),
-            Tool("Review", "chart", self._review),
-            Tool("Watch replay", "step_back", self._watch_again, "Replay"),
-            Tool("To the menu", "menu", self._open_menu, "Menu"),
-        ]

@@ -8,16 +8,17 @@ from speed_env.painter import scorebar
 from speed_env.painter.layout import lay_out
 from speed_env.painter.motion import Motion
 from speed_env.painter.scene import Mark, Scene
-from speed_env.painter.scorebar import clock_text
 from speed_env.painter.still import result_text
 from speed_env.painter.table_painter import draw_table
 from speed_env.painter.theme import BODY, CAPTION, GOLD, HEADING, INK, LABEL, MUTED, TEXT
 from speed_env.replay.transcript import event_text
+from speed_env.support.clock_text import clock_text
 from speed_env.table import Event
 from speed_play.window.app import App
 from speed_play.window.footage import Footage
 from speed_play.window.screens.base import AppScreen
 from speed_play.window.table.cues import Cues
+from speed_play.window.table.toolbar import draw_table_button
 from speed_play.window.ui.controls import Action
 from speed_play.window.ui.widgets import Tool, Ui, split
 
@@ -34,8 +35,12 @@ class ViewerScreen(AppScreen):
         at_ms: float | None = None,
         marks: Sequence[Mark] = (),
         caption: str = "",
+        play_on: Action | None = None,
     ) -> None:
-        """With `at_ms` it opens paused there; `marks` and `caption` show whenever it is on that moment."""
+        """With `at_ms` it opens paused there; `marks` and `caption` show whenever it is on that moment.
+
+        `play_on` lets the person take the game up from there.
+        """
         super().__init__(app)
         self.footage = footage
         self.now_ms = float(min(max(at_ms or 0, 0), footage.end_ms))
@@ -43,7 +48,7 @@ class ViewerScreen(AppScreen):
         self.speed: float = 1
         self._marked = (footage.index_at(self.now_ms), marks, caption)
         self._motion, self._cues = Motion(), Cues((0, 1))
-        self._dwelt_ms = 0.0
+        self._dwelt_ms, self._play_on = 0.0, play_on
         self._drawn_footage = (-1, False)
 
     @property
@@ -138,6 +143,8 @@ class ViewerScreen(AppScreen):
         draw_table(ui, layout, table, scene, self._motion)
         if result := result_text(table, footage.names):
             ui.pill(result, layout.messages[table.winner or 0], GOLD, INK, HEADING)
+        if self._play_on and index == marked_index:
+            draw_table_button(ui, layout, "Play on from here", self._play_on)
         scorebar.draw_bar(ui, top)
         scorebar.draw_score(ui, top, table, scene)
         scorebar.draw_bar(ui, foot)
@@ -157,7 +164,7 @@ class ViewerScreen(AppScreen):
     def _commentary(self, index: int) -> str:
         footage = self.footage
         if self.now_ms >= footage.end_ms and not footage.is_complete:
-            return "Waiting for a policy to choose…"
+            return "Waiting for a player to choose…"
         for earlier in range(index, -1, -1):
             if event := footage.happening_at(earlier):
                 text = event_text(event, footage.moments[earlier].table, footage.names)

@@ -1,21 +1,42 @@
-"""Which sounds a game's events make."""
+"""What a game's events sound like, and what is called out over them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from speed_env.painter.table_painter import THREE_MS, count_of
+from speed_env.painter.theme import CORAL, GOLD, Colour
 from speed_env.table import Event, Table
+from speed_play.window.sound import LONGEST_RUN
+
+RUN_GAP_MS = 1_500
+LAST_CARDS = 3
+
+
+class Callout(NamedTuple):
+    """A word that shows for a moment between a hand and a pile."""
+
+    seat: int
+    pile: int
+    text: str
+    colour: Colour
 
 
 class Cues:
     def __init__(self, listeners: tuple[int, ...]) -> None:
         """`listeners` are the seats whose wins sound like wins."""
+        self.callouts: list[Callout] = []
+        """For the events last given to `sounds`."""
         self._listeners = listeners
         self._counted: tuple[int | None, int | None] = (None, None)
         self._went_ms = float(-THREE_MS)
+        self._run: list[Event] = []
 
-    def sounds(self, events: Iterable[Event], table: Table, now_ms: float) -> list[str]:
-        """Each sound at most once, so that a slow frame is no louder than a quick one."""
-        names = [name for event in events for name in self._sounds_of(event, table)]
+    def sounds(
+        self, events: Iterable[Event], table: Table, now_ms: float, late: Collection[int] = ()
+    ) -> list[str]:
+        """Each at most once, so that a slow frame is no louder. `late` seats' misplays are lost races."""
+        self.callouts = []
+        names = [name for event in events for name in self._sounds_of(event, table, late)]
         counted = (table.flip_ms, count_of(table, now_ms))
         if "go" in names:
             self._went_ms = now_ms
@@ -24,16 +45,44 @@ class Cues:
             names += ["count"] if counted[1] else []
         return list(dict.fromkeys(names))
 
-    def _sounds_of(self, event: Event, table: Table) -> list[str]:
+    def _sounds_of(self, event: Event, table: Table, late: Collection[int]) -> list[str]:
+        if event.seat is not None and event.move:
+            if event.kind in ("land", "forced"):
+                return self._landing(event, event.seat, event.move.pile, table)
+            if event.kind == "race_lost" or (event.kind == "misplay" and event.seat in late):
+                return self._race(event.seat, event.move.pile)
         match event.kind:
-            case "land" | "forced":
-                return ["snap" if event.seat == 0 else "far_snap"]
-            case "race_lost" | "misplay" if event.seat in self._listeners:
+            case "misplay" if event.seat in self._listeners:
                 return ["back"]
             case "flip" | "stock_flip":
+                self._run = []
                 return ["flip", "go"] if table.rules.countdown else ["flip"]
             case "reshuffle" | "deal":
+                self._run = []
                 return ["shuffle"]
             case "round_over":
                 return ["draw" if event.seat is None else "win" if event.seat in self._listeners else "lose"]
         return []
+
+    def _landing(self, event: Event, seat: int, pile: int, table: Table) -> list[str]:
+        last = self._run[-1] if self._run else None
+        goes_on = last and last.seat == seat and 0 <= event.at_ms - last.at_ms <= RUN_GAP_MS
+        self._run = [*self._run, event] if goes_on else [event]
+        length, is_listener = len(self._run), seat in self._listeners
+        names = ["snap" if seat == 0 else "far_snap"]
+        if is_listener and length > 1:
+            names = [f"run_{min(length, LONGEST_RUN)}"]
+            self.callouts += [Callout(seat, pile, f"Run of {length}", GOLD)] * (length > 2)
+        if 0 < table.seats[seat].cards_left <= LAST_CARDS:
+            names.append("last_cards" if is_listener else "their_last_cards")
+        return names
+
+    def _race(self, loser: int, pile: int) -> list[str]:
+        names = []
+        if loser in self._listeners:
+            self.callouts.append(Callout(loser, pile, "Too late", CORAL))
+            names.append("race_lost")
+        if 1 - loser in self._listeners:
+            self.callouts.append(Callout(1 - loser, pile, "First!", GOLD))
+            names.append("race_won")
+        return names

@@ -3,7 +3,7 @@
 import datetime
 import json
 import math
-from dataclasses import dataclass
+import uuid
 
 from speed_agents.driver.live import LiveMatch
 from speed_agents.policy import Player
@@ -11,31 +11,20 @@ from speed_env.rules import PRESETS, Rules
 from speed_env.table import Event, Move, Table
 from speed_env.view import View
 from speed_play.coach.analysis import analyse
+from speed_play.coach.presses import PressJudge, is_mashing
 from speed_play.storage.opponents import Opponent
 from speed_play.storage.records import GameRecord
-from speed_play.storage.saved_games import SavedGame
+from speed_play.storage.saved_games import Practice, SavedGame
+from speed_play.window.game_options import GameOptions
 from speed_play.window.warm_up import rehearse
 
 TICK_MS = 10
-JUST_TOO_LATE_MS = 600
-
-
-@dataclass(frozen=True)
-class GameOptions:
-    rule_set: str
-    rules: Rules
-    opponent: Opponent | None
-    """None when two people play."""
-    seed: int | None = None
-
-    @property
-    def people(self) -> tuple[int, ...]:
-        """The seats that people hold."""
-        return (0,) if self.opponent else (0, 1)
+FREE_PAUSES = 1
+"""One interruption is no study."""
 
 
 def _making_room(options: GameOptions, player: Player | None) -> Rules:
-    """A house rule's short hold limit gives way to a slow opponent, such as Even match for a slow person."""
+    """A house rule's short hold limit gives way to a slow opponent, such as Even for a slow person."""
     needed_ms = min(
         math.ceil(player.reflexes.longest_ms + player.reflexes.longest_lag_ms if player else 0),
         PRESETS[options.rule_set].hold_limit_ms,
@@ -59,15 +48,19 @@ class WindowGame:
         )
         if player and player.policy.is_ours:
             rehearse(player)
+        if options.start:
+            self.match.take_up(*options.start)
         self.table: Table = self.match.table
-        self.clock_ms = 0.0
+        self.clock_ms = float(self.table.now_ms)
+        self.judge = PressJudge()
         self.level_changed = False
         self.pauses_ms: list[int] = []
         self.hints_ms: list[int] = []
         """The game's time at each pause and each hint: a play just after one is no reaction."""
+        self._studied_ms: set[int] = set()
         self._rounds_won_ms: list[int] = []
-        self._events = self.match.advance_to(0)
-        self._fitted_until: dict[tuple[int, Move], int] = {}
+        self._key = uuid.uuid4().hex
+        self._events = self.match.advance_to(self.table.now_ms)
 
     @property
     def is_running(self) -> bool:
@@ -86,12 +79,34 @@ class WindowGame:
         return self.table.now_ms - self.table.round_started_ms
 
     @property
+    def margin(self) -> int | None:
+        """The cards that the loser of the round has left."""
+        return None if self.table.winner is None else self.table.seats[1 - self.table.winner].cards_left
+
+    @property
+    def practice(self) -> Practice:
+        """Why the game counts for nothing. Mashing is judged on the whole game, so only at its end."""
+        reasons: dict[Practice, object] = {
+            "repeat": self.options.is_repeat,
+            "level": self.level_changed,
+            "hints": self.hints_ms,
+            "pauses": len(self._studied_ms) > FREE_PAUSES,
+            "mashing": self.table.phase == "over" and is_mashing(self.judge.presses[0]),
+        }
+        return next((reason for reason, holds in reasons.items() if holds and self.opponent), "")
+
+    @property
     def why_no_best_time(self) -> str:
+        """For a game that is no practice, and so still teaches the coach."""
         if self.options.rules != PRESETS[self.options.rule_set]:
             return "house rules"
-        if self.options.seed is not None:
-            return "a chosen seed"
-        return "a change of level" if self.level_changed else ""
+        return "a chosen deal" if self.options.seed is not None and self.options.kind != "daily" else ""
+
+    def note_pause(self) -> None:
+        """With no card to play there is nothing to study."""
+        self.pauses_ms.append(self.table.now_ms)
+        if self.table.seats[0].moves:
+            self._studied_ms.add(self.table.now_ms)
 
     def advance(self, elapsed_ms: float) -> None:
         if self.is_running:
@@ -117,12 +132,6 @@ class WindowGame:
         if any(self.table.seats[seat].flight for seat in self.options.people):
             self._run_to(self.table.now_ms + TICK_MS)
 
-    def missed_move(self, seat: int, slot: int) -> Move | None:
-        """The play that this card had until a moment ago. Trying it costs nothing and shows the lost race."""
-        moves = (Move(slot, pile) for pile in range(2))
-        recent = self.table.now_ms - JUST_TOO_LATE_MS
-        return next((move for move in moves if self._fitted_until.get((seat, move), recent) > recent), None)
-
     def next_round(self) -> None:
         if self.table.phase == "round_over":
             self._run_to(self.table.now_ms + TICK_MS)
@@ -144,7 +153,7 @@ class WindowGame:
         if record:
             analysis = analyse(replay.timeline(), 0, aided_ms)
             record = record._replace(reaction_ms=analysis.median_ms())
-            chances = json.dumps(analysis.chances, separators=(",", ":"))
+            chances = None if record.practice else json.dumps(analysis.chances, separators=(",", ":"))
         ending = {"won": "lost" if replay.winner else "won", "drawn": "draw"}.get(replay.ending, "unfinished")
         saved = SavedGame(
             played_at=_now(),
@@ -155,6 +164,9 @@ class WindowGame:
             replay=replay.to_json(),
             aided_ms=json.dumps(aided_ms),
             chances=chances,
+            key=self._key,
+            practice=self.practice,
+            presses=json.dumps(self.judge.presses),
         )
         return saved, record
 
@@ -162,7 +174,7 @@ class WindowGame:
         """Only a finished game against the computer is kept."""
         if not self.opponent or self.table.phase != "over" or self.match.failure:
             return None
-        player = self.match.players[1]
+        player, presses = self.match.players[1], self.judge.presses[0]
         return GameRecord(
             played_at=_now(),
             rules=self.options.rule_set,
@@ -170,30 +182,27 @@ class WindowGame:
             result="draw" if self.table.winner is None else "won" if self.table.winner == 0 else "lost",
             time_ms=self.table.now_ms,
             fastest_round_ms=min(self._rounds_won_ms, default=None),
-            is_standard=not self.why_no_best_time,
+            is_standard=not (self.practice or self.why_no_best_time),
             rounds_won=self.table.seats[0].rounds_won,
             rounds_lost=self.table.seats[1].rounds_won,
             opponent_ms=None if self.level_changed or not player else round(player.reflexes.reaction_ms),
+            key=self._key,
+            practice=self.practice,
+            presses=sum(presses),
+            wrong_presses=presses.wrong,
+            margin=self.margin,
+            daily=None if self.options.is_repeat else self.options.day,
         )
 
     def _run_to(self, time_ms: int) -> None:
         if time_ms < self.table.now_ms + TICK_MS:
             return
-        for seat in self.options.people:
-            self._fitted_until.update(
-                {(seat, move): self.table.now_ms for move in self.table.seats[seat].moves}
-            )
-        events = self.match.advance_to(time_ms)
+        before, events = self.table, self.match.advance_to(time_ms)
         self.table = self.match.table
         self._events += events
-        for event in events:
-            if event.kind == "deal" or (event.kind == "land" and event.seat in self.options.people):
-                self._forget_moves(event.seat)
-            elif event.kind == "round_over" and event.seat == 0:
-                self._rounds_won_ms.append(self.round_ms)
+        self.judge.follow(before, events)
+        self._rounds_won_ms += [
+            self.round_ms for each in events if (each.kind, each.seat) == ("round_over", 0)
+        ]
         if not self.is_running:
             self.clock_ms = self.table.now_ms
-
-    def _forget_moves(self, seat: int | None) -> None:
-        kept = self._fitted_until.items()
-        self._fitted_until = {key: until for key, until in kept if seat is not None and key[0] != seat}

@@ -35,6 +35,7 @@ class Intent(NamedTuple):
     """Where a dragged card was let go."""
     was_put_back: bool = False
     """It was let go away from the piles, so no play was meant."""
+    held_ms: float = 0
 
 
 @dataclass
@@ -136,18 +137,24 @@ class Hands:
         card, finger = _held_rect(grip, layout), grip.trail[-1][1]
         if grip.farthest < TAP_SLOP * width:
             return self._tap(seat, slot)
-        for pile, rect in enumerate(layout.piles):
-            if rect.collidepoint(finger) or rect.collidepoint(card.center):
-                return self._intent(seat, slot, pile, card)
+        under = [pile for pile, rect in enumerate(layout.piles) if rect.collidepoint(finger)]
+        under += [pile for pile, rect in enumerate(layout.piles) if rect.collidepoint(card.center)]
         inward, speed = (-1, 1)[seat], grip.pixels_per_second()
+
+        def dropped_on(pile: int | None) -> Intent:
+            return self._intent(seat, slot, pile, card)._replace(held_ms=now_ms - grip.began_ms)
+
         if grip.offset.y * inward > FLICK_REACH * width and speed.y * inward > FLICK_PER_SECOND * width:
-            aim = card.centerx + speed.x * (layout.middle.centery - card.centery) / speed.y
-            fitting = [move.pile for move in self._moves(seat, slot)]
-            return self._intent(
-                seat, slot, min(fitting, key=lambda p: abs(layout.piles[p].centerx - aim), default=None), card
+            ahead = card.centerx + speed.x * (layout.middle.centery - card.centery) / speed.y
+            aim = layout.piles[under[0]].centerx if under else ahead
+            fitting = [move.pile for move in self._moves(seat, slot)] or under[:1]
+            return dropped_on(
+                min(fitting, key=lambda pile: abs(layout.piles[pile].centerx - aim), default=None)
             )
+        if under:
+            return dropped_on(under[0])
         if layout.middle.inflate(2 * width, width * 0.7).collidepoint(card.center):
-            return self._intent(seat, slot, int(card.centerx > layout.middle.centerx), card)
+            return dropped_on(int(card.centerx > layout.middle.centerx))
         if grip.farthest < HURRIED_TAP_SLOP * width and now_ms - grip.began_ms < HURRIED_TAP_MS:
             return self._tap(seat, slot)
         return Intent(seat, slot, None, card, was_put_back=True)

@@ -8,11 +8,12 @@ from speed_env.painter.motion import Motion
 from speed_env.painter.scene import Scene
 from speed_env.painter.table_painter import draw_table
 from speed_env.painter.theme import Point
-from speed_env.table import Move
 from speed_play.storage.opponents import speed_text
 from speed_play.window.app import App
 from speed_play.window.table.cues import Cues
+from speed_play.window.table.flourishes import Callouts, draw_last_cards, draw_lock
 from speed_play.window.table.game import WindowGame
+from speed_play.window.table.guide import Guide
 from speed_play.window.table.hands import Hands, Intent
 from speed_play.window.table.hints import Hints, best_move
 from speed_play.window.ui.input import Pointer
@@ -27,18 +28,30 @@ class PlayArea:
         self.layout: Layout | None = None
         self.has_played = False
         self._app, self._cues = app, Cues(game.options.people)
+        self._guide = Guide() if game.options.kind == "guided" else None
+        self._callouts = Callouts(motion)
+        self._late: set[int] = set()
+        """The seats whose last card was thrown just too late."""
         self._cards_drawn_ahead = 0
 
+    @property
+    def _has_highlights(self) -> bool:
+        return self._app.settings.highlights or self._guide is not None
+
     def _is_one_tap(self) -> bool:
-        return self._app.settings.is_one_tap(self.game.options.rule_set)
+        return self._guide is not None or self._app.settings.is_one_tap(self.game.options.rule_set)
 
     def follow(self) -> None:
         """Show and sound what has happened in the game."""
         events, table = self.game.take_events(), self.game.table
         self.motion.follow(events, table)
-        for name in self._cues.sounds(events, table, self.game.clock_ms):
+        for name in self._cues.sounds(events, table, self.game.clock_ms, self._late):
             self._app.sound(name)
-        if self.hints.follow(events, table, may_nudge=not self._app.settings.highlights):
+        for callout in self._cues.callouts:
+            self._callouts.show(callout)
+        if self._guide:
+            self._guide.follow(events, table)
+        if self.hints.follow(events, table, may_nudge=not self._has_highlights):
             self._app.sound("nudge")
 
     def hint(self) -> None:
@@ -64,9 +77,14 @@ class PlayArea:
         if intent is None:
             return
         seat, slot, game = intent.seat, intent.slot, self.game
-        move = None if intent.pile is None else Move(slot, intent.pile)
-        if move is None and not intent.was_put_back:
-            move = game.missed_move(seat, slot)
+        game.view(seat)  # Lands a card that was played earlier in this frame.
+        move = None
+        if game.is_running and not intent.was_put_back and seat not in self._locked():
+            verdict, move = game.judge.judge(game.table, seat, slot, intent.pile, intent.held_ms)
+            self._late = self._late | {seat} if verdict == "late" else self._late - {seat}
+            if verdict == "wrong" and self._app.settings.strict and not self._guide:
+                game.judge.lock(game.table, seat)
+                self._app.sound("lock")
         if move is not None:
             game.play(seat, move)
             self.has_played = True
@@ -77,6 +95,12 @@ class PlayArea:
         else:
             self.motion.shake(seat, slot)
 
+    def _locked(self) -> list[int]:
+        game = self.game
+        return [
+            seat for seat in game.options.people if game.is_running and game.judge.is_locked(game.table, seat)
+        ]
+
     def draw(self, ui: Ui, score: Rect, layout: Layout, mouse: Point | None, is_paused: bool) -> Scene:
         if layout != self.layout:
             self.let_go()
@@ -84,6 +108,10 @@ class PlayArea:
         scene = self._scene(layout, mouse, is_paused)
         scorebar.draw_score(ui, score, self.game.table, scene)
         draw_table(ui, layout, self.game.table, scene, self.motion)
+        draw_last_cards(ui, layout, self.game.table, scene)
+        for seat in self._locked():
+            draw_lock(ui, layout, self.game.table, seat)
+        self._callouts.draw(ui, layout, scene)
         self._draw_a_card_ahead(layout)
         return scene
 
@@ -98,13 +126,20 @@ class PlayArea:
         game, settings, has_two = self.game, self._app.settings, self.game.opponent is None
         near, far = (f"{seat.cards_left} left" for seat in game.table.seats)
         if game.opponent:
-            near, far = "", speed_text(game.opponent.reflexes(game.options.rule_set))
-        keys = self.hands.keys
+            near, far = (
+                "Practice" * bool(game.practice and not self._guide),
+                speed_text(game.opponent.reflexes(game.options.rule_set)),
+            )
+        keys, locked, guide = self.hands.keys, self._locked(), self._guide
+        near_lit, far_lit = (self._has_highlights and seat not in locked for seat in range(2))
+        messages = (guide.messages(game.table) if guide and not is_paused else {}) | self.hints.messages(
+            game.table
+        )
         return Scene(
             names=game.names,
             notes=(near, far),
             face_up=(True, has_two),
-            highlighted=(settings.highlights, settings.highlights and has_two),
+            highlighted=(near_lit, far_lit and has_two),
             far_seat_upside_down=has_two and not settings.far_seat_upright,
             four_colour=settings.four_colour,
             reduced_motion=settings.reduced_motion,
@@ -112,8 +147,8 @@ class PlayArea:
             selected=self.hands.selected,
             held=self.hands.held(layout),
             hovered=self.hands.card_at(mouse, layout) if mouse else None,
-            marks=self.hints.marks(),
-            messages=self.hints.messages(game.table),
+            marks=self.hints.marks() or (guide.marks() if guide else []),
+            messages=messages | dict.fromkeys(locked, "That card does not fit") if game.is_running else {},
             paused=is_paused,
             now_ms=max(game.clock_ms, game.table.now_ms),
         )

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from pygame import Rect
 
-from speed_env.painter.scorebar import clock_text
 from speed_env.painter.theme import CAPTION, GOLD, HEADING, LABEL, MUTED, SMALL, TEXT, TITLE, faded
-from speed_play.storage.records import GameRecord, Standing
+from speed_env.support.clock_text import clock_text
+from speed_play.coach import daily, wording
+from speed_play.storage.ladder import RUNGS, climbed
+from speed_play.storage.records import GameRecord, Standing, standings
 from speed_play.window.table.game import WindowGame
 from speed_play.window.ui.widgets import Column, Tool, Ui, split
 
@@ -17,53 +19,72 @@ class Result(NamedTuple):
     is_good_news: bool
     figures: Sequence[tuple[str, str]]
     remark: str = ""
-    is_new_best: bool = False
+    is_triumph: bool = False
+    """A new best time, or a new rung."""
 
 
-def result_of(game: WindowGame, record: GameRecord | None, before: Standing) -> Result:
-    """`before` is the standing against this opponent without the game in `record`."""
+def result_of(game: WindowGame, record: GameRecord | None, earlier: Sequence[GameRecord]) -> Result:
+    """`earlier` holds the games before the one in `record`."""
     table, winner, names = game.table, game.table.winner, game.names
     is_match = table.rules.rounds_to_win > 1
     is_over = table.phase == "over"
-    figures = [("Time", clock_text(table.now_ms if is_over else game.round_ms))]
+    figures = [("Time", clock_text(table.now_ms)) if is_over else ("Round time", clock_text(game.round_ms))]
     if is_match:
         figures.append(("Rounds", f"{table.seats[0].rounds_won} – {table.seats[1].rounds_won}"))
     if game.match.failure:
         return Result(
             f"{names[1]} stopped", False, figures, f"This game does not count. {game.match.failure}"[:320]
         )
+    if game.margin is not None:
+        figures.append(("Margin", wording.counted(game.margin, "card")))
+    accuracies = (wording.accuracy(game.judge.presses[seat]) for seat in game.options.people)
+    figures.append(("Accuracy", " – ".join(accuracies)))
+    remarks, is_triumph = _remarks(game, record, earlier) if record else ([], False)
+    if game.options.kind == "guided":
+        remarks = ["Those are all the rules. From here on, it is about speed."]
     if winner is None:
-        return Result("A draw", False, figures, "The table is dead: no card in the middle fits either hand.")
-    figures.append(("Margin", _cards(table.seats[1 - winner].cards_left)))
+        dead = "The table is dead: no card in the middle fits either hand."
+        return Result("A draw", False, figures, " ".join([dead, *remarks]))
     what = "" if not is_match else " the match" if is_over else " the round"
     is_yours = game.opponent is not None and winner == 0
     headline = f"You win{what}!" if is_yours else f"{names[winner]} wins{what}"
-    result = Result(headline, is_yours or game.opponent is None, figures)
-    if record is None or not is_yours:
-        return result
+    return Result(headline, is_yours or game.opponent is None, figures, " ".join(remarks), is_triumph)
+
+
+def _remarks(game: WindowGame, record: GameRecord, earlier: Sequence[GameRecord]) -> tuple[list[str], bool]:
+    if record.practice:
+        return [wording.practice(record.practice), "It is kept, and leaves your records as they are."], False
+    remarks = []
+    if record.daily:
+        days = daily.streak([*earlier, record], record.daily)
+        remarks.append("The daily deal is done" + f": {days} days in a row" * (days > 1) + ".")
+    if record.result != "won":
+        return remarks, False
     if game.why_no_best_time:
-        return result._replace(remark=f"No best time from a game with {game.why_no_best_time}.")
-    if before.best_ms is None or record.time_ms < before.best_ms:
-        return result._replace(remark="A new best time", is_new_best=True)
-    return result._replace(remark=f"Your best is {clock_text(before.best_ms)}.")
-
-
-def _cards(count: int) -> str:
-    return "1 card" if count == 1 else f"{count} cards"
+        return [f"No best time from a game with {game.why_no_best_time}."], False
+    if (rung := climbed([record])) > climbed(earlier):
+        return [
+            f"Rung {rung} of {len(RUNGS)} is yours." if rung < len(RUNGS) else "The top of the ladder!"
+        ], True
+    best_ms = standings(earlier).get((record.rules, record.opponent), Standing()).best_ms
+    if best_ms is None or record.time_ms < best_ms:
+        return [*remarks, "A new best time"], True
+    return [*remarks, f"Your best is {clock_text(best_ms)}."], False
 
 
 def draw_result(
     ui: Ui, area: Rect, result: Result, buttons: Sequence[Tool], shown: float, for_far_seat_too: bool
 ) -> None:
     """The first button is the one that Enter presses. `shown` runs from 0 to 1 as the panel comes in."""
-    ui.dim(area, 0.4 * shown)
     padding, width = ui.px(22), min(ui.px(440), area.width - ui.px(20))
-    remark_style = LABEL if result.is_new_best else SMALL
+    remark_style = LABEL if result.is_triumph else SMALL
     remark_height = ui.paragraph_height(result.remark, width - 2 * padding, remark_style)
-    points = 196 + 56 * (len(buttons) > 1) + 76 * for_far_seat_too + 12 * bool(result.remark)
+    points = 196 + 66 * (len(buttons) > 1) + 76 * for_far_seat_too + 12 * bool(result.remark)
     panel = Rect(0, 0, width, ui.px(points) + remark_height + 2 * padding)
     panel.center = (area.centerx, area.centery + round(ui.px(28) * (1 - shown)))
     ui.panel(panel, 1)
+    if result.is_triumph:
+        ui.box(panel, GOLD, 20, 3)
     column = Column(ui, panel.inflate(-2 * padding, -2 * padding))
     ink, room = GOLD if result.is_good_news else TEXT, column.area.width
     style = TITLE if ui.text_width(result.headline, TITLE) <= room else HEADING
@@ -75,11 +96,21 @@ def draw_result(
     cells = split(column.take(66, 16), len(result.figures), ui.px(8))
     for (caption, figure), cell in zip(result.figures, cells, strict=True):
         ui.box(cell, faded(TEXT, 0.07), 11)
-        ui.text(figure, (cell.centerx, cell.centery - ui.px(9)), HEADING, TEXT, "centre")
+        fitting = next(
+            (each for each in (HEADING, LABEL) if ui.text_width(figure, each) < cell.width), CAPTION
+        )
+        ui.text(figure, (cell.centerx, cell.centery - ui.px(9)), fitting, TEXT, "centre")
         ui.text(caption, (cell.centerx, cell.centery + ui.px(16)), CAPTION, MUTED, "centre")
     if result.remark:
-        column.paragraph(result.remark, remark_style, GOLD if result.is_new_best else MUTED, 12, "centre")
+        column.paragraph(result.remark, remark_style, GOLD if result.is_triumph else MUTED, 12, "centre")
     first, *others = buttons
-    ui.button(column.take(56, 10), first.name, first.action, first.icon, primary=True)
-    for tool, cell in zip(others, split(column.take(46), max(len(others), 1), ui.px(8)), strict=False):
-        ui.button(cell, tool.caption or tool.name, tool.action, tool.icon, name=tool.name)
+    ui.button(
+        column.take(56, 10),
+        first.caption or first.name,
+        first.action,
+        first.icon,
+        primary=True,
+        name=first.name,
+    )
+    if others:
+        ui.tools(column.take(56), others)

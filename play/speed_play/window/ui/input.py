@@ -41,6 +41,7 @@ _NAMED = {
     pygame.K_SPACE: "space",
     pygame.K_ESCAPE: "escape",
     pygame.K_TAB: "tab",
+    pygame.K_BACKSPACE: "backspace",
     pygame.K_HOME: "home",
     pygame.K_END: "end",
     pygame.K_PAGEUP: "page up",
@@ -62,17 +63,30 @@ class Pointer(NamedTuple):
     at: Point
 
 
-def pointer_of(event: pygame.Event, picture: Size, window: Size) -> Pointer | None:
-    """A touch arrives both as a finger and as a mouse event, and counts once."""
-    if event.type in _FINGER_PHASES and _HAS_TOUCH_SCREEN and event.touch_id != _MOUSE_AS_FINGER:
-        at = (event.x * picture[0], event.y * picture[1])
-        return Pointer((event.touch_id, event.finger_id), _FINGER_PHASES[event.type], at)
-    if event.type in _MOUSE_PHASES and getattr(event, "button", pygame.BUTTON_LEFT) == pygame.BUTTON_LEFT:
-        if getattr(event, "touch", False) and _HAS_TOUCH_SCREEN:
-            return None
-        at = (event.pos[0] * picture[0] / window[0], event.pos[1] * picture[1] / window[1])
-        return Pointer(MOUSE, _MOUSE_PHASES[event.type], at)
-    return None
+class Pointers:
+    def __init__(self) -> None:
+        self._fingers_down: set[Hashable] = set()
+
+    def let_go(self) -> None:
+        self._fingers_down.clear()
+
+    def of(self, event: pygame.Event, picture: Size, window: Size) -> Pointer | None:
+        """A touch arrives both as a finger and as a mouse event, and counts once."""
+        if event.type in _FINGER_PHASES and _HAS_TOUCH_SCREEN and event.touch_id != _MOUSE_AS_FINGER:
+            finger, phase = (event.touch_id, event.finger_id), _FINGER_PHASES[event.type]
+            if phase == "up":
+                self._fingers_down.discard(finger)
+            elif finger in self._fingers_down:  # SDL can put a held finger down again.
+                phase = "move"
+            elif phase == "down":
+                self._fingers_down.add(finger)
+            return Pointer(finger, phase, (event.x * picture[0], event.y * picture[1]))
+        if event.type in _MOUSE_PHASES and getattr(event, "button", pygame.BUTTON_LEFT) == pygame.BUTTON_LEFT:
+            if getattr(event, "touch", False) and _HAS_TOUCH_SCREEN:
+                return None
+            at = (event.pos[0] * picture[0] / window[0], event.pos[1] * picture[1] / window[1])
+            return Pointer(MOUSE, _MOUSE_PHASES[event.type], at)
+        return None
 
 
 def key_of(event: pygame.Event) -> str | None:

@@ -11,6 +11,7 @@ class Screen:
     is_overlay = False
     """The screen below is drawn first."""
     repeats_arrows = True
+    takes_text = False
 
     def __init__(self) -> None:
         self.controls = Controls()
@@ -34,6 +35,9 @@ class Screen:
 
     def key(self, key: str) -> None:
         self.controls.key(key)
+
+    def type(self, text: str) -> None:
+        """For a screen that `takes_text`."""
 
     def covered(self) -> None:
         """Another screen has opened on top."""

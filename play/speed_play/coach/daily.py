@@ -1,0 +1,40 @@
+"""The daily deal: one seed for each date, and the line that tells a friend how it went."""
+
+import datetime
+import hashlib
+from collections.abc import Iterable
+
+from speed_env.support.clock_text import clock_text
+from speed_play.coach.wording import accuracy, counted
+from speed_play.storage.records import GameRecord
+from speed_play.storage.saved_games import Presses
+
+RULE_SET, LEVEL = "quick", "normal"
+
+
+def today() -> str:
+    return datetime.date.today().isoformat()
+
+
+def seed_of(day: str) -> int:
+    """It must never change: people compare results across releases."""
+    return int.from_bytes(hashlib.sha256(f"speed daily {day}".encode()).digest()[:6])
+
+
+def streak(games: Iterable[GameRecord], day: str) -> int:
+    """The days in a row with a finished first try, up to that one or the day before."""
+    days, date = {game.daily for game in games}, datetime.date.fromisoformat(day)
+    count, back = 0, int(day not in days)
+    while (date - datetime.timedelta(back + count)).isoformat() in days:
+        count += 1
+    return count
+
+
+def share_line(game: GameRecord) -> str:
+    cards, wrong = counted(game.margin or 0, "card"), game.wrong_presses or 0
+    ending = {"won": f"won by {cards}", "lost": f"lost by {cards}", "draw": "a draw"}[game.result]
+    rate = f", accuracy {accuracy(Presses(game.presses - wrong, wrong))}" if game.presses else ""
+    return (
+        f"Speed daily deal {game.daily}: {ending} in {clock_text(game.time_ms)}{rate}"
+        + " (practice)" * bool(game.practice)
+    )

@@ -1,0 +1,67 @@
+"""Judges each try to play a card: it fitted, it lost a race, or it was wrong."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from speed_env.table import Event, Move, Table
+from speed_play.coach.analysis import TOO_LATE_MS
+from speed_play.storage.saved_games import Presses
+
+FOLLOW_THROUGH_MS = 400
+"""After a lost race, the rest of a planned run is still on its way."""
+LOCK_MS = 1_000
+LEAST_ACCURACY = 0.75
+
+Verdict = Literal["right", "late", "wrong"]
+
+
+def is_mashing(presses: Presses) -> bool:
+    """A blind press fits about one time in three at best, and a careful one nine times in ten."""
+    return presses.right < LEAST_ACCURACY * sum(presses)
+
+
+class PressJudge:
+    def __init__(self) -> None:
+        self.presses = [Presses(), Presses()]
+        self._fitted_until: list[dict[Move, int]] = [{}, {}]
+        self._excused_until, self._locked_until = [0, 0], [0, 0]
+
+    def follow(self, before: Table, events: Iterable[Event]) -> None:
+        """`before` is the table that the events changed."""
+        for event in events:
+            if event.kind == "deal":
+                self._fitted_until, self._locked_until = [{}, {}], [0, 0]
+            elif event.seat is not None and event.kind in ("land", "forced"):
+                other = 1 - event.seat
+                self._fitted_until[event.seat].clear()
+                self._fitted_until[other] |= dict.fromkeys(before.seats[other].moves, event.at_ms)
+            elif event.seat is not None and event.kind == "race_lost":
+                self._excused_until[event.seat] = event.at_ms + FOLLOW_THROUGH_MS
+
+    def missed_move(self, now_ms: float, seat: int, slot: int) -> Move | None:
+        """The play that this card had until the other player took it, a moment ago."""
+        fitted = self._fitted_until[seat]
+        recent = [move for move in fitted if move.slot == slot and now_ms - fitted[move] <= TOO_LATE_MS]
+        return max(recent, key=fitted.__getitem__, default=None)
+
+    def judge(
+        self, table: Table, seat: int, slot: int, pile: int | None, held_ms: float = 0
+    ) -> tuple[Verdict, Move | None]:
+        """Count a press, and give the card to throw. A dragged card was chosen `held_ms` ago."""
+        move, (right, wrong) = None if pile is None else Move(slot, pile), self.presses[seat]
+        if move in table.seats[seat].moves:
+            self.presses[seat] = Presses(right + 1, wrong)
+            return "right", move
+        if missed := self.missed_move(table.now_ms - held_ms, seat, slot):
+            self._excused_until[seat] = table.now_ms + FOLLOW_THROUGH_MS
+            return "late", move or missed
+        if table.now_ms < self._excused_until[seat]:
+            return "late", None
+        self.presses[seat] = Presses(right, wrong + 1)
+        return "wrong", move
+
+    def lock(self, table: Table, seat: int) -> None:
+        self._locked_until[seat] = table.now_ms + LOCK_MS
+
+    def is_locked(self, table: Table, seat: int) -> bool:
+        return table.now_ms < self._locked_until[seat]

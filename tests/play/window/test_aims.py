@@ -1,0 +1,199 @@
+"""The guided game, the ladder, the daily deal, and playing a deal again."""
+
+import itertools
+from pathlib import Path
+
+import pygame
+import pytest
+from PIL import Image
+
+from speed_agents import evaluate
+from speed_env import Replay
+from speed_play.coach import daily
+from speed_play.storage.ladder import RUNGS
+from speed_play.storage.records import GameRecord
+from speed_play.window.screens.viewer import ViewerScreen
+from tests.agents.helpers import speed, write_bot
+from tests.play.window import decks
+from tests.play.window.pressers import Honest, play_out
+
+SMALL = (480, 360)
+
+
+@pytest.mark.parametrize("pace_ms", [800, 1_800])
+def test_the_guided_game_tells_every_rule_in_under_a_minute_and_leaves_no_record(launch, pace_ms):
+    game, said = launch(size=SMALL), set()
+    assert game.says("New? Start here")
+    game.click("Guided game")
+    game.wait(8_000, 400)
+    assert [seat.cards_left for seat in game.table.seats] == [20, 20]
+    assert game.says("tap it, or press")
+    while not game.table_screen.result:
+        game.wait_until(lambda: said.update(game.words) or game.table.seats[0].moves, 400)
+        game.wait(pace_ms, 400)
+        said.update(game.words)
+        game.press(*(str(move.slot + 1) for move in game.table.seats[0].moves[:1]))
+    for rule in ("up or down", "refills", "flip", "King and ace", "No turns", "Shed every"):
+        assert rule in " ".join(said)
+    assert (game.table.winner, game.table.now_ms - 8_000 < 60_000) == (0, True)
+    game.press("enter")
+    assert (game.says("Sloth"), game.app.records.saved_games()) == (True, [])
+
+
+def test_the_guided_game_can_be_skipped_and_options_go_straight_to_the_table(launch):
+    assert launch(rules="quick").table_screen.options.kind == "free"
+    game = launch()
+    game.click("Guided game")
+    game.click("Skip")
+    assert game.says("Easy")
+    assert not launch().says("New? Start here")
+
+
+def test_a_win_takes_a_rung_and_names_the_next_while_the_rest_stay_shut(launch):
+    game = launch(decks.SURE_WIN, settings={"wrap": False})
+    game.click("Ladder")
+    assert [rung.name for rung in RUNGS if rung.name in game.controls] == ["Sloth"]
+    game.click("Play")
+    assert "Level" not in game.controls
+    game.run_out_the_stock()
+    assert game.says("Rung 1 of 12 is yours. Next: Tortoise")
+    game.press("enter")
+    assert game.says("Tortoise")
+    again = launch()
+    again.click("Ladder")
+    assert again.says("1 of 12 beaten Play Tortoise")
+    assert again.app.opponent.source == "easy"
+    assert "Ladder: 1 of 12" in speed("stats").out
+
+
+def test_the_top_of_the_ladder_has_no_next(launch):
+    game = launch(decks.SURE_WIN)
+    game.app.records.add(GameRecord("2026-01-01", "classic", RUNGS[-2].spelling, "won", 1, 1, True))
+    game.click("Ladder")
+    game.click("Play")
+    game.run_out_the_stock()
+    assert game.says("The top of the ladder! Play again")
+
+
+def test_each_rung_beats_the_one_below():
+    for lower, upper in itertools.pairwise(RUNGS):
+        assert (
+            0.6 < evaluate(upper.player(), lower.player(), games=400, rules="quick", seed=1).win_rate < 0.93
+        )
+
+
+def test_a_days_deal_never_changes():
+    assert daily.seed_of("2026-12-25") == 277177100975810
+
+
+def test_only_the_first_try_at_the_daily_deal_counts_and_it_gives_a_line_to_share(launch, monkeypatch):
+    copied, deals = [], []
+    monkeypatch.setattr(pygame.scrap, "put_text", copied.append)
+    game = launch(size=SMALL, settings={"rules": "classic", "wrap": False})
+    for day, answer in (("2026-12-31", "Play"), ("2026-12-31", "Practise"), ("2027-01-01", "Play")):
+        monkeypatch.setattr(daily, "today", lambda day=day: day)
+        game.click("Daily deal")
+        game.click(answer)
+        deals.append(game.table.seats[0].hand)
+        play_out(game, [Honest(400, 0)], seed=1)
+        game.wait(400)
+        if answer == "Play":
+            game.click("Copy the result")
+        last_words = " ".join(game.words)
+        game.press("escape")
+    assert deals[0] == deals[1] != deals[2]
+    first, second, third = game.app.records.games()
+    assert (first.daily, first.is_standard, first.rules, first.opponent) == (
+        "2026-12-31",
+        1,
+        "quick",
+        "quick-normal",
+    )
+    assert (second.daily, second.practice, third.daily) == (None, "repeat", "2027-01-01")
+    assert "2 days in a row" in last_words
+    time = f"0:{first.time_ms // 100 / 10:04.1f}"
+    assert copied[0] == f"Speed daily deal 2026-12-31: won by {first.margin} cards in {time}, accuracy 100%"
+
+
+def test_a_daily_deal_that_was_seen_and_left_is_used_up_even_in_another_window(launch):
+    game, other = launch(), launch()
+    game.click("Daily deal")
+    game.click("Play")
+    other.click("Daily deal")
+    assert other.says("You have had your try")
+
+
+def test_the_same_deal_again_is_practice(launch):
+    game = launch(rules="quick", size=SMALL)
+    hand = game.table.seats[0].hand
+    game.play_round()
+    game.wait(400)
+    game.click("Same deal")
+    assert (game.table.seats[0].hand, game.says("Practice")) == (hand, True)
+    game.play_round()
+    assert [record.practice for record in game.app.records.games()] == ["", "repeat"]
+    game.press("enter")
+    assert (game.table.seats[0].hand != hand, game.game.practice) == (True, "")
+
+
+def open_a_costly_moment(game):
+    play_out(game, [Honest(1_500, 0)], seed=2)
+    game.send()
+    game.press("r")
+    place = len(game.screen.side.analysis.slips) - 1
+    review, slip = game.screen.review, game.screen.side.analysis.slips[place]
+    game.click(f"Moment {place + 1}")
+    return review.replay, slip.at_ms
+
+
+@pytest.mark.parametrize(
+    ("opponent", "rules"),
+    [("even", "quick"), ("hard@600ms,lag=200", "classic"), ("champion-2@700ms", "quick")],
+)
+def test_playing_on_from_a_costly_moment_starts_paused_on_that_very_table(launch, opponent, rules):
+    game = launch(opponent=opponent, rules=rules)
+    replay, at_ms = open_a_costly_moment(game)
+    game.click("Play on from here")
+    then = replay.timeline().table_at(at_ms)
+    assert game.table_screen.is_paused
+    assert (game.table.now_ms, game.table.tops) == (at_ms, then.tops)
+    assert [seat.hand for seat in game.table.seats] == [seat.hand for seat in then.seats]
+    game.press("p")
+    play_out(game, [Honest(300, 0)], seed=3)
+    saved = game.app.records.saved_games()[-1]
+    again = Replay.from_json(saved.replay)
+    before = tuple(throw for throw in replay.throws if throw.chosen_ms < at_ms)
+    assert again.throws[: len(before)] == before
+    assert (again.players, saved.practice) == (replay.players, "repeat")
+
+
+def test_playing_on_never_runs_a_program_unasked(launch):
+    game = launch(opponent=str(write_bot(Path("mine.py"), "return view.moves[0]")), rules="quick")
+    open_a_costly_moment(game)
+    game.app.guests.clear()
+    game.click("Play on from here")
+    assert game.says("is not run unasked")
+    assert isinstance(game.screen, ViewerScreen)
+
+
+def test_a_replay_and_a_gif_are_saved_from_the_result_and_the_review_and_overwrite_nothing(launch):
+    game = launch(decks.SURE_WIN, rules="quick")
+    game.run_out_the_stock()
+    for answer in ("Replay", "Replay", "GIF"):
+        game.click("Save")
+        game.click(answer)
+        game.press(*"r" * (game.screen is game.table_screen))
+    assert [Replay.load(path).winner for path in Path("Downloads").glob("*.json")] == [0, 0]
+    (gif,) = Path("Downloads").glob("*.gif")
+    with Image.open(gif) as picture:
+        assert picture.n_frames > 2
+    assert f"Saved as {gif.resolve()}" in game.app.notices.waiting
+
+
+def test_a_game_that_cannot_be_saved_says_why(launch):
+    Path("Downloads").touch()
+    game = launch(decks.SURE_WIN, rules="quick")
+    game.run_out_the_stock()
+    game.click("Save")
+    game.click("Replay")
+    assert game.says("The game was not saved")
