@@ -1,4 +1,7 @@
-"""The tables and the picture of docs/results.md. It takes hours, and keeps finished runs in --folder."""
+"""The tables and the picture of docs/results.md.
+
+The learners take hours. Each run's scores and curve are kept in learners.json: remove one to measure it anew.
+"""
 
 import argparse
 import csv
@@ -19,7 +22,10 @@ from speed_env.support.files import write_json
 from speed_train.sweep.folder import Summary
 
 ROOT = Path(__file__).resolve().parents[1]
+MEASURED = ROOT / "benchmarks" / "learners.json"
+STRETCHES = np.arange(21) * 2**19 + 1
 SEEDS, LAGS_MS = (1, 2, 3), (0, 50, 100, 200)
+OTHER_REFLEXES = ["lag", "random-lag", "any-reflexes"]
 ROUNDS_OF_BASELINE = {
     "hard": GAMES,
     "expert": GAMES,
@@ -63,13 +69,18 @@ def measure_baselines(players: list[str]) -> None:
 
 
 def score(folder: Path, learner: str, trained_on: str, seed: int, task: str) -> float:
-    command, policy, _ = LEARNERS[learner]
-    run = folder / learner / f"{trained_on}-{seed}"
-    if not (kept := run / f"score-{task}.json").exists():
+    (command, policy, _), name = LEARNERS[learner], f"{learner}/{trained_on}-{seed}"
+    measured = json.loads(MEASURED.read_text()) if MEASURED.exists() else {}
+    if name not in measured:
+        run = folder / name
         if not (run / ("result.json" if learner == "speed-train" else policy)).exists():
             python(*command, "--task", trained_on, "--seed", seed, "--out", run)
-        write_json(kept, benchmark(run / policy, task)[task].win_rate)
-    return json.loads(kept.read_text())
+        tasks = [trained_on, *OTHER_REFLEXES * (trained_on == "equal")]
+        rates = {each: benchmark(run / policy, each)[each].win_rate for each in tasks}
+        measured[name] = rates | {"curve": curve_of(run)}
+        lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in sorted(measured.items()))
+        MEASURED.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    return measured[name][task]
 
 
 def measure_learners(folder: Path) -> None:
@@ -78,8 +89,7 @@ def measure_learners(folder: Path) -> None:
         row(learner, *(across_seeds(rates[task]) if task in rates else "" for task in TASKS))
     for learner in ("speed-train", "maskable-ppo"):
         rates = {
-            task: [score(folder, learner, "equal", seed, task) for seed in SEEDS]
-            for task in ("lag", "random-lag", "any-reflexes")
+            task: [score(folder, learner, "equal", seed, task) for seed in SEEDS] for task in OTHER_REFLEXES
         }
         row(
             f"{learner}, trained on equal",
@@ -87,29 +97,24 @@ def measure_learners(folder: Path) -> None:
         )
 
 
-def curve_of(run: Path) -> np.ndarray:
+def curve_of(run: Path) -> list[float]:
+    """The learner's own games, in twenty stretches, since logs differ in how often they are written."""
     is_sb3 = (run / "progress.csv").exists()
     names = ("time/total_timesteps", "rollout/success_rate") if is_sb3 else ("steps", "training_win_rate")
     with (run / ("progress.csv" if is_sb3 else "curve.csv")).open() as file:
-        return np.array([[float(each[name]) for name in names] for each in csv.DictReader(file)])
+        steps, rates = np.array([[float(each[name]) for name in names] for each in csv.DictReader(file)]).T
+    return [round(float(rates[np.digitize(steps, STRETCHES) == n].mean()), 4) for n in range(1, 21)]
 
 
-def draw_curves(folder: Path) -> None:
-    """The learners' own games, in twenty stretches, since their logs differ in how often they are written."""
+def draw_curves() -> None:
+    measured = json.loads(MEASURED.read_text())
     figure = Figure(figsize=(10, 5.6), dpi=100, layout="constrained")
     *panels, spare = figure.subplots(2, 3, sharey=True).flat
-    edges = np.arange(21) * 2**19 + 1
     for axes, task in zip(panels, TASKS, strict=True):
         for colour, (learner, (_, _, tasks)) in enumerate(LEARNERS.items()):
             if task in tasks:
-                curves = [curve_of(folder / learner / f"{task}-{seed}") for seed in SEEDS]
-                rates = np.array(
-                    [
-                        [each[np.digitize(each[:, 0], edges) == n, 1].mean() for n in range(1, 21)]
-                        for each in curves
-                    ]
-                )
-                steps = np.minimum(edges[1:], 1e7)
+                rates = np.array([measured[f"{learner}/{task}-{seed}"]["curve"] for seed in SEEDS])
+                steps = np.minimum(STRETCHES[1:], 1e7)
                 axes.plot(steps, rates.mean(axis=0), color=f"C{colour}", label=learner)
                 axes.fill_between(
                     steps, rates.min(axis=0), rates.max(axis=0), color=f"C{colour}", alpha=0.25, lw=0
@@ -161,4 +166,4 @@ if __name__ == "__main__":
         measure_one_sided_lag(args.folder)
     else:
         measure_learners(args.folder)
-        draw_curves(args.folder)
+        draw_curves()

@@ -64,7 +64,7 @@ def test_thinking_that_ends_in_a_wait_is_not_free(think):
             return None
 
     players = load(Sly).at("200ms,jitter=0"), load("easy@4000ms,jitter=0")
-    replay = play_pairs(*players, ONE_ROUND, 3, range(1), logged=0, charge=1).replay()
+    replay = play_pairs(*players, ONE_ROUND, 3, range(1), logged=range(1), charge=1).replay()
     first = next(throw for throw in replay.throws if throw.seat == 0)
     assert first.lands_ms - replay.decisions(0)[0][0].now_ms == 1_200
 
@@ -76,8 +76,8 @@ def test_a_tournament_charges_a_hosted_bot_says_so_and_resumes_only_with_the_sam
     assert by_name(results)["hard"]["reaction_ms"] < 270
     assert (results["charge_thinking"], "do not repeat exactly" in results["warnings"][0]) == (200, True)
     assert tournament("--resume", "out") == results
-    assert "its charge_thinking is 200, not 0" in refusal(
-        "tournament", bot, "hard", "--games", 10, "--out", "out"
+    assert "its charge_thinking is 200.0, not 1.0" in refusal(
+        "tournament", bot, "hard", "--charge-thinking", 1, "--out", "out"
     )
     assert "do not repeat exactly" in speed("check", bot, "--games", 2, "--charge-thinking").out
     assert (
@@ -146,7 +146,9 @@ def test_an_envs_opponent_starts_each_episode_afresh_and_is_pickled_with_its_sta
 
 
 def test_a_state_is_kept_in_the_window_and_in_a_bot():
-    expected = play_pairs(load(Counting), load(Counting), ONE_ROUND, 1, range(1), logged=0).replay().throws
+    expected = (
+        play_pairs(load(Counting), load(Counting), ONE_ROUND, 1, range(1), logged=range(1)).replay().throws
+    )
     with closing(LiveMatch([WITH_MEMORY] * 2, ONE_ROUND, 1, patience_s=None)) as match:
         match.advance_to(10**6)
     game, bots = Game(ONE_ROUND, "normal", 1), [WITH_MEMORY.bot(1), WITH_MEMORY.bot(1)]

@@ -198,7 +198,7 @@ def test_the_batch_refuses_a_bad_array_and_stays_as_it_was(actions, message):
         (lambda: Reflexes(100, chain_ms=float("inf")), "chain_ms must be"),
         (lambda: Reflexes(100, jitter=20), "jitter must be a number from 0 to 1"),
         (lambda: Reflexes(100, spread="normal"), "choose from uniform, lognormal"),
-        (lambda: Reflexes.parse("0.4s"), "the reaction time must be a number, as in 400ms"),
+        (lambda: Reflexes.parse("0.4min"), "the reaction time must be a number, as in 400ms"),
         (lambda: Reflexes.parse("400ms,chian=1"), "did you mean 'chain'"),
         (lambda: Reflexes.parse("400ms,chain=1,chain=2"), "given twice"),
         (lambda: ReactionDelay(parallel_env(), "fast"), "choose from easy, normal, hard"),

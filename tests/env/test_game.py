@@ -94,7 +94,7 @@ def test_a_player_without_chance_plays_the_very_games_of_evaluate(player):
     players = first.at("hard"), load(Moody).at("200ms,lag=60,lag_jitter=1")
     for seed in range(6):
         game = Game(ONE_ROUND, [each.reflexes for each in players], seed)
-        driven = play_pairs(*players, ONE_ROUND, seed, range(1), logged=0).replay()
+        driven = play_pairs(*players, ONE_ROUND, seed, range(1), logged=range(1)).replay()
         assert play_out(game, [each.bot() for each in players]).replay().throws == driven.throws
 
 

@@ -29,7 +29,7 @@ def test_a_live_match_is_the_drivers_game_at_any_frame_rate(first, frame_ms):
     players = [load(first), load("normal")]
     with closing(LiveMatch(players, seed=1, patience_s=None)) as match:
         events = finish(match, frame_ms)
-    assert match.replay() == play_pairs(*players, Rules(), 1, range(1), logged=0).replay()
+    assert match.replay() == play_pairs(*players, Rules(), 1, range(1), logged=range(1)).replay()
     assert sorted(map(repr, events)) == sorted(map(repr, match.replay().timeline().events))
 
 

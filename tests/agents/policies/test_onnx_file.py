@@ -13,7 +13,7 @@ from speed_agents import evaluate, load
 from speed_agents.policies import onnx_file
 from speed_env import InputError
 from tests import SAMPLES
-from tests.agents.helpers import by_name, refusal, speed, tournament
+from tests.agents.helpers import by_name, speed, tournament
 from tests.damage import damaged_bytes
 from tests.processes import python
 
@@ -105,7 +105,8 @@ def test_it_is_a_player_in_tournaments_on_other_processes_and_a_changed_file_is_
     assert results["pairings"] == tournament(*arguments)["pairings"]
     assert "class/ann.onnx" in by_name(results)
     shutil.copy(saved(model(reflexes="hard")), "class/ann.onnx")
-    assert "ann.onnx" in refusal("tournament", "--resume", "results")
+    assert tournament("--resume", "results") == results
+    assert "its weights changed" in tournament(*arguments, "--out", "results")["warnings"][0]
     assert speed("check", "policy.onnx@hard", "--games", 4).status == 0
 
 

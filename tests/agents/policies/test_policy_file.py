@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from speed_agents import evaluate, load
 from speed_agents.evaluation import play_pairs
 from speed_agents.policies.policy_file import MAX_BYTES, save_policy
-from speed_agents.policies.scripted import SCRIPTED
 from speed_env import InputError, Reflexes, Rules
+from speed_env.reflexes import NAMED
 from tests import CHAMPION, SAMPLES
 
 SAMPLE = SAMPLES / "policy-v1.npz"
@@ -155,7 +155,7 @@ def test_the_champion_wins_58_percent_against_hard_at_equal_reflexes():
     assert result.interval[0] > 0.58
 
 
-@pytest.mark.parametrize("bot", SCRIPTED)
+@pytest.mark.parametrize("bot", NAMED)
 def test_the_champion_beats_each_bot_at_that_bots_reflexes(bot):
     rules = "quick" if bot.startswith("quick") else "classic"
     assert evaluate("champion", bot, reflexes=bot, rules=rules, games=2_000, seed=1).interval[0] > 0.55

@@ -31,7 +31,9 @@ def test_each_bots_measured_reaction_is_as_listed(name, reaction_ms, chain_ms):
     """Measured as a spectator would: from the view that offers a play to the one that shows it landed."""
     reactions, chains = [], []
     for game in range(12):
-        driver = play_pairs(load(name), load("hard@4000ms"), ONE_ROUND, 1, range(game, game + 1), logged=0)
+        driver = play_pairs(
+            load(name), load("hard@4000ms"), ONE_ROUND, 1, range(game, game + 1), logged=range(1)
+        )
         chance_ms = chained = None
         for table, events in driver.replay().timeline():
             mine = [event.kind for event in events if event.seat == 0]
@@ -130,7 +132,8 @@ def test_one_strategy_scores_the_same_compiled_as_a_bot_class_and_as_a_learner()
 def test_a_bot_class_a_function_and_both_gymnasium_envs_play_the_very_same_game(opponent):
     rival, function = load(opponent), from_function(lambda _, masks: games.lowest_play(masks))
     driven = [
-        play_pairs(load(me).at("hard"), rival, Rules(), 7, range(8), logged=0) for me in (Lowest, function)
+        play_pairs(load(me).at("hard"), rival, Rules(), 7, range(8), logged=range(1))
+        for me in (Lowest, function)
     ]
     expected = driven[0].games.states[::2]
     assert (driven[0].games.states == driven[1].games.states).all()

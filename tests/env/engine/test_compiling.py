@@ -11,8 +11,7 @@ import numpy as np
 import pytest
 
 from speed_agents.driver import loop
-from speed_agents.policies import strategies
-from speed_agents.policies.rollouts import rollouts
+from speed_agents.policies import rollouts, strategies
 from speed_env import BatchEnv
 from speed_env.engine import batch_step, cache, encode, game_steps, parallel_step, plain, sampling, simd
 from tests import ROOT, SAMPLES, digests, games

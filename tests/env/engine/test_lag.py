@@ -145,7 +145,7 @@ def test_a_random_lag_is_uniform_around_its_mean():
 def test_one_strategy_with_one_lag_plays_the_very_same_game_on_every_path(reflexes, encoding):
     players = load(Lowest).at(reflexes), load(Lowest).at("240ms,lag=50")
     by_agent = {agent: player.reflexes for agent, player in zip(AGENTS, players, strict=True)}
-    expected = play_pairs(*players, ONE_ROUND, 3, range(1), logged=0).replay()
+    expected = play_pairs(*players, ONE_ROUND, 3, range(1), logged=range(1)).replay()
     assert Replay.from_json(expected.to_json()) == expected
     seen = [encode(view, encoding)[0].tobytes() for view, _ in expected.decisions(0)]
     assert len(seen) == sum(throw.seat == 0 for throw in expected.throws)

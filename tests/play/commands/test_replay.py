@@ -85,7 +85,7 @@ def test_with_no_option_the_viewer_gets_the_replay(game, monkeypatch):
         ("--gif --speed 0", "speed must be a number"),
         ("--gif --speed 0.01", "the limit is 300 s"),
         ("--gif --start 999", "must start before its end"),
-        ("--gif --end nan", "--end must be a number"),
+        ("--gif --end 1e9", "--end must be a number"),
         ("--text --speed 2", "go with --gif"),
     ],
 )
