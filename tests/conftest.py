@@ -44,7 +44,8 @@ def launch(monkeypatch):
 
     def open_game(deck=None, **options) -> Driver:
         def new_match(players, seed, **more):
-            return LiveMatch(players, seed=next(seeds) if seed is None else seed, deck=deck, **more)
+            more["deck"] = deck or more["deck"]
+            return LiveMatch(players, seed=next(seeds) if seed is None else seed, **more)
 
         monkeypatch.setattr("speed_play.window.table.game.LiveMatch", new_match)
         drivers.append(Driver(**options))

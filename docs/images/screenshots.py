@@ -5,7 +5,6 @@ python -m docs.images.screenshots --all FOLDER    # instead: every screen at fou
 """
 
 import argparse
-import functools
 import os
 import tempfile
 from pathlib import Path
@@ -14,8 +13,8 @@ from unittest import mock
 import pygame
 from PIL import Image
 
-from speed_agents.driver.live import LiveMatch
 from speed_env.painter.motion import FLY_MS
+from speed_play.window.game_options import GameOptions
 from tests.play.window import decks
 from tests.play.window.driver import SIZES, Driver
 from tests.play.window.tour import tour
@@ -59,9 +58,7 @@ def for_the_docs() -> None:
 
 def every_screen(folder: Path, data: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    with mock.patch(
-        "speed_play.window.table.game.LiveMatch", functools.partial(LiveMatch, deck=decks.SURE_WIN)
-    ):
+    with mock.patch.object(GameOptions, "deck", decks.SURE_WIN):
         for width, height in SIZES:
             os.environ["SPEED_DATA_DIR"] = str(data / str(width))
             game = Driver((width, height))

@@ -18,8 +18,11 @@ from speed_play.storage.opponents import EVEN, EVEN_STRATEGY, Opponent, short_na
 from speed_play.storage.saved_games import SavedGame
 from speed_play.window.session import Session
 
-_GUIDED_SEED = 143_671
-"""A deal that waits for the first card, shows every rule, and is won at any pace."""
+_GUIDED_DECK = (
+    8, 9, 1, 21, 34, 22, 11, 24, 12, 10, 14, 37, 25, 0, 13, 35, 26, 48, 23, 39, 36, 49, 50, 47, 2, 7,
+    6, 5, 19, 32, 45, 3, 16, 29, 42, 15, 17, 18, 20, 28, 30, 31, 33, 41, 43, 44, 27, 4, 40, 38, 46, 51,
+)  # fmt: skip
+"""It shows every rule, and is won in any order: the guide holds 4s to 7s, far from the person's 9s to 2s."""
 _GUIDE_MS, _GUIDED_FLIP_MS = 3_500, 1_500
 
 
@@ -43,6 +46,10 @@ class GameOptions:
     def people(self) -> tuple[int, ...]:
         """The seats that people hold."""
         return (0,) if self.opponent else (0, 1)
+
+    @property
+    def deck(self) -> tuple[int, ...] | None:
+        return _GUIDED_DECK if self.kind == "guided" else None
 
     @property
     def can_change_opponent(self) -> bool:
@@ -75,9 +82,7 @@ def daily_game(session: Session, day: str) -> GameOptions:
 
 def guided_game() -> GameOptions:
     guide = Opponent("Guide", loaded=RUNGS[0].player().at(Reflexes(_GUIDE_MS)))
-    return GameOptions(
-        "quick", Rules.preset("quick", flip_pause_ms=_GUIDED_FLIP_MS), guide, _GUIDED_SEED, "guided"
-    )
+    return GameOptions("quick", Rules.preset("quick", flip_pause_ms=_GUIDED_FLIP_MS), guide, 0, "guided")
 
 
 def following(session: Session, options: GameOptions) -> GameOptions:

@@ -42,14 +42,16 @@ def test_old_results_do_not_hold_back_someone_who_has_got_faster():
     now = trials.saved_games(Person(long_tailed(600)), "normal", 30)
     records, saved = zip(*now, strict=True)
     even_ms = {"quick": 1_200}
-    modelled = next_speeds(records, saved, even_ms)["quick"]
+    modelled = next_speeds(records, saved, even_ms, "quick")["quick"]
     then = records[0]._replace(
         opponent="even",
         opponent_ms=2 * modelled,
         reaction_ms=2 * median(each.reaction_ms for each in records),
     )
     old = [then._replace(rounds_won=1, rounds_lost=0), then._replace(rounds_won=0, rounds_lost=1)] * 50
-    assert next_speeds([*old, *records], saved, even_ms)["quick"] == pytest.approx(modelled, rel=0.02)
+    assert next_speeds([*old, *records], saved, even_ms, "quick")["quick"] == pytest.approx(
+        modelled, rel=0.02
+    )
 
 
 def test_someone_who_played_no_card_gets_a_slower_opponent_within_limits():
@@ -69,7 +71,7 @@ def test_the_fastest_and_slowest_people_get_a_level_that_can_play(ms, limit):
 def test_each_rule_set_has_its_own_speed_once_it_has_been_played():
     quick = trials.saved_games(Person(long_tailed(500)), "normal", 2)
     classic = trials.saved_games(Person(long_tailed(1_000)), "easy", 1, rules="classic")
-    first = next_speeds(*zip(*quick, strict=True), {"quick": 1_200, "classic": 1_200})
-    second = next_speeds(*zip(*quick, *classic, strict=True), first)
+    first = next_speeds(*zip(*quick, strict=True), {"quick": 1_200, "classic": 1_200}, "quick")
+    second = next_speeds(*zip(*quick, *classic, strict=True), first, "classic")
     assert first["classic"] == first["quick"] == second["quick"] < 550
     assert second["classic"] > 700

@@ -184,3 +184,19 @@ def test_stored_settings_that_make_no_sense_fall_back_one_by_one(path):
     stored = {"rules": '"poker"', "sound": 0, "reaction_ms": -5, "wrap": "{", "new": 1, "highlights": "false"}
     run_sql(path, f"INSERT INTO settings VALUES {', '.join(map(repr, stored.items()))}")
     assert opened().settings() == Settings(highlights=False)
+
+
+def test_a_file_of_schema_version_2_is_read_whole(launch, path):
+    run_sql(path, (SAMPLES / "records-v2.sql").read_text())
+    game = launch()
+    games = game.app.records.games()
+    assert [(each.opponent, each.practice, each.daily) for each in games] == [
+        ("ladder-sloth", "", None),
+        ("quick-normal", "", "2026-12-26"),
+        ("quick-easy", "mashing", None),
+    ]
+    assert [each.key for each in game.app.records.saved_games()] == [each.key for each in games]
+    assert game.says("Ann")
+    for name in ("Records", "Show: Games", "Game 1"):
+        game.click(name)
+    assert game.says(f"{games[-1].wrong_presses} of {games[-1].presses} presses did not fit")

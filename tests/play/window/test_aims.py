@@ -1,26 +1,26 @@
 """The guided game, the ladder, the daily deal, and playing a deal again."""
 
-import itertools
 from pathlib import Path
 
 import pygame
 import pytest
 from PIL import Image
 
-from speed_agents import evaluate
-from speed_env import Replay
+from speed_agents import evaluate, load
+from speed_env import Replay, Rules
 from speed_play.coach import daily
 from speed_play.storage.ladder import RUNGS
 from speed_play.storage.records import GameRecord
 from speed_play.window.screens.viewer import ViewerScreen
 from tests.agents.helpers import speed, write_bot
+from tests.play.coach.people import long_tailed
 from tests.play.window import decks
 from tests.play.window.pressers import Honest, play_out
 
 SMALL = (480, 360)
 
 
-@pytest.mark.parametrize("pace_ms", [800, 1_800])
+@pytest.mark.parametrize("pace_ms", [800, 2_000])
 def test_the_guided_game_tells_every_rule_in_under_a_minute_and_leaves_no_record(launch, pace_ms):
     game, said = launch(size=SMALL), set()
     assert game.says("New? Start here")
@@ -75,11 +75,11 @@ def test_the_top_of_the_ladder_has_no_next(launch):
     assert game.says("The top of the ladder! Play again")
 
 
-def test_each_rung_beats_the_one_below():
-    for lower, upper in itertools.pairwise(RUNGS):
-        assert (
-            0.6 < evaluate(upper.player(), lower.player(), games=400, rules="quick", seed=1).win_rate < 0.93
-        )
+def test_each_rung_is_an_even_match_for_a_person_one_fifth_quicker_than_the_last():
+    rules = Rules.preset("quick", hold_limit_ms=10_000)
+    for number, rung in enumerate(RUNGS):
+        person = load("normal").at(long_tailed(round(2_385 * 0.8025**number)))
+        assert 0.44 < evaluate(person, rung.player(), games=1_000, rules=rules, seed=1).win_rate < 0.56, rung
 
 
 def test_a_days_deal_never_changes():

@@ -82,7 +82,7 @@ def test_one_key_opens_the_review_with_every_figure_and_the_advice(launch, histo
         "Left pile",
         "Right pile",
         "King–ace",
-        "In chains",
+        "In runs",
     ):
         assert words in driver.words
     assert duration(analysis.median_ms()) in driver.words
@@ -99,12 +99,12 @@ def test_a_costly_moment_opens_in_the_viewer_with_the_card_and_the_champions_cho
     driver.click("Review", "touch" if by == "touch" else "mouse")
     review = driver.screen
     if by == "keyboard":
-        driver.press("down", "down", "enter")
+        driver.press("down", "down", "down", "enter")
     else:
         driver.click("Chart: 1" if by == "chart" else "Moment 1", "touch" if by == "touch" else "mouse")
     assert isinstance(driver.screen, ViewerScreen)
     assert (driver.screen.now_ms, driver.screen.is_playing) == (review.side.analysis.slips[0].at_ms, False)
-    assert "Champion" in driver.words
+    assert "Champion 2" in driver.words
     assert {"Missed", "Late", "Slow"} & set(driver.words)
     driver.press("escape")
     assert driver.screen is review
@@ -161,7 +161,7 @@ def test_two_people_each_have_a_review_and_leave_the_statistics_alone(launch):
 def test_a_game_left_unfinished_is_kept_once_a_card_has_been_played(launch):
     driver = launch(opponent="easy", rules="quick", seed=1)
     driver.wait_until(lambda: driver.table.seats[0].moves)
-    driver.press("12345"[driver.table.seats[0].moves[0].slot], "n", "n")
+    driver.press("12345"[driver.table.seats[0].moves[0].slot], "n", "right", "enter", "n")
     (saved,) = driver.app.records.saved_games()
     assert (saved.result, Replay.from_json(saved.replay).ending) == ("unfinished", "unfinished")
     assert driver.app.records.games() == []
@@ -183,7 +183,7 @@ def test_an_old_game_is_reviewed_from_the_records_with_the_advice_of_its_day(lau
     driver.press("tab", "right")
     assert driver.says("Recent win rate")
     assert f"{sum(game.record.result == 'won' for game in history[-10:]) / 10:.0%}" in driver.words
-    driver.press("right", "up", "up", "enter")
+    driver.press("right", "up", "up", "up", "enter")
     assert driver.screen.review.replay.to_json() == history[0].saved.replay
     assert driver.says("too few plays")
 
@@ -216,7 +216,7 @@ def test_even_match_shows_its_speed_and_changes_it_only_between_games(launch):
     driver = launch(settings={"rules": "classic"})
     driver.click("Level: Even")
     driver.click("Play")
-    assert {"Even match", "1,200 ms"} <= set(driver.words)
+    assert {"Even", "1,200 ms"} <= set(driver.words)
     finish(driver, Person(long_tailed(500)))
     replay = driver.game.match.replay()
     assert replay.players[1].reflexes == Reflexes(1_200, jitter=0.5)
@@ -274,9 +274,8 @@ def test_the_champion_at_my_speed_is_recorded_by_its_numbers(launch):
 def test_the_champion_at_my_speed_is_on_the_menu_once_there_are_enough_games(launch, history):
     driver = launch()
     driver.click("More opponents")
-    driver.click("Player: champion-2@me")
-    assert driver.says("about 10 more games")
-    assert driver.app.opponent.source == "easy"
+    driver.press("end")
+    assert driver.says("Champion 2 at your speed Needs about 10 more games")
     store(history)
     driver = finished(launch)
     driver.press("l")

@@ -216,7 +216,7 @@ def test_m_and_a_button_switch_the_sound(launch):
     game.click("Sound")
     game.sounds.clear()
     game.press("2")
-    assert game.sounds == ["snap"]
+    assert game.sounds == ["run_2"]
 
 
 def test_the_tables_buttons_can_be_reached_by_keyboard(launch):

@@ -163,7 +163,7 @@ def test_a_lost_game_counts_as_played_and_sets_no_best_time(launch):
 
 
 @pytest.mark.parametrize("route", ["table", "menu"])
-def test_a_level_changed_in_mid_game_plays_on_and_sets_no_best_time(launch, route):
+def test_a_level_changed_in_mid_game_plays_on_as_practice(launch, route):
     game = launch(decks.SURE_WIN, rules="quick")
     before = game.table.seats[0].hand
     for name in {"table": ["Level", "Level: normal", "Done"], "menu": ["Menu", "Level: Normal", "Resume"]}[
@@ -173,14 +173,14 @@ def test_a_level_changed_in_mid_game_plays_on_and_sets_no_best_time(launch, rout
     game.send()
     assert (opponent_of(game).name, game.table.seats[0].hand) == ("quick-normal", before)
     game.run_out_the_stock()
-    assert game.says("No best time from a game with a change of level")
+    assert game.says("A practice game, since the opponent changed")
     game.press("escape")
     game.click("Records")
-    assert game.says("Normal 1 1 – –")
+    assert game.says("Normal 0 0 – –")
 
 
 @pytest.mark.parametrize(
-    ("options", "cause"), [({"settings": {"same_rank": True}}, "house rules"), ({"seed": 5}, "a chosen seed")]
+    ("options", "cause"), [({"settings": {"same_rank": True}}, "house rules"), ({"seed": 5}, "a chosen deal")]
 )
 def test_no_best_time_comes_from_house_rules_or_a_chosen_seed(launch, options, cause):
     game = launch(decks.SURE_WIN, rules="quick", **options)

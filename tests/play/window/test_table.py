@@ -116,7 +116,7 @@ def test_a_card_that_lost_the_race_goes_back(launch):
     assert not game.shows_face(fives[loser], slot, **look)
     game.wait(500)
     assert game.shows_face(fives[loser], slot, **look)
-    assert "back" in game.sounds
+    assert "race_lost" in game.sounds
 
 
 def test_with_reduced_motion_cards_are_in_place_in_the_frame_of_the_press(launch):
@@ -169,7 +169,7 @@ def test_a_round_and_then_the_match_show_their_result_and_time_and_one_key_plays
     game = launch(decks.SURE_WIN, rules="classic", seed=1, size=(480, 360))
     game.wait(1_500)
     game.run_out_the_stock()
-    assert game.says("You win the round! 0:01.7 Time 1 – 0 Rounds")
+    assert game.says("You win the round! 0:01.7 Round time 1 – 0 Rounds")
     while game.table.phase != "over":
         game.press("space")
         game.play_round(frame_ms=200)

@@ -115,7 +115,7 @@ def test_it_opens_paused_at_a_moment_with_marked_cards_and_a_caption(game):
 def test_your_own_game_can_be_watched_from_its_result(launch):
     game = launch(decks.SURE_WIN, rules="quick")
     game.run_out_the_stock()
-    game.click("Watch replay")
+    game.click("Watch")
     game.press("home", "right")
     assert game.says("You play A♣ on the left")
     game.press("escape")
@@ -140,7 +140,7 @@ def test_the_viewer_waits_for_a_slow_policy_and_says_so(launch):
     stop.set()
     filming.join()
     match.close()
-    assert game.says("Waiting for a policy")
+    assert game.says("Waiting for a player")
     assert game.screen.now_ms <= 1_500
 
 

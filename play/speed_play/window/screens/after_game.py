@@ -29,10 +29,12 @@ def choices_after(
 
     def watch() -> None:
         asked_from = app.top
-        app.work(
-            lambda: Footage.of(replay, game.names),
-            lambda footage: app.top is asked_from and app.open(ViewerScreen(app, footage)),
-        )
+
+        def show(footage: Footage) -> None:
+            if app.top is asked_from:
+                app.open(ViewerScreen(app, footage))
+
+        app.work(lambda: Footage.of(replay, game.names), show)
 
     first = Tool("Play again", "play", lambda: app.start(following(app, options)))
     if record and record.daily:

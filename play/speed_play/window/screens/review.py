@@ -108,16 +108,16 @@ class ReviewScreen(Page):
         ui.button(watch, "Watch", self._watch, "play")
         ui.button(save, "Save", functools.partial(offer_to_save, self.app, self.review.replay), "file")
         names = self._footage.names
-        left = title_row.left + ui.px(190)
+        left = title_row.left + ui.px(184)
         room = title_row.move_to(left=left, width=watch.left - left - ui.px(12))
         if len(self.review.sides) == 2:
             rect = (
                 column.take(40, 8)
                 if ui.is_narrow
-                else room.move_to(width=ui.px(240)).move_to(right=room.right)
+                else room.move_to(width=ui.px(190)).move_to(right=room.right)
             )
             ui.choice(rect, "Player", [Option(*each) for each in enumerate(names)], self._seat, self._turn_to)
-            room.width -= ui.px(252)
+            room.width -= ui.px(198)
         summary = f"{wording.ending(self._game)} · {clock_text(self.review.replay.end_ms)}"
         summary += " · Practice" * bool(self._game.practice)
         row = column.take(22, 4) if ui.is_narrow else room.move(0, ui.px(4))

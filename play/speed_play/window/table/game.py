@@ -44,7 +44,11 @@ class WindowGame:
         self.opponent = options.opponent and options.opponent.ready()
         player = self.opponent.player(options.rule_set) if self.opponent else None
         self.match = LiveMatch(
-            [None, player], rules=_making_room(options, player), seed=options.seed, tick_ms=TICK_MS
+            [None, player],
+            rules=_making_room(options, player),
+            seed=options.seed,
+            deck=options.deck,
+            tick_ms=TICK_MS,
         )
         if player and player.policy.is_ours:
             rehearse(player)

@@ -7,6 +7,7 @@ from speed_env.table import RANK_NAMES, Event, Move, Table, rank_of
 
 _READING_MS = 2_500
 _PLAYS_POINTED_OUT = 2
+_FIRST_RULE = "One rank up or down fits, in any suit"
 
 
 class Guide:
@@ -21,7 +22,7 @@ class Guide:
         self._has_opponent_played |= any(event.kind == "land" and event.seat == 1 for event in events)
         corner = next((move for move in own.moves if _ranks(table, move) in ((1, 13), (13, 1))), None)
         passing = {
-            "One rank up or down fits, in any suit": played == 0,
+            _FIRST_RULE: played == 0,
             "Nobody can play, so two cards flip": table.phase == "pause",
             "King and ace are neighbours": corner is not None,
         }
@@ -31,9 +32,11 @@ class Guide:
             "Cards that fit rise. Keep going!": played > 5,
             "Shed every card to win": own.cards_left <= 5,
         }
-        was_read = table.now_ms - self._since_ms >= _READING_MS or played == 1
+        was_read = table.now_ms - self._since_ms >= _READING_MS or self._line in (_FIRST_RULE, "")
         due = [line for line, holds in (passing | (lasting if was_read else {})).items() if holds]
         if line := next((line for line in due if line not in self._told), None):
+            if not was_read and self._line in lasting:  # It gets another turn.
+                self._told.remove(self._line)
             self._line, self._since_ms = line, table.now_ms
             self._told.add(line)
         self._pointed_at = corner if self._line.startswith("King") else None

@@ -38,7 +38,7 @@ def result_of(game: WindowGame, record: GameRecord | None, earlier: Sequence[Gam
     if game.margin is not None:
         figures.append(("Margin", wording.counted(game.margin, "card")))
     accuracies = (wording.accuracy(game.judge.presses[seat]) for seat in game.options.people)
-    figures.append(("Accuracy", " – ".join(accuracies)))
+    figures.append(("Accuracy", " · ".join(accuracies)))
     remarks, is_triumph = _remarks(game, record, earlier) if record else ([], False)
     if game.options.kind == "guided":
         remarks = ["Those are all the rules. From here on, it is about speed."]
