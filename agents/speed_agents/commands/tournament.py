@@ -85,7 +85,9 @@ def run(args: argparse.Namespace) -> int:
     with scratch_space() as scratch:
         field = _field_of(args, setup, folder, scratch)
         entrants, news = admit(setup.entries, field.finished())
-        setup.notes = list(dict.fromkeys([*(setup.notes if args.resume is not None else ()), *field.notes]))
+        anew = [each.name for each in entrants if not each.is_restored]
+        kept = [note for note in setup.notes if args.resume is not None and not _is_about(note, anew)]
+        setup.notes = list(dict.fromkeys([*kept, *field.notes]))
         if args.list:
             arguments.print_field(entrants, setup.notes, news if folder and folder.setup else {})
             return 0
@@ -153,10 +155,11 @@ def _field_of(
         raise InputError("with --resume, --gauntlet is for the players that you add: name one")
     if not (named or args.classes or is_resumed):
         named = USUAL_FIELD.copy()
-    field.are_challengers = args.gauntlet
+    was_gauntlet = any(entry.is_challenger and not entry.set_aside for entry in setup.entries)
+    field.are_challengers = args.gauntlet or was_gauntlet
     for each in args.classes:
         field.add_class(each)
-    if args.gauntlet:
+    if args.gauntlet or (was_gauntlet and not is_resumed):
         challenger = None if args.classes else named.pop(0)
         if challenger is not None:
             field.add(challenger)
@@ -173,17 +176,30 @@ def _field_of(
 def _add_stored_players(field: Field, setup: Setup, folder: TournamentFolder, scratch: Path) -> None:
     """One that was named again takes the place of its stored self."""
     named = {entrant.name: place for place, entrant in enumerate(field.entrants)}
+    stored = {entry.name for entry in setup.entries}
+    renamed = {
+        (each.source, str(each.reflexes)): place
+        for place, each in enumerate(field.entrants)
+        if each.files and each.name not in stored
+    }
     for entry in setup.entries:
         if entry.set_aside:
             continue
-        if entry.name in named:
-            again = field.entrants[named[entry.name]]
-            field.entrants[named[entry.name]] = dataclasses.replace(again, is_challenger=entry.is_challenger)
+        if (place := named.get(entry.name, renamed.pop((entry.source, entry.reflexes), None))) is not None:
+            field.entrants[place] = dataclasses.replace(
+                field.entrants[place], is_challenger=entry.is_challenger
+            )
         elif not field.excludes(entry.name, entry.short_name):
+            if any(_is_about(note, [entry.name]) for note in field.notes):
+                field.notes.append(f"{entry.name}: the version that was entered before plays on")
             entrant, note = restored(entry, folder.copies, scratch)
             field.entrants.append(entrant)
             if note:
                 tell(note)
+
+
+def _is_about(note: str, names: list[str]) -> bool:
+    return note.removeprefix("left out: ").partition(": ")[0].removesuffix(".zip") in names
 
 
 def _play(

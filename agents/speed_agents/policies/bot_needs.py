@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,6 +11,7 @@ MAX_SOURCES = 2_000
 MAX_SOURCE_BYTES = 8 * 2**20
 TOURNAMENT_FILE, TOURNAMENT_ENTRIES = "tournament.json", "entries"
 _OURS = ("speed_env", "speed_agents", "speed_train", "speed_play")  # A bot may lie in a checkout of them.
+_A_PATTERN = re.compile(r"(\w[\w-]*/)*[\w-]*\*[\w-]*\.\w+")
 
 
 class BotNeeds:
@@ -18,21 +20,31 @@ class BotNeeds:
         """With the modules beside it that it imports."""
         self.texts: set[str] = set()
         """The strings in those."""
+        self._uses_own_path = False
         unread = [bot]
         while unread and len(self.sources) <= MAX_SOURCES:
             for node in _nodes(unread.pop()):
                 if isinstance(node, ast.Constant) and isinstance(node.value, str) and len(node.value) < 200:
                     self.texts.add(node.value)
+                self._uses_own_path |= isinstance(node, ast.Name) and node.id == "__file__"
                 names = [name for name in _imports(node) if not name.startswith(skipped_imports)]
                 imported = {path for name in names for path in _module_files(bot.parent, name)} - self.sources
                 self.sources |= imported
                 unread += imported
 
     def files(self, *, whole_folders: bool = False) -> list[Path]:
-        """The sources, and the files in the bot's folder that they name."""
+        """The sources, and the files in the bot's folder that they name.
+
+        `whole_folders` adds what they name by a folder or a pattern, for a copy that must play alone.
+        """
         bot, folders = self.bot, {source.parent for source in self.sources}
         named = {path for folder in folders for path in self.named_in(folder)}
-        named |= {path for path in bot.parent.iterdir() if path.stem == bot.stem}  # __file__.with_suffix(...)
+        if self._uses_own_path or not whole_folders:  # As in Path(__file__).with_suffix(".json").
+            named |= {path for path in bot.parent.iterdir() if path.stem == bot.stem}
+        if whole_folders:
+            named |= {
+                path for text in self.texts if _A_PATTERN.fullmatch(text) for path in bot.parent.glob(text)
+            }
         files = {path for path in named if os.path.isfile(path)}
         for folder in filter(os.path.isdir, named):
             inside = {path for path in self.named_in(folder) if os.path.isfile(path)}

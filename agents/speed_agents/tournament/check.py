@@ -102,7 +102,8 @@ class BotCheck:
             return
         yield Finding("ok", "loads", f"in {time.monotonic() - started:.1f} s" if bot else "yes")
 
-        play_pairs(*[SCRIPTED[_OPPONENT]] * 2, self._conditions.rules, 0, range(1))  # It may have to compile.
+        opponent = SCRIPTED[_OPPONENT]
+        play_pairs(opponent, opponent, self._conditions.rules, 0, range(1))  # It may have to compile.
         notes, started = _Notes(), time.monotonic()
         last = range(0)
         while last.stop < pairs and notes.failure is None:

@@ -35,6 +35,13 @@ class Tournament:
         if self._journal and self._journal.damaged_lines and totals.games_settled < total:
             lines = ", ".join(map(str, self._journal.damaged_lines))
             tell(f"{self._journal.path} is damaged at line {lines}: those games are played again")
+        for version, entry in enumerate(self._setup.entries) if totals.games_settled < total else ():
+            rewritten = [name for name in entry.writes if entry.files.get(name)]
+            if rewritten and self._games_of_version[version] and not entry.set_aside:
+                tell(
+                    f"{entry.name} writes {rewritten[0]}, so an edit of that file is not noticed. "
+                    "If you have edited it, give the bot a bot.toml, and it starts afresh"
+                )
         verb = f"Resuming after {totals.games_settled:,} of" if totals.games_settled else "Playing"
         tell(f"{verb} {total:,} games, seed {self.schedule.conditions.seed}")
         with progress_bar(total, totals.games_settled) as show_progress:
@@ -80,10 +87,11 @@ class Tournament:
                 yield pairing, pairs, result
 
     def _stands(self, result: JobResult, pairing: Pairing) -> bool:
-        """Not if a bot did not load (a library may have been missing), or gave up under a lower limit."""
+        """Not if a bot did not load or lacked a library, which may have come since, or gave up
+        under a lower limit."""
         for side, place in enumerate(pairing):
             failures = [failure for failure in result.failures if failure.side == side]
-            if any(failure.game is None for failure in failures):
+            if any(failure.game is None or "ModuleNotFoundError" in failure.reason for failure in failures):
                 return any(isinstance(self.schedule.entrants[each].policy, Absent) for each in pairing)
             if len(failures) < min(result.forfeits[side], self.schedule.failure_limits[place]):
                 return False

@@ -155,5 +155,8 @@ class Totals:
                     share = self.schedule.max_failures
                     of_all = f", over {share} of all that it was to play" if isinstance(share, str) else ""
                     self.withdrawn[player] = f"it failed in {failures:,} game{'s' * (failures > 1)}{of_all}"
+                    own = sum(each.side == failure.side for each in result.failures)
+                    if abandoned := result.forfeits[failure.side] - own:
+                        self.withdrawn[player] += f", and so gave up {abandoned:,} more that were under way"
             if self.failures[player] <= MAX_FAILURES_LISTED:
                 self.incidents.append(incident)

@@ -196,3 +196,27 @@ def test_a_runs_folder_is_its_best_policy_and_a_tournament_says_how_to_enter_tha
     assert evaluate("runs/a", games=20, seed=1).wins == evaluate("champion", games=20, seed=1).wins
     assert speed("watch", "runs/a@normal", "hard", "--text", "--rules", "quick").status == 0
     assert speed("compare", "runs/a", "hard", "--workers", 1, "--seed", 1).status == 0
+
+
+HEIR = "from starter import Mine\nclass Better(Mine):\n    speed = 2\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "main", "note"),
+    [
+        ({"starter.py": BOT, "ann.py": HEIR}, "ann.py", None),
+        ({"agent.py": BOT, "main.py": "class Config(tuple): pass"}, "agent.py", None),
+        ({"agent.py": BOT, "main.py": STUB.replace("import bot", "import agent")}, None, "agent.py, main.py"),
+        ({"agent.py": BOT, "starter/bot.py": BOT}, "starter/bot.py", "is its entry, and not agent.py"),
+        ({"test/bot.py": BOT}, "test/bot.py", None),
+    ],
+)
+def test_starter_code_and_sparring_partners_never_play_unnoticed(files, main, note):
+    entrants, notes = hand_in(zipped(files))
+    assert [each.files.main for each in entrants.values()] == [main] * bool(main)
+    assert [note in each for each in notes] == [True] * bool(note)
+
+
+def test_in_a_bare_folder_a_bot_that_only_builds_on_starter_code_plays():
+    write_files("class/ann", {"starter.py": BOT, "bot.py": HEIR})
+    assert [Path(name).name for name in entered("class")[0]] == ["bot.py"]

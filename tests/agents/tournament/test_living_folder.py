@@ -154,3 +154,55 @@ def test_ranks_are_tied_only_where_the_games_cannot_tell():
     command = ("hard", "easy@hard", "normal@hard", "easy", "champion", "--games", 1_000, "--seed", 1)
     assert [player["ranks"] for player in tournament(*command)["players"]] == [[1, 1], *[[2, 4]] * 3, [5, 5]]
     assert speed("tournament", *command, "--workers", 1).out.count("=2–4") >= 3
+
+
+LONE = ("mine.py", "hard", "--games", 4, "--seed", 1, "--out", "out")
+
+
+def test_a_new_file_that_a_bot_finds_by_a_pattern_is_a_change_and_its_saved_game_is_none():
+    write_files("models", {"v1.json": "1"})
+    write_bot(Path("mine.py"), top="import glob; open(max(glob.glob('models/*.json'))).close()")
+    tournament(*LONE)
+    Path("mine.json").write_text("{}")
+    assert not any("set aside" in warning for warning in tournament(*LONE)["warnings"])
+    write_files("models", {"v2.json": "2"})
+    assert "4 games of mine.py are set aside: models/v2.json changed" in tournament(*LONE)["warnings"]
+
+
+def test_more_games_for_a_bot_that_rewrites_its_weights_come_with_a_warning():
+    Path("q.txt").write_text("1")
+    write_bot(Path("mine.py"), top="q = pathlib.Path('q.txt'); q.write_text(q.read_text())")
+    tournament(*LONE)
+    assert "an edit of that file is not noticed" in speed("tournament", *LONE, "--games", 8).err
+
+
+def test_a_library_that_a_method_lacked_can_be_installed():
+    write_bot(Path("class/ann/bot.py"), init=f"sys.path.append({str(Path.cwd())!r}); import late_library")
+    assert tournament(*COMMAND, "hard", "easy")["failures"]
+    Path("late_library.py").touch()
+    assert not tournament(*COMMAND, "hard", "easy")["failures"]
+
+
+@pytest.mark.parametrize("again", [("--resume", "out", "--class", "class"), (*COMMAND, "hard")])
+def test_a_late_entry_to_a_gauntlet_joins_the_class(again):
+    write_bot(Path("class/ann/bot.py"))
+    tournament(*COMMAND, "hard", "--gauntlet")
+    write_bot(Path("class/bob/bot.py"))
+    pairings = tournament(*again)["pairings"]
+    assert [{row["a"], row["b"]} for row in pairings] == [{"ann", "hard"}, {"bob", "hard"}]
+
+
+def test_a_refused_new_version_leaves_the_old_one_playing_with_a_note_until_it_is_mended(first_results):
+    Path("class/bob/bot.py").rename("class/bob/a.py")
+    write_bot(Path("class/bob/b.py"))
+    again = ("--resume", "out", "--class", "class")
+    assert "bob: the version that was entered before plays on" in tournament(*again)["warnings"]
+    Path("class/bob/b.py").unlink()
+    assert [each for each in tournament(*again)["warnings"] if "set aside" not in each] == []
+
+
+def test_a_file_named_from_another_folder_replaces_its_old_version():
+    write_bot(Path("mine.py"), FIRST)
+    tournament(*LONE)
+    path = write_bot(Path("mine.py"), LAST).resolve()
+    assert len(tournament("--resume", "out", path)["players"]) == 2

@@ -10,18 +10,47 @@ from speed_agents.tournament.entering.entrants import MAX_PLAYERS
 from speed_env.errors import InputError
 
 _A_BOT = re.compile(rb"^\s*(class\s+\w+\s*\([^)]{0,200}Bot\b|def\s+choose\s*\(\s*self)", re.MULTILINE)
+_A_CLASS = re.compile(rb"class\s+(\w+)\s*\(([^)]{0,200})")
 _A_TEST = re.compile(r"(^|/)(tests?/|tests?(_[^/]*)?\.py$|[^/]*_tests?\.py$|conftest\.py$)", re.IGNORECASE)
 
 
-def looks_like_a_bot(path: Path) -> bool:
-    """By its text, so that a file with a syntax error is entered, and the report says what is wrong."""
-    if path.suffix.lower() != ".py":
-        return False
+def bots_among(files: list[Path]) -> dict[Path, bool]:
+    """Each bot, and whether another builds on it.
+
+    By their text, so that a file with a syntax error is entered, and the report says what is wrong.
+    """
+    lines = {path: _lines_of(path) for path in files if path.suffix.lower() == ".py"}
+    classes = {
+        path: [found for line in own if (found := _A_CLASS.match(line))] for path, own in lines.items()
+    }
+    names = {path: {found[1] for found in own} for path, own in classes.items()}
+    bases = {
+        path: {word for found in own for word in re.findall(rb"\w+", found[2])} - names[path]
+        for path, own in classes.items()
+    }
+    bots = {path: False for path, own in lines.items() if any(map(_A_BOT.match, own))}
+    unfollowed = list(bots)
+    while unfollowed:
+        base = unfollowed.pop()
+        for heir in (path for path in lines if path.parent == base.parent and bases[path] & names[base]):
+            bots[base] = True
+            if heir not in bots:
+                bots[heir] = False
+                unfollowed.append(heir)
+    return {path: bots[path] for path in lines if path in bots}
+
+
+def _lines_of(path: Path) -> list[bytes]:
+    """Those that begin a class or a method."""
     try:
         with path.open("rb") as file:
-            return any(_A_BOT.match(line) for line in file.readlines(MAX_SOURCE_BYTES))
+            return [
+                line
+                for line in file.readlines(MAX_SOURCE_BYTES)
+                if line.lstrip().startswith((b"class", b"def"))
+            ]
     except OSError:
-        return False
+        return []
 
 
 def is_a_test(path: Path, folder: Path) -> bool:
@@ -34,7 +63,7 @@ def players_among(
     """The players' files, and the others that are accounted for."""
     programs = [path for path in files if path.name == BOT_TOML]
     files = [path for path in files if not any(path.is_relative_to(each.parent) for each in programs)]
-    bots = list(filter(looks_like_a_bot, files))
+    bots = list(bots_among(files))
     if len(bots) + len(programs) > MAX_PLAYERS:
         raise InputError(
             f"{folder} holds {len(bots) + len(programs)} bots, and a tournament takes at most {MAX_PLAYERS}"

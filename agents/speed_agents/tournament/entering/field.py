@@ -5,6 +5,7 @@ import dataclasses
 import fnmatch
 import itertools
 import os
+import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -29,7 +30,7 @@ from speed_agents.tournament.entering.entrants import (
     shortened,
 )
 from speed_agents.tournament.entering.hand_ins import enter_hand_in
-from speed_env.errors import InputError, errors_from
+from speed_env.errors import InputError, errors_from, printable
 from speed_env.reflexes import Reflexes
 
 MAX_FILES_SEARCHED = 20_000
@@ -48,6 +49,8 @@ def enter_alone(text: str, scratch: Path) -> Entrant:
     field.add(text, is_one_player=not is_folder(spelling.source))
     if len(field.entrants) != 1:
         raise InputError("; ".join([f"{text} holds {len(field.entrants)} players, not one", *field.notes]))
+    for note in field.notes:
+        print(printable(note), file=sys.stderr)
     return field.entrants[0]
 
 
@@ -95,7 +98,11 @@ class Field:
             try:
                 if twins := [other.name for other in names if names[other] == name and other != path]:
                     raise InputError(f"{twins[0]} has the same name: remove or --exclude one of the two")
-                self._take(enter_hand_in(path, self._scratch).named(name, name), spelling.reflexes, suffix)
+                self._take(
+                    enter_hand_in(path, self._scratch, self.notes.append).named(name, name),
+                    spelling.reflexes,
+                    suffix,
+                )
             except InputError as error:
                 self.notes.append(f"left out: {path.name}: {error}")
                 self.refused_hand_ins += 1

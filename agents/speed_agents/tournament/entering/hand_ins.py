@@ -1,18 +1,18 @@
 """What a student hands in: a folder or a zip that holds exactly one entry."""
 
 import contextlib
-import re
+import os
 import shutil
 import stat
 import zipfile
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path, PureWindowsPath
 
 from speed_agents.hosting import bundle
 from speed_agents.policies.bot_needs import BotNeeds
 from speed_agents.policies.spelling import BOT_TOML, POLICY_SUFFIXES, player_of_folder
-from speed_agents.tournament.entering.candidates import is_a_test, looks_like_a_bot
+from speed_agents.tournament.entering.candidates import bots_among, is_a_test
 from speed_agents.tournament.entering.entrants import Entrant, copy_of, enter_copy, new_folder
 from speed_env.errors import InputError, shown
 
@@ -23,18 +23,18 @@ _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, Ru
 _NAMES_ARE_UTF8, _ENCRYPTED = 0x800, 0x1
 
 
-def enter_hand_in(path: Path, scratch: Path) -> Entrant:
+def enter_hand_in(path: Path, scratch: Path, note: Callable[[str], None]) -> Entrant:
     """The message of an error does not name the hand-in."""
     try:
         copy = copy_of(path, scratch) if path.is_dir() else _unpacked(path, scratch)
         files = bundle.all_files(copy)
         zips = [file for file in files if file.suffix.lower() == ".zip"]
-        if len(zips) == 1 and not _candidates(files, copy):  # As a course's website hands them out.
+        if len(zips) == 1 and not _candidates(files)[0]:  # As a course's website hands them out.
             copy = _unpacked(zips[0], scratch)
             files = bundle.all_files(copy)
     except OSError as error:
         raise InputError(f"cannot read {Path(error.filename or path).name}: {error.strerror}") from None
-    found = [file.relative_to(copy).as_posix() for file in _candidates(files, copy)]
+    found, others = ([file.relative_to(copy).as_posix() for file in each] for each in _candidates(files))
     if not found:
         held = _listed(file.relative_to(copy).as_posix() for file in files) or "no file"
         raise InputError(f"it has no bot.py, no bot.toml and no other bot or policy, but {held}")
@@ -42,25 +42,30 @@ def enter_hand_in(path: Path, scratch: Path) -> Entrant:
         raise InputError(
             f'it has several bots ({_listed(found)}): name one in a bot.toml, as in bot = "{found[0]}"'
         )
+    if others:
+        note(f"{path.name}: {found[0]} is its entry, and not {_listed(others)}")
     try:
         return enter_copy(copy, found[0], str(path.resolve()))
     except InputError as error:
         raise InputError(str(error).replace(str(copy / "_")[:-1], "")) from None
 
 
-def _candidates(files: list[Path], folder: Path) -> list[Path]:
-    files = [file for file in files if not is_a_test(file, folder) and "node_modules" not in file.parts]
-    bots = list(filter(looks_like_a_bot, files))
+def _candidates(files: list[Path]) -> tuple[list[Path], list[Path]]:
+    """What could be the entry, and the other bots that its name puts out of the running."""
+    top = Path(os.path.commonpath([file.parent for file in files] or ["."]))
+    files = [file for file in files if not is_a_test(file, top) and "node_modules" not in file.parts]
+    bots = [path for path, is_base in bots_among(files).items() if not is_base]
     for name in (BOT_TOML, "bot.py", "main.py"):
         named = [file for file in files if file.name.lower() == name]
-        if name == "main.py" and bots:  # Without a class of its own, it is a script that tries the bot out.
-            named = [file for file in named if re.search(rb"(?m)^class\s+\w+\s*\(", file.read_bytes())]
+        if name == "main.py" and bots:  # One that imports a bot may only try it out, against a dummy.
+            named = [file for file in named if file in bots and BotNeeds(file).sources & {*bots} == {file}]
         if named:
-            return [file for file in named if len(file.parts) == min(len(each.parts) for each in named)]
+            nearest = [file for file in named if len(file.parts) == min(len(each.parts) for each in named)]
+            return nearest, [bot for bot in bots if bot not in nearest and name != BOT_TOML]
     weights = {needed for bot in bots for needed in BotNeeds(bot).files()}
     policies = [file for file in files if file.suffix.lower() in POLICY_SUFFIXES and file not in weights]
     best = [file for file in policies if player_of_folder(str(file.parent)) == str(file)]
-    return bots + (best or policies)
+    return bots + (best or policies), []
 
 
 def _listed(names: Iterable[str]) -> str:

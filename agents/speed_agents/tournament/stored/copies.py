@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -30,7 +31,10 @@ def keep(entry: Entry, folder: Path, names: Iterable[str], copies: Path) -> list
     copy = copies / entry.copy
     wanted = [name for name in names if entry.files.get(name) and name not in entry.writes]
     inside = [
-        name for name in wanted if is_inside(name) and bundle.file_hash(copy / name) != entry.files[name]
+        name
+        for name in filter(is_inside, wanted)
+        if bundle.file_hash(copy / name) != entry.files[name]
+        or os.access(folder / name, os.X_OK) > os.access(copy / name, os.X_OK)
     ]
     if inside and not bundle.is_within_limits([*bundle.all_files(copy), *(folder / name for name in inside)]):
         return wanted
