@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from speed_env.support.clock_text import clock_text
 from speed_play.coach.wording import accuracy, counted
-from speed_play.storage.records import GameRecord
+from speed_play.storage.records import GameRecord, counted_games
 from speed_play.storage.saved_games import Presses
 
 RULE_SET, LEVEL = "quick", "normal"
@@ -22,8 +22,8 @@ def seed_of(day: str) -> int:
 
 
 def streak(games: Iterable[GameRecord], day: str) -> int:
-    """The days in a row with a finished first try, up to that one or the day before."""
-    days, date = {game.daily for game in games}, datetime.date.fromisoformat(day)
+    """The days in a row with a first try that counts, up to that one or the day before."""
+    days, date = {game.daily for game in counted_games(games)}, datetime.date.fromisoformat(day)
     count, back = 0, int(day not in days)
     while (date - datetime.timedelta(back + count)).isoformat() in days:
         count += 1

@@ -1,5 +1,6 @@
 """Judges each try to play a card: it fitted, it lost a race, or it was wrong."""
 
+from collections import deque
 from collections.abc import Iterable
 from typing import Literal
 
@@ -8,8 +9,9 @@ from speed_play.coach.analysis import TOO_LATE_MS
 from speed_play.storage.saved_games import Presses
 
 FOLLOW_THROUGH_MS = 400
-"""After a lost race, the rest of a planned run is still on its way."""
-LOCK_MS = 1_000
+"""After a lost race, the next card of a planned run may be on its way already."""
+LOCK_MS, RECENT_PRESSES = 1_000, 5
+"""A lock lasts that long for each wrong press among those. At a second a guess, mashing would still pay."""
 LEAST_ACCURACY = 0.75
 
 Verdict = Literal["right", "late", "wrong"]
@@ -24,6 +26,7 @@ class PressJudge:
     def __init__(self) -> None:
         self.presses = [Presses(), Presses()]
         self._fitted_until: list[dict[Move, int]] = [{}, {}]
+        self._were_wrong = [deque[bool](maxlen=RECENT_PRESSES) for _ in range(2)]
         self._excused_until, self._locked_until = [0, 0], [0, 0]
 
     def follow(self, before: Table, events: Iterable[Event]) -> None:
@@ -47,21 +50,26 @@ class PressJudge:
     def judge(
         self, table: Table, seat: int, slot: int, pile: int | None, held_ms: float = 0
     ) -> tuple[Verdict, Move | None]:
-        """Count a press, and give the card to throw. A dragged card was chosen `held_ms` ago."""
+        """Count a press, and give the card to throw. It was picked up `held_ms` ago."""
         move, (right, wrong) = None if pile is None else Move(slot, pile), self.presses[seat]
         if move in table.seats[seat].moves:
             self.presses[seat] = Presses(right + 1, wrong)
+            self._were_wrong[seat].append(False)
             return "right", move
         if missed := self.missed_move(table.now_ms - held_ms, seat, slot):
             self._excused_until[seat] = table.now_ms + FOLLOW_THROUGH_MS
+            fitted = self._fitted_until[seat]
+            self._fitted_until[seat] = {each: fitted[each] for each in fitted if each.slot != slot}
             return "late", move or missed
         if table.now_ms < self._excused_until[seat]:
+            self._excused_until[seat] = 0
             return "late", None
         self.presses[seat] = Presses(right, wrong + 1)
+        self._were_wrong[seat].append(True)
         return "wrong", move
 
     def lock(self, table: Table, seat: int) -> None:
-        self._locked_until[seat] = table.now_ms + LOCK_MS
+        self._locked_until[seat] = table.now_ms + LOCK_MS * sum(self._were_wrong[seat])
 
     def is_locked(self, table: Table, seat: int) -> bool:
         return table.now_ms < self._locked_until[seat]

@@ -58,7 +58,8 @@ def review_of(game: SavedGame, earlier: Sequence[SavedGame]) -> Review:
     for seat in (0, 1) if game.opponent is None else (0,):
         analysis = analyse(timeline, seat, aided_ms)
         # The champion is asked what is best at this person's speed.
-        games = history if game.practice else [*history, analysis.chances]
+        counts = game.chances is not None or game.opponent is None
+        games = [*history, analysis.chances] if counts else history
         chances = [chance for each in games for chance in each]
         own = fit_reflexes(chances) if any(chance.was_taken for chance in chances) else NAMED["easy"]
         views = (replace(timeline.view_at(slip.at_ms, seat), reflexes=own) for slip in analysis.slips)

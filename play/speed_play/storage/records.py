@@ -13,6 +13,7 @@ from speed_play.storage.saved_games import SavedGame
 from speed_play.storage.settings import Settings
 
 REPLAYS_KEPT = 500
+"""Of games that the coach learns from, and as many others, so that practice pushes none of those out."""
 
 
 class GameRecord(NamedTuple):
@@ -109,7 +110,7 @@ class Records:
     def saved_games(self) -> list[SavedGame]:
         """The games that still have their replays, oldest first."""
         rows = self._rows(f"SELECT {', '.join(SavedGame._fields)} FROM replays ORDER BY id")
-        return ([SavedGame._make(row) for row in rows] + self._unsaved_replays)[-REPLAYS_KEPT:]
+        return [SavedGame._make(row) for row in rows] + self._unsaved_replays
 
     @property
     def trouble(self) -> str:
@@ -155,10 +156,9 @@ class Records:
     def _write_unsaved(self, connection: sqlite3.Connection) -> None:
         connection.executemany(_insertion("games", GameRecord._fields), self._unsaved_games)
         connection.executemany(_insertion("replays", SavedGame._fields), self._unsaved_replays)
-        connection.execute(
-            "DELETE FROM replays WHERE id <= (SELECT id FROM replays ORDER BY id DESC LIMIT 1 OFFSET ?)",
-            [REPLAYS_KEPT],
-        )
+        for kind in ("chances IS NULL", "chances IS NOT NULL"):
+            too_old = f"SELECT id FROM replays WHERE {kind} ORDER BY id DESC LIMIT -1 OFFSET ?"
+            connection.execute(f"DELETE FROM replays WHERE id IN ({too_old})", [REPLAYS_KEPT])
         settings = [(name, json.dumps(value)) for name, value in self._unsaved_settings.items()]
         connection.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", settings)
 

@@ -75,7 +75,8 @@ def ladder_game(rule_set: str, rung: Rung) -> GameOptions:
 
 
 def daily_game(session: Session, day: str) -> GameOptions:
-    was_seen = session.records.settings().daily_begun >= day  # Read anew: another window may have dealt it.
+    records = session.records  # Read anew: another window may have dealt it.
+    was_seen = day in (records.settings().daily_begun, *(game.daily for game in records.games()))
     rules, opponent = PRESETS[daily.RULE_SET], Opponent(daily.LEVEL)
     return GameOptions(daily.RULE_SET, rules, opponent, daily.seed_of(day), "daily", was_seen, day=day)
 

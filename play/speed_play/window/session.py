@@ -53,7 +53,9 @@ class Session:
             profiles.choose(folder)
         except (OSError, InputError) as error:
             self.notices.show(f"The choice of profile is not being saved. {error}")
+        left = self.records.settings()
         self._open_profile(folder)
+        self.change(window_width=left.window_width, window_height=left.window_height)
         self.load_opponent()
 
     def delete_profile(self, then: Path) -> None:

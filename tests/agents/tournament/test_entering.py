@@ -62,7 +62,8 @@ def test_a_folder_or_its_zip_is_exactly_one_entry_with_all_its_files(files, main
     write_files("class/bob", files)
     entrants, notes = hand_in(zipped(files | {"__MACOSX/._bot.py": BOT, ".DS_Store": "", "empty/": ""}))
     ann, bob = entrants["ann"].files, entrants["bob"].files
-    assert (ann.main, bob.main, notes) == (main, main, [])
+    assert (ann.main, bob.main) == (main, main)
+    assert all(f"{main} is its entry, and not" in note for note in notes)
     assert ann.hashes == bob.hashes
     assert set(ann.hashes) == {name for name in files if "/env/" not in name}
 
@@ -119,7 +120,7 @@ def test_no_name_in_a_zip_reaches_outside_its_entry(tmp_path, parts):
     field = Field(scratch)
     field.add_class("class")
     written = [path for path in scratch.parents[2].rglob("*") if path.is_file()]
-    assert len(field.entrants) + len(field.notes) == 1
+    assert len(field.entrants) + field.refused_hand_ins == 1
     assert all(scratch in path.parents[1:] for path in written)
 
 

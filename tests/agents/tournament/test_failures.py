@@ -8,6 +8,8 @@ from tests.agents.helpers import ANY_CARD, by_name, refusal, speed, tournament, 
 
 SEED = 4
 
+GAVE_UP = "it failed in 3 games, and so gave up 97 more that were under way"
+
 
 def shaky_results(folder, failure, *options):
     """Its choices hang on its notes and its rng. With this seed it fails in two games, each in mid-game."""
@@ -77,7 +79,7 @@ def test_a_bot_that_keeps_failing_is_withdrawn_and_the_rest_goes_on(tmp_path):
     command = ("hard", "normal", "easy", "bad.py", "broken.py", "--games", 200, "--seed", 1)
     results = tournament(*command, "--max-failures", 3, "--out", "out")
     bad, broken = results["players"][3:]
-    assert (bad["withdrawn"], bad["elo"], bad["wins"]) == ("it failed in 3 games", None, 0)
+    assert (bad["withdrawn"], bad["elo"], bad["wins"]) == (GAVE_UP, None, 0)
     assert broken["withdrawn"].startswith("broken.py failed to load: SyntaxError")
     assert [row["games"] for row in results["pairings"] if not row["rated"]] == [100, 0, 0, 0, 0, 0, 0]
     assert results["players"][:3] == tournament(*command[:3], *command[5:])["players"]
@@ -127,7 +129,7 @@ def test_a_bot_that_is_slow_on_every_move_passes_the_game_timeout_in_few_games(t
     results = tournament(*command, "--game-timeout", "100ms", "--out", "out")
     slow = by_name(results)["slow.py"]
     assert {each["reason"] for each in results["failures"]} == {"it passed the game timeout of 0.1 s"}
-    assert (slow["withdrawn"], slow["thinking"]["move_ms"] >= 20) == ("it failed in 3 games", True)
+    assert (slow["withdrawn"], slow["thinking"]["move_ms"] >= 20) == (GAVE_UP, True)
     assert len(Path("asked").read_text()) <= 3 * 5
     assert "How long they thought" in Path("out/report.html").read_text("utf-8")
 

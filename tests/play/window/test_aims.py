@@ -15,6 +15,7 @@ from speed_play.window.screens.viewer import ViewerScreen
 from tests.agents.helpers import speed, write_bot
 from tests.play.coach.people import long_tailed
 from tests.play.window import decks
+from tests.play.window.driver import key
 from tests.play.window.pressers import Honest, play_out
 
 SMALL = (480, 360)
@@ -197,3 +198,13 @@ def test_a_game_that_cannot_be_saved_says_why(launch):
     game.click("Save")
     game.click("Replay")
     assert game.says("The game was not saved")
+
+
+def test_neither_a_wrong_date_nor_a_deal_that_was_never_shown_uses_up_the_daily_try(launch):
+    game = launch(settings={"daily_begun": "2999-01-01"})
+    game.click("Daily deal")
+    game.frame(key("enter"), key("escape"))
+    game.settle()
+    assert game.app.records.settings().daily_begun == "2999-01-01"
+    game.click("Resume")
+    assert (game.app.records.settings().daily_begun, game.game.practice) == (daily.today(), "")

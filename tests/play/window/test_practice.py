@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from speed_env.support.saved_reflexes import me_path
+from speed_play.coach.daily import streak
 from speed_play.coach.presses import LOCK_MS
 from speed_play.storage.ladder import climbed
 from speed_play.storage.opponents import Opponent
@@ -162,3 +163,37 @@ def test_a_new_game_asks_before_it_throws_one_away(launch):
     game.press("n")
     game.click("New game")
     assert game.table.seats[0].cards_left == 20
+
+
+def test_a_card_that_fitted_when_it_was_chosen_lost_a_race_however_slowly_its_pile_is_tapped(launch):
+    game = launch(COLLISION, two_players=True, rules="quick", settings={"tap_style": "choose"})
+    game.tap(game.card(0))
+    game.press("6")
+    game.wait(1_000)
+    game.tap(game.pile(0))
+    assert game.game.judge.presses[0] == Presses(0, 0)
+
+
+def test_a_lost_race_excuses_no_mashing(launch):
+    game = launch(COLLISION, two_players=True, rules="quick")
+    game.press("6", "1", "2", "1", "2")
+    assert game.game.judge.presses[0] == Presses(0, 2)
+
+
+def test_practice_pushes_out_no_replay_that_the_coach_needs_and_builds_no_streak(launch, monkeypatch):
+    monkeypatch.setattr("speed_play.storage.records.REPLAYS_KEPT", 1)
+    game = launch(decks.SURE_WIN, rules="quick")
+    for _ in range(3):
+        game.run_out_the_stock()
+        game.press("enter", "h")
+    assert [each.practice for each in game.app.records.saved_games()] == ["", "hints"]
+    counted, practised, _ = (each._replace(daily="2026-12-25") for each in game.app.records.games())
+    assert (streak([counted], "2026-12-26"), streak([practised], "2026-12-26")) == (1, 0)
+
+
+def test_the_level_hard_replaces_the_command_lines_hard(launch):
+    game = launch(opponent="hard", rules="quick")
+    for name in ("Level", "Level: hard", "Done"):
+        game.click(name)
+    game.send()
+    assert game.says("Hard 470 ms")

@@ -35,13 +35,14 @@ def finish_a_game(game):
 
 
 def test_each_profile_has_its_own_records_even_settings_and_me(launch):
-    game = launch(settings={"four_colour": True})
+    game = launch(settings={"four_colour": True, "window_width": 900})
     finish_a_game(game)
     learnt_ms = game.app.settings.even_quick_ms
     write_me(Reflexes(700), 12, 0)
     add_profile(game, "Ann =1+1")
     assert (game.app.records.games(), game.app.settings.even_quick_ms != learnt_ms) == ([], True)
     assert (game.app.settings.four_colour, launch().says("Ann =1+1")) == (False, True)
+    assert game.app.records.settings().window_width == 900
     with pytest.raises(InputError, match="more games"):
         Reflexes.parse("me")
     assert "No games yet" in speed("stats").out

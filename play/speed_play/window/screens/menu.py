@@ -168,7 +168,7 @@ class MenuScreen(AppScreen):
         else:
             ui.button(first, "Play", lambda: app.start(free_game(app)), "play", primary=True)
         ui.button(ladder, "Ladder", lambda: app.open(LadderScreen(app)), "ladder")
-        is_done = app.settings.daily_begun >= today()
+        is_done = app.settings.daily_begun == today()
         ui.button(daily, "Daily deal", lambda: offer_daily_deal(app), "check" if is_done else "calendar")
         if table:
             ui.button(other, "New game", lambda: app.start(free_game(app)), "flip")

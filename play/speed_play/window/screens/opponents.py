@@ -6,6 +6,8 @@ import math
 
 from pygame import Rect
 
+from speed_agents.policies.spelling import shipped
+from speed_agents.policy import split_spelling
 from speed_env.errors import InputError
 from speed_env.painter.theme import CAPTION, GOLD, HEADING, LABEL, MUTED, SMALL, TEXT, faded
 from speed_env.support.saved_reflexes import more_games
@@ -133,7 +135,7 @@ class OpponentsScreen(Page):
         yours = {run: opponents.Opponent(run) for run in self._runs} | {
             guest.source: guest for guest in self.app.guests
         }
-        if not self.app.opponent.is_level:
+        if split_spelling(self.app.opponent.source)[0] not in (opponents.EVEN, *shipped()):
             yours.setdefault(
                 self.app.opponent.source, dataclasses.replace(self.app.opponent, reaction_ms=None)
             )

@@ -44,7 +44,7 @@ class SettingsScreen(Page):
             ("Auto", "Choose", "One tap"),
         )
         switch("highlights", "Highlights", "Cards that fit rise, with a gold outline")
-        switch("strict", "Strict", "A wrong card locks that hand for a second")
+        switch("strict", "Strict", "A wrong card locks that hand for a moment")
         switch("far_seat_upright", "Far seat upright", "For two players side by side at a laptop")
         column.take(8)
         column.heading("Look and sound")

@@ -92,8 +92,6 @@ class TableScreen(AppScreen):
         self.area = PlayArea(self.app, game, self.motion)
         if self.options.kind == "guided":
             self.app.change(knows_the_game=True)
-        if self.options.day and not self.options.is_repeat:
-            self.app.change(daily_begun=self.options.day)
         if self.options.start or not self.app.has_focus:
             self.interrupted()
 
@@ -141,7 +139,10 @@ class TableScreen(AppScreen):
         self.motion.advance(elapsed_ms)
         if self.game is None:
             return
-        if self.options.can_change_opponent and self.game.opponent != self.app.opponent and self.can_resume:
+        playing, chosen = self.game.opponent, self.app.opponent
+        # Under quick rules the level Hard is not the bot `hard` of the command line.
+        differs = playing and (playing, playing.is_level) != (chosen, chosen.is_level)
+        if differs and self.options.can_change_opponent and self.can_resume:
             self._change_opponent(self.game)
         if self._is_live:
             self.game.advance(elapsed_ms)
@@ -247,6 +248,8 @@ class TableScreen(AppScreen):
             if self.motion.now_ms >= _WAIT_IS_SHOWN_MS:
                 draw_wait(ui, room)
             return
+        if self.options.day and self.area.layout is None:  # These are the first cards that it shows.
+            self.app.change(daily_begun=self.options.day)
         layout, mouse = lay_out(room), self.controls.mouse if self._is_live else None
         scene = self.area.draw(ui, score, layout, mouse, self.is_paused)
         if self.result:

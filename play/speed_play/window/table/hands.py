@@ -36,6 +36,7 @@ class Intent(NamedTuple):
     was_put_back: bool = False
     """It was let go away from the piles, so no play was meant."""
     held_ms: float = 0
+    """Since it was picked up or chosen."""
 
 
 @dataclass
@@ -73,6 +74,7 @@ class Hands:
         self.selected: dict[int, int] = {}
         self._seats, self._view_of, self._is_one_tap = seats, view_of, is_one_tap
         self._grips: dict[Hashable, _Grip] = {}
+        self._now_ms, self._selected_ms = 0.0, [0.0, 0.0]
 
     def held(self, layout: Layout) -> dict[tuple[int, int], Point]:
         return {(grip.seat, grip.slot): _held_rect(grip, layout).center for grip in self._grips.values()}
@@ -93,7 +95,8 @@ class Hands:
                     return seat, slot
         return None
 
-    def key(self, key: str) -> Intent | None:
+    def key(self, key: str, now_ms: float) -> Intent | None:
+        self._now_ms = now_ms
         for seat, keys in self.keys.items():
             if key in tuple(keys.slots):
                 return self._slot_key(seat, keys.slots.index(key))
@@ -103,6 +106,7 @@ class Hands:
         return None
 
     def point(self, pointer: Pointer, now_ms: float, layout: Layout) -> Intent | None:
+        self._now_ms = now_ms
         if pointer.phase == "down":
             return self._press(pointer, now_ms, layout)
         grip = self._grips.get(pointer.id)
@@ -163,6 +167,7 @@ class Hands:
         if self._is_one_tap() or self.selected.get(seat) == slot:
             return self._to_best_pile(seat, slot)
         self.selected[seat] = slot  # Even one that does not fit yet: it can be lined up for the flip.
+        self._selected_ms[seat] = self._now_ms
         return None
 
     def _slot_key(self, seat: int, slot: int) -> Intent | None:
@@ -181,13 +186,14 @@ class Hands:
         return [move for move in self._view_of(seat).moves if move.slot == slot]
 
     def _intent(self, seat: int, slot: int, pile: int | None, dropped: Rect | None = None) -> Intent:
+        held_ms = self._now_ms - self._selected_ms[seat] if self.selected.get(seat) == slot else 0
         if pile is not None or self.selected.get(seat) == slot:
             self.selected.pop(seat, None)
         # A finger still on this slot must not go on to drag the card that replaces it.
         self._grips = {
             key: grip for key, grip in self._grips.items() if (grip.seat, grip.slot) != (seat, slot)
         }
-        return Intent(seat, slot, pile, dropped)
+        return Intent(seat, slot, pile, dropped, held_ms=held_ms)
 
 
 def _held_rect(grip: _Grip, layout: Layout) -> Rect:

@@ -61,7 +61,7 @@ class PlayArea:
         self.game.hints_ms.append(self.game.table.now_ms)
 
     def key(self, key: str) -> None:
-        self._carry_out(self.hands.key(key))
+        self._carry_out(self.hands.key(key, self.motion.now_ms))
 
     def point(self, pointer: Pointer) -> None:
         if self.layout:
