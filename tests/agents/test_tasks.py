@@ -9,10 +9,12 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from speed_agents import Bot, benchmark, evaluate, from_function, load, rollouts
+from speed_agents import Bot, Player, benchmark, evaluate, from_function, load, rollouts
 from speed_agents.benchmarking import GAMES, SEED, baselines, scores_of
+from speed_agents.policies.function import FunctionPolicy
 from speed_agents.tasks import TASKS
 from speed_env import Game, InputError, Reflexes, Rules
+from speed_env.encodings import ENCODINGS
 from speed_env.errors import check_seed
 from tests.agents.helpers import refusal, speed, write_bot
 
@@ -114,6 +116,24 @@ def test_on_the_memory_task_no_player_is_told_a_count_and_all_else_is_as_on_equa
     env = gymnasium.make("SpeedMemory-v0")
     episode(env, 1)
     assert sum(env.unwrapped.view().seen) == 2
+
+
+def test_the_memory_task_keeps_a_policys_limit_on_games_at_once():
+    class Few(FunctionPolicy):
+        games_at_once = 3
+
+    sizes = []
+    policy = Few(
+        lambda seen, masks: sizes.append(len(seen)) or masks[:, 1:].argmax(axis=1) + 1, ENCODINGS["slots"], ""
+    )
+    benchmark(Player("few", policy, "hard"), "memory", games=40)
+    assert max(sizes) <= 3
+
+
+def test_states_that_would_fill_the_memory_are_refused_at_once():
+    player = from_function(lambda *given: given, initial_state=np.zeros(2**24, np.uint8))
+    with pytest.raises(InputError, match="at most 128 games at once"):
+        benchmark(player, "equal", games=2_000)
 
 
 def test_a_view_without_counts_still_gives_whole_worlds_to_search_in():

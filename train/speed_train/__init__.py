@@ -1,6 +1,5 @@
 """Training with Stable-Baselines3. Importing this package loads no torch; using it needs `[train]`."""
 
-import inspect
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -92,15 +91,15 @@ def export(
 
 def make_vec_env(
     num_envs: int,
-    opponent: PlayerLike = "hard",
-    reflexes: LearnerReflexes = "hard",
-    rules: str | Rules = "classic",
+    opponent: PlayerLike = None,
+    reflexes: LearnerReflexes | None = None,
+    rules: str | Rules | None = None,
     *,
-    tick_ms: int = 10,
-    encoding: str = "slots",
+    tick_ms: int | None = None,
+    encoding: str | None = None,
     shaping: float = 0.0,
     threads: int = 1,
-    equal_reflexes: bool = False,
+    equal_reflexes: bool | None = None,
     seed: int | None = None,
     task: str | None = None,
     render_mode: str | None = None,
@@ -109,18 +108,16 @@ def make_vec_env(
 
     `reflexes` are the learner's, and with `equal_reflexes` the opponent's too. From a list, each episode
     draws one. `shaping` is the reward for a card of lead. A `task` sets the opponent, the reflexes, the rules
-    and the encoding.
+    and the encoding. Without one they default to `hard`, `hard`, `classic` and `slots`, in ticks of 10 ms.
     """
     require_extra("train")
     from speed_train.vec_env import SpeedVecEnv
 
     game: dict[str, Any] = {"opponent": opponent, "reflexes": reflexes, "rules": rules, "tick_ms": tick_ms}
     game |= {"encoding": encoding, "equal_reflexes": equal_reflexes}
-    if task is not None:
-        usual = inspect.signature(make_vec_env).parameters
-        game = task_named(task).settings(
-            {key: value for key, value in game.items() if value != usual[key].default}
-        )
+    given = {key: value for key, value in game.items() if value is not None}
+    usual = {"opponent": "hard", "reflexes": "hard", "rules": "classic"}
+    game = usual | given if task is None else task_named(task).settings(given)
     env = SpeedVecEnv(LearnerBatch(num_envs, shaping=shaping, threads=threads, **game), render_mode)
     env.task = None if task is None else task_named(task).name
     env.seed(seed)

@@ -26,6 +26,10 @@ class _Forgetful(Policy):
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
 
+    @property
+    def games_at_once(self) -> int | None:
+        return self._policy.games_at_once
+
     def chooser(self) -> Chooser:
         return _ForgetfulChooser(self._policy.chooser())
 

@@ -14,6 +14,7 @@ from speed_env.support.arrays import Array
 
 BatchFunction = Callable[..., Any]
 MAX_STATE_BYTES = 2**24
+MAX_BATCH_STATE_BYTES = 2**32
 USERS_REFLEXES = NAMED["normal"]
 """For a function, bot or model that brings none of its own."""
 
@@ -52,6 +53,12 @@ class _FunctionChooser(Chooser):
 
     def _states_of(self, question: Question, states: Array) -> Array:
         if (missing := int(question.seats.max()) + 1 - len(states)) > 0:
+            size = np.asarray(self._policy.initial_state).nbytes
+            if (len(states) + missing) * size > MAX_BATCH_STATE_BYTES:
+                raise InputError(
+                    f"{self._policy.name} has a state of {size:,} bytes, and a batch may keep 4 GiB: "
+                    f"play at most {MAX_BATCH_STATE_BYTES // size // 2:,} games at once, or make it smaller"
+                )
             more = max(missing, len(states))
             states = self._states = np.concatenate(
                 [states, np.zeros((more, *states.shape[1:]), states.dtype)]

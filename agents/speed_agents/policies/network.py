@@ -1,5 +1,6 @@
 """A trained policy that runs on NumPy alone: a multi-layer perceptron that takes its likeliest action."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -38,6 +39,13 @@ class Network(Policy):
         self.encoding = encoding
         self.activation = one_of("activation", activation, ACTIVATIONS)
         self.masked = flag("masked", masked)
+
+    @property
+    def fingerprint(self) -> str:
+        hashed = hashlib.sha256(f"{self.encoding.name} {self.activation} {self.masked}".encode())
+        for weight, bias in self.layers:
+            hashed.update(weight.astype("<f4").tobytes() + bias.astype("<f4").tobytes())
+        return hashed.hexdigest()
 
     def scores(self, observations: Array) -> Array:
         """For each observation, a score for each action."""

@@ -25,6 +25,8 @@ MAX_WORKING_BYTES = 2**30
 MAX_NODES = 20_000
 INPUTS, OUTPUTS = ("observations", "state"), ("scores", "next_state")
 _DOMAINS = ("", "ai.onnx", "ai.onnx.ml")  # A vendor's operators can load files and libraries.
+_RANDOM = ("Random", "Bernoulli", "Multinomial")
+CHECKSUM = "weights_sha256"
 _ROWS_AT_ONCE = 2_048
 
 
@@ -147,6 +149,10 @@ def _checked_metadata(data: bytes) -> dict[str, Any]:
                 raise InputError(
                     f"it uses {shown(part.op_type)}, and only standard operators but Loop are run"
                 )
+            if part.op_type.startswith(_RANDOM):
+                raise InputError(
+                    f"it draws random numbers ({shown(part.op_type)}), so no seed would repeat its games"
+                )
             if (nodes := nodes + 1) > MAX_NODES:
                 raise InputError(f"it has more than {MAX_NODES:,} operators")
     if model.functions:
@@ -157,7 +163,13 @@ def _checked_metadata(data: bytes) -> dict[str, Any]:
         FORMAT.read(metadata | versions)
     if missing := {"encoding", "reflexes"} - metadata.keys():
         raise InputError(f"its metadata gives no {min(missing)}")
+    if CHECKSUM in metadata and metadata[CHECKSUM] != checksum_of(model):
+        raise InputError(f"its weights are damaged. If you changed them, take {CHECKSUM} out of its metadata")
     return {key: str(value) for key, value in metadata.items()}
+
+
+def checksum_of(model: Any) -> str:
+    return hashlib.sha256(b"".join(each.raw_data for each in model.graph.initializer)).hexdigest()
 
 
 def _is_count(text: Any) -> bool:

@@ -1,6 +1,7 @@
 """Models that an `.npz` cannot hold. Each is compared with the model itself, by the games that they play."""
 
 import functools
+import random
 from pathlib import Path
 
 import numpy as np
@@ -154,10 +155,38 @@ class Noisy(nn.Module):
         return torch.rand_like(observations[:, :5])
 
 
-def test_a_file_that_would_not_choose_as_the_model_does_is_not_written():
-    message = refusal_of(lambda: export(Noisy(), "policy", encoding="relative", reflexes="hard"))
-    assert "would not choose as the model does" in message
+class Mixing(nn.Module):
+    def forward(self, observations):
+        return (observations - observations.mean(0)).reshape(-1, 12, 9).sum(1)[:, :5]
+
+
+class Restless(nn.Module):
+    def forward(self, observations):
+        return observations[:, :5] * 0 + torch.eye(5)[random.randrange(5)]
+
+
+@pytest.mark.parametrize(
+    ("module", "message"),
+    [
+        (Noisy, "draws random numbers"),
+        (Mixing, "alone otherwise than in a batch"),
+        (Restless, "would not choose as the model does"),
+    ],
+)
+def test_a_file_that_would_not_choose_as_the_model_does_is_not_written(module, message):
+    assert message in refusal_of(lambda: export(module(), "policy", encoding="relative", reflexes="hard"))
     assert not list(Path().iterdir())
+
+
+def test_a_module_fresh_from_training_is_exported_and_damage_to_its_weights_is_noticed():
+    exec(MODULE, names := {})
+    module = names["trained"]()
+    learned = nn.Parameter(module.initial_state)
+    module.last = module(torch.ones(1, 55), torch.ones(1, 2, 3))[0]
+    path = export(module, "policy", encoding="relative-memory", reflexes="hard", initial_state=learned)
+    weights = module.cell.weight_ih.detach().numpy().tobytes()
+    path.write_bytes(path.read_bytes().replace(weights, bytes(len(weights))))
+    assert "weights are damaged" in refusal_of(lambda: load(path))
 
 
 @pytest.mark.parametrize(

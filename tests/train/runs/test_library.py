@@ -1,6 +1,7 @@
 """Training from Python, on tasks, and from a policy."""
 
 import json
+import shutil
 import signal
 from pathlib import Path
 
@@ -10,9 +11,10 @@ import torch
 from torch import nn
 
 import speed_train
-from speed_agents import Bot, evaluate, load
+from speed_agents import Bot, Player, evaluate, load
 from speed_agents.tasks import TASKS
 from speed_env import InputError, Reflexes
+from speed_train.learning.config import Config
 from speed_train.learning.trainer import Trainer
 from tests.train.helpers import SMALL, STAGE, refusal, speed, tiny
 
@@ -56,6 +58,9 @@ def test_an_interrupted_run_says_how_to_go_on_and_then_ends_as_an_unbroken_one(m
         ({"task": "equal", "house_rules": {"wrap": False}}, "leave out either house_rules"),
         ({"equal_reflexes": True, "opponent": "hard@400ms"}, "leave out the opponent's @"),
         ({"opponent": "league", "league_unknown": 0.1}, r"only the relative\+reflexes"),
+        ({"league_hard": 0.5}, "league_hard is for the league"),
+        ({"opponent": Player("hard", load("expert").policy, "hard")}, "names another policy"),
+        ({"init": "champion@900ms"}, "only the weights"),
         ({"init": "hard"}, "init needs a network"),
         ({"init": "champion", "layers": [8]}, "init has layers"),
         ({"init": "champion", "task": "memory"}, "relative-memory lacks"),
@@ -118,5 +123,20 @@ def test_a_run_starts_from_a_network_of_another_make_and_resumes_without_its_fil
 def test_a_runs_player_can_be_the_next_runs_start_and_opponent():
     first = speed_train.train(**QUICK, reflexes="400ms")
     second = speed_train.train(**QUICK, init=first.player, opponent=first.player)
-    assert second.settings["opponent"] == (f"{first.folder / 'best.npz'}@400ms",)
+    assert second.settings["opponent"] == (str(first.folder / "best.npz"),)
     assert second.settings["reflexes"] == "400ms"
+    assert Config(opponent=first.player, equal_reflexes=True).opponent == second.settings["opponent"]
+    assert Config(opponent=load("hard@400ms")).opponent == ("hard@400ms",)
+    shutil.copy(second.folder / "best.npz", first.folder)
+    with pytest.raises(InputError, match="now names another policy"):
+        speed_train.train(**QUICK, init=first.player)
+    with pytest.warns(UserWarning, match="does not go to elsewhere"):
+        assert speed_train.train(resume=second.folder, out="elsewhere", quiet=True).folder == second.folder
+
+
+@pytest.mark.parametrize(
+    "given", [{"reflexes": "hard"}, {"encoding": "slots"}, {"equal_reflexes": False}], ids=str
+)
+def test_a_tasks_env_refuses_even_the_usual_value_of_a_setting(given):
+    with pytest.raises(InputError, match="does not take"):
+        speed_train.make_vec_env(2, task="lag", **given)

@@ -194,6 +194,8 @@ def _actors_half(extractor: Any) -> Any:
 
 
 def actor_of_module(module: nn.Module, encoding: Encoding, initial_state: Any) -> Actor:
+    if isinstance(initial_state, Tensor):
+        initial_state = initial_state.detach().cpu()
     module, state = _own_copy(module), FunctionPolicy(module, encoding, "", initial_state).initial_state
     given = [
         torch.zeros(2, encoding.size),
@@ -231,7 +233,16 @@ def actor_of_module(module: nn.Module, encoding: Encoding, initial_state: Any) -
 
 def _own_copy(module: nn.Module) -> nn.Module:
     """The user's goes on training as it was, on its own device."""
-    return copy.deepcopy(module).cpu().eval()
+    held = [value for part in module.modules() for value in vars(part).values() if isinstance(value, Tensor)]
+    detached = {
+        id(each): each.detach().clone() for each in held if not each.is_leaf
+    }  # torch won't copy these.
+    try:
+        return copy.deepcopy(module, detached).cpu().eval()
+    except (RuntimeError, TypeError) as error:
+        raise InputError(
+            f"export works on a copy of the module, which failed: {printable(str(error))}"
+        ) from error
 
 
 def plain_network(actor: Actor) -> Network | None:

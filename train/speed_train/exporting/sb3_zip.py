@@ -121,7 +121,10 @@ def read_actor(path: Path) -> Actor:
         family = _family(data)
         check_version("its env version", data.get("speed_env_version", 0), 0, ENV_VERSION)
         shape = _section(data, "observation_space").get("_shape")
-        encoding = encoding_of_spaces(shape, _section(data, "action_space").get("n"))
+        try:
+            encoding = encoding_of_spaces(shape, _section(data, "action_space").get("n"))
+        except InputError as error:
+            raise InputError(f"{error}. If its frames were stacked, {_FROM_PYTHON}") from None
         _check_not_normalised(data)
         module, state_size = chained(
             _stages(_tensors(members["policy.pth"]), family, _activation(data, family), encoding)

@@ -90,6 +90,7 @@ def _onnx_of(actor: Actor) -> bytes:
         "encoding": actor.encoding.name,
         "reflexes": actor.reflexes,
         "masked": str(actor.masked).lower(),
+        onnx_file.CHECKSUM: onnx_file.checksum_of(model),
     }
     onnx.helper.set_model_props(
         model, {key: str(value) for key, value in (onnx_file.FORMAT.header | metadata).items()}
@@ -103,7 +104,11 @@ def _check(actor: Actor, written: Policy) -> None:
 
     def both(observations: Array, masks: Array, state: Array) -> tuple[Array, Array]:
         actions, own_state = _ask_model(actor, observations.copy(), masks, state[:, :own_size].copy())
-        scores, file_state = _ask_file(written, observations, np.ascontiguousarray(state[:, own_size:]))
+        memory = np.ascontiguousarray(state[:, own_size:])
+        scores, file_state = _ask_file(written, observations, memory)
+        alone = _ask_file(written, observations[:1], memory[:1])[0]
+        if not np.allclose(alone, scores[:1], rtol=0, atol=10 * _TIE * (1 + np.abs(alone).max())):
+            raise InputError("the model scores a game alone otherwise than in a batch, so it was not written")
         rows, chosen = np.arange(len(scores)), best_actions(scores, masks if actor.masked else None)
         best, models = scores[rows, chosen], scores[rows, actions]
         if not ((chosen == actions) | (np.abs(best - models) <= _TIE * (1 + np.abs(best)))).all():

@@ -6,7 +6,9 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from speed_agents.players import load
 from speed_agents.policies.loading import KINDS_OF_FILE
+from speed_agents.policies.network import Network
 from speed_agents.policies.spelling import Spelling, shipped
 from speed_agents.policy import Player, split_spelling
 from speed_agents.tasks import task_named
@@ -69,8 +71,8 @@ def task(name: str, value: object) -> str:
 
 def player(name: str, value: object) -> str:
     """A spelling that means the same from any folder and on any day."""
-    if isinstance(value, Player) and value.policy.is_ours:  # It was loaded from its name.
-        value = f"{split_spelling(value.name)[0]}@{value.reflexes}"
+    if isinstance(value, Player) and value.policy.is_ours:
+        value = _spelling_of(name, value)
     if callable(value) or isinstance(value, Player) or hasattr(value, "predict"):
         raise InputError(
             f"a run stores its settings, so {name} must be a player's name or file, not {shown(value)}: "
@@ -84,6 +86,19 @@ def player(name: str, value: object) -> str:
     source = os.path.abspath(os.path.expanduser(parsed.source)) if parsed.suffix else parsed.source
     class_name = f":{parsed.class_name}" if parsed.class_name else ""
     return source + class_name + (f"@{parsed.reflexes}" if parsed.reflexes else "")
+
+
+def _spelling_of(name: str, given: Player) -> str:
+    source = split_spelling(given.name)[0]
+    named = load(source)
+    policies = [
+        each.fingerprint if isinstance(each, Network) else each for each in (given.policy, named.policy)
+    ]
+    if policies[0] != policies[1]:
+        raise InputError(
+            f"a run stores its {name} by name, and {source} now names another policy than this one"
+        )
+    return source if given.reflexes == named.reflexes else f"{source}@{given.reflexes}"
 
 
 def house_rules(name: str, value: object) -> dict[str, object]:

@@ -127,6 +127,12 @@ class Config:
             raise InputError("give steps or minutes, not both")
         if self.task is not None:
             self._check_task(self.task)
+        if self.init and Spelling.parse(self.init).reflexes:
+            raise InputError("init gives only the weights: leave out its @, and set the learner's reflexes")
+        if checks.LEAGUE not in self.opponent:
+            for key in ("league_uneven", "league_unknown", "league_hard"):
+                if getattr(self, key):
+                    raise InputError(f"{key} is for the league: add that as an opponent")
         if self.league_unknown and "opponent_reflexes" not in ENCODINGS[self.encoding].parts:
             raise InputError("league_unknown hides reflexes, which only the relative+reflexes encoding shows")
         if self.equal_reflexes and any(Spelling.parse(each).reflexes for each in self.opponent):

@@ -57,7 +57,10 @@ def fitted(network: Network, config: Config) -> list[Layer]:
     if config.ties_weights and not is_symmetric(network):
         raise InputError("init is not symmetric, and tying its weights would spoil it: leave symmetric out")
     if not old.parts.keys() <= new.parts.keys():
-        raise InputError(f"init reads the {old.name} encoding, and {new.name} lacks some of that")
+        raise InputError(
+            f"init reads the {old.name} encoding, and {new.name} lacks some of that: "
+            "start from another policy, or clone this one with examples/clone_from_replays.py"
+        )
     (weight, bias), *others = network.layers
     widened = np.zeros((len(weight), new.size), np.float32)
     for name, part in old.parts.items():

@@ -6,6 +6,7 @@ import os
 import platform
 import re
 import shutil
+import warnings
 from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
@@ -62,6 +63,14 @@ class TrainingFolder:
 
         `resume` is empty for the folder that `out` names, or else the last unfinished one.
         """
+        if (
+            resume
+            and (out := settings.get("out"))
+            and Path(out).expanduser().resolve() != Path(resume).expanduser().resolve()
+        ):
+            warnings.warn(
+                f"a resumed {cls.format.kind} stays in {resume}, and does not go to {out}", stacklevel=2
+            )
         named, settings = resume or settings.get("out"), {k: v for k, v in settings.items() if k != "out"}
         folder = cls(Path(os.path.expanduser(named))) if named else None
         if resume is not None:

@@ -1,7 +1,6 @@
 """A player in a tournament, with the files that it is made of."""
 
 import dataclasses
-import hashlib
 import os
 import re
 import shutil
@@ -138,11 +137,6 @@ def _needed_files(bot: Path) -> list[Path]:
 
 
 def _fingerprint(policy: Policy, files: Files | None) -> str:
-    if isinstance(policy, Network):
-        hashed = hashlib.sha256(f"{policy.encoding.name} {policy.activation} {policy.masked}".encode())
-        for weight, bias in policy.layers:
-            hashed.update(weight.astype("<f4").tobytes() + bias.astype("<f4").tobytes())
-        return hashed.hexdigest()
-    if isinstance(policy, OnnxPolicy):
+    if isinstance(policy, Network | OnnxPolicy):
         return policy.fingerprint
     return bundle.digest_of(files.hashes) if files else ""

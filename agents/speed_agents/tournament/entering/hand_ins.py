@@ -52,7 +52,7 @@ def enter_hand_in(path: Path, scratch: Path, note: Callable[[str], None]) -> Ent
 
 def _candidates(files: list[Path]) -> tuple[list[Path], list[Path]]:
     """What could be the entry, and the other bots that its name puts out of the running."""
-    top = Path(os.path.commonpath([file.parent for file in files] or ["."]))
+    top = Path(os.path.commonpath([file.parent for file in files] or [Path()]))
     files = [file for file in files if not is_a_test(file, top) and "node_modules" not in file.parts]
     bots = [path for path, is_base in bots_among(files).items() if not is_base]
     for name in (BOT_TOML, "bot.py", "main.py"):
