@@ -38,7 +38,7 @@ LEARNERS = {  # The command, the file that it leaves, and the tasks.
     "speed-train": ([*SPEED, "train", "--overwrite"], "best.npz", list(TASKS)),
     "maskable-ppo": ([ROOT / "examples" / "maskable_ppo.py", "10000000"], "policy.npz", list(TASKS)),
     "gru": ([RECURRENT], "policy.onnx", ["lag", "random-lag", "memory"]),
-    "gru-forgetting": ([RECURRENT, "--forget"], "policy.onnx", ["memory"]),
+    "gru-forgetting": ([RECURRENT, "--forget"], "policy.onnx", ["lag", "memory"]),
 }
 
 
