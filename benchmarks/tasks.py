@@ -113,8 +113,8 @@ def draw_curves() -> None:
     for axes, task in zip(panels, TASKS, strict=True):
         for colour, (learner, (_, _, tasks)) in enumerate(LEARNERS.items()):
             if task in tasks:
-                rates = np.array([measured[f"{learner}/{task}-{seed}"]["curve"] for seed in SEEDS])
-                steps = np.minimum(STRETCHES[1:], 1e7)
+                curves = np.array([measured[f"{learner}/{task}-{seed}"]["curve"] for seed in SEEDS])
+                steps, rates = STRETCHES[1:-1], curves[:, :-1]  # The last stretch holds too few rounds.
                 axes.plot(steps, rates.mean(axis=0), color=f"C{colour}", label=learner)
                 axes.fill_between(
                     steps, rates.min(axis=0), rates.max(axis=0), color=f"C{colour}", alpha=0.25, lw=0
