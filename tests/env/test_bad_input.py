@@ -218,6 +218,7 @@ def test_a_bad_setting_is_named_with_its_valid_values(make, message):
         make()
 
 
+@pytest.mark.filterwarnings("ignore:.*for seconds write")
 @given(
     st.floats(0, 60_000),
     st.none() | st.floats(0, 60_000),

@@ -166,7 +166,7 @@ def test_a_person_is_taken_to_have_the_viewers_reflexes():
         ({"cards_left": 3}, "its hand is not the five cards"),
         ({"hand": (5, 4, 4, 4, 4)}, "more than four cards of one rank"),
         ({"seen": (0,) * 13}, "not among the seen cards"),
-        ({"seen": (0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0)}, "do not add up to 52"),
+        ({"seen": (0, 0, 0, 1, 0, 1, 1, 1, 1, 1, 0, 0, 0)}, "do not add up to 52"),
         ({"side_pile": 20}, "do not add up to 52"),
         ({"opponent_lacked": frozenset(range(1, 13))}, "too few unseen cards"),
         ({"flip_in_ms": 500}, "a flip is coming although a card fits"),

@@ -25,7 +25,11 @@ class Bundle:
     @classmethod
     def of(cls, bot: Path, whole_folder: Path | None = None) -> "Bundle":
         folder = whole_folder or bot.parent
-        paths = all_files(folder) if whole_folder else BotNeeds(bot).files(whole_folders=True)
+        if whole_folder:
+            paths = all_files(folder)
+        else:
+            needs = BotNeeds(bot)
+            paths = sorted({*needs.files(), *needs.files(whole_folders=True)})
         if not is_within_limits(paths):
             raise InputError(f"{bot} and its files are too much to send to a cluster: {LIMITS}")
         files = {
