@@ -17,9 +17,25 @@ settings.load_profile("speed")
 @pytest.fixture(autouse=True)
 def _own_folders(tmp_path, tmp_path_factory, monkeypatch):
     """No test writes into the checkout, or touches a real player's records."""
+    data = tmp_path_factory.getbasetemp() / "data"
+    data.mkdir()
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("SPEED_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+    monkeypatch.setenv("SPEED_DATA_DIR", str(data))
     monkeypatch.setattr("platformdirs.user_downloads_path", lambda: tmp_path / "Downloads")
+    _keep_the_environment_alike()
+    yield
+    if data.exists():
+        data.rename(tmp_path_factory.mktemp("used") / "data")
+
+
+def _keep_the_environment_alike():
+    """Any change to it starts a new forker of bots' hosts, which takes most of a second."""
+    os.environ["PYTEST_CURRENT_TEST"] = "speed"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call():
+    _keep_the_environment_alike()
 
 
 @pytest.fixture(autouse=True)

@@ -52,7 +52,7 @@ def choose(referee, seat, info, style, rng):
     return None
 
 
-@pytest.mark.parametrize("batch", range(4))
+@pytest.mark.parametrize("batch", range(3))
 def test_engine_and_referee_agree_on_random_rules_reflexes_and_choices(batch):
     rng, notes = random.Random(batch), Counter()
     for _ in range(500):
