@@ -9,6 +9,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from speed_agents import benchmark, evaluate, load
 from speed_agents.benchmarking import BASELINES, GAMES, SEED, baselines, scores_of
+from speed_agents.policies.search import Search
 from speed_agents.tasks import TASKS
 from speed_env.support.files import write_json
 from speed_train.sweep.folder import Summary
@@ -152,9 +154,28 @@ def measure_one_sided_lag(folder: Path) -> None:
     row("trained at that lag", *(across_seeds([wins(each, lag) for each in cells(lag)]) for lag in LAGS_MS))
 
 
+def time_search() -> None:
+    taken_ms = []
+
+    class Timed(Search):
+        def choose(self, view):
+            started = time.perf_counter()
+            move = super().choose(view)
+            taken_ms.extend([1_000 * (time.perf_counter() - started)] * (len(view.moves) > 1))
+            return move
+
+    for games in (2, 1_000):  # The first compiles.
+        taken_ms.clear()
+        evaluate(load(Timed, reflexes="hard"), "hard", games=games, seed=SEED)
+    print(
+        f"search, in {len(taken_ms):,} decisions between plays: {np.mean(taken_ms):.2f} ms on average, "
+        f"{np.percentile(taken_ms, 99):.2f} ms at the 99th percentile"
+    )
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=("baselines", "learners", "lag"))
+    parser.add_argument("part", choices=("baselines", "learners", "lag", "search"))
     parser.add_argument(
         "--players", nargs="*", default=list(ROUNDS_OF_BASELINE), help="baselines to measure anew"
     )
@@ -164,6 +185,8 @@ if __name__ == "__main__":
         measure_baselines(args.players)
     elif args.part == "lag":
         measure_one_sided_lag(args.folder)
+    elif args.part == "search":
+        time_search()
     else:
         measure_learners(args.folder)
         draw_curves()
