@@ -5,6 +5,7 @@ python benchmarks/tournament.py [scripted] [trained] [memory] [class] [node] [--
 
 import argparse
 import functools
+import itertools
 import json
 import os
 import subprocess
@@ -120,9 +121,9 @@ def classroom(args):
 
 def node(args):
     examples, games = Path(__file__).parents[1] / "examples", even(10_000 * args.scale)
-    for bot in ("javascript_bot", "c_bot", "my_bot.py"):
-        run = tournament(examples / bot, "hard", "--reflexes", "hard", "--games", games, workers=1)
-        print(f"{bot} against hard, 1 worker: {run.rounds / run.seconds:,.0f} rounds/s (target 300)")
+    for bot, workers in itertools.product(("javascript_bot", "c_bot", "my_bot.py"), (1, 2)):
+        run = tournament(examples / bot, "hard", "--reflexes", "hard", "--games", games, workers=workers)
+        print(f"{bot} against hard, {workers} worker(s): {run.rounds / run.seconds:,.0f} rounds/s (target 300)")
 
 
 PARTS = {"scripted": scripted, "trained": trained, "memory": memory, "class": classroom, "node": node}

@@ -26,6 +26,7 @@ from speed_env.view import View, views_of
 MAX_ANSWER_BYTES = 1_000
 SILENCE_S = 3.0
 """After so long without a first answer, a second process shows whether the answer is stuck in a buffer."""
+_QUICK_ANSWER_S = 0.0003
 _FOR_LOGS = "Only answers go to standard output: print anything else to standard error"
 _NOT_FLUSHED = (
     "it answers only once its input has ended: read one line at a time, end each answer with a newline, "
@@ -151,6 +152,7 @@ class ProgramHost(Host):
             started = time.perf_counter()
             process.stdin.write(request)
             process.stdin.flush()
+            _stay_awake(descriptor, until=started + _QUICK_ANSWER_S)
             while b"\n" not in line and len(line) <= MAX_ANSWER_BYTES:
                 if not (data := os.read(descriptor, MAX_ANSWER_BYTES + 1)):
                     raise EOFError
@@ -168,6 +170,13 @@ class ProgramHost(Host):
         unended = f", having written {_quoted(bytes(line))} with no newline" if line else ""
         late = limits.lateness + ("" if line else " (or did not flush its answer)")
         raise BotError((late if process.was_late else exit_text(status)) + unended, process.output.last_lines)
+
+
+def _stay_awake(descriptor: int, until: float) -> None:
+    """Waking a core that has gone to sleep can take longer than a quick bot's answer."""
+    if sys.platform != "win32":
+        while not _has_more(descriptor) and time.perf_counter() < until:
+            os.sched_yield()
 
 
 def _has_more(descriptor: int) -> bool:
