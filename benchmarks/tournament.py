@@ -123,7 +123,9 @@ def node(args):
     examples, games = Path(__file__).parents[1] / "examples", even(10_000 * args.scale)
     for bot, workers in itertools.product(("javascript_bot", "c_bot", "my_bot.py"), (1, 2)):
         run = tournament(examples / bot, "hard", "--reflexes", "hard", "--games", games, workers=workers)
-        print(f"{bot} against hard, {workers} worker(s): {run.rounds / run.seconds:,.0f} rounds/s (target 300)")
+        print(
+            f"{bot} against hard, {workers} worker(s): {run.rounds / run.seconds:,.0f} rounds/s (target 300)"
+        )
 
 
 PARTS = {"scripted": scripted, "trained": trained, "memory": memory, "class": classroom, "node": node}
