@@ -112,4 +112,5 @@ class SpeedVectorEnv(LearnerEnv, GymnasiumSeeding, VectorEnv[Array, Array, Array
         )
 
     def close_extras(self, **kwargs: Any) -> None:
-        self._batch.driver.close()
+        if hasattr(self, "_batch"):  # Gymnasium 1.2 also closes an env whose settings were refused.
+            self._batch.driver.close()

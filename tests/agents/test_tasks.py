@@ -78,6 +78,7 @@ def test_a_tasks_infos_have_the_same_keys_on_every_step_alone_and_in_a_batch(env
         assert np.array_equal([info[key][0] for info in batch], [info[key] for info in infos])
 
 
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize(
     "setting", [{"opponent": "easy"}, {"reflexes": "0ms"}, {"encoding": "slots"}], ids=str
 )

@@ -113,7 +113,7 @@ def test_choosing_a_card_or_putting_it_back_is_no_press(launch):
     assert game.game.judge.presses[0] == Presses(0, 0)
 
 
-@pytest.mark.parametrize(("method", "order"), zip(METHODS, [*ORDERS] * 2, strict=False))
+@pytest.mark.parametrize(("method", "order"), list(zip(METHODS, [*ORDERS] * 2, strict=False)))
 def test_a_blind_masher_takes_no_rung_and_an_honest_player_who_slips_is_counted(launch, method, order):
     game = launch(size=SMALL)
     game.click("Ladder")
