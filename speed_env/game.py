@@ -13,11 +13,11 @@ from speed_env.engine.games import Games
 from speed_env.engine.reading import winner_of
 from speed_env.engine.state import NEVER, SIGHT
 from speed_env.errors import InputError, StateError, shown, whole_number
+from speed_env.painter.text import table_text
 from speed_env.reflexes import INSTANT, NAMED, Reflexes, ReflexesLike, reflexes_of_seats
 from speed_env.replay.contents import Throw
 from speed_env.replay.record import Contestant, Replay
 from speed_env.replay.timeline import dealt_games
-from speed_env.replay.transcript import table_text
 from speed_env.rules import Rules, check_tick
 from speed_env.support.arrays import Array
 from speed_env.support.seats import AGENTS

@@ -5,7 +5,7 @@ from typing import Any
 
 from speed_env import painter
 from speed_env.errors import one_of
-from speed_env.replay.transcript import table_text
+from speed_env.painter.text import table_text
 from speed_env.support.arrays import Array
 from speed_env.table import Table
 

@@ -1,50 +1,18 @@
-"""Tables and events as text."""
+"""A game's events as text."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from rich.cells import cell_len, set_cell_size
-
 from speed_env.errors import printable
+from speed_env.painter.text import PILE_NAMES, card_text, table_text
 from speed_env.support.seats import AGENTS
-from speed_env.table import RANK_NAMES, SUIT_SIGNS, Event, Table, rank_of, suit_of
-
-_PILES = ("left", "right")
-
-
-def card_text(card: int | None) -> str:
-    return "--" if card is None else RANK_NAMES[rank_of(card) - 1] + SUIT_SIGNS[suit_of(card)]
-
-
-def _cards_text(cards: Iterable[int | None]) -> str:
-    return " ".join(f"{card_text(card):>3}" for card in cards)
-
-
-def table_text(table: Table, names: Sequence[str] = AGENTS) -> str:
-    """Both hands and the centre, the second seat on top."""
-    names = [printable(name) for name in names]
-    width = max(cell_len(name) for name in (*names, "centre"))
-    rows = []
-    for name, seat in zip(names, table.seats, strict=True):
-        row = set_cell_size(name, width)
-        row += f"  {_cards_text(seat.hand)}   stock {seat.stock:>2}, rounds won {seat.rounds_won}"
-        if seat.flight:
-            slot, pile = seat.flight.move
-            row += f", {card_text(seat.hand[slot])} flying to the {_PILES[pile]}"
-        rows.append(row)
-    centre = f"{'centre':<{width}}  {_cards_text(table.tops):^19}   side piles {table.seats[0].side_pile}"
-    if table.flip_ms is not None:
-        centre += f", flip in {table.flip_ms - table.now_ms} ms"
-    heading = f"{table.now_ms / 1000:.2f} s, round {table.round + 1}"
-    if table.phase in ("round_over", "over"):
-        heading += ": drawn" if table.winner is None else f": won by {names[table.winner]}"
-    return "\n".join((heading, rows[1], centre, rows[0]))
+from speed_env.table import Event, Table
 
 
 def event_text(event: Event, table: Table, names: Sequence[str] = AGENTS) -> str:
     """One event in words; `table` is as the event's tick left it."""
     by_seat = event.seat is not None
     who = "" if event.seat is None else printable(names[event.seat])
-    card, pile = card_text(event.card), _PILES[event.move.pile] if event.move else ""
+    card, pile = card_text(event.card), PILE_NAMES[event.move.pile] if event.move else ""
     tops = " and ".join(card_text(top) for top in table.tops)
     rounds = [seat.rounds_won for seat in table.seats][:: -1 if event.seat else 1]
     score = f", {rounds[0]}–{rounds[1]}" if rounds[0] == table.rules.rounds_to_win else " by forfeit"

@@ -3,7 +3,7 @@
 import statistics
 from collections.abc import Sequence
 
-from speed_env.replay.transcript import card_text
+from speed_env.painter.text import PILE_NAMES, card_text
 from speed_env.table import Move
 from speed_play.coach.advice import Advice
 from speed_play.coach.analysis import Slip
@@ -20,7 +20,6 @@ _WHY_PRACTICE = {
     "pauses": "it was paused more than once while you had a card to play",
     "mashing": "more than one press in four did not fit",
 }
-_PILES = ("left", "right")
 
 
 def duration(ms: float | None) -> str:
@@ -73,12 +72,12 @@ def slip_title(slip: Slip) -> str:
 
 def slip_note(slip: Slip) -> str:
     when = ", after a flip" * (slip.cue == "flip")
-    return f"{card_text(slip.card)} on {card_text(slip.top)}, {_PILES[slip.move.pile]} pile{when}"
+    return f"{card_text(slip.card)} on {card_text(slip.top)}, {PILE_NAMES[slip.move.pile]} pile{when}"
 
 
 def slip_caption(slip: Slip, choice: Move | None, hand: Sequence[int | None]) -> str:
     """`choice` is the champion's, from the same hand."""
-    card, pile, ms = card_text(slip.card), _PILES[slip.move.pile], duration(slip.ms)
+    card, pile, ms = card_text(slip.card), PILE_NAMES[slip.move.pile], duration(slip.ms)
     lateness = f"{ms} too late" if slip.ms else "in a dead heat, and lost"
     happened = {
         "missed": f"{card} fitted on the {pile} for {ms}, and was not played.",
@@ -89,4 +88,5 @@ def slip_caption(slip: Slip, choice: Move | None, hand: Sequence[int | None]) ->
         return f"{happened} {CHAMPION_NAME} would wait here."
     if choice == slip.move:
         return f"{happened} {CHAMPION_NAME} chooses it too."
-    return f"{happened} {CHAMPION_NAME} plays {card_text(hand[choice.slot])} on the {_PILES[choice.pile]}."
+    chosen = card_text(hand[choice.slot])
+    return f"{happened} {CHAMPION_NAME} plays {chosen} on the {PILE_NAMES[choice.pile]}."

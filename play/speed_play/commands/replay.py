@@ -84,7 +84,7 @@ def _rules_text(rules: Rules) -> list[str]:
 
 
 def _write_gif(timeline: Timeline, source: Path, args: argparse.Namespace) -> None:
-    from speed_env.painter.gif import write_gif
+    from speed_env.replay.gif import write_gif
 
     target = Path(args.gif).expanduser() if args.gif else source.with_suffix(".gif")
     if target.exists() and target.samefile(source):

@@ -40,7 +40,7 @@ def save_gif(replay: Replay) -> Path:
 
 
 def _draw_gif(path: Path) -> None:
-    from speed_env.painter.gif import write_gif
+    from speed_env.replay.gif import write_gif
 
     replay = Replay.from_json(sys.stdin.buffer.read().decode())
     speed = max(1, replay.end_ms / _LONGEST_GIF_MS)

@@ -10,7 +10,7 @@ import pytest
 
 from speed_env import Replay
 from speed_env.errors import printable
-from speed_env.replay.transcript import table_text
+from speed_env.painter.text import table_text
 from speed_env.table import EventKind
 from tests.agents.helpers import speed
 

@@ -10,7 +10,7 @@ from PIL import GifImagePlugin, Image
 
 from speed_env import painter
 from speed_env.errors import InputError, number, whole_number
-from speed_env.replay import Timeline
+from speed_env.replay.timeline import Timeline
 from speed_env.support.files import write_atomically
 
 FRAME_MS = 50
