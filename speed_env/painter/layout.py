@@ -44,7 +44,7 @@ class Layout:
         ]
 
 
-class _Plan(NamedTuple):
+class Plan(NamedTuple):
     """A layout in widths of a hand card, measured from the middle of the table."""
 
     width: float
@@ -61,17 +61,17 @@ class _Plan(NamedTuple):
     """The middle of the plate, and its width."""
 
 
-_WIDE = _Plan(8.3, 5.75, 1.12, 1.86, 1, 0.86, 1, 2.24, 1, (3.52, 1.86), (-3.48, 1.86, 1.2))
-_UPRIGHT = _Plan(5.6, 9.1, 1.09, 2.32, 1.36, 1.02, 0.8, 2.22, 0.72, (2.2, 3.95), (-0.75, 3.95, 3.8))
+WIDE = Plan(8.3, 5.75, 1.12, 1.86, 1, 0.86, 1, 2.24, 1, (3.52, 1.86), (-3.48, 1.86, 1.2))
+UPRIGHT = Plan(5.6, 9.1, 1.09, 2.32, 1.36, 1.02, 0.8, 2.22, 0.72, (2.2, 3.95), (-0.75, 3.95, 3.8))
 
 
 def lay_out(area: Rect) -> Layout:
     """Stocks go beside the hands or behind them, whichever leaves the cards larger."""
 
-    def card_width(plan: _Plan) -> float:
+    def card_width(plan: Plan) -> float:
         return min(area.width / plan.width, area.height / plan.height)
 
-    plan = max(_WIDE, _UPRIGHT, key=card_width)
+    plan = max(WIDE, UPRIGHT, key=card_width)
     unit = max(8, int(card_width(plan)))
     spare = min(0.3, max(0, area.height / unit - plan.height) / 3)  # A tall window parts the rows a little.
 
@@ -99,5 +99,5 @@ def lay_out(area: Rect) -> Layout:
         plates=tuple(plate.inflate(0, unit - plate.height) for plate in plates),
         messages=tuple((area.centerx, area.centery + side * strip * unit) for side in sides),
         middle=piles[0].unionall([piles[1], *side_piles]),
-        is_upright=plan is _UPRIGHT,
+        is_upright=plan is UPRIGHT,
     )

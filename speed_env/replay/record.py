@@ -87,6 +87,12 @@ class Replay(ReplayContents):
                 "give the lag as part of the reflexes, as in hard,lag=100"
             )
 
+    def _repr_html_(self) -> str | None:
+        """How a notebook shows it. A game too long for a page is left as text."""
+        from speed_env.replay import page  # Here, since it loads pygame.
+
+        return page.notebook_cell(self.timeline()) if len(self.throws) <= page.MAX_THROWS else None
+
     def to_json(self) -> str:
         return json_of(self)
 

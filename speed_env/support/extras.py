@@ -16,6 +16,7 @@ _PROJECT = "speed-card-game"
 _MODULES = {
     "train": ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "matplotlib", "tomlkit"),
     "onnx": ("onnx", "onnxruntime"),
+    "web": ("aiohttp", "ifaddr", "segno"),
 }
 
 

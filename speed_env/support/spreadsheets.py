@@ -13,9 +13,14 @@ from speed_env.support.files import write_atomically
 def csv_bytes(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
     file = io.StringIO()
     csv.writer(file).writerow(columns)
-    csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in rows)
-    text = file.getvalue()
+    text = file.getvalue() + csv_text(rows)
     return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Without the mark, Excel misreads UTF-8.
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    file = io.StringIO()
+    csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in rows)
+    return file.getvalue()
 
 
 def _cell(value: object) -> object:

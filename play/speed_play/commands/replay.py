@@ -1,4 +1,4 @@
-"""`speed replay FILE`: a saved game in the viewer, as a transcript or as a GIF."""
+"""`speed replay FILE`: a saved game in the viewer, as a transcript, as a GIF or as a web page."""
 
 import argparse
 import re
@@ -12,6 +12,7 @@ from speed_env.errors import InputError, number, printable, shown
 from speed_env.replay import Replay, Timeline
 from speed_env.replay.transcript import transcript
 from speed_env.rules import PRESETS, Rules
+from speed_env.support.files import write_atomically
 
 DEFAULT_SIZE = "640x480"
 _MAX_SECONDS = 10**7
@@ -26,6 +27,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         const="",
         metavar="OUT",
         help="write an animation, by default beside FILE; needs no display",
+    )
+    parser.add_argument(
+        "--html",
+        nargs="?",
+        const="",
+        metavar="OUT",
+        help="write one web page that plays it offline, by default beside FILE",
     )
     gif = parser.add_argument_group("for --gif")
     gif.add_argument("--size", metavar="WxH", help=f"default: {DEFAULT_SIZE}")
@@ -42,11 +50,13 @@ def run(args: argparse.Namespace) -> int:
     path = Path(args.file).expanduser()
     replay = Replay.load(path)
     if args.gif is not None:
-        _write_gif(replay.timeline(), path, args)
+        _write_gif(replay.timeline(), _target(path, args.gif, "gif"), args)
+    if args.html is not None:
+        _write_page(replay.timeline(), _target(path, args.html, "html"))
     if args.text:
         for line in lines_of(replay):
             print(line)
-    if args.gif is None and not args.text:
+    if args.gif is None and args.html is None and not args.text:
         from speed_play.window.viewer import show_replay
 
         show_replay(replay, instead=f"replay {printable(args.file)} --text")
@@ -83,12 +93,25 @@ def _rules_text(rules: Rules) -> list[str]:
     return [f"{nearest} rules", *departures[nearest]]
 
 
-def _write_gif(timeline: Timeline, source: Path, args: argparse.Namespace) -> None:
+def _target(source: Path, given: str, kind: str) -> Path:
+    target = Path(given).expanduser() if given else source.with_suffix(f".{kind}")
+    if target.exists() and target.samefile(source):
+        raise InputError(
+            f"the {kind.upper()} would overwrite the replay {source}: give --{kind} another name"
+        )
+    return target
+
+
+def _write_page(timeline: Timeline, target: Path) -> None:
+    from speed_env.replay.page import page_of
+
+    write_atomically(target, page_of(timeline).encode())
+    print(f"Wrote {printable(str(target))}", file=sys.stderr)
+
+
+def _write_gif(timeline: Timeline, target: Path, args: argparse.Namespace) -> None:
     from speed_env.replay.gif import write_gif
 
-    target = Path(args.gif).expanduser() if args.gif else source.with_suffix(".gif")
-    if target.exists() and target.samefile(source):
-        raise InputError(f"the GIF would overwrite the replay {source}: give --gif another name")
     size = re.fullmatch(r"(\d{1,9})[x×](\d{1,9})", args.size or DEFAULT_SIZE, re.IGNORECASE)
     if size is None:
         raise InputError(f"--size must be a width and a height, as in {DEFAULT_SIZE}, not {shown(args.size)}")

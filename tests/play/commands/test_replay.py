@@ -7,8 +7,8 @@ import pytest
 from PIL import Image, ImageSequence
 
 from speed_env import Replay
-from speed_env.painter import gif, table_image
-from speed_env.replay import Contestant
+from speed_env.painter import table_image
+from speed_env.replay import Contestant, gif
 from speed_play.window import viewer
 from tests import ROOT, SAMPLES
 from tests.agents.helpers import refusal, speed

@@ -1,6 +1,7 @@
-"""The results as one HTML file, with no script and nothing to fetch."""
+"""The results as one HTML file, with nothing to fetch."""
 
 import math
+from collections.abc import Iterator
 from importlib import resources
 
 import jinja2
@@ -9,13 +10,22 @@ from speed_agents.hosting.watched_process import MAX_OUTPUT
 from speed_agents.tournament.report import wording
 from speed_agents.tournament.results import Report
 from speed_env.errors import printable
+from speed_env.replay import Replay
 from speed_env.replay.transcript import transcript
 
 _LOSS, _EVEN, _WIN = (230, 138, 62), (247, 247, 247), (86, 156, 214)  # Apart for colour-blind eyes too.
 MAX_PLAYERS_WITH_INTERVALS_IN_CELLS = 12
+MAX_THROWS_PLAYED = 1_000
 
 
 def page_of(report: Report) -> str:
+    from speed_env.replay import page as replay_page  # Here, so that only a report loads pygame.
+
+    def shown(replay: Replay) -> tuple[str, Iterator[str]]:
+        timeline, short = replay.timeline(), [names.get(name, name) for name in replay.names]
+        is_played = len(replay.throws) <= MAX_THROWS_PLAYED
+        return replay_page.element_of(timeline, short) if is_played else "", transcript(timeline, short)
+
     results, names = report.results, wording.short_names(report.results)
     environment = jinja2.Environment(
         autoescape=True,
@@ -32,9 +42,8 @@ def page_of(report: Report) -> str:
         details=report.details,
         names=names,
         max_output=MAX_OUTPUT,
-        transcript=lambda replay: transcript(
-            replay.timeline(), [names.get(name, name) for name in replay.names]
-        ),
+        replay_player=replay_page.player() if any(own.games for own in report.details.values()) else None,
+        shown=shown,
         wording=wording,
         cells=wording.cross_table(results),
         is_dense=len(results["players"]) > MAX_PLAYERS_WITH_INTERVALS_IN_CELLS,

@@ -1,0 +1,88 @@
+"""Replays in a web page that fetches nothing: a file of its own, a notebook's cell, or a report."""
+
+import base64
+import functools
+import hashlib
+import html
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from jinja2.utils import htmlsafe_json_dumps
+
+from speed_env.errors import InputError, printable
+from speed_env.painter.html import art
+from speed_env.painter.html.frames import frame_of
+from speed_env.painter.still import result_text
+from speed_env.replay.timeline import Timeline
+from speed_env.replay.transcript import event_text
+
+MAX_THROWS = 5_000
+_CARD_WIDTH = 144
+
+
+class Player(NamedTuple):
+    """What a page needs once, however many games it shows."""
+
+    style: str
+    script: str
+    policy: str
+    """A content security policy that lets only these run."""
+
+
+@functools.cache
+def player() -> Player:
+    sheet = base64.b64encode(art.card_sheet(_CARD_WIDTH)).decode()
+    icons = ("play", "pause", "step_back", "step_forward")
+    style = art.style_sheet(f"data:image/webp;base64,{sheet}", icons) + art.source("replay.css")
+    script = art.source("table.js") + re.sub(r"(?m)^import .*", "", art.source("replay.js"))
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy = f"default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-{digest}'"
+    return Player(style, script, policy)
+
+
+def element_of(timeline: Timeline, names: Sequence[str]) -> str:
+    """One game, for a page that has the `player`."""
+    replay, names = timeline.replay, [printable(name) for name in names]
+    if len(replay.throws) > MAX_THROWS:
+        raise InputError(
+            f"a page plays up to {MAX_THROWS:,} throws, and this game has {len(replay.throws):,}"
+        )
+    frames = []
+    for moment in timeline.moments:
+        if events := [event for event in moment.events if event.kind != "throw"]:
+            table = moment.table
+            caption = "; ".join(event_text(event, table, names) for event in events)
+            extras = {"caption": caption, "result": result_text(table, names), "winner": table.winner}
+            frames.append(frame_of(table, events) | extras)
+    notes = [str(each.reflexes or "a person").replace(",", ", ") for each in replay.players]
+    game = {"names": names, "notes": notes, "end": replay.end_ms, "frames": frames}
+    data = htmlsafe_json_dumps(game, separators=(",", ":"))
+    return f'<div class="speed replay"><script type="application/json">{data}</script></div>'
+
+
+def page_of(timeline: Timeline) -> str:
+    element, (style, script, policy) = element_of(timeline, timeline.replay.names), player()
+    return f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<title>Speed: {html.escape(printable(" against ".join(timeline.replay.names)))}</title>
+<style>{style}</style>
+</head>
+<body>
+{element}
+<script type="module">{script}</script>
+</body>
+</html>
+"""
+
+
+def notebook_cell(timeline: Timeline) -> str:
+    """In a frame, so that neither the notebook's styles nor its other cells come into it."""
+    return (
+        f'<iframe title="A game of Speed" sandbox="allow-scripts" srcdoc="{html.escape(page_of(timeline))}" '
+        'style="width: 100%; max-width: 48rem; height: 34rem; border: 0"></iframe>'
+    )
