@@ -46,6 +46,9 @@ class Chooser(ABC):
     def __call__(self, question: Question) -> Array:
         """A slot action, or `FORFEIT`, for each seat."""
 
+    def prepare(self) -> None:  # noqa: B027 (most need nothing)
+        """Do now what would slow the first answer."""
+
     def close(self) -> None:  # noqa: B027 (most hold nothing)
         """Give back what it holds."""
 

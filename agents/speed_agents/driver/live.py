@@ -4,29 +4,35 @@ import concurrent.futures
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 
 from speed_agents.driver import loop
-from speed_agents.driver.batch import Driver
+from speed_agents.driver.batch import NO_THINKING, Driver
 from speed_agents.driver.thinking import Answer, Thinker
 from speed_agents.policy import FORFEIT, Player
 from speed_env.engine.games import Games
 from speed_env.engine.reading import events_of, throw_event
-from speed_env.engine.state import LAST_MS, NONE, OVER, ROUND_OVER
+from speed_env.engine.state import LAST_MS, NEVER, NONE, NOTHING, OVER, ROUND_OVER
 from speed_env.errors import InputError, whole_number
 from speed_env.replay import Replay
-from speed_env.rules import Rules
+from speed_env.rules import Rules, to_ticks
+from speed_env.support.arrays import Array
 from speed_env.table import WAIT, Event, Move, Table, action_of
 from speed_env.view import View
 
 PATIENCE_S = 0.002
+MAX_DELAY_MS = 10_000
+
+Snapshot: TypeAlias = Games
+"""A match as it stood at one moment."""
 
 
 @dataclass(frozen=True)
 class _Pending:
     answer: concurrent.futures.Future[Answer]
-    asked_in: Games  # as it was when the question was put
+    asked_in: Snapshot
 
 
 class LiveMatch:
@@ -35,7 +41,7 @@ class LiveMatch:
     Policies are asked on the same ticks as anywhere else, however the clock is advanced. One that
     thinks for longer than `patience_s` is not waited for: its answer still counts from when it was
     asked, and its card is late only if it thought for longer than its reaction time. With
-    `patience_s=None` thinking costs no game time.
+    `patience_s=None` thinking costs no game time. `policy_delay_ms` is the first value of `delay_policies`.
     """
 
     def __init__(
@@ -47,6 +53,7 @@ class LiveMatch:
         tick_ms: int = 10,
         *,
         patience_s: float | None = PATIENCE_S,
+        policy_delay_ms: int = 0,
     ) -> None:
         self._driver = Driver(1, rules, tick_ms)
         self._driver.games.key(seed, deck)
@@ -60,6 +67,7 @@ class LiveMatch:
         self._pending: dict[int, _Pending] = {}
         for seat in (0, 1):
             self._seat(seat, self.players[seat])
+        self.delay_policies(policy_delay_ms)
         self._driver.log_rows(range(1))
         self._driver.start(until=0)
         self._events = events_of(self._game)
@@ -74,16 +82,45 @@ class LiveMatch:
     def table(self) -> Table:
         return self._driver.games.table()
 
+    @property
+    def next_ms(self) -> int | None:
+        """When `advance_to` next has something to do, unless a person plays."""
+        if self._pending:
+            return self.now_ms + self.tick_ms
+        return None if (next_at := int(self._seated["next_at"])) == NEVER else next_at
+
+    def snapshot(self) -> Snapshot:
+        return self._driver.games.copy()
+
+    def prepare(self) -> list[concurrent.futures.Future[None]]:
+        """Start what the policies need, such as a bot's process, so that their first cards are on time."""
+        return [thinker.prepare() for thinker in self._thinkers if thinker is not None]
+
+    def delay_policies(self, delay_ms: int) -> None:
+        """From now on their cards land that much later."""
+        delay_ms = to_ticks(whole_number("the delay", delay_ms, 0, MAX_DELAY_MS), self.tick_ms)
+        self._seated["added_ms"] = [0 if player is None else delay_ms for player in self.players]
+
     def view(self, seat: int) -> View:
         return self._driver.question(self._driver.all_rows, whole_number("seat", seat, 0, 1)).views()[0]
 
     def play(self, seat: int, move: Move) -> bool:
         """Throw a person's card, which lands on the next tick. False if there is none to throw just now."""
-        if self.players[whole_number("seat", seat, 0, 1)] is not None:
-            raise InputError(f"seat {seat} is not a person's")
-        had_flight = self._game["players"][seat]["flight"] != WAIT
-        self._run(self.now_ms, seat, action_of(move, "the move is"))
-        return bool(not had_flight and self._game["players"][seat]["flight"] != WAIT)
+        return self._throw(seat, move, None, NO_THINKING)
+
+    def play_late(self, seat: int, move: Move, seen: Snapshot, chosen_ms: int, lands_ms: int) -> int | None:
+        """Throw a card that a person chose earlier, while the table was still as in `seen`.
+
+        It lands at `lands_ms`, or on the next tick if that is past. Gives the time, or None if it is void.
+        """
+        then = seen.copy()
+        if whole_number("chosen_ms", chosen_ms, int(then.states["now"][0]), self.now_ms) % self.tick_ms:
+            raise InputError(f"chosen_ms must be on a tick of {self.tick_ms} ms, not {chosen_ms:,}")
+        if chosen_ms != then.states["now"][0]:
+            then.states["now"], then.states["players"]["outcome"] = chosen_ms, NOTHING
+        delay_ms = whole_number("lands_ms", lands_ms, chosen_ms, LAST_MS) - chosen_ms
+        is_thrown = self._throw(seat, move, then, np.array([delay_ms], float))
+        return int(self._game["players"][seat]["lands_at"]) if is_thrown else None
 
     def advance_to(self, time_ms: float) -> list[Event]:
         """Run the ticks up to that time, and give the events since the last call.
@@ -145,12 +182,24 @@ class LiveMatch:
         if thinker is not None:
             thinker.close()
 
+    def _throw(self, seat: int, move: Move, then: Snapshot | None, delay_ms: Array) -> bool:
+        if self.players[whole_number("seat", seat, 0, 1)] is not None:
+            raise InputError(f"seat {seat} is not a person's")
+        had_flight = self._game["players"][seat]["flight"] != WAIT
+        self._run(self.now_ms, seat, action_of(move, "the move is"), then, delay_ms)
+        return bool(not had_flight and self._game["players"][seat]["flight"] != WAIT)
+
     def _run(
-        self, until: int, seat: int = loop.NOBODY, action: int = WAIT, asked_in: Games | None = None
+        self,
+        until: int,
+        seat: int = loop.NOBODY,
+        action: int = WAIT,
+        asked_in: Snapshot | None = None,
+        delay_ms: Array = NO_THINKING,
     ) -> None:
         """Take an answer, or run one tick: `until` is never past the next that matters."""
         before = self.now_ms
-        self._driver.advance(self._driver.all_rows, seat, np.array([action]), until, asked_in)
+        self._driver.advance(self._driver.all_rows, seat, np.array([action]), until, asked_in, delay_ms)
         if self.now_ms != before:
             self._events += events_of(self._game)
         self._tell_throws()
@@ -168,7 +217,7 @@ class LiveMatch:
                 self._seated["strategies"][seat] = loop.NOT_ASKED
                 if thinker is not None:
                     question = self._driver.question(self._driver.all_rows, seat)
-                    self._pending[seat] = _Pending(thinker.ask(question), self._driver.games.copy())
+                    self._pending[seat] = _Pending(thinker.ask(question), self.snapshot())
                 self._run(self.now_ms)
         for seat, pending in list(self._pending.items()):
             is_new = pending.asked_in.states["now"][0] == self.now_ms

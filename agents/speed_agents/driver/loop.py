@@ -60,6 +60,7 @@ class SeatedGame(Protocol):
     next_at: Int  # the next tick at which anything happens or a seat is asked
     stepped_at: Int  # when the learner last acted
     stepped_lead: Int
+    added_ms: Annotated[Array, "i2", 2]  # on top of each card's delay: a race over a network evens up with it
 
 
 class StepResult(Protocol):
@@ -99,8 +100,10 @@ def answer(
 ) -> None:
     if action == FORFEIT:
         forfeit(seated.game, seat)
-    elif act(seated.game, then, history, seat, action, True, thinking_ms) and seated.log_place:
-        note_throw(log, seated.game, seat, seated.log_place - 1)
+    elif act(seated.game, then, history, seat, action, True, thinking_ms):
+        seated.game.players[seat].lands_at += seated.added_ms[seat]
+        if seated.log_place:
+            note_throw(log, seated.game, seat, seated.log_place - 1)
 
 
 @compiled

@@ -1,9 +1,11 @@
 """Lets a policy that is not ours think on a thread of its own, so that it never holds up a live game."""
 
+import contextlib
+from collections.abc import Callable
 from concurrent.futures import Future
 
 from speed_agents.policy import FORFEIT, Chooser, Policy, Question, ask
-from speed_env.support.background import BackgroundThread, reason
+from speed_env.support.background import BackgroundThread, Result, reason
 
 Answer = int | str
 """An action, or what went wrong."""
@@ -16,17 +18,28 @@ class Thinker:
         self._thread = None if policy.is_ours else BackgroundThread()
 
     def ask(self, question: Question) -> Future[Answer]:
-        if self._thread is not None:
-            return self._thread.submit(lambda: self._answer(question))
-        answer: Future[Answer] = Future()
-        answer.set_result(self._answer(question))
-        return answer
+        return self._do(lambda: self._answer(question))
+
+    def prepare(self) -> Future[None]:
+        return self._do(self._prepare)
 
     def close(self) -> None:
         self._close_chooser()
         if self._thread is not None:
             self._thread.submit(self._close_chooser)  # Once more, for a chooser that was still being made.
             self._thread.close()
+
+    def _do(self, work: Callable[[], Result]) -> Future[Result]:
+        if self._thread is not None:
+            return self._thread.submit(work)
+        done: Future[Result] = Future()
+        done.set_result(work())
+        return done
+
+    def _prepare(self) -> None:
+        with contextlib.suppress(Exception):  # It comes again with the first question, as a forfeit.
+            self._chooser = self._chooser or self._policy.chooser()
+            self._chooser.prepare()
 
     def _close_chooser(self) -> None:
         if self._chooser is not None:

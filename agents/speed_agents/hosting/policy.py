@@ -1,8 +1,10 @@
 """A bot in a host, as a policy that the driver can ask."""
 
+import contextlib
 import dataclasses
 import os
 import threading
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -61,13 +63,17 @@ class HostedChooser(Chooser):
         self._host: Host | None = None
         self._seated: dict[int, int] = {}  # the stream of each game that the host has an instance for
         self._lock = threading.Lock()
-        self._is_asking = self._is_closed = False
+        self._has_begun = self._is_asking = self._is_closed = False
 
     def __call__(self, question: Question) -> Array:
         answers = self._ask(question)
         if answers.failure is not None:
             raise answers.failure
         return np.frombuffer(answers.actions, np.uint8)
+
+    def prepare(self) -> None:
+        with self._loaded_host():
+            pass
 
     def close(self) -> None:
         """Any thread may call it. A bot that is thinking is killed at once; an idle one is kept for reuse."""
@@ -88,17 +94,10 @@ class HostedChooser(Chooser):
         )
 
     def _ask(self, question: Question) -> Answers:
-        with self._lock:
-            if self._is_closed:
-                raise BotError("its process was stopped")
-            is_new = self._host is None
-            host = self._host = self._host or self._pool.take(self._bot)
-            self._is_asking = True
-        try:
-            seats, streams = question.seats.tolist(), question.streams.tolist()
-            if is_new:
-                if not host.is_loaded:
-                    host.load()
+        seats, streams = question.seats.tolist(), question.streams.tolist()
+        with self._loaded_host() as host:
+            if not self._has_begun:
+                self._has_begun = True
                 host.begin(question.rules, seed_for_bot(streams[0]) + 1, self._limits, self._steady_chance)
             unseated = {
                 seat: stream
@@ -108,11 +107,23 @@ class HostedChooser(Chooser):
             self._seated |= unseated
             new_games = {seat: seed_for_bot(stream) for seat, stream in unseated.items()}
             answers = host.ask(seats, question.sights, new_games)
+        self.thinking_s = answers.thinking_s
+        return answers
+
+    @contextlib.contextmanager
+    def _loaded_host(self) -> Iterator[Host]:
+        with self._lock:
+            if self._is_closed:
+                raise BotError("its process was stopped")
+            host = self._host = self._host or self._pool.take(self._bot)
+            self._is_asking = True
+        try:
+            if not host.is_loaded:
+                host.load()
+            yield host
         except BotError:  # The host is gone, with all its instances.
-            self._host, self._seated = None, {}
+            self._host, self._seated, self._has_begun = None, {}, False
             self.traces.add(host.take_traces())
             raise
         finally:
             self._is_asking = False
-        self.thinking_s = answers.thinking_s
-        return answers
