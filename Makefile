@@ -2,12 +2,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 JS := .ci/js
+JS_SOURCES := examples speed_env/painter/html play/speed_play/web/page
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
 
-.PHONY: play train test lint lint-js bench
+.PHONY: play serve train test lint lint-js bench
 
 play: .venv/game-installed
 	@SPEED_COMMAND=$(BIN)/speed $(BIN)/speed play $(ARGS)
+
+serve: .venv/web-installed
+	@SPEED_COMMAND=$(BIN)/speed $(BIN)/speed serve $(ARGS)
 
 train: .venv/train-installed
 	@SPEED_COMMAND=$(BIN)/speed $(BIN)/speed train $(ARGS)
@@ -22,8 +26,9 @@ lint: .venv/dev-installed
 	$(BIN)/lint-imports
 
 lint-js: $(JS)/node_modules
-	$(JS)/node_modules/.bin/biome ci --error-on-warnings --indent-style=space --line-width=110 examples
+	$(JS)/node_modules/.bin/biome ci --error-on-warnings --indent-style=space --line-width=110 $(JS_SOURCES)
 	$(JS)/node_modules/.bin/tsc --project $(JS)
+	$(JS)/node_modules/.bin/tsc --project $(JS)/browser.json
 
 $(JS)/node_modules: $(JS)/package.json
 	npm install --prefix $(JS) --no-package-lock --no-audit --no-fund
@@ -33,7 +38,8 @@ bench: .venv/bench-installed
 	$(BIN)/python benchmarks/envs.py $(ARGS)
 
 EXTRAS_train := [train]
-EXTRAS_dev := [train,cluster,dev]
+EXTRAS_web := [web]
+EXTRAS_dev := [train,web,cluster,dev]
 EXTRAS_bench := [bench]
 
 .venv/%-installed: pyproject.toml constraints.txt | $(BIN)/pip

@@ -14,8 +14,12 @@ from typing import Any, TextIO
 # Each module has `add_arguments(parser)` and `run(args) -> int`.
 COMMANDS = {
     "play": ("speed_play.commands.play", "open the game (what bare `speed` does)"),
+    "serve": ("speed_play.commands.serve", "play in a browser: on a phone, or against a friend"),
     "watch": ("speed_play.commands.watch", "watch two players' match, in a window or as text"),
-    "replay": ("speed_play.commands.replay", "show a saved game in the viewer, as text or as a GIF"),
+    "replay": (
+        "speed_play.commands.replay",
+        "show a saved game in the viewer, as text, as a GIF or as a web page",
+    ),
     "stats": ("speed_play.commands.stats", "show your results and reaction times"),
     "tournament": (
         "speed_agents.commands.tournament",

@@ -27,13 +27,13 @@ class PressJudge:
         self.presses = [Presses(), Presses()]
         self._fitted_until: list[dict[Move, int]] = [{}, {}]
         self._were_wrong = [deque[bool](maxlen=RECENT_PRESSES) for _ in range(2)]
-        self._excused_until, self._locked_until = [0, 0], [0, 0]
+        self._excused_until, self.locked_until = [0, 0], [0, 0]
 
     def follow(self, before: Table, events: Iterable[Event]) -> None:
         """`before` is the table that the events changed."""
         for event in events:
             if event.kind == "deal":
-                self._fitted_until, self._locked_until = [{}, {}], [0, 0]
+                self._fitted_until, self.locked_until = [{}, {}], [0, 0]
             elif event.seat is not None and event.kind in ("land", "forced"):
                 other = 1 - event.seat
                 self._fitted_until[event.seat].clear()
@@ -69,7 +69,7 @@ class PressJudge:
         return "wrong", move
 
     def lock(self, table: Table, seat: int) -> None:
-        self._locked_until[seat] = table.now_ms + LOCK_MS * sum(self._were_wrong[seat])
+        self.locked_until[seat] = table.now_ms + LOCK_MS * sum(self._were_wrong[seat])
 
     def is_locked(self, table: Table, seat: int) -> bool:
-        return table.now_ms < self._locked_until[seat]
+        return table.now_ms < self.locked_until[seat]

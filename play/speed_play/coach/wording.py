@@ -4,7 +4,8 @@ import statistics
 from collections.abc import Sequence
 
 from speed_env.painter.text import PILE_NAMES, card_text
-from speed_env.table import Move
+from speed_env.support.clock_text import clock_text
+from speed_env.table import Move, Table
 from speed_play.coach.advice import Advice
 from speed_play.coach.analysis import Slip
 from speed_play.storage.opponents import CHAMPION, short_name
@@ -13,6 +14,7 @@ from speed_play.storage.saved_games import Presses, SavedGame
 
 SLIP_LABELS = {"missed": "Missed", "lost": "Late", "slow": "Slow"}
 CHAMPION_NAME = short_name(CHAMPION)
+DEAD_TABLE = "The table is dead: no card in the middle fits either hand."
 _WHY_PRACTICE = {
     "repeat": "you had seen this deal",
     "level": "the opponent changed on the way",
@@ -33,6 +35,29 @@ def counted(count: int, noun: str) -> str:
 def accuracy(presses: Presses) -> str:
     """Rounded down, so that 100% means no slip and 75% is never practice."""
     return f"{100 * presses.right // sum(presses)}%" if sum(presses) else "–"
+
+
+def headline(table: Table, names: Sequence[str], is_alone: bool) -> str:
+    """Of a round or a game that has ended. `is_alone` says that the only reader sits in seat 0."""
+    if table.winner is None:
+        return "A draw"
+    what = "" if table.rules.rounds_to_win == 1 else " the match" if table.phase == "over" else " the round"
+    return f"You win{what}!" if is_alone and table.winner == 0 else f"{names[table.winner]} wins{what}"
+
+
+def time_and_rounds(table: Table) -> list[tuple[str, str]]:
+    time = ("Time", clock_text(table.now_ms))
+    if table.phase != "over":
+        time = ("Round time", clock_text(table.now_ms - table.round_started_ms))
+    rounds = ("Rounds", f"{table.seats[0].rounds_won} – {table.seats[1].rounds_won}")
+    return [time, rounds] if table.rules.rounds_to_win > 1 else [time]
+
+
+def result_figures(table: Table, presses: Sequence[Presses]) -> list[tuple[str, str]]:
+    figures = time_and_rounds(table)
+    if table.winner is not None:
+        figures.append(("Margin", counted(table.seats[1 - table.winner].cards_left, "card")))
+    return [*figures, ("Accuracy", " · ".join(map(accuracy, presses)))]
 
 
 def practice(reason: str) -> str:

@@ -25,30 +25,18 @@ class Result(NamedTuple):
 
 def result_of(game: WindowGame, record: GameRecord | None, earlier: Sequence[GameRecord]) -> Result:
     """`earlier` holds the games before the one in `record`."""
-    table, winner, names = game.table, game.table.winner, game.names
-    is_match = table.rules.rounds_to_win > 1
-    is_over = table.phase == "over"
-    figures = [("Time", clock_text(table.now_ms)) if is_over else ("Round time", clock_text(game.round_ms))]
-    if is_match:
-        figures.append(("Rounds", f"{table.seats[0].rounds_won} – {table.seats[1].rounds_won}"))
+    table, names, is_alone = game.table, game.names, game.opponent is not None
     if game.match.failure:
-        return Result(
-            f"{names[1]} stopped", False, figures, f"This game does not count. {game.match.failure}"[:320]
-        )
-    if game.margin is not None:
-        figures.append(("Margin", wording.counted(game.margin, "card")))
-    accuracies = (wording.accuracy(game.judge.presses[seat]) for seat in game.options.people)
-    figures.append(("Accuracy", " · ".join(accuracies)))
+        remark = f"This game does not count. {game.match.failure}"[:320]
+        return Result(f"{names[1]} stopped", False, wording.time_and_rounds(table), remark)
+    figures = wording.result_figures(table, [game.judge.presses[seat] for seat in game.options.people])
+    headline = wording.headline(table, names, is_alone)
     remarks, is_triumph = _remarks(game, record, earlier) if record else ([], False)
     if game.options.kind == "guided":
         remarks = ["Those are all the rules. From here on, it is about speed."]
-    if winner is None:
-        dead = "The table is dead: no card in the middle fits either hand."
-        return Result("A draw", False, figures, " ".join([dead, *remarks]))
-    what = "" if not is_match else " the match" if is_over else " the round"
-    is_yours = game.opponent is not None and winner == 0
-    headline = f"You win{what}!" if is_yours else f"{names[winner]} wins{what}"
-    return Result(headline, is_yours or game.opponent is None, figures, " ".join(remarks), is_triumph)
+    if table.winner is None:
+        return Result(headline, False, figures, " ".join([wording.DEAD_TABLE, *remarks]))
+    return Result(headline, table.winner == 0 or not is_alone, figures, " ".join(remarks), is_triumph)
 
 
 def _remarks(game: WindowGame, record: GameRecord, earlier: Sequence[GameRecord]) -> tuple[list[str], bool]:

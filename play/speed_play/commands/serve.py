@@ -1,0 +1,122 @@
+"""`speed serve`: the game in a browser."""
+
+import argparse
+import asyncio
+import contextlib
+import gc
+import io
+import signal
+import socket
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from speed_agents.commands.options import count
+from speed_env.errors import InputError, printable, whole_number
+from speed_env.support.background import BackgroundThread
+from speed_env.support.extras import require_extra
+
+DEFAULT_PORT = 8052
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "players",
+        nargs="*",
+        metavar="PLAYER",
+        help="more opponents for the menu, such as champion@600ms, runs/a/best.npz or my_bot.py",
+    )
+    parser.add_argument("--lan", action="store_true", help="let phones and computers on your network in")
+    parser.add_argument(
+        "--port", type=count, default=DEFAULT_PORT, help="0 is any that is free; default: %(default)s"
+    )
+    parser.add_argument(
+        "--out", metavar="FOLDER", help="keep each game there, as a replay and a row of games.csv"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    require_extra("web")
+    from speed_play.web import network
+    from speed_play.web.keeper import Keeper
+    from speed_play.web.limits import Limits
+    from speed_play.web.menu import opponents_with
+
+    limits, folder = Limits(), None if args.out is None else Path(args.out).expanduser()
+    addresses = network.lan_addresses() if args.lan else []
+    if args.lan and not addresses:
+        raise InputError("this computer is on no network: join one, or leave out --lan")
+    with network.listen(whole_number("--port", args.port, 0, 65_535), args.lan) as listener:
+        opponents = opponents_with(args.players)
+        with _terminal() as say, contextlib.closing(Keeper(folder, say, limits.unsaved_games)) as keeper:
+
+            async def serve() -> None:
+                from speed_play.web.server import Server
+
+                server = Server(opponents, keeper, limits, addresses)
+                async with server.running(listener):
+                    await server.engine
+                    gc.freeze()  # Or a full collection would walk Numba's objects, and make cards late.
+                    await asyncio.Future()
+
+            with _stopped_by_a_signal():
+                print(_welcome(listener, addresses, folder), flush=True)
+                asyncio.run(serve())
+    print("Stopped." + f" Games kept in {printable(str(folder))}: {keeper.kept:,}." * (folder is not None))
+    return 0
+
+
+def _welcome(listener: socket.socket, lan_addresses: Sequence[str], folder: Path | None) -> str:
+    import segno
+
+    first, *others = (
+        f"http://{each}:{listener.getsockname()[1]}/" for each in lan_addresses or ["127.0.0.1"]
+    )
+    lines = [f"Speed is at {first}"]
+    if lan_addresses:
+        segno.make_qr(first).terminal(code := io.StringIO())
+        lines += [
+            code.getvalue().rstrip("\n"),
+            *(f"On another of this computer's networks: {each}" for each in others),
+        ]
+        lines.append(
+            "Anyone on your network can play. If a phone cannot connect, let Python through the firewall."
+        )
+    else:
+        lines.append("Only this computer can open it. Add --lan for phones and friends on your network.")
+    if folder is not None:
+        lines.append(f"Games are kept in {printable(str(folder))}.")
+    return "\n".join([*lines, "Ctrl-C stops it."])
+
+
+@contextlib.contextmanager
+def _terminal() -> Iterator[Callable[[str], None]]:
+    """Prints on a thread, so that a pipe which nobody reads holds up no game."""
+    with contextlib.closing(BackgroundThread()) as thread:
+
+        def say(text: str) -> None:
+            thread.submit(lambda: print(text, flush=True))
+
+        try:
+            yield say
+        finally:
+            thread.submit(lambda: None).result()
+
+
+@contextlib.contextmanager
+def _stopped_by_a_signal() -> Iterator[None]:
+    """Ctrl-C, a `kill` and a closed terminal all end it in good order."""
+    others = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+    others = [each for each in others if signal.getsignal(each) == signal.SIG_DFL]  # Not under nohup.
+
+    def interrupt(*_: object) -> None:
+        handler = signal.getsignal(signal.SIGINT)
+        (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, None)
+
+    for each in others:
+        signal.signal(each, interrupt)
+    try:
+        with contextlib.suppress(KeyboardInterrupt):
+            yield
+    finally:
+        for each in others:
+            signal.signal(each, signal.SIG_DFL)

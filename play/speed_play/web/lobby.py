@@ -1,0 +1,129 @@
+"""All the rooms of a server, and the way from a new connection to a seat."""
+
+import asyncio
+import secrets
+from collections.abc import Mapping
+
+from speed_agents.hosting.policy import HostedPolicy
+from speed_env.errors import InputError
+from speed_play.storage.opponents import Opponent
+from speed_play.web.connection import Connection
+from speed_play.web.network import is_this_computer
+from speed_play.web.people import Setup, Visitor
+from speed_play.web.protocol import Join, Leave, Press, Request, Resume, Start, Want
+from speed_play.web.room import House, Room
+
+
+class _RefusedError(Exception):
+    """For a player to read."""
+
+
+class Lobby:
+    def __init__(self, opponents: Mapping[str, Opponent], house: House) -> None:
+        self.rooms: list[Room] = []
+        self._opponents, self._house = opponents, house
+
+    async def serve(self, connection: Connection) -> None:
+        seated: list[tuple[Room, Visitor]] = []
+        deadline = asyncio.get_running_loop().call_later(self._house.limits.request_s, connection.close)
+
+        def handle(request: Request) -> None:
+            if seated:
+                return _pass_on(request, *seated[0])
+            try:
+                room, visitor = self._seat(request, connection.address)
+            except _RefusedError as error:
+                return connection.refuse(str(error))
+            deadline.cancel()
+            seated.append((room, visitor))
+            return room.attach(visitor, connection)
+
+        def on_gone() -> None:
+            deadline.cancel()
+            for room, visitor in seated:
+                room.detach(visitor, connection)
+
+        await connection.serve(handle, on_gone)
+
+    def check_time(self) -> None:
+        for room in self._open_rooms():
+            room.check_time()
+
+    def close(self) -> None:
+        for room in self._open_rooms():
+            room.close("The server was stopped.")
+
+    def _open_rooms(self) -> list[Room]:
+        self.rooms = [room for room in self.rooms if not room.is_closed]
+        return self.rooms
+
+    def _seat(self, request: Request, address: str) -> tuple[Room, Visitor]:
+        rooms = self._open_rooms()
+        match request:
+            case Start():
+                setup = self._setup(request)
+                self._check_room_for(setup, address)
+                visitor = Visitor(
+                    request.name, (0, 1) if setup.mode == "device" else (0,), address, wish="play"
+                )
+                if setup.mode == "friend":
+                    visitor.wish = "wait"  # Until the friend is there.
+                rooms.append(Room(setup, visitor, self._house))
+                return rooms[-1], visitor
+            case Join():
+                for room in rooms:
+                    if room.invitation and _is_same(room.invitation, request.invitation):
+                        return room, Visitor(request.name, (1,), address, wish="play")
+                raise _RefusedError("This invitation has been used, or has run out. Ask for a new one.")
+            case Resume():
+                for room in rooms:
+                    for visitor in room.visitors:
+                        if _is_same(visitor.key, request.key):
+                            return room, visitor
+                raise _RefusedError("That game could wait no longer, or the server was stopped.")
+        raise InputError("take a seat first")
+
+    def _setup(self, start: Start) -> Setup:
+        if start.mode != "bot":
+            return Setup(start.mode, start.rules, start.strict)
+        if start.opponent not in self._opponents:
+            raise _RefusedError("This server has no such opponent. Load the page again.")
+        return Setup(
+            "bot",
+            start.rules,
+            start.strict,
+            self._opponents[start.opponent].player(start.rules),
+            start.opponent,
+        )
+
+    def _check_room_for(self, setup: Setup, address: str) -> None:
+        limits = self._house.limits
+        if len(self.rooms) >= limits.games:
+            raise _RefusedError(f"The server is full: it takes {limits.games} games at once.")
+        own = sum(room.visitors[0].address == address for room in self.rooms)
+        if own >= limits.games_an_address and not is_this_computer(address):
+            raise _RefusedError(f"One device may have {limits.games_an_address} games open at once.")
+        if _is_hosted(setup) and sum(_is_hosted(room.setup) for room in self.rooms) >= limits.hosted_games:
+            raise _RefusedError(
+                f"That opponent is busy: bots of its kind take {limits.hosted_games} games at once."
+            )
+
+
+def _pass_on(request: Request, room: Room, visitor: Visitor) -> None:
+    match request:
+        case Press():
+            room.press(visitor, request)
+        case Want():
+            room.want(visitor, request.wish)
+        case Leave():
+            room.leave(visitor)
+        case _:
+            raise InputError("you have a seat already")
+
+
+def _is_hosted(setup: Setup) -> bool:
+    return setup.opponent is not None and isinstance(setup.opponent.policy, HostedPolicy)
+
+
+def _is_same(key: str, given: str) -> bool:
+    return given.isascii() and secrets.compare_digest(key, given)

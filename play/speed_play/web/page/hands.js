@@ -1,0 +1,173 @@
+// Taps, drags, flicks and keys, turned into intents. What fits is always the server's word.
+
+import { middleOf } from "./table.js";
+
+/**
+ * A card to play: on `pile`, or else on one that fits, by preference `aim`. With `asks`, a card that fits
+ * both piles is only chosen. Times are on the clock of `performance.now()`.
+ * @typedef {{seat: number, slot: number, at: number, held: number, pile?: number, aim?: number,
+ *   asks?: boolean, dropped?: DOMRect}} Intent
+ * @typedef {{x: number, y: number}} Point
+ * @typedef {{seat: number, slot: number, start: Point, began: number, farthest: number,
+ *   trail: (Point & {at: number})[]}} Grip
+ */
+
+// Distances are in card widths, as in the window.
+const [TAP_SLOP, HURRIED_TAP_SLOP, HURRIED_TAP_MS] = [0.15, 0.5, 180];
+const [FLICK_REACH, FLICK_PER_SECOND, FLICK_WINDOW_MS] = [0.3, 6, 100];
+export const SLOT_KEYS = ["12345", "67890"];
+/** By the key's place on the keyboard, so that no layout needs Shift. @type {Record<string, number[]>} */
+const PILE_KEYS = { KeyA: [0, 0], KeyD: [0, 1], ArrowLeft: [1, 0], ArrowRight: [1, 1] };
+
+/** @param {DOMRect} rect @param {Point} point */
+function holds(rect, { x, y }, marginX = 0, marginY = marginX) {
+  return (
+    x >= rect.left - marginX &&
+    x <= rect.right + marginX &&
+    y >= rect.top - marginY &&
+    y <= rect.bottom + marginY
+  );
+}
+
+export class Hands {
+  seats = [0];
+  isOneTap = true;
+  /** Each seat's chosen card. @type {({slot: number, at: number} | null)[]} */
+  chosen = [null, null];
+  /** @type {Map<number, Grip>} */
+  grips = new Map();
+
+  /** @param {import("./table.js").TableView} view
+   * @param {{canTake(seat: number, slot: number): boolean, press(intent: Intent): void,
+   *   steer(seat: number, pile: number): void}} game */
+  constructor(view, game) {
+    this.view = view;
+    this.game = game;
+  }
+
+  letGo() {
+    for (const id of this.grips.keys()) this.#putBack(id);
+    this.chosen = [null, null];
+  }
+
+  /** Says whether it was one of ours. @param {KeyboardEvent} event */
+  key({ code, timeStamp: at }) {
+    const digit = /^(?:Digit|Numpad)(\d)$/.exec(code)?.[1];
+    for (const seat of digit ? this.seats : []) {
+      const slot = SLOT_KEYS[seat].indexOf(digit ?? "");
+      const asks = !this.isOneTap && this.chosen[seat]?.slot !== slot;
+      if (slot >= 0 && this.game.canTake(seat, slot)) this.#play({ seat, slot, at, asks });
+    }
+    if (!(code in PILE_KEYS)) return Boolean(digit);
+    const [owner, pile] = PILE_KEYS[code];
+    this.#chosenTo(Math.min(owner, this.seats.length - 1), pile, at); // Alone, both pairs of keys are yours.
+    return true;
+  }
+
+  /** @param {PointerEvent} event */
+  point(event) {
+    const { type, pointerId: id, timeStamp: at } = event;
+    const [point, grip] = [{ x: event.clientX, y: event.clientY }, this.grips.get(id)];
+    if (type === "pointerdown") return this.#press(id, point, at);
+    if (!grip) return;
+    if (type === "pointercancel") return this.#putBack(id);
+    const [x, y] = [point.x - grip.start.x, point.y - grip.start.y];
+    grip.trail.push({ ...point, at });
+    while (grip.trail.length > 1 && grip.trail[1].at <= at - FLICK_WINDOW_MS) grip.trail.shift();
+    grip.farthest = Math.max(grip.farthest, Math.hypot(x, y));
+    this.view.hands[grip.seat][grip.slot].card.style.transform = `translate(${x}px, ${y}px)`;
+    if (type === "pointerup") this.#release(id, grip, point, at);
+  }
+
+  /** @param {number} id @param {Point} point @param {number} at */
+  #press(id, point, at) {
+    this.#putBack(id);
+    for (const seat of this.seats) {
+      // A card's reach includes the gap beside it and the height to which it rises.
+      const slot = this.view.hands[seat].findIndex(({ rect }) =>
+        holds(rect, point, rect.width * 0.06, rect.width * 0.21),
+      );
+      if (slot < 0) continue;
+      if (!this.game.canTake(seat, slot) || this.#gripOn(seat, slot) !== undefined) return;
+      for (const animation of this.view.hands[seat][slot].card.getAnimations()) animation.finish();
+      this.grips.set(id, { seat, slot, start: point, began: at, farthest: 0, trail: [{ ...point, at }] });
+      return;
+    }
+    const pile = this.view.piles.findIndex(({ rect }) => holds(rect, point, rect.width * 0.15));
+    if (pile < 0) return;
+    const nearer = Number(point.y < middleOf(this.view.piles[pile].rect).y); // When both have chosen.
+    this.#chosenTo(this.chosen[nearer] ? nearer : 1 - nearer, pile, at);
+  }
+
+  /** @param {number} id @param {Grip} grip @param {Point} finger @param {number} at */
+  #release(id, { seat, slot, start, began, farthest, trail }, finger, at) {
+    const { width } = this.view.hands[seat][slot].rect;
+    const dropped = this.#drop(id);
+    if (!dropped || farthest < TAP_SLOP * width) return this.#tap(seat, slot, at);
+    const [card, piles] = [middleOf(dropped), this.view.piles.map(({ rect }) => rect)];
+    const middle = { x: (piles[0].left + piles[1].right) / 2, y: middleOf(piles[0]).y };
+    const under = [finger, card]
+      .map((point) => piles.findIndex((rect) => holds(rect, point)))
+      .find((n) => n >= 0);
+    const seconds = Math.min(Math.max(at - trail[0].at, 16), FLICK_WINDOW_MS) / 1000;
+    const speed = { x: (finger.x - trail[0].x) / seconds, y: (finger.y - trail[0].y) / seconds };
+    const [inward, intent] = [seat ? 1 : -1, { seat, slot, at, dropped, held: at - began }];
+    const reach = this.view.sides[1].rect.right - middle.x + width;
+    if ((finger.y - start.y) * inward > FLICK_REACH * width && speed.y * inward > FLICK_PER_SECOND * width) {
+      const ahead = card.x + (speed.x * (middle.y - card.y)) / speed.y;
+      this.#play({ ...intent, aim: under ?? Number(ahead > middle.x) });
+    } else if (under !== undefined) this.#play({ ...intent, pile: under });
+    else if (
+      Math.abs(card.x - middle.x) < reach &&
+      Math.abs(card.y - middle.y) < piles[0].height / 2 + width * 0.35
+    ) {
+      this.#play({ ...intent, pile: Number(card.x > middle.x) });
+    } else if (farthest < HURRIED_TAP_SLOP * width && at - began < HURRIED_TAP_MS) this.#tap(seat, slot, at);
+    else this.view.refuse(seat, slot, dropped);
+  }
+
+  /** @param {number} seat @param {number} slot @param {number} at */
+  #tap(seat, slot, at) {
+    if (this.isOneTap || this.chosen[seat]?.slot === slot) this.#play({ seat, slot, at });
+    else this.chosen[seat] = { slot, at }; // Even one that does not fit yet: it can be lined up for the flip.
+  }
+
+  /** @param {number} seat @param {number} pile @param {number} at */
+  #chosenTo(seat, pile, at) {
+    const chosen = this.chosen[seat];
+    if (chosen) this.#play({ seat, slot: chosen.slot, at, pile });
+    else this.game.steer(seat, pile);
+  }
+
+  /** @param {Omit<Intent, "held"> & {held?: number}} intent */
+  #play(intent) {
+    const { seat, slot, at } = intent;
+    const chosen = this.chosen[seat]?.slot === slot ? this.chosen[seat] : null;
+    if (chosen) this.chosen[seat] = null;
+    // A finger still on this slot must not go on to drag the card that replaces it.
+    this.#drop(this.#gripOn(seat, slot));
+    this.game.press({ held: chosen ? Math.max(at - chosen.at, 0) : 0, ...intent });
+  }
+
+  /** @param {number} seat @param {number} slot */
+  #gripOn(seat, slot) {
+    return [...this.grips].find(([, grip]) => grip.seat === seat && grip.slot === slot)?.[0];
+  }
+
+  /** Gives the place at which the card was let go. @param {number | undefined} id */
+  #drop(id = Number.NaN) {
+    const grip = this.grips.get(id);
+    if (!grip) return undefined;
+    const { card } = this.view.hands[grip.seat][grip.slot];
+    const rect = card.getBoundingClientRect();
+    card.style.transform = "";
+    this.grips.delete(id);
+    return rect;
+  }
+
+  /** @param {number} id */
+  #putBack(id) {
+    const grip = this.grips.get(id);
+    if (grip) this.view.refuse(grip.seat, grip.slot, this.#drop(id));
+  }
+}

@@ -1,0 +1,59 @@
+"""Who is in a room, and on what terms they play."""
+
+import secrets
+from dataclasses import dataclass, field
+
+from speed_agents.policy import Player
+from speed_play.web.connection import Connection
+from speed_play.web.protocol import Mode, Wish
+from speed_play.window.table.cues import Cues
+
+
+def new_key() -> str:
+    return secrets.token_urlsafe(16)
+
+
+@dataclass(frozen=True)
+class Setup:
+    mode: Mode
+    rules: str
+    is_strict: bool
+    opponent: Player | None = None
+    opponent_label: str = ""
+    """For pages, since the player's own name may be a path."""
+
+
+@dataclass(eq=False)
+class Visitor:
+    """Whoever is behind one page: one person, or two who share a device."""
+
+    name: str
+    seats: tuple[int, ...]
+    address: str
+    key: str = field(default_factory=new_key)
+    """Whoever has it has the seat."""
+    connection: Connection | None = None
+    gone_at: float = 0
+    wish: Wish = "wait"
+    cues: Cues = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.cues = Cues(tuple(range(len(self.seats))))
+
+    @property
+    def is_turned(self) -> bool:
+        """Their page shows seat 1 at the bottom, and the piles the other way round."""
+        return self.seats == (1,)
+
+    @property
+    def present_wish(self) -> Wish:
+        return self.wish if self.connection and self.connection.is_measured else "wait"
+
+
+def names_of(setup: Setup, visitors: list[Visitor]) -> tuple[str, str]:
+    """By seat."""
+    if setup.mode == "device":
+        return "Player 1", "Player 2"
+    if setup.mode == "bot":
+        return visitors[0].name or "You", setup.opponent_label
+    return visitors[0].name or "Player 1", (visitors[1].name or "Player 2") if visitors[1:] else "Your friend"

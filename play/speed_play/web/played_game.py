@@ -1,0 +1,123 @@
+"""A game against people, as data: its replay, and a row for each person."""
+
+import dataclasses
+import datetime
+import secrets
+from collections.abc import Collection
+from typing import NamedTuple
+
+from speed_env.errors import printable
+from speed_env.replay import Replay
+from speed_env.support.clock_text import clock_text
+from speed_play.web.people import Setup, Visitor
+from speed_play.web.race import Race
+from speed_play.web.tally import median
+
+VERSION = 1
+
+
+class Row(NamedTuple):
+    """The columns of `games.csv`."""
+
+    version: int
+    game: str
+    ended_at: str
+    mode: str
+    rules: str
+    strict: int
+    player: str
+    seat: int
+    opponent: str
+    reflexes: str
+    result: str
+    time_ms: int
+    rounds_won: int
+    rounds_lost: int
+    cards_left: int
+    opponent_cards_left: int
+    reaction_ms: int | None
+    reactions: int
+    chain_ms: int | None
+    chains: int
+    accuracy: float | None
+    presses: int
+    races_lost: int
+    round_trip_ms: int | None
+    delay_ms: int | None
+    uneven: int
+    late_cards: int
+    pauses: int
+    opponent_forced: int
+
+
+class PlayedGame(NamedTuple):
+    name: str
+    replay: Replay
+    rows: list[Row]
+    summary: str
+    """For the terminal."""
+
+
+def played_game(
+    race: Race, setup: Setup, visitors: list[Visitor], leavers: Collection[Visitor]
+) -> PlayedGame:
+    now, replay, table, bot = (
+        datetime.datetime.now(datetime.UTC),
+        race.match.replay(),
+        race.table,
+        setup.opponent,
+    )
+    name = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(4)}"
+    typed = {seat: visitor.name * (setup.mode != "device") for visitor in visitors for seat in visitor.seats}
+    people = (typed[0] or "Player 1", bot.name if bot else typed[1] or "Player 2")
+    players = [
+        dataclasses.replace(each, name=name) for each, name in zip(replay.players, people, strict=True)
+    ]
+    rows = []
+    for seat, tally in race.tallies.items():
+        own, other, presses = table.seats[seat], table.seats[1 - seat], race.judge.presses[seat]
+        has_left = any(seat in visitor.seats for visitor in leavers)
+        results = {
+            "won": "won" if replay.winner == seat else "lost",
+            "drawn": "draw",
+            "forfeit": "bot failed",
+        }
+        rows.append(
+            Row(
+                version=VERSION,
+                game=name,
+                ended_at=now.isoformat(timespec="seconds"),
+                mode=setup.mode,
+                rules=setup.rules,
+                strict=int(setup.is_strict),
+                player=typed[seat],
+                seat=seat,
+                opponent=bot.name if bot else typed[1 - seat],
+                reflexes=str(bot.reflexes) if bot else "",
+                result=results.get(replay.ending, "left" if has_left else "unfinished"),
+                time_ms=replay.end_ms,
+                rounds_won=own.rounds_won,
+                rounds_lost=other.rounds_won,
+                cards_left=own.cards_left,
+                opponent_cards_left=other.cards_left,
+                reaction_ms=median(tally.reactions_ms),
+                reactions=len(tally.reactions_ms),
+                chain_ms=median(tally.chains_ms),
+                chains=len(tally.chains_ms),
+                accuracy=round(presses.right / sum(presses), 3) if sum(presses) else None,
+                presses=sum(presses),
+                races_lost=tally.races_lost,
+                round_trip_ms=median(tally.round_trips_ms),
+                delay_ms=median(tally.delays_ms),
+                uneven=int(race.was_uneven),
+                late_cards=tally.late_cards,
+                pauses=race.pauses,
+                opponent_forced=race.forced_cards,
+            )
+        )
+    summary = f"{people[0]} against {people[1]}: {rows[0].result}, {clock_text(replay.end_ms)}"
+    if race.match.failure:
+        summary += f". {race.match.failure}"
+    return PlayedGame(
+        name, dataclasses.replace(replay, players=(players[0], players[1])), rows, printable(summary)
+    )

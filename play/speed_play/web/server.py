@@ -1,0 +1,134 @@
+"""The web server: the page's files, and a socket for each page."""
+
+import asyncio
+import contextlib
+import functools
+import logging
+import socket
+from collections.abc import AsyncIterator, Mapping, Sequence
+
+import segno
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+
+from speed_env.support.background import in_background
+from speed_play.storage.opponents import Opponent
+from speed_play.web import network
+from speed_play.web.assets import assets
+from speed_play.web.connection import Connection
+from speed_play.web.keeper import Keeper
+from speed_play.web.limits import Limits
+from speed_play.web.lobby import Lobby
+from speed_play.web.protocol import Message
+from speed_play.web.room import House
+from speed_play.window.warm_up import rehearse, warm_up
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+    "connect-src 'self' ws://{host}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+_HEADERS = {
+    "Cache-Control": "no-cache",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class Server:
+    """`lan_addresses` is empty unless it is open to the local network."""
+
+    def __init__(
+        self,
+        opponents: Mapping[str, Opponent],
+        keeper: Keeper,
+        limits: Limits,
+        lan_addresses: Sequence[str] = (),
+    ) -> None:
+        self._limits, self._keeper, self._lan_addresses = limits, keeper, lan_addresses
+        self._assets = assets(opponents, keeps_games=keeper.folder is not None)
+        self.engine = asyncio.wrap_future(in_background(lambda: _warm_up(opponents)))
+        self.lobby = Lobby(opponents, House(limits, keeper, self.engine, self._invitation_for))
+        self._http = web.Server(self._answer, access_log=None, logger=_logger())
+        self._gate = network.Gate(self._http, limits)
+
+    @contextlib.asynccontextmanager
+    async def running(self, listener: socket.socket) -> AsyncIterator[None]:
+        self._port = listener.getsockname()[1]
+        accepting = await asyncio.get_running_loop().create_server(self._gate, sock=listener)
+        watching = asyncio.create_task(self._watch_the_time())
+        try:
+            yield
+        finally:
+            accepting.close()
+            watching.cancel()
+            self.lobby.close()
+            self._http.pre_shutdown()
+            await self._http.shutdown(0.5)
+
+    async def _watch_the_time(self) -> None:
+        while True:
+            await asyncio.sleep(1)
+            self.lobby.check_time()
+            self._gate.check_time()
+            self._keeper.try_again()
+
+    async def _answer(self, request: web.BaseRequest) -> web.StreamResponse:
+        host = request.headers.get("Host", "")
+        if not network.is_our_name(host, bool(self._lan_addresses)):
+            return web.Response(status=403, text="Use the address that speed serve printed.")
+        if request.method not in ("GET", "HEAD"):
+            return web.Response(status=405, headers={"Allow": "GET, HEAD"})
+        if request.path == "/socket":
+            return await self._serve_socket(request, host)
+        if (asset := self._assets.get(request.path)) is None:
+            return web.Response(status=404, text="There is no such page.")
+        headers = _HEADERS | {"Content-Security-Policy": _POLICY.format(host=host), "ETag": asset.tag}
+        if request.headers.get("If-None-Match") == asset.tag:
+            return web.Response(status=304, headers=headers)
+        return web.Response(body=asset.body, headers=headers | {"Content-Type": asset.kind})
+
+    async def _serve_socket(self, request: web.BaseRequest, host: str) -> web.StreamResponse:
+        transport, limits = request.transport, self._limits
+        if request.headers.get("Origin") != f"http://{host}" or transport is None:
+            return web.Response(status=403, text="Only this server's own page may connect.")
+        page = web.WebSocketResponse(max_msg_size=limits.message_bytes + 1, compress=False, autoping=False)
+        await page.prepare(request)
+        self._gate.keep_open(transport)
+        try:
+            await self.lobby.serve(Connection(page, request.remote or "", host, limits))
+        finally:
+            transport.abort()
+        return page
+
+    def _invitation_for(self, key: str, connection: Connection) -> Message:
+        """A link to 127.0.0.1 is of no use on a friend's phone."""
+        is_local = network.is_this_computer(network.host_name(connection.host))
+        host = (
+            f"{self._lan_addresses[0]}:{self._port}" if is_local and self._lan_addresses else connection.host
+        )
+        link = f"http://{host}/#{key}"
+        return {"link": link, "code": _qr_code(link), "isLocal": is_local and not self._lan_addresses}
+
+
+@functools.lru_cache(maxsize=64)
+def _qr_code(link: str) -> str:
+    """With a given mask, since choosing the best would hold up the games."""
+    return segno.make_qr(link, mask=2).svg_data_uri(light="white", omitsize=True)
+
+
+def _warm_up(opponents: Mapping[str, Opponent]) -> None:
+    warm_up()
+    for opponent in opponents.values():
+        if (player := opponent.player("quick")).policy.is_ours:
+            rehearse(player)
+
+
+@functools.cache
+def _logger() -> logging.Logger:
+    """A phone that tries https first is no cause for a traceback."""
+    logger = logging.getLogger(__name__)
+    logger.addFilter(
+        lambda record: not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError))
+    )
+    return logger
