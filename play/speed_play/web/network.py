@@ -3,10 +3,10 @@
 import asyncio
 import errno
 import ipaddress
+import re
 import socket
 from collections.abc import Callable
 from typing import cast
-from urllib.parse import urlsplit
 
 import ifaddr
 
@@ -42,13 +42,9 @@ def lan_addresses() -> list[str]:
 
 
 def host_name(host: str) -> str:
-    """From a Host header. The port may be any, as through an SSH tunnel."""
-    try:
-        parts = urlsplit(f"//{host}")
-        _ = parts.port
-    except ValueError:
-        return ""
-    return parts.hostname or "" if parts.netloc == host and "@" not in host else ""
+    """From a Host header; empty for a malformed one. The port may be any, as through an SSH tunnel."""
+    found = re.fullmatch(r"([a-z0-9_.-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?", host.lower())
+    return found[1].strip("[]") if found else ""
 
 
 def is_this_computer(name: str) -> bool:

@@ -162,7 +162,7 @@ for (const kind of ["contextmenu", "gesturestart", "wheel"]) {
 
 body.classList.toggle("has-keys", matchMedia("(pointer: fine)").matches);
 [48, 36, 11, 25, 39].forEach((face, place) => {
-  const card = add(byId("fan"), "div", "card");
+  const card = add(byId("fan"), "div", "card fanned");
   card.style.setProperty("--place", `${place - 2}`);
   paint(card, face);
 });

@@ -1,0 +1,219 @@
+"""Simulated pages and players, which talk to a real server over its socket. The benchmark uses them too."""
+
+import asyncio
+import contextlib
+import json
+import random
+import selectors
+from collections import deque
+
+import aiohttp
+
+PATIENCE_S = 3_600
+
+
+class SkippingLoop(asyncio.SelectorEventLoop):
+    """Its clock jumps to the next timer whenever no socket has anything, so that minutes take moments."""
+
+    def __init__(self):
+        self.now, loop = 0.0, self
+
+        class Selector(selectors.DefaultSelector):
+            def select(self, timeout=None):
+                events = super().select(timeout and 0)
+                loop.now += 0 if events else timeout or 0
+                return events
+
+        super().__init__(Selector())
+
+    def time(self):
+        return self.now
+
+
+class Line:
+    """One direction of a link: each message takes its own time, and none overtakes another."""
+
+    def __init__(self, one_way_ms, jitter, rng, deliver):
+        self.one_way_ms, self._jitter, self._rng, self._deliver = one_way_ms, jitter, rng, deliver
+        self._on_the_way, self._last_at = deque(), 0
+
+    def put(self, message):
+        if not self.one_way_ms:
+            return self._deliver(message)
+        self._on_the_way.append(message)
+        seconds = self.one_way_ms / 1_000 * self._rng.uniform(1 - self._jitter, 1 + self._jitter)
+        loop = asyncio.get_running_loop()
+        self._last_at = max(self._last_at, loop.time() + seconds)
+        return loop.call_at(self._last_at, lambda: self._deliver(self._on_the_way.popleft()))
+
+
+class Page:
+    """Keeps the page's clock and answers pings. `heard` has every other message, as it came."""
+
+    def __init__(self, socket, round_trip_ms=0, jitter=0, seed=0):
+        self.socket, self.rng, self.loop = socket, random.Random(seed), asyncio.get_running_loop()
+        self.heard, self.room, self.table, self.reason = [], None, None, None
+        self.is_open, self.is_mute, self.on_message = True, False, lambda message: None
+        self._outbox, self._news, self._arrived_at = asyncio.Queue(), asyncio.Event(), 0
+        self.up = Line(round_trip_ms / 2, jitter, self.rng, self._outbox.put_nowait)
+        self.down = Line(round_trip_ms / 2, jitter, self.rng, self._take)
+        self._tasks = [asyncio.create_task(work) for work in (self._read(), self._write())]
+
+    @classmethod
+    async def open(cls, session, url, hello=None, **link):
+        page = cls(await session.ws_connect(f"{url}/socket", origin=url), **link)
+        if hello:
+            page.send(**hello)
+        return page
+
+    @property
+    def frame(self):
+        return self.table["frame"]
+
+    @property
+    def moves(self):
+        return self.frame["seats"][0]["moves"]
+
+    @property
+    def panel(self):
+        return self.room and self.room["panel"]
+
+    @property
+    def is_running(self):
+        return bool(self.room and self.table) and self.room["stage"] == "running"
+
+    @property
+    def clock_ms(self):
+        return self.frame["now"] + 1_000 * (self.loop.time() - self._arrived_at)
+
+    def send(self, **message):
+        self.up.put(json.dumps(message))
+
+    def want(self, wish):
+        self.send(type="want", wish=wish)
+
+    def press(self, slot, pile, **changes):
+        press = {"seat": 0, "slot": slot, "pile": pile, "table": self.table["number"], "at": self.clock_ms}
+        self.send(type="press", **press | {"held": 0} | changes)
+
+    def events(self, kind):
+        """Each as its time and its seat."""
+        frames = [message["frame"] for message in self.heard if message["type"] == "table"]
+        return [
+            (each["now"], event["seat"])
+            for each in frames
+            for event in each["events"]
+            if event["kind"] == kind
+        ]
+
+    def verdicts(self):
+        return [message["verdict"] for message in self.heard if message["type"] == "verdict"]
+
+    async def until(self, condition):
+        async with asyncio.timeout(PATIENCE_S):
+            while not (value := condition()):
+                assert self.is_open, f"the server hung up: {self.reason}"
+                self._news.clear()
+                await self._news.wait()
+        return value
+
+    async def ended(self):
+        await self.until(lambda: not self.is_open)
+        return self.reason
+
+    async def result(self):
+        return await self.until(lambda: self.panel and self.panel["figures"] and self.panel)
+
+    async def close(self):
+        for task in self._tasks:
+            task.cancel()
+        await self.socket.close()
+
+    async def _read(self):
+        async for frame in self.socket:
+            if frame.type is aiohttp.WSMsgType.TEXT:
+                self.down.put(json.loads(frame.data))
+        self.down.put(None)
+        self._tasks[1].cancel()
+
+    async def _write(self):
+        with contextlib.suppress(ConnectionError):
+            while True:
+                await self.socket.send_str(await self._outbox.get())
+
+    def _take(self, message):
+        self._news.set()
+        if message is None:
+            self.is_open = False
+        elif message["type"] == "ping":
+            if not self.is_mute:
+                self.send(type="pong", number=message["number"])
+        else:
+            self.heard.append(message)
+            if message["type"] == "table":
+                self.table, self._arrived_at = message, self.loop.time()
+            self.room = message if message["type"] == "room" else self.room
+            self.reason = message.get("reason")
+            self.on_message(message)
+
+
+class Player:
+    """Picks any card that fits, presses it a reaction later, and waits for it to land."""
+
+    def __init__(self, page, reaction_ms=250, chain_ms=150, jitter=0.2):
+        self.page, self._times_ms, self._jitter = page, (reaction_ms, chain_ms), jitter
+        self._plan, self._is_waiting = None, False
+        page.on_message = self.follow
+        if page.is_running:
+            self._think(False)
+
+    def follow(self, message):
+        if message["type"] == "table":
+            own = [event["kind"] for event in message["frame"]["events"] if event["seat"] == 0]
+            self._is_waiting &= not own
+            self._think("land" in own)
+        elif message["type"] == "verdict":
+            self._is_waiting = False
+            self._think(False)
+        elif not self.page.is_running:
+            if self._plan:
+                self._plan.cancel()
+            self._plan, self._is_waiting = None, False
+
+    def _think(self, is_chain):
+        page = self.page
+        if page.is_running and page.moves and not (self._plan or self._is_waiting):
+            seconds = self._times_ms[is_chain] / 1_000 * page.rng.uniform(1 - self._jitter, 1 + self._jitter)
+            self._plan = page.loop.call_later(seconds, self._press, page.rng.choice(page.moves))
+
+    def _press(self, move):
+        self._plan, self._is_waiting = None, move in self.page.moves
+        self.page.press(*move)
+        self._think(False)
+
+
+def start(mode="bot", opponent="Easy", rules="quick", strict=False, name=""):
+    return {
+        "type": "start",
+        "mode": mode,
+        "opponent": opponent,
+        "rules": rules,
+        "strict": strict,
+        "name": name,
+    }
+
+
+def join(host, name=""):
+    return {"type": "join", "invitation": host.room["invitation"]["link"].partition("#")[2], "name": name}
+
+
+async def two_friends(session, url, links=({}, {}), names=("Ann", "Bo"), **terms):
+    """The host's page and the guest's, on a table that has just been dealt."""
+    host = await Page.open(session, url, start("friend", name=names[0], **terms), **links[0])
+    await host.until(lambda: host.room)
+    guest = await Page.open(session, url, join(host, names[1]), **links[1])
+    await host.until(lambda: not host.room["invitation"])
+    host.want("play")
+    for page in (host, guest):
+        await page.until(lambda page=page: page.is_running)
+    return host, guest

@@ -1,0 +1,83 @@
+"""A real server on 127.0.0.1, for a test."""
+
+import asyncio
+import contextlib
+import csv
+import functools
+import itertools
+from pathlib import Path
+
+import aiohttp
+
+from speed_agents.driver.live import LiveMatch
+from speed_env import Replay
+from speed_play.web import network, race
+from speed_play.web.keeper import Keeper
+from speed_play.web.limits import Limits
+from speed_play.web.menu import opponents_with
+from speed_play.web.server import Server
+from tests.play.web import pages
+
+KEPT = Path("kept")
+
+
+def deal(monkeypatch, deck=None, first_seed=1_000):
+    """Every game's first round from that deck, and the same seeds on every run."""
+    seeds = itertools.count(first_seed)
+    monkeypatch.setattr(
+        race, "LiveMatch", lambda *given, **more: LiveMatch(*given, next(seeds), deck, **more)
+    )
+
+
+class Site:
+    def __init__(self, server, url, session, said):
+        self.server, self.url, self.session, self.said = server, url, session, said
+
+    def open(self, hello=None, **link):
+        return pages.Page.open(self.session, self.url, hello, **link)
+
+    async def against(self, opponent="Easy", link=None, **terms):
+        page = await self.open(pages.start(opponent=opponent, **terms), **link or {})
+        await page.until(lambda: page.table)
+        return page
+
+    def two_friends(self, *links, **terms):
+        return pages.two_friends(self.session, self.url, links or ({}, {}), **terms)
+
+
+@contextlib.asynccontextmanager
+async def serving(*players, out=KEPT, lan_addresses=(), **limits):
+    """Whatever went wrong inside the server fails the test."""
+    said, troubles = [], []
+    asyncio.get_running_loop().set_exception_handler(lambda _, context: troubles.append(context))
+    with network.listen(0, False) as listener, contextlib.closing(Keeper(out, said.append, 100)) as keeper:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        server = Server(opponents_with(players), keeper, Limits(**limits), lan_addresses)
+        await server.engine
+        async with (
+            aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session,
+            server.running(listener),
+        ):
+            yield Site(server, url, session, said)
+    assert not troubles, troubles
+
+
+def in_skipped_time(test):
+    """Runs an async test on a loop that does not wait."""
+
+    @functools.wraps(test)
+    def run(**arguments):
+        with asyncio.Runner(loop_factory=pages.SkippingLoop) as runner:
+            runner.run(test(**arguments))
+
+    return run
+
+
+def kept_rows(folder=KEPT):
+    with (folder / "games.csv").open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def kept_replays(folder=KEPT):
+    names = dict.fromkeys(row["game"] for row in kept_rows(folder))
+    return [Replay.load(folder / "replays" / f"{name}.json") for name in names]

@@ -1,0 +1,183 @@
+"""`--out`, and the command around it."""
+
+import asyncio
+import codecs
+import errno
+import os
+import shutil
+import signal
+import socket
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import aiohttp
+import pytest
+
+from speed_play.web import network
+from speed_play.web.played_game import Row
+from tests import ROOT, SAMPLES
+from tests.agents.helpers import refusal, speed, started
+from tests.games import TWO_RUNS
+from tests.play.web.pages import Page, Player, start
+from tests.play.web.serving import KEPT, deal, in_skipped_time, kept_replays, kept_rows, serving
+
+TABLE = KEPT / "games.csv"
+
+
+async def win(site, name=""):
+    page = await site.against(name=name)
+    Player(page)
+    await page.result()
+
+
+async def hear(site, words):
+    while not any(words in line for line in site.said):
+        await asyncio.sleep(1)
+
+
+@pytest.fixture(autouse=True)
+def _short_games(monkeypatch):
+    deal(monkeypatch, TWO_RUNS)
+
+
+@in_skipped_time
+async def test_names_stay_text_in_the_table_and_the_terminal():
+    async with serving() as site:
+        await win(site, '=1+1,"\x1b[2J\r\n\u202eZoë')
+    assert kept_rows()[0]["player"] == "'=1+1,\"[2JZoë"
+    assert site.said[0].startswith('=1+1,"[2JZoë against quick-easy: won, 0:0')
+    assert TABLE.read_bytes().startswith(codecs.BOM_UTF8)
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [lambda text: text, lambda text: text.replace(b"\r\n", b"\n").rstrip().removeprefix(codecs.BOM_UTF8)],
+)
+@in_skipped_time
+async def test_a_folder_of_version_1_is_added_to_also_after_an_editor_saved_it(resave):
+    shutil.copytree(SAMPLES / "games-v1", KEPT)
+    before = kept_rows()
+    TABLE.write_bytes(resave(TABLE.read_bytes()))
+    async with serving() as site:
+        await win(site, "Zoë")
+    assert (kept_rows()[:-1], kept_rows()[-1]["player"]) == (before, "Zoë")
+    assert [replay.end_ms for replay in kept_replays()][:1] == [int(before[0]["time_ms"])]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (";".join(Row._fields).encode(), "does not have the columns"),
+        (",".join(Row._fields).encode() + b'\r\n1,"Zo\xeb"', "not UTF-8"),
+        (",".join(Row._fields).encode() + b",more\r\n2,", "newer than this release"),
+    ],
+)
+def test_a_table_that_cannot_be_added_to_is_left_alone(content, message):
+    KEPT.mkdir()
+    TABLE.write_bytes(content)
+    assert message in refusal("serve", "--port", 0, "--out", KEPT)
+    assert TABLE.read_bytes() == content
+
+
+@pytest.fixture
+def disk(monkeypatch):
+    """While it is full, what is written under `full` does not get there."""
+    state, fsync = SimpleNamespace(full=None), os.fsync
+
+    def sync(descriptor):
+        written = [path for path in Path(state.full or "nothing").rglob("*") if path.is_file()]
+        if any(os.path.samestat(path.stat(), os.fstat(descriptor)) and state.fails(path) for path in written):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        fsync(descriptor)
+
+    state.fails = lambda path: True
+    monkeypatch.setattr(os, "fsync", sync)
+    monkeypatch.setattr("tempfile.tempdir", str(Path.cwd()))
+    return state
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tmp"])
+@in_skipped_time
+async def test_games_wait_out_a_full_disk_and_none_is_written_twice(disk, suffix):
+    async with serving() as site:
+        disk.full, disk.fails = KEPT, lambda path: path.suffix == suffix
+        for name in ("first", "second"):
+            await win(site, name)
+        await hear(site, "No space left on device")
+        disk.full = None
+        await hear(site, "Saving works again")
+    assert [row["player"] for row in kept_rows()] == ["first", "second"]
+    assert (len(kept_replays()), sum("No space" in line for line in site.said)) == (2, 1)
+
+
+@pytest.mark.parametrize("full", [KEPT, Path()])
+@in_skipped_time
+async def test_at_the_end_unsaved_games_go_to_another_folder_or_to_the_terminal(disk, full):
+    async with serving() as site:
+        disk.full = full
+        await win(site, "Ann")
+    (rescue,) = Path().glob("speed-games-*")
+    assert kept_rows() == []
+    if full == KEPT:
+        assert (rescue.name in site.said[-1], kept_replays(rescue)[0].names[0]) == (True, "Ann")
+    else:
+        assert ('"Ann",0,"quick-easy"' in site.said[-1], '"throws"' in site.said[-1]) == (True, True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM"])
+def test_the_command_prints_its_link_to_a_pipe_and_loses_no_game_when_it_is_stopped(stop):
+    async def play(url):
+        async with aiohttp.ClientSession() as session:
+            page = await Page.open(session, url, start(opponent="Hard (2)"))
+            await page.until(lambda: page.table)
+            await page.until(lambda: page.moves)
+            Player(page, 0, 0)
+            await page.until(lambda: page.events("land") or page.verdicts())
+            server.send_signal(getattr(signal, stop))
+            return await page.ended()
+
+    with started("-m", "speed_play", "serve", "hard@4000ms", "--port", 0, "--out", KEPT) as server:
+        url = server.stdout.readline().split()[-1].rstrip("/")
+        assert "another process is keeping games" in refusal("serve", "--port", 0, "--out", KEPT)
+        assert asyncio.run(play(url)) == "The server was stopped."
+        out, err = server.communicate()
+    assert (server.returncode, err, out.splitlines()[-1]) == (0, "", "Stopped. Games kept in kept: 1.")
+    assert [(row["opponent"], row["result"]) for row in kept_rows()] == [("hard@4000ms", "unfinished")]
+
+
+def test_what_cannot_be_served_is_refused_with_its_cause():
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        assert "in use by another program" in refusal("serve", "--port", other.getsockname()[1])
+    Path("a file").touch()
+    for arguments, message in {
+        ("--port", 65_536): "--port must be",
+        ("--port", 0, "hrad"): "did you mean 'hard'",
+        ("--port", 0, "hard@9000ms"): "give it faster reflexes",
+        ("--port", 0, "--out", "a file"): "a file",
+        ("--port", 0, *(f"hard@{time}ms" for time in range(100, 131))): "takes 30 players",
+    }.items():
+        assert message in refusal("serve", *arguments)
+
+
+def test_lan_lists_the_interfaces_and_shows_a_code_for_the_likeliest(monkeypatch):
+    addresses = ["127.0.0.1", "172.17.0.1", "169.254.3.3", "192.168.1.20"]
+    adapters = [SimpleNamespace(ips=[SimpleNamespace(ip=each, is_IPv4=True)]) for each in addresses]
+    asked, create_server = [], socket.create_server
+    monkeypatch.setattr(network.ifaddr, "get_adapters", lambda: adapters)
+    monkeypatch.setattr(
+        socket, "create_server", lambda at: asked.append(at) or create_server(("127.0.0.1", 0))
+    )
+    monkeypatch.setattr(asyncio, "run", lambda work: work.close())
+    first, *rest = speed("serve", "--lan").out.splitlines()
+    assert (asked, first[:29]) == ([("0.0.0.0", 8052)], "Speed is at http://192.168.1.")
+    assert sum("\x1b[7m" in line for line in rest) >= 25
+    assert [line.split("//")[1][:10] for line in rest if "//" in line] == ["172.17.0.1"]
+    del adapters[1:]
+    assert "on no network" in refusal("serve", "--lan")
+
+
+def test_the_manual_lists_every_column():
+    manual = (ROOT / "docs" / "formats" / "games.md").read_text("utf-8")
+    assert [name for name in Row._fields if f"`{name}`" not in manual] == []

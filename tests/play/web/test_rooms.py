@@ -1,0 +1,195 @@
+"""Inviting, pausing, coming back, leaving and playing again."""
+
+import asyncio
+from pathlib import Path
+
+import pytest
+
+from speed_play.web.room import STALL_MS
+from tests.agents.helpers import write_bot
+from tests.games import DEAD_TABLE, TWO_RUNS
+from tests.play.web.pages import Player, join, start
+from tests.play.web.serving import deal, in_skipped_time, kept_replays, kept_rows, serving
+
+
+def resume(page):
+    return {"type": "resume", "key": page.room["key"]}
+
+
+def labels(page):
+    return [label for label, _ in page.panel["buttons"]]
+
+
+@in_skipped_time
+async def test_friends_play_a_game_and_a_rematch_when_both_want_one():
+    async with serving() as site:
+        host, guest = await site.two_friends()
+        assert (host.room["names"], guest.room["names"]) == (["Ann", "Bo"], ["Bo", "Ann"])
+        Player(host, 100, 100), Player(guest, 3_000, 3_000)
+        assert [(await page.result())["title"] for page in (host, guest)] == ["You win!", "Ann wins"]
+        guest.want("play")
+        await asyncio.sleep(60)
+        assert (host.panel["text"], labels(host)) == ("Bo is ready.", ["Rematch"])
+        assert (guest.panel["text"], labels(guest)) == ("Waiting for Ann…", [])
+        host.want("play")
+        await host.until(lambda: host.is_running)
+        await host.result()
+    columns = ("player", "opponent", "seat", "result", "mode")
+    assert [[row[name] for name in columns] for row in kept_rows()] == 2 * [
+        ["Ann", "Bo", "0", "won", "friend"],
+        ["Bo", "Ann", "1", "lost", "friend"],
+    ]
+    assert [(replay.names, replay.winner) for replay in kept_replays()] == 2 * [(("Ann", "Bo"), 0)]
+
+
+@in_skipped_time
+async def test_an_invitation_seats_one_friend_and_outlasts_the_hosts_trip_to_another_app():
+    async with serving() as site:
+        host = await site.open(start("friend", rules="classic", strict=True))
+        await host.until(lambda: host.room)
+        await host.close()
+        await asyncio.sleep(120)
+        guest = await site.open(join(host))
+        await guest.until(lambda: guest.room)
+        assert "has been used" in await (await site.open(join(host))).ended()
+        back = await site.open(resume(host))
+        await asyncio.sleep(1)
+        assert (back.panel["text"], labels(back)) == ("Classic rules, Strict. Player 2 is ready.", ["Start"])
+        keys = {host.room["key"], guest.room["key"], join(host)["invitation"]}
+        assert (len(keys), min(map(len, keys))) == (3, 22)
+        assert (
+            "wait no longer"
+            in await (await site.open({"type": "resume", "key": join(host)["invitation"]})).ended()
+        )
+
+
+@pytest.mark.parametrize("how", ["hangs up", "falls silent"])
+@in_skipped_time
+async def test_a_page_that_goes_has_thirty_seconds_to_come_back_to_a_paused_game(monkeypatch, how):
+    deal(monkeypatch, TWO_RUNS)
+    async with serving() as site:
+        host, guest = await site.two_friends()
+        guest.is_mute = True
+        if how == "hangs up":
+            await guest.close()
+        await host.until(lambda: host.panel)
+        stopped_ms = host.clock_ms
+        assert (host.panel["text"], host.room["secondsLeft"]) == ("Bo has lost the connection.", 30)
+        assert stopped_ms <= 2_500
+        host.press(0, 0)
+        await asyncio.sleep(29)
+        back = await site.open(resume(guest))
+        await back.until(lambda: back.panel)
+        assert (back.frame["seats"], labels(back)) == (guest.frame["seats"], ["Resume", "New game"])
+        back.want("play")
+        await host.until(lambda: host.is_running)
+        await asyncio.sleep(0.001)
+        assert host.frame["now"] == pytest.approx(stopped_ms, abs=10)
+        assert (host.verdicts(), host.events("land")) == (["void"], [])
+        Player(back), Player(host, 9_000, 9_000)
+        assert (await back.result())["title"] == "You win!"
+    assert [row["pauses"] for row in kept_rows()] == ["1", "1"]
+
+
+@in_skipped_time
+async def test_who_stays_away_has_left_and_the_game_so_far_is_kept(monkeypatch):
+    deal(monkeypatch, TWO_RUNS)
+    async with serving() as site:
+        host, guest = await site.two_friends()
+        host.press(0, 0)
+        await host.until(lambda: host.events("land"))
+        await guest.close()
+        began = host.loop.time()
+        assert await host.ended() == "Bo did not come back within 30 seconds."
+        assert 30 <= host.loop.time() - began <= 31.1
+        assert await (await site.open(resume(guest))).ended()
+    assert [(row["result"], row["cards_left"]) for row in kept_rows()] == [
+        ("unfinished", "19"),
+        ("left", "20"),
+    ]
+    assert kept_replays()[0].ending == "unfinished"
+
+
+@in_skipped_time
+async def test_a_seat_opened_twice_goes_to_the_newer_page():
+    async with serving() as site:
+        first = await site.against()
+        second = await site.open(resume(first))
+        assert "somewhere else" in await first.ended()
+        second.want("play")
+        await second.until(lambda: second.is_running)
+
+
+@in_skipped_time
+async def test_a_pause_stops_the_bot_and_an_idle_room_is_closed():
+    async with serving(idle_s=120) as site:
+        page = await site.against("Hard")
+        page.want("wait")
+        await page.until(lambda: page.panel)
+        heard = len(page.heard)
+        assert await page.ended() == "Nobody has played a card for 2 minutes."
+        assert (len(page.heard), page.events("land")) == (heard + 1, [])
+        assert 120 <= page.loop.time() <= 122
+
+
+@in_skipped_time
+async def test_a_new_game_takes_both_friends_and_one_may_say_no():
+    async with serving() as site:
+        host, guest = await site.two_friends()
+        for answer, deals in (("play", 1), ("new", 2)):
+            host.want("new")
+            await guest.until(lambda: guest.panel)
+            assert (guest.panel["title"], labels(guest)) == ("Ann asks for a new game", ["New game", "Go on"])
+            guest.want(answer)
+            await asyncio.sleep(0.1)
+            host.want("play")
+            await asyncio.sleep(2)
+            assert (guest.is_running, len(guest.events("deal"))) == (True, deals)
+        guest.send(type="leave")
+        assert await host.ended() == "Bo has left."
+
+
+@in_skipped_time
+async def test_two_on_one_device_see_both_hands_and_a_dead_table_is_a_draw(monkeypatch):
+    deal(monkeypatch, DEAD_TABLE)
+    async with serving() as site:
+        page = await site.open(start("device"))
+        assert (await page.result())["title"] == "A draw"
+        assert [seat["hand"] for seat in page.frame["seats"]] == [DEAD_TABLE[:5], DEAD_TABLE[26:31]]
+    assert [(row["result"], row["mode"], row["accuracy"]) for row in kept_rows()] == 2 * [
+        ("draw", "device", "")
+    ]
+
+
+@in_skipped_time
+async def test_a_bot_does_not_catch_up_on_time_for_which_the_server_stood_still(monkeypatch):
+    deal(monkeypatch, TWO_RUNS)
+    async with serving(silence_s=60) as site:
+        page = await site.against("Hard")
+        page.loop.now += 20 * STALL_MS / 1_000
+        await asyncio.sleep(0.1)
+        assert len(page.events("land")) == 1
+
+
+def test_users_bots_play_in_their_hosts_and_one_that_hangs_or_fails_holds_up_no_other_game(monkeypatch):
+    deal(monkeypatch, TWO_RUNS)
+    bodies = {
+        "good": "return view.moves[0]",
+        "hung": "time.sleep(600)",
+        "bad": "raise KeyError('secret/path')",
+    }
+    bots = [f"{write_bot(Path(f'{name}.py'), body)}@20ms" for name, body in bodies.items()]
+
+    async def play():
+        async with serving(*bots, hosted_games=3, silence_s=60) as site:
+            hung, bad, good = [await site.against(f"{name}.py") for name in ("hung", "bad", "good")]
+            assert "busy" in await (await site.open(start(opponent="good.py"))).ended()
+            await good.until(lambda: len(good.events("land")) >= 5)
+            good.send(type="leave")
+            assert (await bad.until(lambda: bad.panel))["title"] == "bad.py stopped"
+            assert ("secret" in str(bad.heard), "secret" in site.said[0]) == (False, True)
+            hung.press(0, 0)
+            await hung.until(lambda: hung.events("land"))
+
+    asyncio.run(play())
+    assert [row["result"] for row in kept_rows()] == ["bot failed", "unfinished"]
