@@ -1,10 +1,16 @@
+import functools
+import gc
 import itertools
 import os
+
+# Before NumPy and torch load. The tests' workers fill the cores, where threads spin waiting for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from speed_agents.driver.live import LiveMatch
+from speed_play.window import sound
 from tests.play.window.driver import Driver
 
 # The first example of a run may compile the engine, and a red CI should be the same red at home.
@@ -12,6 +18,14 @@ settings.register_profile(
     "speed", deadline=None, derandomize=True, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("speed")
+
+sound.samples = functools.cache(sound.samples)  # Or each of some 300 windows synthesizes every sound again.
+gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    """Collecting imports torch and more, whose objects every full garbage collection would visit."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
