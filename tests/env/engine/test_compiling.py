@@ -1,6 +1,7 @@
 """The compiled cache, and each fast way beside its plain one."""
 
 import functools
+import importlib
 import json
 import sys
 import types
@@ -83,13 +84,20 @@ def zero_a_block(data):
     return data[:1_000] + bytes(1_000) + data[2_000:]
 
 
-def test_a_damaged_cache_heals_by_itself(first_rank):
-    first_rank()
+def test_a_damaged_cache_heals_by_itself(tmp_path, monkeypatch):
+    def run():
+        function = importlib.reload(importlib.import_module("doubling")).double
+        return function(21), "cached" if function.stats.cache_hits else "compiled"
+
+    source = "from speed_env.engine.jit import entry_point\n@entry_point\ndef double(n): return 2 * n"
+    Path("doubling.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    run()
     for suffix, damage in [("nbi", lambda _: b""), ("nbc", lambda _: b""), ("nbc", zero_a_block)]:
-        (path,) = Path("speed_env").rglob(f"*.{suffix}")
+        (path,) = Path().rglob(f"*.{suffix}")
         path.write_bytes(damage(path.read_bytes()))
-        assert first_rank() == "0 compiled"
-    assert first_rank() == "0 cached"
+        assert run() == (42, "compiled")
+    assert run() == (42, "cached")
 
 
 def test_it_runs_where_no_cache_can_be_written(first_rank):
@@ -114,7 +122,7 @@ def test_plain_python_plays_the_same_games(paths):
     assert played == {path: released[path] for path in paths}
 
 
-def test_plain_python_lags_and_searches_as_compiled_code_does():
+def test_plain_python_lags_and_searches_as_compiled_code_does(capsys):
     script = """
 import random
 from speed_agents import evaluate, rollouts
@@ -123,7 +131,8 @@ print(evaluate("hard@hard,lag=100,lag_jitter=1", "hard@hard,lag=50", games=4, se
 game = Game("quick", "hard,lag=100", 1)
 print(rollouts(game.view(game.asked[0]), 5, random.Random(1)), Game.from_view(game.view(1), random.Random(1)))
 """
-    assert python("-c", script, NUMBA_DISABLE_JIT="1") == python("-c", script)
+    exec(script, {})
+    assert python("-c", script, NUMBA_DISABLE_JIT="1") == capsys.readouterr().out
 
 
 @pytest.mark.parametrize("count", [5, 13, 122])
