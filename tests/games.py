@@ -82,8 +82,9 @@ def wait_until(env, time_ms):
 
 def lowest_play(mask):
     """The lowest action that plays a card, or waiting; for one mask or an array of them."""
-    plays = np.asarray(mask)[..., 1:]
-    return (plays.argmax(axis=-1) + 1) * plays.any(axis=-1)
+    plays = np.array(mask)
+    plays[..., 0] = 0
+    return plays.argmax(axis=-1)
 
 
 def play_lowest(env, infos, steps=10**7):

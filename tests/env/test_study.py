@@ -76,14 +76,16 @@ def test_a_world_agrees_with_any_view_that_the_engine_gave_and_can_be_played_out
 
 
 def test_a_view_under_observation_delay_has_a_world_too():
-    rng = random.Random(1)
+    rng, worlds = random.Random(1), []
     for seed in range(40):
         env = ReactionDelay(speed_env.parallel_env(["quick", "classic"][seed % 3 == 0], 50), "hard")
         env = ObservationDelay(env, 300, shows_own_plays=seed % 2 == 0)
         for view in some_views(env, seed):
             world = Game.from_view(view, rng, tick_ms=50)
-            check_invariants(world._games.rows)
-            assert (world.view(0).hand, world.view(0).piles) == (view.hand, view.piles)
+            worlds.append(world._games.rows)
+            seen = world.view(0)
+            assert (seen.hand, seen.piles) == (view.hand, view.piles)
+    check_invariants(np.concatenate(worlds))
 
 
 def view_after_a_stand_still():
