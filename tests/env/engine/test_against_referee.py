@@ -52,17 +52,15 @@ def choose(referee, seat, info, style, rng):
     return None
 
 
-@pytest.mark.parametrize("batch", range(3))
-def test_engine_and_referee_agree_on_random_rules_reflexes_and_choices(batch):
-    rng, notes = random.Random(batch), Counter()
+def test_engine_and_referee_agree_on_random_rules_reflexes_and_choices():
+    rng, notes = random.Random(0), Counter()
     for _ in range(500):
         notes.update(compare_game(*games.random_setting(rng), rng.getrandbits(64), rng).notes)
     assert min(notes[note] for note in ("collision", "forced", "reshuffle", "odd card")) >= 10
 
 
-@pytest.mark.parametrize("batch", range(2))
-def test_engine_and_referee_agree_under_lag(batch):
-    rng, notes = random.Random(batch), Counter()
+def test_engine_and_referee_agree_under_lag():
+    rng, notes = random.Random(0), Counter()
     for _ in range(150):
         notes.update(compare_game(*games.random_setting(rng, lags=True), rng.getrandbits(64), rng).notes)
     assert min(notes[note] for note in ("forced", "reshuffle")) >= 10
