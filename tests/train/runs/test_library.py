@@ -122,7 +122,8 @@ def test_a_run_starts_from_a_network_of_another_make_and_resumes_without_its_fil
 
 def test_a_runs_player_can_be_the_next_runs_start_and_opponent():
     first = speed_train.train(**QUICK, reflexes="400ms")
-    second = speed_train.train(**QUICK, init=first.player, opponent=first.player)
+    brisk = {"rules": "quick", "house_rules": {"hold_limit_ms": 600}}  # Untrained, both mostly wait.
+    second = speed_train.train(**QUICK, **brisk, init=first.player, opponent=first.player)
     assert second.settings["opponent"] == (str(first.folder / "best.npz"),)
     assert second.settings["reflexes"] == "400ms"
     assert Config(opponent=first.player, equal_reflexes=True).opponent == second.settings["opponent"]
