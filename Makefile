@@ -17,7 +17,7 @@ train: .venv/train-installed
 	@SPEED_COMMAND=$(BIN)/speed $(BIN)/speed train $(ARGS)
 
 test: .venv/dev-installed
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check . .ci

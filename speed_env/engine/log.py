@@ -1,5 +1,6 @@
 """The log of thrown cards from which a replay is made."""
 
+import mmap
 from collections.abc import Sequence
 from typing import Any
 
@@ -26,7 +27,9 @@ class ThrowLog:
     """Owns the array. Its untouched pages cost no memory, and a copy carries only the used rows."""
 
     def __init__(self) -> None:
-        self.rows = np.zeros((2 + MAX_THROWS, 4), np.int32)
+        # Mapped afresh: the allocator would hand back used memory, and touch every page to clear it.
+        pages = mmap.mmap(-1, 16 * (2 + MAX_THROWS), access=mmap.ACCESS_COPY)
+        self.rows = np.frombuffer(pages, np.int32).reshape(-1, 4)
 
     def clear(self) -> None:
         self.rows[0, 0] = 0

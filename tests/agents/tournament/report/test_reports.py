@@ -53,7 +53,9 @@ def test_names_stay_text_in_the_page_which_needs_no_other_file(hostile_results):
     page = Page(Path("out/report.html").read_text("utf-8"))
     assert set(SPELLED_OUT) <= set(page.texts)
     assert {"html", "head", "body", "table"} <= set(page.tags)
-    assert not {"img", "script", "link"} & set(page.tags)
+    assert not {"img", "link"} & set(page.tags)
+    text = Path("out/report.html").read_text("utf-8")
+    assert page.tags.count("script") == 1 + text.count('<div class="speed replay">') > 1
     assert not {"src", "href", "onerror"} & page.attributes
 
 
