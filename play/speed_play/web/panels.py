@@ -44,6 +44,8 @@ def _pause(visitor: Visitor, other: Visitor | None, other_name: str) -> Message:
         return _panel(f"{other_name} asks for a new game", "", ("New game", "new"), ("Go on", "play"))
     if visitor.wish == "new":
         return _panel("You asked for a new game", "", ("Go on with this one", "play"))
+    if visitor.wish == "play":
+        return _panel("Paused")
     return _panel("Paused", "", ("Resume", "play"), ("New game", "new"))
 
 
