@@ -28,6 +28,7 @@ class PressJudge:
         self._fitted_until: list[dict[Move, int]] = [{}, {}]
         self._were_wrong = [deque[bool](maxlen=RECENT_PRESSES) for _ in range(2)]
         self._excused_until, self.locked_until = [0, 0], [0, 0]
+        self._played_ms = [0, 0]
 
     def follow(self, before: Table, events: Iterable[Event]) -> None:
         """`before` is the table that the events changed."""
@@ -36,10 +37,18 @@ class PressJudge:
                 self._fitted_until, self.locked_until = [{}, {}], [0, 0]
             elif event.seat is not None and event.kind in ("land", "forced"):
                 other = 1 - event.seat
-                self._fitted_until[event.seat].clear()
+                self._forget_covered(event.seat, event.move)
                 self._fitted_until[other] |= dict.fromkeys(before.seats[other].moves, event.at_ms)
             elif event.seat is not None and event.kind == "race_lost":
                 self._excused_until[event.seat] = event.at_ms + FOLLOW_THROUGH_MS
+
+    def _forget_covered(self, seat: int, played: Move | None) -> None:
+        """But for what was taken while the card was in flight: the next press may have been made by then."""
+        self._fitted_until[seat] = {
+            move: until_ms
+            for move, until_ms in self._fitted_until[seat].items()
+            if until_ms > self._played_ms[seat] and played and move.slot != played.slot
+        }
 
     def missed_move(self, now_ms: float, seat: int, slot: int) -> Move | None:
         """The play that this card had until the other player took it, a moment ago."""
@@ -53,7 +62,7 @@ class PressJudge:
         """Count a press, and give the card to throw. It was picked up `held_ms` ago."""
         move, (right, wrong) = None if pile is None else Move(slot, pile), self.presses[seat]
         if move in table.seats[seat].moves:
-            self.presses[seat] = Presses(right + 1, wrong)
+            self.presses[seat], self._played_ms[seat] = Presses(right + 1, wrong), table.now_ms
             self._were_wrong[seat].append(False)
             return "right", move
         if missed := self.missed_move(table.now_ms - held_ms, seat, slot):

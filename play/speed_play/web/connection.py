@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import json
 import secrets
-import statistics
 from collections import deque
 from collections.abc import Callable
 
@@ -40,7 +39,7 @@ class Connection:
 
     @property
     def round_trip_ms(self) -> float:
-        return statistics.median(self._round_trips_ms)
+        return self._round_trips_ms[-1]
 
     @property
     def long_trip_ms(self) -> float:

@@ -20,17 +20,18 @@ def panel_for(visitor: Visitor, setup: Setup, visitors: list[Visitor], race: Rac
     if race is None or not race.shown:
         terms = f"{setup.rules.capitalize()} rules{', Strict' * setup.is_strict}."
         panel = _panel(f"You and {names[1]}" if other else "Ready?", terms, ("Start", "play"))
-    elif race.is_running:
+    elif race.is_running or (race.table.phase != "over" and any(each.wish == "new" for each in visitors)):
         panel = _pause(visitor, other, names[1])
     else:
         panel = _result(visitor, other, race, names)
+    is_asked = other and other.wish == "new" and not panel["figures"]
     if other and other.connection is None:
         panel["text"] = f"{names[1]} has lost the connection."
     elif other and visitor.wish != "wait" and other.wish == "wait":
         panel["text"] = f"{panel['text']} Waiting for {names[1]}…".strip()
-    elif other and other.wish != "wait" and visitor.wish == "wait":
+    elif other and other.wish != "wait" and visitor.wish == "wait" and not is_asked:
         panel["text"] = f"{panel['text']} {names[1]} is ready.".strip()
-    if not (other and other.wish == "new"):
+    if not is_asked:
         panel["buttons"] = [button for button in panel["buttons"] if button[1] != visitor.wish]
     return panel
 

@@ -46,7 +46,7 @@ class Shown(NamedTuple):
 
 
 class Race:
-    """`delay_now` is asked at each deal and flip, and after a pause. `numbers` numbers the tables."""
+    """The delay becomes `delay_now` at each deal and flip, and after a pause. `numbers` are the tables'."""
 
     def __init__(
         self,
@@ -56,9 +56,9 @@ class Race:
         delay_now: Callable[[], Delay],
         numbers: Iterator[int],
     ) -> None:
-        self._delay_now, self._delay, self._numbers = delay_now, delay_now(), numbers
+        self._delay_now, self._delay_ms, self._numbers = delay_now, delay_now().ms, numbers
         self.match = LiveMatch(
-            [None, opponent], rules, tick_ms=TICK_MS, patience_s=0, policy_delay_ms=self._delay.ms
+            [None, opponent], rules, tick_ms=TICK_MS, patience_s=0, policy_delay_ms=self._delay_ms
         )
         self.table = self.match.table
         self.judge, self._is_strict = PressJudge(), is_strict
@@ -75,7 +75,6 @@ class Race:
 
     def go_on(self) -> Shown:
         """The table to play on: the first, the next round's, or the one at which the game was paused."""
-        self.pauses += bool(self.shown) and self.is_running
         if self.shown or not self.match.players[1]:  # A bot may have thrown a card at the deal already.
             self._set_delay()
         events = self.match.advance_to(self.match.now_ms + TICK_MS * (self.table.phase == "round_over"))
@@ -119,8 +118,9 @@ class Race:
         last_ms = self.shown[place + 1].table.now_ms - TICK_MS if place + 1 < len(self.shown) else stamp
         chosen_ms, due_ms = max(min(stamp, last_ms), seen.table.now_ms), stamp + seen.delay.ms
         lands_ms = self.match.play_late(seat, move, seen.snapshot, chosen_ms, due_ms)
-        if lands_ms is None:
-            return "void"
+        if lands_ms is None:  # A flip or the hold limit came first.
+            tally.races_lost += 1
+            return "late"
         self._free_from[seat] = math.inf
         tally.note_throw(seen.openings[seat].get(move), max(at_ms, seen.table.now_ms))
         tally.delays_ms.append(seen.delay.ms)
@@ -128,14 +128,15 @@ class Race:
         return "right"
 
     def _set_delay(self) -> None:
-        self._delay = self._delay_now()
-        self.match.delay_policies(self._delay.ms)
+        self._delay_ms = self._delay_now().ms
+        self.match.delay_policies(self._delay_ms)
 
     def _show(self, events: Sequence[Event], is_after_a_wait: bool = False) -> Shown:
         number, events = next(self._numbers), [event for event in events if event.kind != "throw"]
         self.judge.follow(self.table, events)
         self.table = self._with_best_moves_first(self.match.table)
-        self.was_uneven |= self._delay.is_uneven
+        delay = Delay(self._delay_ms, self._delay_now().is_uneven)
+        self.was_uneven |= delay.is_uneven
         for event in events:
             self.forced_cards += event.kind == "forced"
             if event.seat is not None and event.move:
@@ -143,7 +144,7 @@ class Race:
         openings = {
             seat: tally.follow(self.table, events, is_after_a_wait) for seat, tally in self.tallies.items()
         }
-        self.shown.append(Shown(number, self.table, events, self._delay, self.match.snapshot(), openings))
+        self.shown.append(Shown(number, self.table, events, delay, self.match.snapshot(), openings))
         return self.shown[-1]
 
     def _with_best_moves_first(self, table: Table) -> Table:

@@ -93,7 +93,8 @@ class Room:
             connection.send(reply | {"verdict": verdict, "lockedUntil": race.judge.locked_until[meant.seat]})
 
     def leave(self, visitor: Visitor) -> None:
-        self.close(f"{self._name_of(visitor)} has left.", [visitor])
+        gone_first = [each for each in self.visitors if each.connection is None]
+        self.close(f"{self._name_of(visitor)} has left.", gone_first or [visitor])
 
     def check_time(self) -> None:
         limits = self._house.limits
@@ -101,7 +102,10 @@ class Room:
             who = " and ".join(map(self._name_of, gone))
             self.close(f"{who} did not come back within {limits.away_s:g} seconds.", gone)
         elif self._loop.time() - self._active_at > limits.idle_s:
-            self.close(f"Nobody has played a card for {limits.idle_s / 60:g} minutes.")
+            unready = [each for each in self.visitors if each.wish == "wait"]
+            self.close(
+                f"Nobody has played a card for {limits.idle_s / 60:g} minutes.", unready or self.visitors
+            )
 
     def close(self, reason: str, leavers: Collection[Visitor] = ()) -> None:
         self._catch_up()
@@ -128,8 +132,8 @@ class Room:
 
     def _update(self) -> None:
         wishes = {"wait"} if self.invitation else {visitor.present_wish for visitor in self.visitors}
-        if wishes != {"play"}:
-            self._halt()
+        if wishes != {"play"} and self._stage != "waiting":
+            self._pause(is_counted=wishes != {"new"})
         if wishes == {"new"} or ("wait" not in wishes and not self._is_under_way):
             self._put_away(self.visitors)
             wishes = {"play"}
@@ -138,6 +142,14 @@ class Room:
         if wishes == {"play"} and self._stage == "waiting":
             self._stage, self._next = "starting", asyncio.create_task(self._start())
         self._tell_state()
+
+    def _pause(self, is_counted: bool) -> None:
+        """Going on takes everyone's word afresh, so that nobody is caught looking away."""
+        self._halt()
+        if self._race and self._race.shown and self._race.is_running:
+            self._race.pauses += is_counted
+        for visitor in self.visitors:
+            visitor.wish = "wait" if visitor.wish == "play" else visitor.wish
 
     def _halt(self) -> None:
         if self._next is not None:
@@ -209,7 +221,7 @@ class Room:
         self._race = None
 
     def _finish(self, race: Race, leavers: Collection[Visitor]) -> None:
-        if race.table.phase == "over" or any(map(sum, race.judge.presses)):
+        if race.shown:
             self._house.keeper.keep(played_game(race, self.setup, self.visitors, leavers))
         opponent = self.setup.opponent
         if opponent and not opponent.policy.is_ours:  # Ending a process takes a while.
@@ -238,6 +250,7 @@ class Room:
                     "names": names_of(setup, self.visitors)[:: -1 if visitor.is_turned else 1],
                     "speed": speed_text(setup.opponent.reflexes if setup.opponent else None),
                     "stage": self._stage,
+                    "wish": visitor.wish,
                     "panel": panel_for(visitor, setup, self.visitors, self._race)
                     if is_waiting and not is_on_its_way
                     else None,

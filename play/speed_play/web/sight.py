@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from speed_env.painter.html.frames import frame_of, is_seen
 from speed_env.painter.theme import CORAL
-from speed_env.table import Event, Move, Table
+from speed_env.table import Event, Move, Seat, Table
 from speed_play.web.people import Visitor
 from speed_play.web.protocol import Message, Press
 from speed_play.web.race import Shown
@@ -22,6 +22,7 @@ def table_message(shown: Shown, visitor: Visitor) -> Message:
         "delay": shown.delay.ms,
         "isUneven": shown.delay.is_uneven,
         "frame": frame_of(table, seen, face_up),
+        "flights": [seat.flight and seat.flight.move for seat in table.seats[: len(visitor.seats)]],
         "sounds": [name for name in sounds if name != "count"],  # The page counts by its own clock.
         "callouts": [
             (each.seat, each.text, "bad" if each.colour == CORAL else "good")
@@ -33,10 +34,7 @@ def table_message(shown: Shown, visitor: Visitor) -> Message:
 def as_seen_by(visitor: Visitor, table: Table) -> Table:
     if not visitor.is_turned:
         return table
-    far, near = (
-        replace(seat, moves=tuple(Move(slot, 1 - pile) for slot, pile in seat.moves), flight=None)
-        for seat in table.seats
-    )
+    far, near = map(_turned_seat, table.seats)
     return replace(
         table,
         seats=(near, far),
@@ -50,9 +48,17 @@ def as_meant_by(visitor: Visitor, press: Press) -> Press:
     return press._replace(seat=1 - press.seat, pile=_other(press.pile)) if visitor.is_turned else press
 
 
+def _turned_seat(seat: Seat) -> Seat:
+    flight = seat.flight and replace(seat.flight, move=_turned_move(seat.flight.move))
+    return replace(seat, moves=tuple(map(_turned_move, seat.moves)), flight=flight)
+
+
 def _turned_event(event: Event) -> Event:
-    move = event.move and Move(event.move.slot, 1 - event.move.pile)
-    return replace(event, seat=_other(event.seat), move=move)
+    return replace(event, seat=_other(event.seat), move=event.move and _turned_move(event.move))
+
+
+def _turned_move(move: Move) -> Move:
+    return Move(move.slot, 1 - move.pile)
 
 
 def _other(side: int | None) -> int | None:

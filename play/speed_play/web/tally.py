@@ -24,7 +24,7 @@ class Tally:
         self._seat = seat
         self._openings: dict[Move, Opening] = {}
         self._has_studied = False
-        """The deal or a pause has let them look at the cards that fit, so the next play is no reaction."""
+        """The deal, a pause or a card that came back has left time to look: the next play is no reaction."""
         self._thrown: tuple[Opening, float] | None = None
 
     def follow(self, table: Table, events: Sequence[Event], is_after_a_wait: bool) -> Mapping[Move, Opening]:
@@ -38,7 +38,7 @@ class Tally:
         if own or has_flipped:
             self._openings, self._has_studied, self._thrown = {}, False, None
         moves, fresh = table.seats[self._seat].moves, Opening(table.now_ms, "land" in own and not has_flipped)
-        self._has_studied = bool(moves) and (self._has_studied or is_after_a_wait)
+        self._has_studied = bool(moves) and (self._has_studied or is_after_a_wait or bool(own - {"land"}))
         self._openings = {move: self._openings.get(move, fresh) for move in moves}
         return {} if self._has_studied else self._openings
 

@@ -115,6 +115,7 @@ def test_two_browsers_race_by_keys_with_a_reload_and_a_rematch(monkeypatch, brow
         )
         guest.go_back()
         guest.get_by_text("Resume").tap()
+        host.keyboard.press("p")
         expect(host.locator("#veil")).to_be_hidden()
         script = """() => document.querySelector("#veil:not([hidden]) dd") ? -1 :
             [0, 1, 2, 3, 4].find(slot => document.querySelector(`.hand-0-${slot} > .fits:not(.thrown)`))"""

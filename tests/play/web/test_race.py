@@ -133,8 +133,8 @@ async def test_a_flip_since_the_press_calls_the_card_back(monkeypatch):
         host.press(*HOSTS_FIVE)
         await guest.until(lambda: guest.events("flip")[1:])
         guest.press(*GUESTS_FIVE, table=dealt)
-        assert await guest.until(guest.verdicts) == ["void"]
-    assert [throw.seat for throw in kept_replays()[0].throws] == [0]
+        assert await guest.until(guest.verdicts) == ["late"]
+    assert ([throw.seat for throw in kept_replays()[0].throws], kept_rows()[1]["races_lost"]) == ([0], "1")
 
 
 @pytest.mark.parametrize(("strict", "verdicts"), [(False, ["wrong"]), (True, ["wrong", "void"])])
@@ -177,12 +177,39 @@ async def test_the_delay_is_set_afresh_at_a_flip_and_past_the_cap_the_race_is_ca
         guest.up.one_way_ms = guest.down.one_way_ms = 200
         await press_at(host, 5_000, HOSTS_FIVE)
         await host.until(lambda: host.events("land"))
-        assert (host.table["delay"] <= 40, host.table["isUneven"]) == (True, False)
+        assert (host.table["delay"], host.table["isUneven"]) == (30, True)
         await host.until(lambda: host.events("flip")[1:])
         assert (host.table["delay"], host.table["isUneven"]) == (300, True)
         Player(host), Player(guest)
         assert "uneven" in (await host.result())["text"]
-    assert [row["uneven"] for row in kept_rows()] == ["1", "1"]
+    assert [(row["uneven"], row["round_trip_ms"]) for row in kept_rows()] == [("1", "9"), ("1", "400")]
+
+
+TWO_EACH = deck_of(hands=([5, 10, A, A, A], [5, 10, 2, 2, 2]), stocks=([K], [K]), sides=([4], [9]))
+
+
+@in_skipped_time
+async def test_a_pile_taken_while_ones_own_card_flew_makes_the_next_press_late_and_not_wrong(monkeypatch):
+    deal(monkeypatch, TWO_EACH)
+    async with serving() as site:
+        host, guest = await site.two_friends(FAR, FAR, strict=True)
+        await asyncio.gather(press_at(guest, 305, (1, 0)), press_at(host, 405, HOSTS_FIVE))
+        await host.until(lambda: len(host.events("land")) == 2)
+        host.press(1, None)
+        assert await host.until(host.verdicts) == ["late"]
+    assert (kept_rows()[0]["accuracy"], kept_rows()[0]["races_lost"]) == ("1.0", "1")
+
+
+@in_skipped_time
+async def test_a_card_pressed_ahead_of_one_that_lost_its_race_is_no_reaction(monkeypatch):
+    deal(monkeypatch, TWO_EACH)
+    async with serving() as site:
+        host, guest = await site.two_friends(FAR, FAR)
+        await asyncio.gather(press_at(guest, 305, GUESTS_FIVE), press_at(host, 405, HOSTS_FIVE))
+        await host.until(lambda: host.events("race_lost"))
+        host.press(1, 1)
+        await host.until(lambda: len(host.events("land")) == 2)
+    assert (kept_rows()[0]["reactions"], kept_rows()[0]["chains"]) == ("0", "0")
 
 
 @pytest.mark.parametrize("link", [{}, FAR])

@@ -82,6 +82,9 @@ async def test_a_page_that_goes_has_thirty_seconds_to_come_back_to_a_paused_game
         await back.until(lambda: back.panel)
         assert (back.frame["seats"], labels(back)) == (guest.frame["seats"], ["Resume", "New game"])
         back.want("play")
+        await asyncio.sleep(60)
+        assert (host.panel["text"], labels(host)[0]) == ("Bo is ready.", "Resume")
+        host.want("play")
         await host.until(lambda: host.is_running)
         await asyncio.sleep(0.001)
         assert host.frame["now"] == pytest.approx(stopped_ms, abs=10)
@@ -111,6 +114,44 @@ async def test_who_stays_away_has_left_and_the_game_so_far_is_kept(monkeypatch):
 
 
 @in_skipped_time
+async def test_who_went_first_has_left_though_the_other_does_not_wait():
+    async with serving() as site:
+        host, guest = await site.two_friends()
+        await host.close()
+        await guest.until(lambda: guest.panel)
+        guest.send(type="leave")
+        await guest.ended()
+    assert [row["result"] for row in kept_rows()] == ["left", "unfinished"]
+
+
+@in_skipped_time
+async def test_a_card_in_flight_at_a_pause_is_known_to_its_owner_when_the_game_goes_on(monkeypatch):
+    deal(monkeypatch, TWO_RUNS)
+    async with serving() as site:
+        host, guest = await site.two_friends({"round_trip_ms": 200}, {})
+        guest.press(0, 0)
+        guest.want("wait")
+        await host.until(lambda: host.panel)
+        host.want("play"), guest.want("play")
+        for page in (guest, host):
+            await page.until(lambda page=page: page.events("land"))
+        assert [page.heard[-2]["flights"] for page in (host, guest)] == [[None], [[0, 0]]]
+
+
+@in_skipped_time
+async def test_a_new_game_can_be_asked_for_between_rounds():
+    async with serving() as site:
+        host, guest = await site.two_friends(rules="classic")
+        Player(host), Player(guest)
+        await guest.result()
+        guest.want("play")
+        await asyncio.sleep(1)
+        host.want("new")
+        await asyncio.sleep(1)
+        assert (guest.panel["title"], labels(guest)) == ("Ann asks for a new game", ["New game", "Go on"])
+
+
+@in_skipped_time
 async def test_a_seat_opened_twice_goes_to_the_newer_page():
     async with serving() as site:
         first = await site.against()
@@ -130,6 +171,7 @@ async def test_a_pause_stops_the_bot_and_an_idle_room_is_closed():
         assert await page.ended() == "Nobody has played a card for 2 minutes."
         assert (len(page.heard), page.events("land")) == (heard + 1, [])
         assert 120 <= page.loop.time() <= 122
+    assert [(row["result"], row["pauses"], row["presses"]) for row in kept_rows()] == [("left", "1", "0")]
 
 
 @in_skipped_time
@@ -186,10 +228,11 @@ def test_users_bots_play_in_their_hosts_and_one_that_hangs_or_fails_holds_up_no_
             assert "busy" in await (await site.open(start(opponent="good.py"))).ended()
             await good.until(lambda: len(good.events("land")) >= 5)
             good.send(type="leave")
+            await good.ended()
             assert (await bad.until(lambda: bad.panel))["title"] == "bad.py stopped"
             assert ("secret" in str(bad.heard), "secret" in site.said[0]) == (False, True)
             hung.press(0, 0)
             await hung.until(lambda: hung.events("land"))
 
     asyncio.run(play())
-    assert [row["result"] for row in kept_rows()] == ["bot failed", "unfinished"]
+    assert [row["result"] for row in kept_rows()] == ["bot failed", "left", "unfinished"]

@@ -6,7 +6,7 @@ import { add, SEATS, TableView } from "./table.js";
 /**
  * @typedef {import("./hands.js").Intent} Intent
  * @typedef {{number: number, delay: number, isUneven: boolean, frame: import("./table.js").Frame,
- *   sounds: string[], callouts: [number, string, string][]}} Table
+ *   flights: (import("./table.js").Move | null)[], sounds: string[], callouts: [number, string, string][]}} Table
  * @typedef {{seat: number, slot: number, table: number, verdict: string, lockedUntil: number}} Verdict
  * @typedef {{mode: string, names: string[], speed: string, stage: string}} Room
  */
@@ -89,6 +89,10 @@ export class Game {
     [this.#table, this.#arrivedAt] = [table, performance.now()];
     if (events.some(({ kind }) => kind === "deal")) this.#lockedUntil = [0, 0];
     this.view.show(table.frame, events.length > 0);
+    table.flights.forEach((move, seat) => {
+      // One that was in the air at a pause.
+      if (move && this.isRunning && !this.view.flights[seat]) this.view.throwCard(seat, move, 0, undefined);
+    });
     for (const name of table.sounds) this.speaker.play(name);
     for (const [seat, text, tone] of table.callouts) this.view.say(seat, text, tone);
     if (before?.delay !== table.delay || before.isUneven !== table.isUneven) this.#showPlayers();
@@ -170,15 +174,14 @@ export class Game {
     this.view.throwCard(seat, [slot, pile], this.#table.delay, dropped);
   }
 
-  /** It is no mistake if the card fitted when it was pressed, or was to follow one that came back.
+  /** A card that was to follow one that came back is no mistake, and is dropped.
    * @param {number} seat @param {number} at @param {boolean} hasLanded */
   #sendKept(seat, at, hasLanded) {
     const isOver = !this.isRunning || /over$/.test(this.#table?.frame.phase ?? "");
-    for (let isNext = hasLanded; !isOver && !this.view.flights[seat]; isNext = false) {
+    while (!isOver && !this.view.flights[seat]) {
       const intent = this.#kept[seat].shift();
       if (!intent) break;
-      if (this.#pilesFor(seat, intent.slot).length || (isNext && !intent.fitted)) this.#throw(intent, at);
-      else if (intent.fitted) this.view.say(seat, "Too late", "bad");
+      if (hasLanded || intent.fitted || this.#pilesFor(seat, intent.slot).length) this.#throw(intent, at);
     }
     this.#mark();
   }

@@ -14,6 +14,8 @@ const speaker = new Speaker((body.dataset.sounds ?? "").split(" "));
 const panel = new Panel();
 /** @type {{connection: Connection, game: Game} | null} */
 let seat = null;
+/** What the server has this page down as wanting. */
+let ownWish = "wait";
 let helpHasPaused = false;
 
 function choices() {
@@ -65,7 +67,7 @@ function takeSeat(hello) {
     if (message.type === "verdict") game.showVerdict(message);
     if (message.type === "room") {
       const { tapping } = choices();
-      mode = message.mode;
+      [mode, ownWish] = [message.mode, message.wish];
       body.dataset.rules = message.rules;
       game.showRoom(message, tapping ? tapping === "one" : message.rules === "quick");
       result = message.panel?.figures.length ? message.panel : null;
@@ -108,7 +110,7 @@ function showSound() {
 
 /** @type {Record<string, () => void>} */
 const actions = {
-  pause: () => want(panel.words && !panel.words.figures?.length ? "play" : "wait"),
+  pause: () => want(ownWish === "wait" && !panel.words?.figures?.length ? "play" : "wait"),
   new: () => want("new"),
   share: () => panel.share(),
   sound() {
@@ -116,7 +118,7 @@ const actions = {
     showSound();
   },
   help() {
-    helpHasPaused = seat !== null && !panel.words;
+    helpHasPaused = seat !== null && ownWish === "play";
     if (helpHasPaused) want("wait");
     help.showModal();
   },
