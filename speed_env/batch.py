@@ -1,7 +1,7 @@
 """Both seats of many games at once, for self-play loops of one's own."""
 
-import copy
 from collections.abc import Mapping, Sequence
+from copy import copy as shallow_copy
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from speed_env.errors import check_dealt, flag, whole_number
 from speed_env.reflexes import INSTANT, ReflexesLike, reflex_choices, reflexes_of_seats
 from speed_env.rules import Rules
 from speed_env.support import slices
-from speed_env.support.arrays import Array, Recycler
+from speed_env.support.arrays import Array, Outputs
 from speed_env.support.settings import FixedSettings
 
 BatchReflexes = ReflexesLike | Mapping[str, ReflexesLike] | Sequence[ReflexesLike] | None
@@ -24,8 +24,9 @@ BatchReflexes = ReflexesLike | Mapping[str, ReflexesLike] | Sequence[ReflexesLik
 class BatchEnv(FixedSettings):
     """One step is one tick of every game, or with `skip_idle` all the ticks up to each game's next choice.
 
-    Arrays are shaped (games, 2, ...), and are the caller's to keep. A game that ends is dealt again in the
-    same step; its last observations are in `info["final_obs"]`.
+    Arrays are shaped (games, 2, ...), and are the caller's to keep; with `copy=False`, observations and masks
+    are read-only, and the next step changes them. A game that ends is dealt again in the same step; its last
+    observations are in `info["final_obs"]`.
     """
 
     def __init__(
@@ -39,19 +40,21 @@ class BatchEnv(FixedSettings):
         encoding: str = "slots",
         shaping: float = 0.0,
         skip_idle: bool = False,
+        copy: bool = True,
     ) -> None:
         count = whole_number("num_games", num_games, 1, MAX_GAMES)
         self._games = Games(count, rules, tick_ms)
         self._encoding, self._shaping = encoding_named(encoding), check_shaping(shaping)
         self._skips_idle, self._slices = flag("skip_idle", skip_idle), slices.cut(count, threads)
         self._fix(num_games=count, rules=self._games.rules, tick_ms=self._games.tick_ms, threads=threads)
-        self._fix(encoding=encoding, shaping=shaping, skip_idle=skip_idle)
+        self._fix(encoding=encoding, shaping=shaping, skip_idle=skip_idle, copy=flag("copy", copy))
         self.single_observation_space = self._encoding.observation_space()
         self.single_action_space = self._encoding.action_space()
         self.set_reflexes(reflexes)
         self._final_observations = np.zeros((count, 2, self._encoding.size), np.float32)
         self._memos = np.zeros(0 if skip_idle else count, batch_step.MEMO)
-        self._observations = Recycler(self._final_observations.shape)
+        self._packed = np.zeros((len(self._memos), 2 if copy else 0), batch_step.PACKED)
+        self._outputs = Outputs((count, 2), self._encoding.size, self._encoding.actions, copy)
 
     def set_reflexes(self, reflexes: BatchReflexes) -> None:
         """From each game's next deal on: one value, a dict by agent, or a list from which it draws one."""
@@ -59,9 +62,9 @@ class BatchEnv(FixedSettings):
             pairs = [(each, each) for each in reflex_choices(self.rules, reflexes, "a seat")]
         else:
             pairs = [reflexes_of_seats(self.rules, INSTANT if reflexes is None else reflexes)]
-        self._choices, self._reflexes = self._games.choices(pairs), copy.copy(reflexes)
+        self._choices, self._reflexes = self._games.choices(pairs), shallow_copy(reflexes)
 
-    reflexes = property(lambda self: copy.copy(self._reflexes), set_reflexes)
+    reflexes = property(lambda self: shallow_copy(self._reflexes), set_reflexes)
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
@@ -98,10 +101,10 @@ class BatchEnv(FixedSettings):
         self, starting: bool, deck: Array, actions: Array
     ) -> tuple[Array, Array, Array, dict[str, Any]]:
         games, count, encoding = self._games, len(actions), self._encoding
-        observations = self._observations.take()
-        masks = self._masks = np.empty((count, 2, encoding.actions), np.int8)
+        observations, masks = self._outputs.take()
+        self._masks = masks
         rewards, terminated = np.empty((count, 2), np.float32), np.empty((count, 2), bool)
-        info: dict[str, Any] = {"action_mask": masks}
+        info: dict[str, Any] = {"action_mask": self._outputs.lend(masks)}
         if self._skips_idle:
             info.update(asked=np.empty((count, 2), bool), elapsed_ms=np.empty((count, 2), np.int32))
 
@@ -116,11 +119,11 @@ class BatchEnv(FixedSettings):
                 return batch_step.step_to_asks(
                     rows, histories, *shared, info["asked"][part], info["elapsed_ms"][part]
                 )
-            return batch_step.step(rows, histories, self._memos[part], *shared)
+            return batch_step.step(rows, histories, self._memos[part], self._packed[part], *shared)
 
         if any(slices.map_over(self._slices, step_slice)):
             info.update(final_observations(self._final_observations, terminated[:, 0]))
-        return observations, rewards, terminated, info
+        return self._outputs.lend(observations), rewards, terminated, info
 
 
 def final_observations(written: Array, ended: Array) -> dict[str, Array]:

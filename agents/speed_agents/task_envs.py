@@ -47,12 +47,13 @@ class TaskVectorEnv(SpeedVectorEnv):
         threads: int = 1,
         autoreset_mode: str | AutoresetMode = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
+        copy: bool = True,
         **fixed: Any,
     ) -> None:
         self.task = task_named(task).name
         super().__init__(
             num_envs, **task_named(task).settings(fixed), shaping=shaping, threads=threads,
-            autoreset_mode=autoreset_mode, render_mode=render_mode,
+            autoreset_mode=autoreset_mode, render_mode=render_mode, copy=copy,
         )  # fmt: skip
 
     def reset(

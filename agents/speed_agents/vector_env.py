@@ -39,6 +39,7 @@ class SpeedVectorEnv(LearnerEnv, GymnasiumSeeding, VectorEnv[Array, Array, Array
         equal_reflexes: bool = False,
         autoreset_mode: str | AutoresetMode = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
+        copy: bool = True,
     ) -> None:
         mode_name = getattr(autoreset_mode, "value", autoreset_mode)
         mode = AutoresetMode(one_of("autoreset_mode", mode_name, ("NextStep", "SameStep")))
@@ -54,9 +55,10 @@ class SpeedVectorEnv(LearnerEnv, GymnasiumSeeding, VectorEnv[Array, Array, Array
             threads=threads,
             equal_reflexes=equal_reflexes,
             resets_in_same_step=mode is AutoresetMode.SAME_STEP,
+            copy=copy,
         )
         self.single_observation_space = self._take_batch(batch)
-        self._fix(num_envs=batch.count, autoreset_mode=mode)
+        self._fix(num_envs=batch.count, autoreset_mode=mode, copy=copy)
         self._renderer = Renderer()
         self.render_mode = check_render_mode(render_mode, self.metadata["render_modes"])
         self.single_action_space = self._batch.encoding.action_space()

@@ -1,8 +1,8 @@
 """The compiled step of `BatchEnv`.
 
-On most ticks nothing happens, and an observation differs from the last only in its clocks. So each game
-keeps a packed memo of its last observations, and a quiet tick only unpacks it, which makes a batch that fits
-in the cache half as fast again. With `quiet_until` at 0 a step takes the plain way.
+On most ticks nothing happens, and an observation differs from the last only in its clocks. So a quiet tick
+never touches its game: it writes the clocks from a memo, and the rest from a packed copy of the last
+observations, unless those are still in place. With `quiet_until` at 0 a step takes the plain way.
 """
 
 from typing import Annotated, Protocol
@@ -23,7 +23,7 @@ from speed_env.engine.jit import compiled, entry_point, inlined
 from speed_env.engine.lag import steady_until
 from speed_env.engine.rewards import lead, reward_since
 from speed_env.engine.sight import look, look_at_cards
-from speed_env.engine.simd import new_sight, read_quarters, write_copy, write_quarters
+from speed_env.engine.simd import new_sight, prefetch, read_quarters, write_copy, write_quarters
 from speed_env.engine.state import NEVER, NOTHING, OVER, GameState, Int, Sight, dtype_of
 from speed_env.support.arrays import Array
 from speed_env.table import ACTIONS, WAIT
@@ -35,6 +35,9 @@ class SeatMemo(Protocol):
     chosen_at: Int  # NEVER with no card in flight
     flip_at: Int
     top_at: Annotated[Array, "i4", 2]
+
+
+class Packed(Protocol):
     common: Annotated[Array, "f4", COMMON_SIZE]
     quarters: Annotated[Array, "i1", SLOTS_TAIL]  # the rest of an observation is all in quarters
     mask: Annotated[Array, "i1", ACTIONS]
@@ -47,7 +50,8 @@ class Memo(Protocol):
     seats: Annotated[Array, SeatMemo, 2]
 
 
-MEMO = dtype_of(Memo)
+MEMO, PACKED = dtype_of(Memo), dtype_of(Packed)
+LOOK_AHEAD = 16
 
 
 @entry_point
@@ -55,6 +59,7 @@ def step(
     games: Array,
     histories: Array,
     memos: Array,
+    packed: Array,
     starting: bool,
     deck: Array,
     choices: Array,
@@ -67,33 +72,41 @@ def step(
     terminated: Array,
     final_observations: Array,
 ) -> int:
-    """One tick of every game, or with `starting` a reset. Gives the number of games that ended."""
+    """One tick of every game, or with `starting` a reset. Gives the number of games that ended.
+
+    `packed` has no columns if the observations and masks are as the last step left them.
+    """
     sight = new_sight()
     ended = 0
     for index in range(len(games)):
+        soon = min(index + LOOK_AHEAD, len(games) - 1)
+        if actions[soon, 0] | actions[soon, 1] | (not is_quiet(memos[soon])):
+            prefetch(games[soon])
         game: GameState = games[index]
-        memo, history = memos[index], histories[index]
+        memo, history, kept = memos[index], histories[index], packed[index]
         reward, over, thrown = 0.0, False, False
         if actions[index, 0] != WAIT or actions[index, 1] != WAIT:
             game.now = memo.now
             thrown = take_actions(game, history, actions[index], encoding, sight, False)
-        if not (starting or thrown) and memo.now + memo.tick_ms < memo.quiet_until:
+        if not (starting or thrown) and is_quiet(memo):
             memo.now += memo.tick_ms
             for seat in range(2):
-                unpack(memo, seat, encoding, observations[index, seat], masks[index, seat])
+                if len(kept):
+                    unpack(kept[seat], encoding, observations[index, seat], masks[index, seat])
+                write_clocks(memo, seat, observations[index, seat])
         else:
             if not starting:
                 earlier_lead = lead(game)
                 run_tick(game, history, memo.now + memo.tick_ms)
                 reward, over = reward_since(game, earlier_lead, shaping), game.phase == OVER
             if over:
-                observe(game, history, memo, encoding, sight, final_observations[index], masks[index])
+                observe(game, history, memo, kept, encoding, sight, final_observations[index], masks[index])
                 game.episode += 1
                 ended += 1
             if over or starting:
                 draw_reflexes(game, choices)
                 start_game(game, history, deck)
-            observe(game, history, memo, encoding, sight, observations[index], masks[index])
+            observe(game, history, memo, kept, encoding, sight, observations[index], masks[index])
         rewards[index, 0], rewards[index, 1] = reward, 0 - reward
         terminated[index, 0] = terminated[index, 1] = over
     return ended
@@ -176,6 +189,7 @@ def observe(
     game: GameState,
     history: Array,
     memo: Memo,
+    packed: Array,
     encoding: int,
     sight: Sight,
     observations: Array,
@@ -198,18 +212,28 @@ def observe(
         kept.flip_at = game.now + sight.flip_in
         kept.top_at[0], kept.top_at[1] = game.now - sight.top_age[0], game.now - sight.top_age[1]
         kept.chosen_at = NEVER if player.flight == WAIT else player.chosen_at
-        write_copy(kept.common, 0, COMMON_SIZE, observation)
-        if encoding == SLOTS:
-            read_quarters(kept.quarters, 0, SLOTS_TAIL, observation[COMMON_SIZE:])
-            write_copy(kept.mask, 0, ACTIONS, masks[seat])
-        else:
-            read_quarters(kept.quarters, 0, RELATIVE_TAIL, observation[COMMON_SIZE:])
-            write_copy(kept.mask, 0, RELATIVE_ACTIONS, masks[seat])
+        if len(packed):
+            pack(packed[seat], encoding, observation, masks[seat])
 
 
 @inlined
-def unpack(memo: Memo, seat: int, encoding: int, observation: Array, mask: Array) -> None:
-    kept: SeatMemo = memo.seats[seat]
+def is_quiet(memo: Memo) -> bool:
+    return memo.now + memo.tick_ms < memo.quiet_until
+
+
+@inlined
+def pack(kept: Packed, encoding: int, observation: Array, mask: Array) -> None:
+    write_copy(kept.common, 0, COMMON_SIZE, observation)
+    if encoding == SLOTS:
+        read_quarters(kept.quarters, 0, SLOTS_TAIL, observation[COMMON_SIZE:])
+        write_copy(kept.mask, 0, ACTIONS, mask)
+    else:
+        read_quarters(kept.quarters, 0, RELATIVE_TAIL, observation[COMMON_SIZE:])
+        write_copy(kept.mask, 0, RELATIVE_ACTIONS, mask)
+
+
+@inlined
+def unpack(kept: Packed, encoding: int, observation: Array, mask: Array) -> None:
     write_copy(observation, 0, COMMON_SIZE, kept.common)
     if encoding == SLOTS:
         write_quarters(observation, COMMON_SIZE, SLOTS_TAIL, kept.quarters)
@@ -217,6 +241,10 @@ def unpack(memo: Memo, seat: int, encoding: int, observation: Array, mask: Array
     else:
         write_quarters(observation, COMMON_SIZE, RELATIVE_TAIL, kept.quarters)
         write_copy(mask, 0, RELATIVE_ACTIONS, kept.mask)
-    now = memo.now
+
+
+@inlined
+def write_clocks(memo: Memo, seat: int, observation: Array) -> None:
+    now, kept = memo.now, memo.seats[seat]
     flip_in, flight_age = max(0, kept.flip_at - now), max(0, now - kept.chosen_at)
     encode_clocks(flip_in, flight_age, now - kept.top_at[0], now - kept.top_at[1], observation)

@@ -19,6 +19,7 @@ from speed_env.engine.state import SIGHT, Sight
 from speed_env.support.arrays import Array
 
 _INT = ir.IntType(32)
+_CACHE_LINE = 64
 
 
 def _bits(context: Any, builder: Any, kind: Any, bits: Any, offset: int, width: int) -> Any:
@@ -77,6 +78,19 @@ def _on_the_stack(_: Any) -> Any:
     return from_dtype(SIGHT)(), generate
 
 
+def _fetched_early(_: Any, record: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = builder.bitcast(values[0], cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for offset in range(0, record.size + _CACHE_LINE - 1, _CACHE_LINE):
+            builder.call(fetch, [builder.gep(address, [_INT(offset)]), _INT(0), _INT(3), _INT(1)])
+
+    return types.void(record), generate
+
+
+prefetch: Callable[[Any], None] = intrinsic(_fetched_early) if IS_COMPILED else lambda record: None
+"""Start bringing a record into the cache."""
 new_sight: Callable[[], Sight] = intrinsic(_on_the_stack) if IS_COMPILED else plain.new_sight
 """Room for a sight until the function returns, which spares every step an argument."""
 write_bits, write_copy = _writer(_bits, 1), _writer(_numbers, 1)

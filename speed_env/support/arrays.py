@@ -36,3 +36,22 @@ class Recycler:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Recycler, (self._shape,)
+
+
+class Outputs:
+    """Room for a batch's observations and masks: fresh for each step, or without `copy` always the same."""
+
+    def __init__(self, shape: tuple[int, ...], size: int, actions: int, copy: bool) -> None:
+        self._recycler, self._mask_shape = Recycler((*shape, size)), (*shape, actions)
+        self._reused: tuple[Array, Array] | None = None
+        self._reused = None if copy else self.take()
+
+    def take(self) -> tuple[Array, Array]:
+        return self._reused or (self._recycler.take(), np.empty(self._mask_shape, np.int8))
+
+    def lend(self, array: Array) -> Array:
+        """One that is reused goes out read-only, since the next step may write only what has changed."""
+        if self._reused:
+            array = array.view()
+            array.flags.writeable = False
+        return array

@@ -16,7 +16,7 @@ from speed_env.errors import InputError, StateError, flag, shown
 from speed_env.reflexes import ReflexesLike, first_of, reflex_choices
 from speed_env.rules import Rules
 from speed_env.support import slices
-from speed_env.support.arrays import Array, Recycler
+from speed_env.support.arrays import Array, Outputs
 
 LEARNER, OPPONENT = 0, 1
 LearnerReflexes = ReflexesLike | Sequence[ReflexesLike]
@@ -42,6 +42,7 @@ class LearnerBatch:
         threads: int = 1,
         equal_reflexes: bool = False,
         resets_in_same_step: bool = True,
+        copy: bool = True,
     ) -> None:
         self.encoding = encoding_named(encoding)
         self.driver = Driver(count, rules, tick_ms)
@@ -54,7 +55,7 @@ class LearnerBatch:
         """How many games the last step ended and dealt again."""
         self.shaping = check_shaping(shaping)
         self._slices = slices.cut(self.count, threads)
-        self._observations = Recycler((self.count, self.encoding.size))
+        self._outputs = Outputs((self.count,), self.encoding.size, self.encoding.actions, flag("copy", copy))
         self.is_ready = False
         self._is_equal = flag("equal_reflexes", equal_reflexes)
         self.set_reflexes(reflexes)
@@ -120,8 +121,7 @@ class LearnerBatch:
             raise StateError(f"{cause}: call reset() before {method}()")
 
     def _run(self, seat: int, actions: Array, deck: Array) -> tuple[Array, Array]:
-        observations = self._observations.take()
-        masks = np.empty((self.count, self.encoding.actions), np.int8)
+        observations, masks = self._outputs.take()
         rows = self.driver.all_rows
         counts = slices.map_over(
             self._slices,
