@@ -208,9 +208,10 @@ def compare_with_peers(seconds: float) -> Table:
 
     for games, thread_counts in ((1_024, [1]), (8_192, [1, 2])):
         works = {
-            f"{name}, {games:,} games, threads={threads}": make(games, threads)
+            f"{name}, {games:,} games, threads={threads}, copy={copy}": make(games, threads, copy=copy)
             for name, make in (("BatchEnv", batch_env), ("vector env", vector_env))
             for threads in thread_counts
+            for copy in (True, False)
         }
         compare(f"Pgx kuhn_poker, {games:,} games", pgx_kuhn_poker(games), works)
     compare(

@@ -5,16 +5,22 @@ python -m docs.images.screenshots --all FOLDER    # instead: every screen at fou
 """
 
 import argparse
+import io
 import os
+import shutil
 import tempfile
 from pathlib import Path
 from unittest import mock
 
 import pygame
+import pytest
 from PIL import Image
+from playwright.sync_api import sync_playwright
 
 from speed_env.painter.motion import FLY_MS
 from speed_play.window.game_options import GameOptions
+from tests.play.web.browsing import PHONE, served, settle
+from tests.play.web.serving import deal
 from tests.play.window import decks
 from tests.play.window.driver import SIZES, Driver
 from tests.play.window.tour import tour
@@ -56,6 +62,20 @@ def for_the_docs() -> None:
     game.close()
 
 
+def on_a_phone() -> None:
+    with served(out=None) as url, sync_playwright() as playwright, pytest.MonkeyPatch.context() as patch:
+        deal(patch, first_seed=7)
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(**PHONE)
+        page.goto(url)
+        both = Image.new("RGB", (2 * 390 + 20, 664), "white")
+        both.paste(Image.open(io.BytesIO(page.screenshot())))
+        page.tap("button[value=bot]")
+        page.wait_for_selector(".fits")
+        settle(page)
+        both.paste(Image.open(io.BytesIO(page.screenshot())), (410, 0))
+    both.save(HERE / "phone.jpg", quality=88)
+
+
 def every_screen(folder: Path, data: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with mock.patch.object(GameOptions, "deck", decks.SURE_WIN):
@@ -77,6 +97,7 @@ def main() -> None:
             every_screen(folder, Path(data))
         else:
             for_the_docs()
+            on_a_phone()
 
 
 if __name__ == "__main__":

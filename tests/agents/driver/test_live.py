@@ -89,3 +89,16 @@ def test_the_opponent_can_be_changed_in_mid_game():
         1100,
         1300,
     ]
+
+
+def test_a_late_card_needs_a_tick_on_which_the_table_was_seen():
+    match = LiveMatch([None, None], "quick", deck=games.TWO_RUNS)
+    seen = match.snapshot()
+    match.advance_to(100)
+    for chosen_ms, lands_ms in ((110, 200), (55, 200), (50, 40)):
+        with pytest.raises(InputError, match="_ms must be"):
+            match.play_late(0, Move(0, 0), seen, chosen_ms, lands_ms)
+    assert [match.play_late(seat, Move(0, seat), seen, 50, at) for seat, at in ((0, 70), (1, 200))] == [
+        110,
+        200,
+    ]

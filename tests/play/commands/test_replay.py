@@ -92,3 +92,10 @@ def test_with_no_option_the_viewer_gets_the_replay(game, monkeypatch):
 def test_bad_options_are_refused_and_write_nothing(arguments, message, game):
     assert message in refusal("replay", "game.json", *arguments.split())
     assert [Replay.load(path) for path in Path().iterdir()] == [game]
+
+
+def test_a_page_overwrites_no_replay_and_has_a_limit(game, monkeypatch):
+    assert "would overwrite the replay" in refusal("replay", "game.json", "--html", "game.json")
+    monkeypatch.setattr("speed_env.replay.page.MAX_THROWS", len(game.throws) - 1)
+    assert "a page plays up to" in refusal("replay", "game.json", "--html")
+    assert (game._repr_html_(), Path("game.html").exists()) == (None, False)
