@@ -1,5 +1,6 @@
 """The networks that `speed train` trains: SB3's MLP policy, with scaled inputs and tied weights."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ from torch.nn import functional
 from speed_agents.policies.network import Layer
 from speed_env.encodings import Encoding
 from speed_train.learning import symmetry
+from speed_train.learning.side_thread import SideThread
 
 _RULED_OUT = -1e4
 _TIE_BREAK = 1e-3
@@ -58,6 +60,9 @@ class ActorCritic(MaskableActorCriticPolicy):
             if ties_weights:
                 self._ties += _ties_of(layers, encoding)
         self.tie_weights()
+        self.side = SideThread()
+        # The actor's first layer gets its gradient last, and the critic's must be in by then.
+        self.actor[0].weight.register_post_accumulate_grad_hook(lambda _: self.side.finish())
 
     @torch.no_grad()
     def tie_weights(self) -> None:
@@ -73,9 +78,16 @@ class ActorCritic(MaskableActorCriticPolicy):
         return self._run(self.critic, obs)[0]
 
     def evaluate_actions(self, obs: Tensor, actions: Tensor, action_masks: Any = None) -> tuple[Tensor, ...]:  # type: ignore[override]
+        predicted: list[Tensor] = []
+        self.side.start(lambda: predicted.append(self.predict_values(obs)))
         log_probabilities = self.log_probabilities(obs, action_masks)
         entropy = -(log_probabilities.exp() * log_probabilities).sum(0)
-        return self.predict_values(obs), log_probabilities.gather(0, actions[None])[0], entropy
+        chosen = log_probabilities.gather(0, actions[None])[0]
+        self.side.finish()
+        # Cut loose from the loss, the critic takes its gradient back on the side thread too.
+        values = predicted[0].detach().requires_grad_()
+        values.register_hook(functools.partial(self.side.start, predicted[0].backward))  # type: ignore[no-untyped-call]
+        return values, chosen, entropy
 
     @torch.no_grad()
     def plain_layers(self) -> tuple[list[Layer], list[Layer]]:

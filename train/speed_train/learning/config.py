@@ -163,6 +163,11 @@ class Config:
             raise InputError(f"{name} would have {weights:,} weights, and the limit is {MAX_WEIGHTS:,}")
 
     @property
+    def has_side_thread(self) -> bool:
+        """The critic works beside the actor, and each has half of the threads."""
+        return self.threads > 1 and self.device == "cpu"
+
+    @property
     def rollout(self) -> int:
         """Decisions between two updates."""
         return self.n_envs * self.n_steps

@@ -98,8 +98,9 @@ class BatchPPO(MaskablePPO):
         """Play one rollout and learn from it. Gives the results of the games that ended in it."""
         self._current_progress_remaining = remaining
         self.ent_coef = self.config.ent_coef * remaining
-        endings = self._play_rollout()
-        self.train()
+        with self.policy.side.running(self.config.has_side_thread):
+            endings = self._play_rollout()
+            self.train()
         self.policy.tie_weights()
         if not all(parameter.isfinite().all() for parameter in self.policy.parameters()):
             raise InputError("training diverged (the weights became NaN): try a lower learning_rate")
@@ -110,19 +111,24 @@ class BatchPPO(MaskablePPO):
         buffer, results, endings = self.rollout_buffer, self.batch.step_results, []
         for step in range(self.n_steps):
             inputs = buffer.inputs[step].copy_(torch.from_numpy(self._observations))
+            self.policy.side.start(self._note_values, step)
             masks = buffer.masks[step].copy_(torch.from_numpy(self._masks))
             actions, log_probabilities = self._sample(self.policy.log_probabilities(inputs, masks).cpu())
             buffer.actions[step, :, 0], buffer.log_probs[step] = actions, log_probabilities
-            buffer.values[step] = self.policy.predict_values(inputs).cpu().numpy()
             costs = self.config.wait_cost * (actions == WAIT) * _impatience(self._observations)
             self._see(*self.batch.step(actions))
             buffer.rewards[step] = results["reward"] - costs
             buffer.episode_starts[step + 1 : step + 2] = results["ended"]
             endings.append(results[results["ended"]])
+        self.policy.side.finish()
         last_values = self.policy.predict_values(torch.from_numpy(self._observations).to(self.device))
         buffer.compute_returns_and_advantage(last_values, results["ended"])
         self.num_timesteps += self.config.rollout
         return np.concatenate(endings)
+
+    def _note_values(self, step: int) -> None:
+        buffer = self.rollout_buffer
+        buffer.values[step] = self.policy.predict_values(buffer.inputs[step]).cpu().numpy()
 
     def _sample(self, log_probabilities: Tensor) -> tuple[Array, Array]:
         cumulative = log_probabilities.exp().cumsum(0)

@@ -197,7 +197,7 @@ class Trainer:
         """A fixed number of threads gives fixed sums, and networks this small gain little from more."""
         before = torch.get_num_threads()
         with threadpool_limits(1, "blas"):
-            torch.set_num_threads(self.config.threads)
+            torch.set_num_threads(self.config.threads // (1 + self.config.has_side_thread))
             try:
                 yield
             finally:
