@@ -6,6 +6,7 @@ python -m docs.images.screenshots --all FOLDER    # instead: every screen at fou
 
 import argparse
 import io
+import itertools
 import os
 import shutil
 import tempfile
@@ -51,6 +52,15 @@ def play_a_little(game: Driver) -> None:
             game.press(*[str(slots[0] + 1)] * (1 + (len(seats[0].moves) > len(slots))))
 
 
+def play_unevenly(game: Driver) -> None:
+    """To the end of the game, with some slow plays for the review to find."""
+    waits = itertools.cycle([700, 500, 1_200, 900, 700, 2_400])
+    while game.table.phase != "over":
+        if moves := game.table.seats[0].moves:
+            game.tap(game.card(moves[0].slot))
+        game.wait(next(waits))
+
+
 def for_the_docs() -> None:
     game = Driver((1280, 720))
     game.wait(600)
@@ -59,6 +69,12 @@ def for_the_docs() -> None:
     game = Driver((1280, 720), rules="classic", seed=7)
     play_a_little(game)
     save(game, HERE / "table.jpg")
+    game.close()
+    game = Driver((1280, 720), rules="quick", opponent="quick-easy", seed=7)
+    play_unevenly(game)
+    game.press("r")
+    game.wait(600)
+    save(game, HERE / "review.jpg")
     game.close()
 
 
