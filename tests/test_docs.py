@@ -41,18 +41,27 @@ def test_a_pages_python_runs_from_top_to_bottom(page, tmp_path, monkeypatch):
 
 
 def test_every_command_in_the_manual_parses():
-    lines = [
-        line
-        for page in PAGES
-        for block in blocks(page, "sh|bash")
-        for line in block.replace("\\\n", "").splitlines()
-    ]
+    lines = [line for page in PAGES for block in blocks(page, "sh|bash") for line in block.splitlines()]
     commands = [shlex.split(line, comments=True)[1:] for line in lines if re.match(r"speed \w", line)]
     for name, *arguments in commands:
         parser = argparse.ArgumentParser(f"speed {name}", allow_abbrev=False)
         importlib.import_module(COMMANDS[name][0]).add_arguments(parser)
         parser.parse_args(arguments[: arguments.index(">")] if ">" in arguments else arguments)
     assert {name for name, *_ in commands} == set(COMMANDS)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_powershell_parses_a_pages_commands_as_a_posix_shell_does(page):
+    lines = [line for block in blocks(page, "sh|bash") for line in block.splitlines()]
+    lines += re.findall(r"`((?:speed |python |--)[^`\n]+)`", PAGES[page].read_text("utf-8"))
+    for line in lines:
+        unquoted = re.sub(r'"[^"]*"| #.*', "", line)
+        assert not re.search(r",| @|&&|\\$|^\w+=", unquoted), line
+
+
+def test_the_readme_lists_every_page():
+    linked = re.findall(r"\]\((docs/[^)#]+)", PAGES["README.md"].read_text("utf-8"))
+    assert {f"docs/{path.name}" for path in ROOT.glob("docs/*.md")} <= set(linked)
 
 
 @pytest.mark.parametrize("page", PAGES)
