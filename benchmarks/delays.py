@@ -1,4 +1,4 @@
-"""What each of the three delays costs, and the two pictures of docs/delays.md: python benchmarks/delays.py"""
+"""What each of the three delays costs, and the manual's two pictures of them: python benchmarks/delays.py"""
 
 import argparse
 import time

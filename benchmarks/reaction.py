@@ -1,4 +1,4 @@
-"""What reaction time is worth beside card choice: the table in docs/bots.md."""
+"""What reaction time is worth beside card choice: the table in docs/results.md."""
 
 from speed_agents import evaluate
 

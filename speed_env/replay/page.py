@@ -21,7 +21,7 @@ MAX_THROWS = 5_000
 _CARD_WIDTH = 144
 
 
-class Player(NamedTuple):
+class PageAssets(NamedTuple):
     """What a page needs once, however many games it shows."""
 
     style: str
@@ -31,18 +31,18 @@ class Player(NamedTuple):
 
 
 @functools.cache
-def player() -> Player:
+def page_assets() -> PageAssets:
     sheet = base64.b64encode(art.card_sheet(_CARD_WIDTH)).decode()
     icons = ("play", "pause", "step_back", "step_forward")
     style = art.style_sheet(f"data:image/webp;base64,{sheet}", icons) + art.source("replay.css")
     script = art.source("table.js") + re.sub(r"(?m)^import .*", "", art.source("replay.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-{digest}'"
-    return Player(style, script, policy)
+    return PageAssets(style, script, policy)
 
 
 def element_of(timeline: Timeline, names: Sequence[str]) -> str:
-    """One game, for a page that has the `player`."""
+    """One game, for a page that has the `page_assets`."""
     replay, names = timeline.replay, [printable(name) for name in names]
     if len(replay.throws) > MAX_THROWS:
         raise InputError(
@@ -62,7 +62,7 @@ def element_of(timeline: Timeline, names: Sequence[str]) -> str:
 
 
 def page_of(timeline: Timeline) -> str:
-    element, (style, script, policy) = element_of(timeline, timeline.replay.names), player()
+    element, (style, script, policy) = element_of(timeline, timeline.replay.names), page_assets()
     return f"""<!doctype html>
 <html lang="en">
 <head>

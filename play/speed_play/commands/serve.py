@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     require_extra("web")
     from speed_play.web import network
-    from speed_play.web.keeper import Keeper
+    from speed_play.web.games_folder import GamesFolder
     from speed_play.web.limits import Limits
     from speed_play.web.menu import opponents_with
 
@@ -47,12 +47,15 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("this computer is on no network: join one, or leave out --lan")
     with network.listen(whole_number("--port", args.port, 0, 65_535), args.lan) as listener:
         opponents = opponents_with(args.players)
-        with _terminal() as say, contextlib.closing(Keeper(folder, say, limits.unsaved_games)) as keeper:
+        with (
+            _terminal() as say,
+            contextlib.closing(GamesFolder(folder, say, limits.unsaved_games)) as games_folder,
+        ):
 
             async def serve() -> None:
                 from speed_play.web.server import Server
 
-                server = Server(opponents, keeper, limits, addresses)
+                server = Server(opponents, games_folder, limits, addresses)
                 async with server.running(listener):
                     await server.engine
                     gc.freeze()  # Or a full collection would walk Numba's objects, and make cards late.
@@ -61,7 +64,9 @@ def run(args: argparse.Namespace) -> int:
             with _stopped_by_a_signal():
                 print(_welcome(listener, addresses, folder), flush=True)
                 asyncio.run(serve())
-    print("Stopped." + f" Games kept in {printable(str(folder))}: {keeper.kept:,}." * (folder is not None))
+    print(
+        "Stopped." + f" Games kept in {printable(str(folder))}: {games_folder.kept:,}." * (folder is not None)
+    )
     return 0
 
 

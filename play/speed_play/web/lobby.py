@@ -9,9 +9,9 @@ from speed_env.errors import InputError
 from speed_play.storage.opponents import Opponent
 from speed_play.web.connection import Connection
 from speed_play.web.network import is_this_computer
-from speed_play.web.people import Setup, Visitor
+from speed_play.web.people import RoomSettings, Visitor
 from speed_play.web.protocol import Join, Leave, Press, Request, Resume, Start, Want
-from speed_play.web.room import House, Room
+from speed_play.web.room import Room, Services
 
 
 class _RefusedError(Exception):
@@ -19,13 +19,13 @@ class _RefusedError(Exception):
 
 
 class Lobby:
-    def __init__(self, opponents: Mapping[str, Opponent], house: House) -> None:
+    def __init__(self, opponents: Mapping[str, Opponent], services: Services) -> None:
         self.rooms: list[Room] = []
-        self._opponents, self._house = opponents, house
+        self._opponents, self._services = opponents, services
 
     async def serve(self, connection: Connection) -> None:
         seated: list[tuple[Room, Visitor]] = []
-        deadline = asyncio.get_running_loop().call_later(self._house.limits.request_s, connection.close)
+        deadline = asyncio.get_running_loop().call_later(self._services.limits.request_s, connection.close)
 
         def handle(request: Request) -> None:
             if seated:
@@ -61,14 +61,14 @@ class Lobby:
         rooms = self._open_rooms()
         match request:
             case Start():
-                setup = self._setup(request)
-                self._check_room_for(setup, address)
+                settings = self._settings(request)
+                self._check_room_for(settings, address)
                 visitor = Visitor(
-                    request.name, (0, 1) if setup.mode == "device" else (0,), address, wish="play"
+                    request.name, (0, 1) if settings.mode == "device" else (0,), address, wish="play"
                 )
-                if setup.mode == "friend":
+                if settings.mode == "friend":
                     visitor.wish = "wait"  # Until the friend is there.
-                rooms.append(Room(setup, visitor, self._house))
+                rooms.append(Room(settings, visitor, self._services))
                 return rooms[-1], visitor
             case Join():
                 for room in rooms:
@@ -83,12 +83,12 @@ class Lobby:
                 raise _RefusedError("That game could wait no longer, or the server was stopped.")
         raise InputError("take a seat first")
 
-    def _setup(self, start: Start) -> Setup:
+    def _settings(self, start: Start) -> RoomSettings:
         if start.mode != "bot":
-            return Setup(start.mode, start.rules, start.strict)
+            return RoomSettings(start.mode, start.rules, start.strict)
         if start.opponent not in self._opponents:
             raise _RefusedError("This server has no such opponent. Load the page again.")
-        return Setup(
+        return RoomSettings(
             "bot",
             start.rules,
             start.strict,
@@ -96,14 +96,17 @@ class Lobby:
             start.opponent,
         )
 
-    def _check_room_for(self, setup: Setup, address: str) -> None:
-        limits = self._house.limits
+    def _check_room_for(self, settings: RoomSettings, address: str) -> None:
+        limits = self._services.limits
         if len(self.rooms) >= limits.games:
             raise _RefusedError(f"The server is full: it takes {limits.games} games at once.")
         own = sum(room.visitors[0].address == address for room in self.rooms)
         if own >= limits.games_an_address and not is_this_computer(address):
             raise _RefusedError(f"One device may have {limits.games_an_address} games open at once.")
-        if _is_hosted(setup) and sum(_is_hosted(room.setup) for room in self.rooms) >= limits.hosted_games:
+        if (
+            _is_hosted(settings)
+            and sum(_is_hosted(room.settings) for room in self.rooms) >= limits.hosted_games
+        ):
             raise _RefusedError(
                 f"That opponent is busy: bots of its kind take {limits.hosted_games} games at once."
             )
@@ -121,8 +124,8 @@ def _pass_on(request: Request, room: Room, visitor: Visitor) -> None:
             raise InputError("you have a seat already")
 
 
-def _is_hosted(setup: Setup) -> bool:
-    return setup.opponent is not None and isinstance(setup.opponent.policy, HostedPolicy)
+def _is_hosted(settings: RoomSettings) -> bool:
+    return settings.opponent is not None and isinstance(settings.opponent.policy, HostedPolicy)
 
 
 def _is_same(key: str, given: str) -> bool:

@@ -3,22 +3,24 @@
 from collections.abc import Sequence
 
 from speed_play.coach import wording
-from speed_play.web.people import Setup, Visitor, names_of
+from speed_play.web.people import RoomSettings, Visitor, names_of
 from speed_play.web.protocol import Message, Wish
 from speed_play.web.race import Race
 from speed_play.web.sight import as_seen_by
-from speed_play.web.tally import median
+from speed_play.web.timings import median
 
 Button = tuple[str, Wish]
 
 
-def panel_for(visitor: Visitor, setup: Setup, visitors: list[Visitor], race: Race | None) -> Message:
-    names = names_of(setup, visitors)[:: -1 if visitor.is_turned else 1]
+def panel_for(
+    visitor: Visitor, settings: RoomSettings, visitors: list[Visitor], race: Race | None
+) -> Message:
+    names = names_of(settings, visitors)[:: -1 if visitor.is_turned else 1]
     other = next((each for each in visitors if each is not visitor), None)
-    if setup.mode == "friend" and other is None:
+    if settings.mode == "friend" and other is None:
         return _panel("Invite a friend", "Send this link, or show the code. It is good for one friend.")
     if race is None or not race.shown:
-        terms = f"{setup.rules.capitalize()} rules{', Strict' * setup.is_strict}."
+        terms = f"{settings.rules.capitalize()} rules{', Strict' * settings.is_strict}."
         panel = _panel(f"You and {names[1]}" if other else "Ready?", terms, ("Start", "play"))
     elif race.is_running or (race.table.phase != "over" and any(each.wish == "new" for each in visitors)):
         panel = _pause(visitor, other, names[1])
@@ -57,7 +59,7 @@ def _result(visitor: Visitor, other: Visitor | None, race: Race, names: Sequence
         return _panel(f"{names[1]} stopped", "This game does not count.", (again, "play"))
     is_alone = len(visitor.seats) == 1
     figures = wording.result_figures(table, [race.judge.presses[seat] for seat in visitor.seats])
-    reactions = (median(race.tallies[seat].reactions_ms) for seat in visitor.seats)
+    reactions = (median(race.timings[seat].reactions_ms) for seat in visitor.seats)
     figures.append(("Reaction", " · ".join(map(wording.duration, reactions))))
     remarks = [wording.DEAD_TABLE] * (table.winner is None)
     remarks += ["The race was uneven: a connection was too slow."] * race.was_uneven

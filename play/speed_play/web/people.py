@@ -14,7 +14,7 @@ def new_key() -> str:
 
 
 @dataclass(frozen=True)
-class Setup:
+class RoomSettings:
     mode: Mode
     rules: str
     is_strict: bool
@@ -50,10 +50,10 @@ class Visitor:
         return self.wish if self.connection and self.connection.is_measured else "wait"
 
 
-def names_of(setup: Setup, visitors: list[Visitor]) -> tuple[str, str]:
+def names_of(settings: RoomSettings, visitors: list[Visitor]) -> tuple[str, str]:
     """By seat."""
-    if setup.mode == "device":
+    if settings.mode == "device":
         return "Player 1", "Player 2"
-    if setup.mode == "bot":
-        return visitors[0].name or "You", setup.opponent_label
+    if settings.mode == "bot":
+        return visitors[0].name or "You", settings.opponent_label
     return visitors[0].name or "Player 1", (visitors[1].name or "Player 2") if visitors[1:] else "Your friend"

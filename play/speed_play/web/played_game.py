@@ -9,9 +9,9 @@ from typing import NamedTuple
 from speed_env.errors import printable
 from speed_env.replay import Replay
 from speed_env.support.clock_text import clock_text
-from speed_play.web.people import Setup, Visitor
+from speed_play.web.people import RoomSettings, Visitor
 from speed_play.web.race import Race
-from speed_play.web.tally import median
+from speed_play.web.timings import median
 
 VERSION = 1
 
@@ -59,22 +59,24 @@ class PlayedGame(NamedTuple):
 
 
 def played_game(
-    race: Race, setup: Setup, visitors: list[Visitor], leavers: Collection[Visitor]
+    race: Race, settings: RoomSettings, visitors: list[Visitor], leavers: Collection[Visitor]
 ) -> PlayedGame:
     now, replay, table, bot = (
         datetime.datetime.now(datetime.UTC),
         race.match.replay(),
         race.table,
-        setup.opponent,
+        settings.opponent,
     )
     name = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(4)}"
-    typed = {seat: visitor.name * (setup.mode != "device") for visitor in visitors for seat in visitor.seats}
+    typed = {
+        seat: visitor.name * (settings.mode != "device") for visitor in visitors for seat in visitor.seats
+    }
     people = (typed[0] or "Player 1", bot.name if bot else typed[1] or "Player 2")
     players = [
         dataclasses.replace(each, name=name) for each, name in zip(replay.players, people, strict=True)
     ]
     rows = []
-    for seat, tally in race.tallies.items():
+    for seat, timings in race.timings.items():
         own, other, presses = table.seats[seat], table.seats[1 - seat], race.judge.presses[seat]
         has_left = any(seat in visitor.seats for visitor in leavers)
         results = {
@@ -87,9 +89,9 @@ def played_game(
                 version=VERSION,
                 game=name,
                 ended_at=now.isoformat(timespec="seconds"),
-                mode=setup.mode,
-                rules=setup.rules,
-                strict=int(setup.is_strict),
+                mode=settings.mode,
+                rules=settings.rules,
+                strict=int(settings.is_strict),
                 player=typed[seat],
                 seat=seat,
                 opponent=bot.name if bot else typed[1 - seat],
@@ -100,17 +102,17 @@ def played_game(
                 rounds_lost=other.rounds_won,
                 cards_left=own.cards_left,
                 opponent_cards_left=other.cards_left,
-                reaction_ms=median(tally.reactions_ms),
-                reactions=len(tally.reactions_ms),
-                chain_ms=median(tally.chains_ms),
-                chains=len(tally.chains_ms),
+                reaction_ms=median(timings.reactions_ms),
+                reactions=len(timings.reactions_ms),
+                chain_ms=median(timings.chains_ms),
+                chains=len(timings.chains_ms),
                 accuracy=round(presses.right / sum(presses), 3) if sum(presses) else None,
                 presses=sum(presses),
-                races_lost=tally.races_lost,
-                round_trip_ms=median(tally.round_trips_ms),
-                delay_ms=median(tally.delays_ms),
+                races_lost=timings.races_lost,
+                round_trip_ms=median(timings.round_trips_ms),
+                delay_ms=median(timings.delays_ms),
                 uneven=int(race.was_uneven),
-                late_cards=tally.late_cards,
+                late_cards=timings.late_cards,
                 pauses=race.pauses,
                 opponent_forced=race.forced_cards,
             )

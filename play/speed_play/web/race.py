@@ -9,17 +9,15 @@ from typing import Literal, NamedTuple
 from speed_agents.driver.live import LiveMatch, Snapshot
 from speed_agents.policy import Player
 from speed_env.table import Event, Move, Table
-from speed_play.coach.presses import PressJudge
+from speed_play.coach.presses import PressJudge, Verdict
 from speed_play.web.protocol import Press
-from speed_play.web.tally import Opening, Tally
+from speed_play.web.timings import Opening, Timings
 from speed_play.window.table.hints import best_move
 
 TICK_MS = 10
 SLACK_MS = 10
 """Allowed for on top of a page's round trip."""
 _KEPT_TABLES = 40
-
-Verdict = Literal["right", "late", "wrong", "void"]
 
 
 class Delay(NamedTuple):
@@ -34,7 +32,7 @@ def common_delay(round_trips_ms: Sequence[float], cap_ms: int) -> Delay:
     return Delay(min(needed_ms, cap_ms), needed_ms > cap_ms)
 
 
-class Shown(NamedTuple):
+class SentTable(NamedTuple):
     """A table as it went out to the pages. A press names it by its number."""
 
     number: int
@@ -62,8 +60,8 @@ class Race:
         )
         self.table = self.match.table
         self.judge, self._is_strict = PressJudge(), is_strict
-        self.tallies = {seat: Tally(seat) for seat in ((0,) if opponent else (0, 1))}
-        self.shown: deque[Shown] = deque(maxlen=_KEPT_TABLES)
+        self.timings = {seat: Timings(seat) for seat in ((0,) if opponent else (0, 1))}
+        self.shown: deque[SentTable] = deque(maxlen=_KEPT_TABLES)
         self.pauses = self.forced_cards = 0
         self.was_uneven = False
         self._free_from = [0.0, 0.0]
@@ -73,14 +71,14 @@ class Race:
     def is_running(self) -> bool:
         return self.table.phase in ("playing", "pause")
 
-    def go_on(self) -> Shown:
+    def go_on(self) -> SentTable:
         """The table to play on: the first, the next round's, or the one at which the game was paused."""
         if self.shown or not self.match.players[1]:  # A bot may have thrown a card at the deal already.
             self._set_delay()
         events = self.match.advance_to(self.match.now_ms + TICK_MS * (self.table.phase == "round_over"))
         return self._show(events, is_after_a_wait=True)
 
-    def run_to(self, time_ms: float) -> Iterator[Shown]:
+    def run_to(self, time_ms: float) -> Iterator[SentTable]:
         """Each table on the way. A throw makes none, so nobody hears of a card before it lands."""
         target = int(time_ms) // TICK_MS * TICK_MS
         while self.is_running and self.match.now_ms < target:
@@ -96,12 +94,12 @@ class Race:
         next_ms = self.match.next_ms
         return None if next_ms is None else max(next_ms, self.match.now_ms + TICK_MS)
 
-    def press(self, press: Press, now_ms: float, round_trip_ms: float) -> Verdict:
+    def press(self, press: Press, now_ms: float, round_trip_ms: float) -> Verdict | Literal["void"]:
         """Judge it on the table that it names. Only a card that fitted there is thrown."""
         seat, place = press.seat, press.table - self.shown[0].number
         if not (self.is_running and 0 <= place < len(self.shown) and press.table >= self._free_from[seat]):
             return "void"
-        seen, tally = self.shown[place], self.tallies[seat]
+        seen, timings = self.shown[place], self.timings[seat]
         # The stamp is believed only as far as the round trip allows.
         at_ms = min(max(press.at_ms, now_ms - round_trip_ms - SLACK_MS, seen.table.now_ms), now_ms)
         stamp = max(int(at_ms) // TICK_MS * TICK_MS, seen.table.now_ms)
@@ -111,7 +109,7 @@ class Race:
         verdict, move = self.judge.judge(table, seat, press.slot, press.pile, press.held_ms)
         if verdict == "wrong" and self._is_strict:
             self.judge.lock(table, seat)
-        tally.races_lost += verdict == "late"
+        timings.races_lost += verdict == "late"
         if verdict != "right" or move is None:
             return verdict
         # A replay judges a throw by its time, so that must fall before the next change.
@@ -119,19 +117,19 @@ class Race:
         chosen_ms, due_ms = max(min(stamp, last_ms), seen.table.now_ms), stamp + seen.delay.ms
         lands_ms = self.match.play_late(seat, move, seen.snapshot, chosen_ms, due_ms)
         if lands_ms is None:  # A flip or the hold limit came first.
-            tally.races_lost += 1
+            timings.races_lost += 1
             return "late"
         self._free_from[seat] = math.inf
-        tally.note_throw(seen.openings[seat].get(move), max(at_ms, seen.table.now_ms))
-        tally.delays_ms.append(seen.delay.ms)
-        tally.late_cards += lands_ms > press.at_ms + seen.delay.ms + TICK_MS
+        timings.note_throw(seen.openings[seat].get(move), max(at_ms, seen.table.now_ms))
+        timings.delays_ms.append(seen.delay.ms)
+        timings.late_cards += lands_ms > press.at_ms + seen.delay.ms + TICK_MS
         return "right"
 
     def _set_delay(self) -> None:
         self._delay_ms = self._delay_now().ms
         self.match.delay_policies(self._delay_ms)
 
-    def _show(self, events: Sequence[Event], is_after_a_wait: bool = False) -> Shown:
+    def _show(self, events: Sequence[Event], is_after_a_wait: bool = False) -> SentTable:
         number, events = next(self._numbers), [event for event in events if event.kind != "throw"]
         self.judge.follow(self.table, events)
         self.table = self._with_best_moves_first(self.match.table)
@@ -142,15 +140,16 @@ class Race:
             if event.seat is not None and event.move:
                 self._free_from[event.seat] = number
         openings = {
-            seat: tally.follow(self.table, events, is_after_a_wait) for seat, tally in self.tallies.items()
+            seat: timings.follow(self.table, events, is_after_a_wait)
+            for seat, timings in self.timings.items()
         }
-        self.shown.append(Shown(number, self.table, events, delay, self.match.snapshot(), openings))
+        self.shown.append(SentTable(number, self.table, events, delay, self.match.snapshot(), openings))
         return self.shown[-1]
 
     def _with_best_moves_first(self, table: Table) -> Table:
         """For a tap on a card that fits both piles: the page takes the first of its moves."""
         seats = list(table.seats)
-        for seat in self.tallies:
+        for seat in self.timings:
             moves = seats[seat].moves
             if slots := {slot for slot, pile in moves if pile and (slot, 0) in moves}:
                 view = self.match.view(seat)

@@ -10,13 +10,13 @@ from speed_env.errors import InputError
 from speed_env.support.background import in_background
 from speed_play.storage.opponents import speed_text
 from speed_play.web.connection import Connection
-from speed_play.web.keeper import Keeper
+from speed_play.web.games_folder import GamesFolder
 from speed_play.web.limits import Limits
 from speed_play.web.panels import panel_for
-from speed_play.web.people import Setup, Visitor, names_of, new_key
+from speed_play.web.people import RoomSettings, Visitor, names_of, new_key
 from speed_play.web.played_game import played_game
 from speed_play.web.protocol import Message, Press, Wish
-from speed_play.web.race import Delay, Race, Shown, common_delay
+from speed_play.web.race import Delay, Race, SentTable, common_delay
 from speed_play.web.sight import as_meant_by, table_message
 
 LEAD_IN_S = 1.2
@@ -26,22 +26,22 @@ STALL_MS = 250
 
 
 @dataclass(frozen=True)
-class House:
+class Services:
     """What all rooms share."""
 
     limits: Limits
-    keeper: Keeper
+    games_folder: GamesFolder
     engine: asyncio.Future[None]
     """Done once it is compiled."""
     invitation_for: Callable[[str, Connection], Message]
 
 
 class Room:
-    def __init__(self, setup: Setup, host: Visitor, house: House) -> None:
-        self.setup, self.visitors = setup, [host]
-        self.invitation = new_key() if setup.mode == "friend" else None
+    def __init__(self, settings: RoomSettings, host: Visitor, services: Services) -> None:
+        self.settings, self.visitors = settings, [host]
+        self.invitation = new_key() if settings.mode == "friend" else None
         self.is_closed = False
-        self._house, self._loop = house, asyncio.get_running_loop()
+        self._services, self._loop = services, asyncio.get_running_loop()
         self._race: Race | None = None
         self._numbers = itertools.count(1)
         self._stage: Literal["waiting", "starting", "running"] = "waiting"
@@ -86,7 +86,7 @@ class Room:
         if race is None or self._stage != "running":
             connection.send(reply | {"verdict": "void", "lockedUntil": 0})
         elif (verdict := race.press(meant, now_ms, connection.long_trip_ms)) == "right":
-            race.tallies[meant.seat].round_trips_ms.append(connection.round_trip_ms)
+            race.timings[meant.seat].round_trips_ms.append(connection.round_trip_ms)
             self._active_at = self._loop.time()
             self._set_timer(race)
         else:
@@ -97,7 +97,7 @@ class Room:
         self.close(f"{self._name_of(visitor)} has left.", gone_first or [visitor])
 
     def check_time(self) -> None:
-        limits = self._house.limits
+        limits = self._services.limits
         if gone := [each for each in self.visitors if self._seconds_left(each) == 0]:
             who = " and ".join(map(self._name_of, gone))
             self.close(f"{who} did not come back within {limits.away_s:g} seconds.", gone)
@@ -122,13 +122,13 @@ class Room:
         return self._race is not None and self._race.table.phase != "over"
 
     def _name_of(self, visitor: Visitor) -> str:
-        return names_of(self.setup, self.visitors)[visitor.seats[0]]
+        return names_of(self.settings, self.visitors)[visitor.seats[0]]
 
     def _seconds_left(self, visitor: Visitor) -> float | None:
         """To come back in. Between games, friends have as long as the room lasts: one must send the link."""
-        if visitor.connection or (self.setup.mode == "friend" and not self._is_under_way):
+        if visitor.connection or (self.settings.mode == "friend" and not self._is_under_way):
             return None
-        return max(0, visitor.gone_at + self._house.limits.away_s - self._loop.time())
+        return max(0, visitor.gone_at + self._services.limits.away_s - self._loop.time())
 
     def _update(self) -> None:
         wishes = {"wait"} if self.invitation else {visitor.present_wish for visitor in self.visitors}
@@ -157,17 +157,19 @@ class Room:
         self._stage, self._next = "waiting", None
 
     async def _start(self) -> None:
-        await asyncio.shield(self._house.engine)
+        await asyncio.shield(self._services.engine)
         if self._race is None:
-            if self._house.keeper.is_overwhelmed:
+            if self._services.games_folder.is_overwhelmed:
                 return self.close("The server cannot save any more games.")
-            setup = self.setup
-            self._race = Race(setup.opponent, setup.rules, setup.is_strict, self._delay, self._numbers)
+            settings = self.settings
+            self._race = Race(
+                settings.opponent, settings.rules, settings.is_strict, self._delay, self._numbers
+            )
             self._preparing = [asyncio.wrap_future(each) for each in self._race.match.prepare()]
         race = self._race
         if self._preparing:
             await asyncio.wait(self._preparing)
-        if self.setup.mode == "friend" or (race.shown and race.is_running):
+        if self.settings.mode == "friend" or (race.shown and race.is_running):
             await asyncio.sleep(LEAD_IN_S)
         if not (race.shown and race.is_running):
             self._active_at = self._loop.time()
@@ -183,7 +185,7 @@ class Room:
 
     def _delay(self) -> Delay:
         trips = [each.connection.long_trip_ms for each in self.visitors if each.connection]
-        return common_delay(trips, self._house.limits.delay_ms)
+        return common_delay(trips, self._services.limits.delay_ms)
 
     def _catch_up(self) -> float:
         """Bring the game up to the present, and give its time."""
@@ -222,39 +224,40 @@ class Room:
 
     def _finish(self, race: Race, leavers: Collection[Visitor]) -> None:
         if race.shown:
-            self._house.keeper.keep(played_game(race, self.setup, self.visitors, leavers))
-        opponent = self.setup.opponent
+            self._services.games_folder.keep(played_game(race, self.settings, self.visitors, leavers))
+        opponent = self.settings.opponent
         if opponent and not opponent.policy.is_ours:  # Ending a process takes a while.
             in_background(race.match.close)
         else:
             race.match.close()
 
-    def _tell_table(self, shown: Shown) -> None:
+    def _tell_table(self, shown: SentTable) -> None:
         for visitor in self.visitors:
             if visitor.connection:
                 visitor.connection.send(table_message(shown, visitor))
 
     def _tell_state(self) -> None:
-        setup, is_waiting = self.setup, self._stage == "waiting"
+        settings, is_waiting = self.settings, self._stage == "waiting"
         for visitor in self.visitors:
             if (connection := visitor.connection) is None:
                 continue
-            is_on_its_way = setup.mode != "friend" and visitor.wish != "wait"
+            is_on_its_way = settings.mode != "friend" and visitor.wish != "wait"
             waits = (self._seconds_left(other) for other in self.visitors)
             connection.send(
                 {
                     "type": "room",
                     "key": visitor.key,
-                    "mode": setup.mode,
-                    "rules": setup.rules,
-                    "names": names_of(setup, self.visitors)[:: -1 if visitor.is_turned else 1],
-                    "speed": speed_text(setup.opponent.reflexes if setup.opponent else None),
+                    "mode": settings.mode,
+                    "rules": settings.rules,
+                    "names": names_of(settings, self.visitors)[:: -1 if visitor.is_turned else 1],
+                    "speed": speed_text(settings.opponent.reflexes if settings.opponent else None),
                     "stage": self._stage,
                     "wish": visitor.wish,
-                    "panel": panel_for(visitor, setup, self.visitors, self._race)
+                    "panel": panel_for(visitor, settings, self.visitors, self._race)
                     if is_waiting and not is_on_its_way
                     else None,
-                    "invitation": self.invitation and self._house.invitation_for(self.invitation, connection),
+                    "invitation": self.invitation
+                    and self._services.invitation_for(self.invitation, connection),
                     "secondsLeft": next((seconds for seconds in waits if seconds is not None), None),
                 }
             )

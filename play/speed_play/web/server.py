@@ -16,11 +16,11 @@ from speed_play.storage.opponents import Opponent
 from speed_play.web import network
 from speed_play.web.assets import assets
 from speed_play.web.connection import Connection
-from speed_play.web.keeper import Keeper
+from speed_play.web.games_folder import GamesFolder
 from speed_play.web.limits import Limits
 from speed_play.web.lobby import Lobby
 from speed_play.web.protocol import Message
-from speed_play.web.room import House
+from speed_play.web.room import Services
 from speed_play.window.warm_up import rehearse, warm_up
 
 _POLICY = (
@@ -41,14 +41,14 @@ class Server:
     def __init__(
         self,
         opponents: Mapping[str, Opponent],
-        keeper: Keeper,
+        games_folder: GamesFolder,
         limits: Limits,
         lan_addresses: Sequence[str] = (),
     ) -> None:
-        self._limits, self._keeper, self._lan_addresses = limits, keeper, lan_addresses
-        self._assets = assets(opponents, keeps_games=keeper.folder is not None)
+        self._limits, self._games_folder, self._lan_addresses = limits, games_folder, lan_addresses
+        self._assets = assets(opponents, keeps_games=games_folder.folder is not None)
         self.engine = asyncio.wrap_future(in_background(lambda: _warm_up(opponents)))
-        self.lobby = Lobby(opponents, House(limits, keeper, self.engine, self._invitation_for))
+        self.lobby = Lobby(opponents, Services(limits, games_folder, self.engine, self._invitation_for))
         self._http = web.Server(self._answer, access_log=None, logger=_logger())
         self._gate = network.Gate(self._http, limits)
 
@@ -71,7 +71,7 @@ class Server:
             await asyncio.sleep(1)
             self.lobby.check_time()
             self._gate.check_time()
-            self._keeper.try_again()
+            self._games_folder.try_again()
 
     async def _answer(self, request: web.BaseRequest) -> web.StreamResponse:
         host = request.headers.get("Host", "")

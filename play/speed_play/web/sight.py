@@ -7,10 +7,10 @@ from speed_env.painter.theme import CORAL
 from speed_env.table import Event, Move, Seat, Table
 from speed_play.web.people import Visitor
 from speed_play.web.protocol import Message, Press
-from speed_play.web.race import Shown
+from speed_play.web.race import SentTable
 
 
-def table_message(shown: Shown, visitor: Visitor) -> Message:
+def table_message(shown: SentTable, visitor: Visitor) -> Message:
     face_up = (True, len(visitor.seats) == 2)
     table = as_seen_by(visitor, shown.table)
     events = map(_turned_event, shown.events) if visitor.is_turned else shown.events

@@ -48,6 +48,7 @@ class ReplayPlayer {
       else return;
       event.preventDefault();
     };
+    if (root.parentNode === document.body && window.parent === window) root.focus();
     this.seek(0);
   }
 

@@ -12,7 +12,7 @@ import aiohttp
 from speed_agents.driver.live import LiveMatch
 from speed_env import Replay
 from speed_play.web import network, race
-from speed_play.web.keeper import Keeper
+from speed_play.web.games_folder import GamesFolder
 from speed_play.web.limits import Limits
 from speed_play.web.menu import opponents_with
 from speed_play.web.server import Server
@@ -50,9 +50,12 @@ async def serving(*players, out=KEPT, lan_addresses=(), **limits):
     """Whatever went wrong inside the server fails the test."""
     said, troubles = [], []
     asyncio.get_running_loop().set_exception_handler(lambda _, context: troubles.append(context))
-    with network.listen(0, False) as listener, contextlib.closing(Keeper(out, said.append, 100)) as keeper:
+    with (
+        network.listen(0, False) as listener,
+        contextlib.closing(GamesFolder(out, said.append, 100)) as games_folder,
+    ):
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        server = Server(opponents_with(players), keeper, Limits(**limits), lan_addresses)
+        server = Server(opponents_with(players), games_folder, Limits(**limits), lan_addresses)
         await server.engine
         async with (
             aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session,

@@ -248,6 +248,9 @@ def test_a_replay_as_one_file_plays_offline_and_its_timeline_shows_the_true_tabl
     assert speed("replay", "game.json", "--html").err == "Wrote game.html\n"
     page, timeline = visit(Path("game.html").resolve().as_uri()), replay.timeline()
     expect(page.locator(".plate-0 .who")).to_have_text(f"</script>{HOSTILE}")
+    page.keyboard.press("Space")
+    expect(page.locator(".icon-pause")).to_be_visible()
+    page.keyboard.press("Space")
     for time_ms in (replay.end_ms, 0, replay.end_ms // 30 * 10):
         page.fill("[type=range]", str(time_ms))
         assert cards_shown(page) == cards_of(timeline.table_at(time_ms))

@@ -42,7 +42,9 @@ def page_of(report: Report) -> str:
         details=report.details,
         names=names,
         max_output=MAX_OUTPUT,
-        replay_player=replay_page.player() if any(own.games for own in report.details.values()) else None,
+        replay_player=replay_page.page_assets()
+        if any(own.games for own in report.details.values())
+        else None,
         shown=shown,
         wording=wording,
         cells=wording.cross_table(results),

@@ -14,7 +14,7 @@ class Opening(NamedTuple):
     is_chain: bool
 
 
-class Tally:
+class Timings:
     def __init__(self, seat: int) -> None:
         self.reactions_ms: list[float] = []
         self.chains_ms: list[float] = []

@@ -20,7 +20,7 @@ TABLE, REPLAYS = "games.csv", "replays"
 MAX_TABLE_BYTES = 256 * 2**20
 
 
-class Keeper:
+class GamesFolder:
     """Writes on a thread, so that a slow disk holds up no game. With no folder it only reports."""
 
     def __init__(self, folder: Path | None, say: Callable[[str], None], most_unsaved: int) -> None:
