@@ -1,6 +1,7 @@
 """Decisions a second in training, the env's share of the time, and peak memory.
 
 Usage: python benchmarks/training.py [--opponent league] [--precision float32]
+With --threads 2, a run on one thread and a run on two take turns, and must end with the same weights.
 """
 
 import argparse
@@ -8,7 +9,8 @@ import resource
 import sys
 import time
 
-from timing import machine
+import numpy as np
+from timing import Work, machine, median_rates
 
 from speed_agents.driver.learners import LearnerBatch
 from speed_train.learning.config import Config
@@ -16,14 +18,39 @@ from speed_train.learning.plan import Plan
 from speed_train.learning.trainer import Trainer
 
 
+def compare_threads(config: Config) -> None:
+    trainers = [Trainer(Plan.of(config.changed({"threads": count}))) for count in (1, config.threads)]
+
+    def stage_of(trainer: Trainer) -> Work:
+        def work() -> tuple[int, float]:
+            before, started = trainer.steps, time.perf_counter()
+            trainer.train_stage()
+            return trainer.steps - before, time.perf_counter() - started
+
+        return work
+
+    one, more = median_rates({"one": stage_of(trainers[0]), "more": stage_of(trainers[1])}, 0, 9).values()
+    layers = zip(*(trainer.latest().actor.layers for trainer in trainers), strict=True)
+    same = all(np.array_equal(first[0], second[0]) for first, second in layers)
+    print(
+        f"one thread: {one:,.0f} decisions/s; {config.threads}: {more:,.0f}, or {more / one:.2f} times that"
+    )
+    print(f"After {trainers[0].steps:,} decisions each, the weights {'are the same' if same else 'differ'}.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--opponent", default="hard")
     parser.add_argument("--precision", default="auto")
     parser.add_argument("--steps", type=int, default=4_000_000)
+    parser.add_argument("--threads", type=int, default=1)
     args = parser.parse_args()
+    print(machine())
     # Past selves join at once, so that a short run meets as many networks as a long one.
-    trainer = Trainer(Plan.of(Config(seed=1, league_every=1, games=20_000).changed(vars(args))))
+    config = Config(seed=1, league_every=1, games=20_000).changed(vars(args))
+    if config.threads > 1:
+        return compare_threads(config.changed({"steps": 150_000_000}))
+    trainer = Trainer(Plan.of(config))
 
     step, in_env = LearnerBatch.step, 0.0
 
@@ -40,7 +67,6 @@ def main() -> None:
         trainer.train_stage()
     seconds = time.perf_counter() - started
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1_024)
-    print(machine())
     print(
         f"against {args.opponent}: {trainer.steps / seconds:,.0f} decisions/s, {in_env / seconds:.0%} of the "
         f"time in the env and its opponents, {peak / 1e9:.2f} GB"

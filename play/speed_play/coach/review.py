@@ -66,10 +66,10 @@ def review_of(game: SavedGame, earlier: Sequence[SavedGame]) -> Review:
         moves = [champion.choose(view) for view in views]
         advice = advise(games, adds_up=game.opponent is not None)
         sides.append(Side(seat, analysis, moves, advice, presses_of(game)[seat]))
-    return Review(replay, _race(timeline), sides)
+    return Review(replay, _cards_left(timeline), sides)
 
 
-def _race(timeline: Timeline) -> list[list[CardsLeft]]:
+def _cards_left(timeline: Timeline) -> list[list[CardsLeft]]:
     rounds: dict[int, list[CardsLeft]] = {}
     for table, _ in timeline:
         cards_left = (table.seats[0].cards_left, table.seats[1].cards_left)

@@ -93,6 +93,17 @@ def test_another_seed_gives_other_weights():
     assert not np.array_equal(first, second)
 
 
+@pytest.mark.parametrize("settings", [{}, {"symmetric": False, "n_epochs": 2}], ids=str)
+def test_two_threads_train_to_the_weights_that_one_does(settings):
+    weights = []
+    for threads in (1, 2):
+        trainer = Trainer(plan(threads=threads, **settings))
+        trainer.train_stage()
+        layers = [*trainer.latest().actor.layers, *trainer.latest().critic]
+        weights.append([array.tobytes() for layer in layers for array in layer])
+    assert weights[0] == weights[1]
+
+
 def test_a_lucky_early_policy_loses_the_run_off_and_a_better_one_wins_it(trained):
     untrained = Trainer(trained_plan := plan(**trained.config.settings()))
     best, trained.best = trained.best, untrained.latest()

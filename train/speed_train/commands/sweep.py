@@ -19,7 +19,7 @@ from speed_train.commands import options
 from speed_train.learning.checks import LEAGUE
 from speed_train.learning.config import Config
 from speed_train.learning.plan import Plan
-from speed_train.runs.folders import short_name
+from speed_train.runs.folders import fit_for_folder_name
 from speed_train.sweep.cells import Cell, CellJob, train_cell
 from speed_train.sweep.folder import Grid, Summary, SweepFolder
 
@@ -64,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
     grid = _grid(args, plan.config.learners_reflexes[0], folder if args.resume is not None else None)
     _check(plan, grid, is_remote=args.scheduler is not None)
     with open_workers(args.workers, args.scheduler) as workers:
-        folder = folder or SweepFolder.new(short_name(config.opponent[0]))
+        folder = folder or SweepFolder.new(fit_for_folder_name(config.opponent[0]))
         with folder.claimed(plan.config, args.resume is not None, args.overwrite):
             try:
                 rows = _train_cells(folder, plan, grid, workers)
@@ -73,7 +73,9 @@ def run(args: argparse.Namespace) -> int:
                 print(f"Stopped; the finished cells are kept. Go on with: {again}", file=sys.stderr)
                 return options.INTERRUPTED
             _report(
-                folder, plan, folder.conclude(rows, grid, _opponent(plan, short_name(config.opponent[0])))
+                folder,
+                plan,
+                folder.conclude(rows, grid, _opponent(plan, fit_for_folder_name(config.opponent[0]))),
             )
     return 0
 

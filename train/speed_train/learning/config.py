@@ -97,7 +97,7 @@ class Config:
         checks.choice("auto", "float32", "bfloat16"),
         "auto is bfloat16 where the hardware has it",
     )
-    threads: int = _setting(1, int, checks.whole(1, 256), "CPU threads, for torch and for the games")
+    threads: int = _setting(1, int, checks.whole(1, 256), "CPU threads; 2 train faster, to the same weights")
 
     league_size: int = _setting(12, int, checks.whole(1, 64), "frozen past selves that are kept")
     league_every: int = _setting(2_000_000, int, checks.whole(1, 10**13), "decisions between two of them")

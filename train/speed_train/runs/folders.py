@@ -150,7 +150,7 @@ class TrainingFolder:
         return config
 
 
-def short_name(spelling: str) -> str:
+def fit_for_folder_name(spelling: str) -> str:
     return re.sub(r"[^\w-]+", "-", Path(Spelling.parse(spelling).source).stem)[:60]
 
 

@@ -12,7 +12,7 @@ from speed_agents.policy import Player
 from speed_env.support.extras import require_extra
 from speed_train.learning.config import Config
 from speed_train.learning.plan import Plan
-from speed_train.runs.folders import short_name
+from speed_train.runs.folders import fit_for_folder_name
 from speed_train.runs.run_folder import RunFolder
 
 
@@ -65,7 +65,10 @@ def launch(
     from speed_train.runs.run import train_in
 
     trainer = Trainer(plan)
-    folder, results = named or RunFolder.new(prefix + (config.task or short_name(config.opponent[0]))), None
+    folder, results = (
+        named or RunFolder.new(prefix + (config.task or fit_for_folder_name(config.opponent[0]))),
+        None,
+    )
     with folder.claimed(plan.config, resume is not None, overwrite), contextlib.suppress(KeyboardInterrupt):
         results = train_in(folder, trainer, quiet)
     if results is None:
