@@ -2,17 +2,31 @@
 
 import codecs
 import contextlib
+import itertools
 import json
 import os
 import secrets
+import warnings
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import platformdirs
 
 from speed_env.errors import InputError
 
 PROFILES, CHOSEN_PROFILE = "profiles", "profile.txt"
+
+
+class PortablePaths:
+    """Pickles its paths as text: Linux cannot load a `WindowsPath`, nor Windows a `PosixPath`."""
+
+    def __getstate__(self) -> tuple[dict[str, object], dict[str, str]]:
+        paths = {name: value.as_posix() for name, value in vars(self).items() if isinstance(value, PurePath)}
+        return {name: value for name, value in vars(self).items() if name not in paths}, paths
+
+    def __setstate__(self, state: tuple[dict[str, object], dict[str, str]]) -> None:
+        others, paths = state
+        vars(self).update(others, **{name: Path(text) for name, text in paths.items()})
 
 
 def data_folder() -> Path:
@@ -53,23 +67,62 @@ def read_text(path: Path, kind: str, max_bytes: int) -> str:
         raise InputError(f"{path} is not a {kind}: byte {error.start:,} is not UTF-8 text") from None
 
 
+class FileInUseError(PermissionError):
+    """Windows replaces no file that another program has open."""
+
+
 def write_atomically(path: Path, data: bytes) -> None:
+    """If the file is in use, the data is kept beside it until a later write succeeds."""
     unfinished = path.parent / f".{path.name}.{secrets.token_hex(4)}.tmp"
     try:
         with unfinished.open("xb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        unfinished.replace(path)
+        written = next(each for each in itertools.chain([path], _spares(path)) if _replace(unfinished, each))
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None  # Name the user's file, not ours.
     finally:
         if unfinished.exists():
             unfinished.unlink()
+    if written != path:
+        raise FileInUseError(
+            f"{path} is open in another program, or read-only: close it there. "
+            f"What was to be saved is in {written}"
+        )
+    for outdated in itertools.takewhile(os.path.isfile, _spares(path)):
+        with contextlib.suppress(OSError):
+            outdated.unlink()
+
+
+def _spares(path: Path) -> Iterator[Path]:
+    return (path.with_name(f"{path.stem}.unsaved-{number}{path.suffix}") for number in itertools.count(1))
+
+
+def _replace(new: Path, old: Path) -> bool:
+    try:
+        new.replace(old)
+    except PermissionError:
+        if os.path.isfile(old):
+            return False
+        raise
+    return True
+
+
+def write_report(path: Path, data: bytes) -> None:
+    """For a file that people open and we never read: its being in use should stop no work."""
+    try:
+        write_atomically(path, data)
+    except FileInUseError as error:
+        warnings.warn(str(error), stacklevel=2)
+
+
+def json_bytes(content: object) -> bytes:
+    return (json.dumps(content, indent=2) + "\n").encode()
 
 
 def write_json(path: Path, content: object) -> None:
-    write_atomically(path, (json.dumps(content, indent=2) + "\n").encode())
+    write_atomically(path, json_bytes(content))
 
 
 @contextlib.contextmanager

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from speed_env.errors import printable
-from speed_env.support.files import write_atomically
+from speed_env.support.files import write_report
 
 
 def csv_bytes(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
@@ -32,7 +32,7 @@ def _cell(value: object) -> object:
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Measurements, to six decimals."""
-    write_atomically(path, csv_bytes(columns, (map(_rounded, row) for row in rows)))
+    write_report(path, csv_bytes(columns, (map(_rounded, row) for row in rows)))
 
 
 def _rounded(value: object) -> object:

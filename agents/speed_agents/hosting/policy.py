@@ -39,7 +39,8 @@ class HostedPolicy(Policy):
     """Making one runs nothing."""
 
     def __init__(self, bot: BotFile) -> None:
-        self.file = dataclasses.replace(bot, path=bot.path.resolve())
+        whole_folder = bot.whole_folder and bot.whole_folder.resolve()
+        self.file = dataclasses.replace(bot, path=bot.path.resolve(), whole_folder=whole_folder)
         self.pool = HostPool(capacity=2)
 
     @property

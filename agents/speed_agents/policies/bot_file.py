@@ -14,12 +14,13 @@ from speed_agents.policies.bot_class import BotPolicy
 from speed_agents.policies.bot_modules import home_of, new_name, run_file
 from speed_agents.policies.bot_toml import Program
 from speed_env.errors import InputError, unknown
+from speed_env.support.files import PortablePaths
 from speed_env.table import Move
 from speed_env.view import View
 
 
 @dataclass(frozen=True)
-class BotFile:
+class BotFile(PortablePaths):
     path: Path
     """A `.py` file, or the `bot.toml` of a program."""
     class_name: str | None

@@ -13,7 +13,7 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from speed_agents.policy import Player
 from speed_env.support.arrays import Array
-from speed_env.support.files import write_atomically
+from speed_env.support.files import write_report
 
 _BLUE, _GREY = "#1f62a8", "#8a8a8a"
 
@@ -76,4 +76,4 @@ def _save(figure: Figure, axes: Axes, path: Path) -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # A player's name may be in any script.
         figure.savefig(image, format="png")
-    write_atomically(path, image.getvalue())
+    write_report(path, image.getvalue())

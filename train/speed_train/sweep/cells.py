@@ -3,7 +3,7 @@
 import dataclasses
 import tempfile
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from speed_agents.evaluation import Evaluation
@@ -80,4 +80,5 @@ def _opponent(job: CellJob, scratch: Path) -> Player:
         return job.opponent
     (spelling,) = job.config.opponent
     job.opponent.unpack(scratch)
-    return dataclasses.replace(load(scratch / Path(spelling).name), name=spelling)
+    name = PureWindowsPath(spelling).name  # It splits at either slash, whichever system sent the job.
+    return dataclasses.replace(load(scratch / name), name=spelling)

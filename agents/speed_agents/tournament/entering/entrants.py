@@ -20,13 +20,14 @@ from speed_agents.policies.spelling import Spelling, shipped
 from speed_agents.policy import Policy
 from speed_env.errors import InputError
 from speed_env.reflexes import Reflexes
+from speed_env.support.files import PortablePaths
 
 MAX_PLAYERS = 256
 _USUAL_FILE_NAMES = ("bot.py", "main.py", "bot.toml", "best.npz", "policy.npz", "policy.onnx")
 
 
 @dataclass(frozen=True)
-class Files:
+class Files(PortablePaths):
     folder: Path
     main: str
     """The player's spelling from that folder."""

@@ -16,7 +16,7 @@ from speed_agents.tournament.stored.old_journal import OldJournal
 from speed_agents.tournament.stored.roster import Entry
 from speed_agents.tournament.stored.schedule_file import Setup
 from speed_env.errors import InputError, errors_from
-from speed_env.support.files import locked, read_text, write_atomically, write_json
+from speed_env.support.files import json_bytes, locked, read_text, write_atomically, write_json, write_report
 from speed_env.support.formats import parse_json
 
 JOURNAL, OLD_JOURNAL, REPLAYS = "games.jsonl", "jobs.jsonl", "replays"
@@ -90,13 +90,14 @@ class TournamentFolder:
                 (self.path / name).unlink(missing_ok=True)
 
     def write_reports(self, report: Report) -> None:
-        write_json(self.path / RESULTS, report.results)
-        write_atomically(self.path / PAGE, page_of(report).encode())
-        write_atomically(self.path / PAIRINGS, pairings_csv(report.results))
-        write_atomically(self.path / PLAYERS, players_csv(report))
+        write_report(self.path / RESULTS, json_bytes(report.results))
+        write_report(self.path / PAGE, page_of(report).encode())
+        write_report(self.path / PAIRINGS, pairings_csv(report.results))
+        write_report(self.path / PLAYERS, players_csv(report))
         shown = {game.file: game.replay for details in report.details.values() for game in details.games}
         (self.path / REPLAYS).mkdir(exist_ok=True)
         for stale in (self.path / REPLAYS).glob("[0-9]*-game-[0-9]*.json"):  # The journal still has it.
-            stale.unlink()
+            with contextlib.suppress(PermissionError):
+                stale.unlink()
         for name, replay in shown.items():
-            (self.path / REPLAYS / name).write_bytes(replay.to_json().encode())
+            write_report(self.path / REPLAYS / name, replay.to_json().encode())
