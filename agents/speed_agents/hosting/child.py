@@ -1,11 +1,13 @@
 """The host process: it loads one bot, and answers for it until its parent hangs up."""
 
 import faulthandler
+import math
 import mmap
 import os
 import random
 import signal
 import sys
+import time
 import traceback
 from pathlib import Path
 from typing import IO
@@ -31,6 +33,25 @@ MAX_REASON_LENGTH = 500
 MAX_TRACEBACK_LENGTH = 4_000
 
 
+class Alarm:
+    """Writes the traceback of a hang just before the parent kills us, where the parent cannot ask for it."""
+
+    SLACK_S = 0.05
+    """Setting it starts a thread, so quick moves share one setting. The parent waits for twice as long."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor, self._set_at = descriptor, -math.inf
+
+    def set(self, limit_s: float) -> None:
+        if limit_s < math.inf and (now := time.monotonic()) > self._set_at + self.SLACK_S:
+            self._set_at = now
+            faulthandler.dump_traceback_later(max(limit_s, 0) + self.SLACK_S, file=self._descriptor)
+
+    def cancel(self) -> None:
+        self._set_at = -math.inf
+        faulthandler.cancel_dump_traceback_later()
+
+
 class Server:
     """Each request is a method: `load` once, then `begin` and any number of `ask`s for each chooser."""
 
@@ -39,6 +60,7 @@ class Server:
     rules: Rules
     limits: TimeLimits
     status_file: mmap.mmap
+    alarm: Alarm | None = None
 
     def __init__(self) -> None:
         self.row, self.steady_chance = protocol.IDLE, False
@@ -48,10 +70,17 @@ class Server:
         self.opened = OpenedFiles()
 
     def show_progress(self, is_compiling: bool = False) -> None:
-        protocol.PROGRESS.pack_into(self.status_file, 0, protocol.IDLE if is_compiling else self.row)
+        row = protocol.IDLE if is_compiling else self.row
+        protocol.PROGRESS.pack_into(self.status_file, 0, row)
+        if self.alarm:
+            self.alarm.cancel() if row == protocol.IDLE else self.alarm.set(self.limits.longest_move_s)
 
     def load(self, request: protocol.Header, _: bytes) -> tuple[protocol.Header, bytes]:
-        self.path, self.status_file = Path(request["path"]), _open_status_file(request["status_file"])
+        self.path, descriptor = Path(request["path"]), _open_status_file(request["status_file"])
+        self.status_file = mmap.mmap(descriptor, protocol.PROGRESS.size)
+        if request["alarm_at"]:
+            self.alarm = Alarm(descriptor)
+            self.alarm.set(request["alarm_at"] - time.time())
         sys.dont_write_bytecode = True  # Leave no __pycache__ in the author's folder.
         os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
         sys.argv = [str(self.path)]
@@ -135,14 +164,14 @@ def _failure(reason: str, error: BaseException | None) -> protocol.Header:
     return {"reason": reason[:MAX_REASON_LENGTH], "traceback": text}
 
 
-def _open_status_file(name: str) -> mmap.mmap:
+def _open_status_file(name: str) -> int:
     """It shows the parent which move we are on, and takes the traceback of a crash or a hang."""
     descriptor = os.open(name, os.O_RDWR | os.O_APPEND)
     faulthandler.enable(descriptor, all_threads=False)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGUSR1, descriptor, all_threads=False)
         os.unlink(name)
-    return mmap.mmap(descriptor, protocol.PROGRESS.size)
+    return descriptor
 
 
 def _take_over_streams() -> tuple[IO[bytes], IO[bytes]]:

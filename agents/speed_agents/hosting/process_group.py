@@ -15,6 +15,7 @@ from typing import Any
 from speed_agents.hosting.forking import ForkedProcess
 
 PYTHON_HOST = [sys.executable, "-P", "-m", "speed_agents.hosting.child"]
+CAN_ASK_FOR_TRACEBACK = sys.platform != "win32"
 _PIPES: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
 
 if sys.platform == "win32":
@@ -56,7 +57,7 @@ if sys.platform == "win32":
             _kernel.AssignProcessToJobObject(self._job, handle)
 
         def ask_for_traceback(self) -> None:
-            """Windows has no signal for it."""
+            """Windows has no signal for it, so the host sets an alarm of its own."""
 
         def kill(self) -> None:
             _kernel.CloseHandle(self._job)

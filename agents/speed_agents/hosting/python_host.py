@@ -4,12 +4,13 @@ import contextlib
 import mmap
 import os
 import tempfile
+import time
 from dataclasses import asdict
 from pathlib import Path
 
 from speed_agents.hosting import host, protocol
 from speed_agents.hosting.host import Answers, BotError, Host, Traces
-from speed_agents.hosting.process_group import PYTHON_HOST
+from speed_agents.hosting.process_group import CAN_ASK_FOR_TRACEBACK, PYTHON_HOST
 from speed_agents.hosting.timing import Thinking, TimeLimits
 from speed_agents.hosting.watched_process import MAX_OUTPUT, exit_text
 from speed_env.rules import Rules
@@ -26,8 +27,11 @@ class PythonHost(Host):
         self._progress = mmap.mmap(descriptor, protocol.PROGRESS.size)
         self._process = self._start(PYTHON_HOST, self._row)
         request = {"do": "load", "path": str(self.path), "class_name": self.bot.class_name}
+        alarm_at = None if CAN_ASK_FOR_TRACEBACK else time.time() + host.LOAD_TIMEOUT_S
         try:
-            reply, _ = self._exchange(request | {"status_file": self._status_name}, b"", host.LOAD_TIMEOUT_S)
+            reply, _ = self._exchange(
+                request | {"status_file": self._status_name, "alarm_at": alarm_at}, b"", host.LOAD_TIMEOUT_S
+            )
         except BotError as error:
             cause = f"it took over {host.LOAD_TIMEOUT_S:g} s" if self._process.was_late else str(error)
             raise BotError(f"{self.path} failed to load: {cause}", error.traceback) from None
@@ -90,4 +94,6 @@ class PythonHost(Host):
 
 def _is_about_the_bot(line: str) -> bool:
     ours = str(Path(__file__).parent.parent)
-    return not (ours in line or "<frozen runpy>" in line or line.startswith("Extension modules"))
+    return not (
+        ours in line or "<frozen runpy>" in line or line.startswith(("Extension modules", "Timeout ("))
+    )
