@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import errno
 import functools
 import importlib
 import io
@@ -9,7 +10,7 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Any, TextIO
+from typing import IO, Any
 
 # Each module has `add_arguments(parser)` and `run(args) -> int`.
 COMMANDS = {
@@ -42,9 +43,10 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv) or ["play"]
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # A Windows code page has no suit signs.
-            stream.reconfigure(errors="replace")
-    name = _choose_command(arguments[0])
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows gives a file or a pipe its code page, which has no suit signs.
+            is_chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding=stream.encoding if is_chosen else "utf-8", errors="replace")
     with (
         contextlib.redirect_stdout(sys.stdout and _Unbreakable(sys.stdout)),
         contextlib.redirect_stderr(sys.stderr and _Unbreakable(sys.stderr)),
@@ -52,24 +54,28 @@ def main(argv: Sequence[str] | None = None) -> int:
     ):
         warnings.showwarning = functools.partial(_show_warning, set())
         try:
-            return _run(name, arguments[1:])
-        except KeyboardInterrupt:
-            print(f"speed {name}: interrupted", file=sys.stderr)
-            return 130
+            return _run(_choose_command(arguments[0]), arguments[1:])
+        except SystemExit:  # After --help, whose reader may have left too.
+            print(end="", flush=True)
+            raise
 
 
 class _Unbreakable:
     """A stream whose reader (`| head`) may leave. The command goes on unheard, to its true exit status."""
 
-    def __init__(self, stream: TextIO) -> None:
+    def __init__(self, stream: IO[Any]) -> None:
         self._stream = stream
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
 
-    def write(self, text: str) -> int:
-        self._attempt("write", text)
-        return len(text)
+    @property
+    def buffer(self) -> "_Unbreakable":
+        return _Unbreakable(self.__getattr__("buffer"))
+
+    def write(self, data: str | bytes) -> int:
+        self._attempt("write", data)
+        return len(data)
 
     def flush(self) -> None:
         self._attempt("flush")
@@ -77,10 +83,12 @@ class _Unbreakable:
     def close(self) -> None:
         self._attempt("close")
 
-    def _attempt(self, method: str, *arguments: str) -> None:
+    def _attempt(self, method: str, *arguments: str | bytes) -> None:
         try:
             getattr(self._stream, method)(*arguments)
-        except BrokenPipeError:
+        except OSError as error:
+            if not isinstance(error, BrokenPipeError) and error.errno != errno.EINVAL:  # As Windows has it.
+                raise
             os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
 
 
@@ -110,6 +118,14 @@ def _choose_command(first: str) -> str:
 
 
 def _run(name: str, arguments: list[str]) -> int:
+    try:
+        return _run_command(name, arguments)
+    except KeyboardInterrupt:
+        print(f"speed {name}: interrupted", file=sys.stderr)
+        return 130
+
+
+def _run_command(name: str, arguments: list[str]) -> int:
     from speed_env.errors import InputError
     from speed_play.commands.compile_notice import compile_notice
 
@@ -123,6 +139,8 @@ def _run(name: str, arguments: list[str]) -> int:
             status: int = command.run(parser.parse_args(arguments))
         sys.stdout.flush()
     except (InputError, OSError) as error:
-        print(f"speed {name}: {error}", file=sys.stderr)
+        may_be_open = isinstance(error, PermissionError) and os.path.isfile(error.filename or "")
+        cure = ". Close it if another program has it open" * may_be_open
+        print(f"speed {name}: {error}{cure}", file=sys.stderr)
         return 2
     return status
