@@ -2,7 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Sequence
+import weakref
+from collections.abc import Callable, Sequence
 
 import pygame
 
@@ -48,18 +49,56 @@ def open_window(size: Size, is_hidden: bool = False) -> pygame.Window:
     return window
 
 
+class _EnvWindows:
+    """Another env's `close()` may shut SDL's video down, and with it our windows.
+
+    Such a window often points at the next one that anyone opens, so it must never be used, or even freed.
+    """
+
+    _MARK = pygame.NUMEVENTS - 2
+    """An event that nobody sends. We block it, and SDL forgets that when it shuts down."""
+
+    def __init__(self) -> None:
+        self._open: list[pygame.Window] = []
+        self._lost: list[pygame.Window] = []
+
+    def open(self, size: Size) -> pygame.Window:
+        self._note_losses()
+        pygame.event.set_blocked(self._MARK)
+        self._open.append(open_window(size))
+        return self._open[-1]
+
+    def is_open(self, window: pygame.Window) -> bool:
+        self._note_losses()
+        return window in self._open
+
+    def close(self, window: pygame.Window) -> None:
+        if self.is_open(window):
+            self._open.remove(window)
+            window.destroy()
+
+    def _note_losses(self) -> None:
+        if not (pygame.display.get_init() and pygame.event.get_blocked(self._MARK)):
+            self._lost += self._open
+            self._open = []
+
+
+_windows = _EnvWindows()
+
+
 class TableWindow:
     """Shows the tables handed to it. Once it is closed, by a call or by its button, it shows no more."""
 
     def __init__(self, size: Size = DEFAULT_SIZE, names: Sequence[str] = AGENTS) -> None:
         self._size, self._names = size, names
         self._window: pygame.Window | None = None
+        self._close_window: Callable[[], object] = lambda: None
         self._is_closed = False
 
     def show(self, table: Table) -> None:
         if self._is_closed:
             return
-        if self._window is None or not pygame.display.get_init():
+        if self._window is None or not _windows.is_open(self._window):
             if not start_display():
                 warnings.warn(
                     'no display: use render_mode="rgb_array" or "ansi"',
@@ -67,7 +106,8 @@ class TableWindow:
                 )
                 self._is_closed = True
                 return
-            self._window = open_window(self._size)
+            self._window = _windows.open(self._size)
+            self._close_window = weakref.finalize(self, _windows.close, self._window)
         for event in pygame.event.get():
             if event.type == pygame.WINDOWCLOSE and event.window is self._window:
                 self.close()
@@ -79,6 +119,5 @@ class TableWindow:
             self._window.flip()
 
     def close(self) -> None:
-        if self._window is not None and pygame.display.get_init():
-            self._window.destroy()
+        self._close_window()
         self._window, self._is_closed = None, True
