@@ -3,10 +3,10 @@
 `table_image` and `TableWindow` are public. The modules beside them serve the game and may change.
 """
 
-import contextlib
 import importlib
-import io
 from typing import TYPE_CHECKING, Any
+
+from speed_env.support.extras import require_pygame
 
 __all__ = ["TableWindow", "table_image"]
 
@@ -19,6 +19,6 @@ else:
         """On demand, since the envs import `render_modes` and mostly draw nothing."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        with contextlib.redirect_stdout(io.StringIO()):  # pygame's greeting would spoil piped output.
-            module = importlib.import_module(".still" if name == "table_image" else ".window", __name__)
+        require_pygame()
+        module = importlib.import_module(".still" if name == "table_image" else ".window", __name__)
         return getattr(module, name)

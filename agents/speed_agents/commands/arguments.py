@@ -76,7 +76,7 @@ def add_field_arguments(parser: argparse.ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="PATTERN",
-        help="such as ann or 'team-1*'",
+        help='such as ann or "team-1*"',
     )
     parser.add_argument(
         "--list", action="store_true", help="only show who would play, and who is left out and why"

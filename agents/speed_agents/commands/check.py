@@ -3,7 +3,7 @@
 import argparse
 
 from speed_agents.commands import arguments
-from speed_agents.commands.options import count
+from speed_agents.commands.options import ExtendPlayers, count
 from speed_agents.evaluation import pairs_in
 from speed_agents.tournament.check import TIME_BUDGET_S, BotCheck
 from speed_agents.tournament.entering.entrants import Entrant
@@ -14,7 +14,13 @@ from speed_env.errors import InputError, printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("bots", nargs="*", metavar="BOT", help="such as my_bot.py:MyBot, or a folder of bots")
+    parser.add_argument(
+        "bots",
+        nargs="*",
+        action=ExtendPlayers,
+        metavar="BOT",
+        help="such as my_bot.py:MyBot, or a folder of bots",
+    )
     arguments.add_field_arguments(parser)
     parser.add_argument(
         "--games",

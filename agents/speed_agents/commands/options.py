@@ -3,12 +3,26 @@
 import argparse
 import contextlib
 from collections.abc import Iterable
+from typing import Any
 
+from speed_agents.policy import split_at_reflexes
 from speed_env.errors import InputError, shown
 from speed_env.rules import PRESETS
 from speed_env.support.numerals import milliseconds_in, number_in
+from speed_env.support.shell import matching_paths
 
 HOUSE_RULES_HELP = "such as wrap=false same_rank=true"
+
+
+class ExtendPlayers(argparse.Action):
+    """As `extend`, with the files that `bots/*.py` or `bots/*.py@hard` stands for."""
+
+    def __call__(self, _: object, namespace: argparse.Namespace, values: Any, option: object = None) -> None:
+        players = list(getattr(namespace, self.dest) or ())
+        for text in values:
+            source = split_at_reflexes(text)[0]
+            players += [path + text.removeprefix(source) for path in matching_paths(source)]
+        setattr(namespace, self.dest, players)
 
 
 def count(text: str) -> int:

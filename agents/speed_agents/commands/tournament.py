@@ -8,7 +8,7 @@ import json
 from pathlib import Path
 
 from speed_agents.commands import arguments
-from speed_agents.commands.options import count, number_or_text
+from speed_agents.commands.options import ExtendPlayers, count, number_or_text
 from speed_agents.policies.spelling import Spelling
 from speed_agents.tournament.dispatch import Dispatcher
 from speed_agents.tournament.entering.field import Field, scratch_space
@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "players",
         nargs="*",
+        action=ExtendPlayers,
         metavar="PLAYER",
         help="such as hard, champion@normal, runs/a/best.npz, my_bot.py:MyBot or a folder of players; "
         "default: the scripted bots and champion",

@@ -15,6 +15,7 @@ from speed_agents.policies.search import SEARCH
 from speed_agents.policies.spelling import Spelling, is_folder, shipped
 from speed_agents.policy import Player, Policy
 from speed_env.errors import InputError, printable, unknown
+from speed_env.support.shell import command_line
 
 PolicyOfFile: TypeAlias = Callable[[BotFile], Policy]
 KINDS_OF_FILE = (
@@ -47,7 +48,7 @@ def load_source(parsed: Spelling, bot_policy: PolicyOfFile) -> Player:
         name = printable(parsed.source)
         raise InputError(
             f"{name} is not loaded as a player, since a Stable-Baselines3 zip can run code: "
-            f"make a policy file of it with `speed export {name}`"
+            f"make a policy file of it with `{command_line('speed', 'export', name)}`"
         )
     if is_folder(parsed.source):
         raise InputError(

@@ -15,6 +15,7 @@ from concurrent.futures.process import BrokenProcessPool
 from typing import Any, Self, TypeVar
 
 from speed_env.errors import InputError, shown, whole_number
+from speed_env.support.extras import require_extra
 
 MAX_WORKERS = 61 if sys.platform == "win32" else 1_024
 CONNECT_TIMEOUT_S = 10
@@ -171,12 +172,9 @@ class _Cluster(Workers):
     is_remote = True
 
     def __init__(self, address: str) -> None:
-        try:
-            import distributed
-        except ImportError:
-            raise InputError(
-                "--scheduler needs Dask: install Speed with its cluster extra, as in pip install '.[cluster]'"
-            ) from None
+        require_extra("cluster")
+        import distributed
+
         dask: Any = distributed
         if not address.strip():  # Dask would start a cluster of its own.
             raise InputError("--scheduler needs an address such as tcp://127.0.0.1:8786")

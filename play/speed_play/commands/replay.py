@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
     if args.gif is None and args.html is None and not args.text:
         from speed_play.window.viewer import show_replay
 
-        show_replay(replay, instead=f"replay {printable(args.file)} --text")
+        show_replay(replay, instead=["replay", printable(args.file), "--text"])
     return 0
 
 

@@ -10,10 +10,10 @@ import socket
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from speed_agents.commands.options import count
+from speed_agents.commands.options import ExtendPlayers, count
 from speed_env.errors import InputError, printable, whole_number
 from speed_env.support.background import BackgroundThread
-from speed_env.support.extras import require_extra
+from speed_env.support.extras import require_extra, require_pygame
 
 DEFAULT_PORT = 8052
 
@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "players",
         nargs="*",
+        action=ExtendPlayers,
         metavar="PLAYER",
         help="more opponents for the menu, such as champion@600ms, runs/a/best.npz or my_bot.py",
     )
@@ -36,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     require_extra("web")
+    require_pygame()
     from speed_play.web import network
     from speed_play.web.games_folder import GamesFolder
     from speed_play.web.limits import Limits

@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
     for notice in notices:
         print(printable(notice), file=sys.stderr)
     if args.csv is not None:
-        _write_csv(games, args.csv)
+        _write_csv(games, os.path.expanduser(args.csv))
     elif games:
         _print_stats(games, records, folder)
     else:

@@ -1,7 +1,7 @@
 """`speed watch A B`: two players' match, in the viewer or as text."""
 
 import argparse
-import shlex
+import os
 import sys
 from contextlib import closing
 
@@ -33,9 +33,9 @@ def run(args: argparse.Namespace) -> int:
         else:
             from speed_play.window.viewer import watch
 
-            watch(match, instead=shlex.join(["watch", args.first, args.second, "--text"]))
+            watch(match, instead=["watch", args.first, args.second, "--text"])
         if args.save:
-            match.replay().save(args.save)
+            match.replay().save(os.path.expanduser(args.save))
         return 1 if match.failure else 0
 
 

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import pygame
@@ -103,7 +103,7 @@ def _restore_size(app: App) -> None:
 
 
 @contextlib.contextmanager
-def running_app(instead: str = "watch hard normal --text") -> Iterator[App]:
+def running_app(instead: Sequence[str] = ("watch", "hard", "normal", "--text")) -> Iterator[App]:
     """An app in a new window. With no display, the error offers the command `instead`."""
     added = [name for name in _SDL_HINTS if name not in os.environ]
     os.environ.update({name: _SDL_HINTS[name] for name in added})
@@ -111,7 +111,7 @@ def running_app(instead: str = "watch hard normal --text") -> Iterator[App]:
         if not start_display():
             raise InputError(
                 "there is no display to open a window on. This runs without one:\n\n    "
-                f"{speed_command()} {instead}\n"
+                f"{speed_command(*instead)}\n"
             )
         app = App(open_window(SMALLEST_WINDOW, is_hidden=True))
         _restore_size(app)

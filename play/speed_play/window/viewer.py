@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import threading
+from collections.abc import Sequence
 
 from speed_agents.driver.live import LiveMatch
 from speed_env.replay import Replay
@@ -13,7 +14,7 @@ from speed_play.window.screens.viewer import ViewerScreen
 _STOP_WAIT_S = 0.5
 
 
-def watch(match: LiveMatch, instead: str = "watch hard normal --text") -> None:
+def watch(match: LiveMatch, instead: Sequence[str] = ("watch", "hard", "normal", "--text")) -> None:
     """Show a match between two policies. With no display, the error offers the command `instead`.
 
     Make the match with `patience_s=None`: the viewer waits for a slow policy, so thinking costs no game time.
@@ -30,7 +31,7 @@ def watch(match: LiveMatch, instead: str = "watch hard normal --text") -> None:
             filming.result()
 
 
-def show_replay(replay: Replay, instead: str = "watch hard normal --text") -> None:
+def show_replay(replay: Replay, instead: Sequence[str] = ("watch", "hard", "normal", "--text")) -> None:
     with running_app(instead) as app:
         app.open(ViewerScreen(app, Footage.of(replay)))
         app.run()

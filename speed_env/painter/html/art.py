@@ -1,16 +1,13 @@
 """The window's cards, colours, icons and layout, in the forms that a browser takes."""
 
-import contextlib
 import functools
 import io
 from collections.abc import Iterator
 from importlib import resources
 from urllib.parse import quote
 
+import pygame
 from PIL import Image
-
-with contextlib.redirect_stdout(io.StringIO()):  # pygame's greeting would spoil piped output.
-    import pygame
 
 from speed_env.painter import cards, theme
 from speed_env.painter.html.frames import BACK

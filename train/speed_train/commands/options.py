@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from speed_agents.commands.options import house_rules_in, number_or_text
+from speed_agents.commands.options import ExtendPlayers, house_rules_in, number_or_text
 from speed_env.errors import InputError
 from speed_env.support.shell import speed_command
 from speed_train.learning.config import KEYS, Config, settings_of_task
@@ -56,7 +56,7 @@ def add_settings(parser: argparse.ArgumentParser, without: Collection[str] = (),
         if field.name == "reflexes":  # Only `speed train`, which has no PLAYER to swallow, takes several.
             options["nargs"] = None if "task" in without else "+"
         elif field.metadata["many"]:
-            options.update(nargs="+", action="extend")
+            options.update(nargs="+", action=ExtendPlayers if field.name == "opponent" else "extend")
         group.add_argument(f"--{field.name.replace('_', '-')}", **options)
 
 

@@ -1,15 +1,17 @@
 """The results as one HTML file, with nothing to fetch."""
 
 import math
+import warnings
 from collections.abc import Iterator
 from importlib import resources
+from types import ModuleType
 
 import jinja2
 
 from speed_agents.hosting.watched_process import MAX_OUTPUT
 from speed_agents.tournament.report import wording
 from speed_agents.tournament.results import Report
-from speed_env.errors import printable
+from speed_env.errors import InputError, printable
 from speed_env.replay import Replay
 from speed_env.replay.transcript import transcript
 
@@ -19,12 +21,12 @@ MAX_THROWS_PLAYED = 1_000
 
 
 def page_of(report: Report) -> str:
-    from speed_env.replay import page as replay_page  # Here, so that only a report loads pygame.
+    replay_page = _replay_page() if any(own.games for own in report.details.values()) else None
 
     def shown(replay: Replay) -> tuple[str, Iterator[str]]:
         timeline, short = replay.timeline(), [names.get(name, name) for name in replay.names]
-        is_played = len(replay.throws) <= MAX_THROWS_PLAYED
-        return replay_page.element_of(timeline, short) if is_played else "", transcript(timeline, short)
+        page = replay_page if len(replay.throws) <= MAX_THROWS_PLAYED else None
+        return page.element_of(timeline, short) if page else "", transcript(timeline, short)
 
     results, names = report.results, wording.short_names(report.results)
     environment = jinja2.Environment(
@@ -42,9 +44,7 @@ def page_of(report: Report) -> str:
         details=report.details,
         names=names,
         max_output=MAX_OUTPUT,
-        replay_player=replay_page.page_assets()
-        if any(own.games for own in report.details.values())
-        else None,
+        replay_player=replay_page and replay_page.page_assets(),
         shown=shown,
         wording=wording,
         cells=wording.cross_table(results),
@@ -54,6 +54,15 @@ def page_of(report: Report) -> str:
         ticks=ticks,
         across=lambda elo: f"{4 + 92 * (elo - ticks[0]) / (ticks[-1] - ticks[0]):.2f}%",
     )
+
+
+def _replay_page() -> ModuleType | None:
+    try:
+        from speed_env.replay import page  # Here, so that only a report loads pygame.
+    except InputError as error:
+        warnings.warn(f"the report has its games as text only, since {error}", stacklevel=2)
+        return None
+    return page
 
 
 def _colour(rate: float) -> str:
