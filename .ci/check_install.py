@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import tomllib
+import urllib.request
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -25,6 +26,20 @@ env = speed_env.parallel_env("quick", render_mode="rgb_array")
 env.reset(seed=1)
 assert env.render().std() > 10
 """
+SHIPPED_PLAYERS = """
+import speed_agents
+from speed_agents.policies.spelling import shipped
+for name in shipped():
+    speed_agents.evaluate(name, games=2)
+    print(name)
+"""
+PAGE_FILES = {
+    "": "text/html",
+    "main.js": "text/javascript",
+    "table.js": "text/javascript",
+    "style.css": "text/css",
+    "cards.webp": "image/webp",
+}
 EXPORT = """
 import speed_agents, speed_train
 from torch import nn
@@ -82,7 +97,7 @@ def require(condition: object, complaint: str) -> None:
 def lowest_versions() -> str:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     ranges = [*project["dependencies"], *project["optional-dependencies"]["train"]]
-    return "\n".join(re.sub(r">=([^,]+).*", r"==\1", requirement) for requirement in ranges)
+    return "\n".join(re.sub(r">=([^,;]+)[^;]*", r"==\1", requirement) for requirement in ranges)
 
 
 def check_playing(user: User) -> None:
@@ -95,6 +110,13 @@ def check_playing(user: User) -> None:
         "no winner",
     )
     require(" wins, " in user.run("speed", "replay", "game.json", "--text"), "no winner in the replay")
+    user.run("speed", "replay", "game.json", "--html")
+    page = (user.folder / "game.html").read_text("utf-8")
+    require("data:image/webp" in page and '"frames"' in page, "the replay's page lacks its cards or its game")
+    require("[web]" in user.run("speed", "serve", "--port", 0, status=2), "the web extra is not named")
+    champions = {file.stem for file in (ROOT / "agents" / "speed_agents" / "policies").glob("*.npz")}
+    played = set(user.run("python", "-c", SHIPPED_PLAYERS).split())
+    require(played >= {"easy", "hard", "search", *champions}, f"only {played} are shipped")
     (user.folder / "agents" / "mine.py").write_text((ROOT / "examples" / "my_bot.py").read_text())
     players = ("champion", "hard", "agents/mine.py:MyBot")
     results = json.loads(
@@ -105,6 +127,23 @@ def check_playing(user: User) -> None:
     sample = ROOT / "tests" / "samples" / "policy-v1.onnx"
     require("[onnx]" in user.run("speed", "benchmark", sample, status=2), "the ONNX extra is not named")
     require("[train]" in user.run("speed", "train", status=2), "speed train does not name the extra")
+
+
+def check_serving(user: User) -> None:
+    print("$ speed serve --port 0", flush=True)
+    with user.start("speed", "serve", "--port", 0) as server:
+        try:
+            assert server.stdout
+            link = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())
+            browser = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            for name, kind in PAGE_FILES.items() if link else ():
+                with browser.open(link[0] + name, timeout=120) as answer:
+                    found = answer.headers.get_content_type()
+                    require(found == kind and answer.read(), f"/{name} is empty, or {found} and not {kind}")
+        finally:
+            server.terminate()
+        output_of(server)
+    require(link, "the first line of speed serve has no link")
 
 
 def check_training(user: User) -> None:
@@ -134,6 +173,8 @@ def main() -> None:
             source = next(scratch.glob("*.whl")).as_uri()
         user.run("pip", "install", "--constraint", constraints, f"speed-card-game @ {source}")
         check_playing(user)
+        user.run("pip", "install", "--constraint", constraints, f"speed-card-game[web] @ {source}")
+        check_serving(user)
         if not args.no_train:
             user.run("pip", "install", "--constraint", constraints, f"speed-card-game[train] @ {source}")
             check_training(user)
