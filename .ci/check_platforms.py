@@ -7,6 +7,7 @@ uv works out the versions, and pip confirms that each has a wheel that it would 
 import argparse
 import itertools
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -50,7 +51,7 @@ def run(*command: object) -> str:
 
 
 def resolved(target: str, platform: str, python: str, is_pinned: bool = True) -> set[str]:
-    extras = [f"--extra={name}" for name in target.strip(".[]").split(",") if name]
+    extras = [f"--extra={name}" for name in re.findall(r"\w+", target)]
     pins = run(
         *("uv", "pip", "compile", "pyproject.toml", *extras, "--no-header", "--no-annotate"),
         *("--python-platform", PLATFORMS[platform][0], "--python-version", python),
@@ -76,9 +77,9 @@ def main() -> None:
         if platform not in (args.platform or PLATFORMS):
             continue
         try:
-            pins = set().union(*(resolved(target, platform, python) for target in targets))
-            for target in targets:  # As from a wheel or the git URL.
-                resolved(target, platform, python, is_pinned=False)
+            together = ",".join(targets)  # If they all resolve at once, so does each.
+            pins = resolved(together, platform, python)
+            resolved(together, platform, python, is_pinned=False)  # As from a wheel or the git URL.
             if not args.no_pip:
                 with tempfile.TemporaryDirectory() as scratch:
                     run("pip", "download", "--dest", scratch, *pip_options(platform, python), *sorted(pins))

@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PYTHON = "3.11"
 INSTALLERS = ("pip", "hatchling", "editables", "trove-classifiers")
 LEFT_OUT = {
-    "tests/play/web": "they drive a browser, and there is none for Windows here",
+    "tests/play/web/test_in_a_browser.py": "it needs a browser built for Windows",
     "tests/play/window/test_real_window.py": "it starts Linux programs, so it is run from outside",
 }
 

@@ -1,6 +1,9 @@
 """A regular package, so that a stray `tests` installed by some dependency cannot shadow the helpers here."""
 
+import sys
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "tests" / "samples"
@@ -8,3 +11,7 @@ SAMPLES = ROOT / "tests" / "samples"
 
 
 CHAMPION = ROOT / "agents" / "speed_agents" / "policies" / "champion.npz"
+
+
+def posix_only(reason):
+    return pytest.mark.skipif(sys.platform == "win32", reason=reason)

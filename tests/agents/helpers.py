@@ -67,7 +67,7 @@ def by_name(results):
 @contextlib.contextmanager
 def started(*arguments, **options):
     """Python with those arguments; it is killed, with its descendants, when the block ends."""
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"} | options
     with subprocess.Popen([sys.executable, *map(str, arguments)], **options) as process:
         try:
             yield process

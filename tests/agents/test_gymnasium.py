@@ -11,7 +11,7 @@ from gymnasium.vector import AsyncVectorEnv, AutoresetMode
 from speed_agents import Bot, from_function
 from speed_agents.vector_env import SpeedVectorEnv
 from speed_env import InputError, StateError
-from tests import ROOT, games
+from tests import ROOT, games, posix_only
 
 EXAMPLE = ROOT / "examples" / "my_bot.py"
 ID = "speed_agents:Speed-v0"
@@ -198,7 +198,7 @@ def test_gymnasiums_vector_wrappers_read_the_infos():
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-@pytest.mark.parametrize("context", ["fork", "spawn"])
+@pytest.mark.parametrize("context", [pytest.param("fork", marks=posix_only("Windows has no fork")), "spawn"])
 def test_the_env_runs_in_subprocesses_after_threads_were_used(context):
     run(gymnasium.make_vec(ID, 8, threads=2), 2)
     vector = AsyncVectorEnv([functools.partial(gymnasium.make, ID)] * 2, context=context)

@@ -1,6 +1,7 @@
 """A Stable-Baselines3 model plays in `evaluate` as it does in its own env, or is refused."""
 
 import functools
+import sys
 import warnings
 
 import gymnasium
@@ -29,6 +30,7 @@ pytestmark = pytest.mark.filterwarnings("error:the reflexes that")
 
 ONE_ROUND = Rules.preset("classic", rounds_to_win=1, hold_limit_ms=450)
 MINE = Reflexes(300, lag_ms=50)
+QUICKEST_START = "spawn" if sys.platform == "win32" else "fork"
 OPTIONS = {"reflexes": MINE, "rules": ONE_ROUND, "encoding": "relative"}
 GAMES = 12
 make_one = functools.partial(gymnasium.make, "speed_agents:Speed-v0", **OPTIONS)
@@ -142,7 +144,7 @@ def test_a_saved_model_with_stacked_frames_is_refused_without_its_env():
 
 
 def test_a_model_plays_on_after_its_subprocesses_are_closed():
-    model = trained(PPO, SubprocVecEnv([make_one], "fork"))
+    model = trained(PPO, SubprocVecEnv([make_one], QUICKEST_START))
     before = evaluate(model, games=20, seed=1)
     model.env.close()
     with pytest.warns(UserWarning, match="in another process, where they may have changed"):
@@ -181,14 +183,14 @@ class VecHalve(VecTip):
     [
         (lambda: DummyVecEnv([lambda: Tip(make_one())]), None),
         (lambda: VecTip(make_vec_env(1, **OPTIONS)), None),
-        (lambda: SubprocVecEnv([lambda: Tip(make_one())], "fork"), None),
+        (lambda: SubprocVecEnv([lambda: Tip(make_one())], QUICKEST_START), None),
         (lambda: DummyVecEnv([lambda: Tip(Halve(make_one()))]), "Halve"),
         (
             lambda: DummyVecEnv([lambda: gymnasium.wrappers.DelayObservation(make_one(), 1)]),
             "DelayObservation",
         ),
         (lambda: DummyVecEnv([lambda: gymnasium.wrappers.StickyAction(make_one(), 0.5)]), "StickyAction"),
-        (lambda: SubprocVecEnv([lambda: Halve(make_one())], "fork"), "Halve"),
+        (lambda: SubprocVecEnv([lambda: Halve(make_one())], QUICKEST_START), "Halve"),
         (lambda: VecHalve(make_vec_env(1, **OPTIONS)), "VecHalve"),
     ],
 )

@@ -26,6 +26,7 @@ from speed_env.view import View, views_of
 MAX_ANSWER_BYTES = 1_000
 SILENCE_S = 3.0
 """After so long without a first answer, a second process shows whether the answer is stuck in a buffer."""
+_EXE = ".exe" if sys.platform == "win32" else ""  # Python 3.11 does not add it to a name with a folder.
 _QUICK_ANSWER_S = 0.0003
 _FOR_LOGS = "Only answers go to standard output: print anything else to standard error"
 _NOT_FLUSHED = (
@@ -57,13 +58,15 @@ class ProgramHost(Host):
                     raise
                 self._start_up(command, trial=1)
         except (BotError, OSError) as error:
-            cause = error if isinstance(error, BotError) else BotError(f"{error.filename}: {error.strerror}")
+            name = getattr(error, "filename", None) or "its program"  # Windows names no file.
+            cause = error if isinstance(error, BotError) else BotError(f"{name}: {error.strerror}")
             raise BotError(f"{self.path} failed to start: {cause}", cause.traceback) from None
 
     def _found(self, words: tuple[str, ...]) -> list[str]:
         name, *arguments = words
         own = self.path.parent / name
-        if (found := shutil.which(own if os.path.dirname(name) else name) or shutil.which(own)) is None:
+        installed = None if os.path.dirname(name) else shutil.which(name)
+        if (found := installed or shutil.which(f"{own}{_EXE}") or shutil.which(own)) is None:
             cause = "is not executable" if os.path.isfile(own) else "is neither installed nor in its folder"
             raise BotError(f"{shown(name)} {cause}")
         return [os.path.abspath(found), *arguments]

@@ -153,7 +153,7 @@ def test_students_with_the_same_file_class_and_neighbour_names_stay_apart(tmp_pa
         (folder / "utils.py").write_text(f"PLAYS = open('plays.txt').read() == 'True'  # {name}")
         (folder / "plays.txt").write_text(str(plays))
     results = tournament("class", "--games", 10, "--seed", 1)
-    ann, bob = (by_name(results)[f"class/{name}/bot.py"] for name in ("ann@school.org", "bob"))
+    ann, bob = (by_name(results)[str(Path("class", name, "bot.py"))] for name in ("ann@school.org", "bob"))
     assert (ann["forced_plays"], bob["forced_plays"] > 0, results["failures"]) == (0, True, [])
 
 
@@ -187,7 +187,7 @@ def test_students_with_the_same_file_class_and_neighbour_names_stay_apart(tmp_pa
         ("hard easy --seed 1 --save-game hard easy first g.json", "a game's number"),
         ("hard easy --seed 1 --save-game hard normal 1 g.json", "unknown player 'normal'"),
         ("hard easy --seed 1 --save-game hard hard 1 g.json", "does not play"),
-        ("hard easy --seed 1 --save-game hard easy 1 nowhere/g.json", "nowhere/g.json"),
+        ("hard easy --seed 1 --save-game hard easy 1 nowhere/g.json", "No such file or directory: 'nowhere"),
     ],
     ids=lambda value: value[:40],
 )

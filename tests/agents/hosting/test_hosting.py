@@ -16,7 +16,7 @@ from tests.agents.helpers import ANY_CARD, is_gone, started, wait_for, write_bot
 # It starts a process of its own, and then sits in C code that never lets another thread run.
 STUCK = """
     import subprocess
-    child = subprocess.Popen(["sleep", "600"])
+    child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
     pathlib.Path("pids.new").write_text(f"{os.getpid()} {child.pid}")
     os.rename("pids.new", "pids")
     return 10**10**10

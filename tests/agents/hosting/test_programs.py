@@ -14,7 +14,7 @@ from speed_agents.hosting import load_hosted, program_host
 from speed_agents.hosting.host import BotError
 from speed_agents.policies.bot_toml import Program, read_bot_toml
 from speed_env import InputError, Move
-from tests import ROOT
+from tests import ROOT, posix_only
 from tests.agents.helpers import by_name, speed, tournament, write_bot, write_files
 
 EXAMPLES = ROOT / "examples"
@@ -107,8 +107,8 @@ def test_a_program_that_fails_forfeits_that_game_alone(failure, reason):
     ("toml", "words"),
     [
         ('command = ["no-such-program"]', "'no-such-program' is neither installed nor in its folder"),
-        ('command = ["./bot.toml"]', "is not executable"),
-        ('build = ["sh", "-c", "echo no luck; exit 3"]\ncommand = "./bot"', "the build failed"),
+        pytest.param('command = ["./bot.toml"]', "is not executable", marks=posix_only("it has no such bit")),
+        (f'build = {json.dumps([sys.executable, "-c", "exit(3)"])}\ncommand = "./bot"', "the build failed"),
         ("command = node bot.js", "not TOML"),
         ('comand = ["node"]', "did you mean 'command'"),
         ("command = []", "must be a list of words"),

@@ -3,9 +3,7 @@ import pytest
 from speed_agents.tournament import check
 from tests.agents.helpers import ANY_CARD, PATIENCE_S, speed, started, write_bot
 
-CRASH_WITHOUT_A_CORE_FILE = (
-    "import ctypes, resource as r; r.setrlimit(r.RLIMIT_CORE, (0, 0)); ctypes.string_at(0)"
-)
+CRASH_WITHOUT_A_CORE_FILE = "import faulthandler; faulthandler._sigsegv()"
 
 
 def verdicts(ran):

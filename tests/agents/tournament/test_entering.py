@@ -15,7 +15,7 @@ from speed_agents import evaluate
 from speed_agents.hosting import bundle
 from speed_agents.tournament.entering.field import Field, scratch_space
 from speed_env import Reflexes
-from tests import CHAMPION
+from tests import CHAMPION, posix_only
 from tests.agents.helpers import by_name, speed, tournament, write_bot, write_files
 from tests.damage import damaged_bytes
 
@@ -103,6 +103,7 @@ def test_any_other_hand_in_is_left_out_with_the_cause(data, why, monkeypatch):
     assert why in note
 
 
+@posix_only("a link needs a privilege on Windows")
 def test_a_link_out_of_an_entrys_folder_is_not_followed():
     write_files(".", {"class/ann/bot.py": BOT, "marks.csv": ""})
     os.symlink("../../marks.csv", "class/ann/data.csv")

@@ -17,7 +17,7 @@ from speed_agents.tournament.stored.folder import TournamentFolder
 from speed_agents.tournament.stored.roster import admit
 from speed_agents.tournament.totals import Totals
 from speed_env import InputError
-from tests import SAMPLES
+from tests import SAMPLES, posix_only
 from tests.agents.helpers import (
     PATIENCE_S,
     family_of,
@@ -76,6 +76,7 @@ def test_outcomes_add_up_the_same_in_any_order():
     assert {row["games"] for row in documents[0]["pairings"]} == {setup.games}
 
 
+@posix_only("it sends signals to a process group")
 def test_killed_and_then_interrupted_it_loses_no_game_and_leaves_no_process():
     command = ("hard", "easy@hard", "--games", 300_000, "--seed", 1)
 

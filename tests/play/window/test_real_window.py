@@ -37,15 +37,17 @@ def test_a_best_of_three_is_played_to_its_end_and_recorded(launch, display):
     guide.close()
 
     env = {**os.environ, "DISPLAY": display, "SDL_VIDEODRIVER": "x11"}
+    python = [sys.executable]
+    if windows_python := os.environ.get("SPEED_WINDOWS_PYTHON"):  # From .ci/check_windows.py
+        python, env["SDL_VIDEODRIVER"] = ["wine", windows_python], "windows"
     records, deadline = Records(data_folder(), print), time.monotonic() + PATIENCE_S
 
     def xdotool(*words):
         command = ["xdotool", *map(str, words)]
         return subprocess.run(command, env=env, capture_output=True, text=True, timeout=PATIENCE_S).stdout
 
-    with subprocess.Popen(
-        [sys.executable, "-m", "speed_play"], env=env, stderr=subprocess.PIPE, text=True
-    ) as game:
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*python, "-m", "speed_play"], env=env, text=True, **streams) as game:
         try:
             window = xdotool("search", "--sync", "--onlyvisible", "--class", ".").split()[0]
 
