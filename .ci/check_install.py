@@ -167,7 +167,7 @@ def main() -> None:
         scratch = Path(folder)
         user, constraints = User(scratch, args.python), scratch / "constraints.txt"
         constraints.write_text(lowest_versions() if args.lowest else (ROOT / "constraints.txt").read_text())
-        source = f"git+{ROOT.as_uri()}"
+        source = f"git+{ROOT.as_uri()}".replace("///", "//localhost/")  # Older pips insist on a host.
         if not args.git:
             user.run("pip", "wheel", "--no-deps", "--wheel-dir", scratch, ROOT)
             source = next(scratch.glob("*.whl")).as_uri()

@@ -17,7 +17,6 @@ import numpy as np
 import speed_agents
 from speed_agents.bot import Bot
 from speed_agents.hosting import protocol
-from speed_agents.hosting.forking import serve_forks
 from speed_agents.hosting.opened_files import OpenedFiles
 from speed_agents.hosting.timing import Thinking, TimeLimits
 from speed_agents.policies.bot_class import BotPolicy
@@ -201,4 +200,9 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    serve_forks(main) if sys.argv[1:] == ["fork"] else main()
+    if sys.platform != "win32" and sys.argv[1:] == ["fork"]:
+        from speed_agents.hosting.forking import serve_forks
+
+        serve_forks(main)
+    else:
+        main()

@@ -15,6 +15,8 @@ import weakref
 from collections.abc import Callable
 from typing import IO
 
+assert sys.platform != "win32"
+
 _lock = threading.Lock()
 _forker: "_Forker | None" = None
 

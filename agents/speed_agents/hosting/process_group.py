@@ -12,8 +12,6 @@ import weakref
 from pathlib import Path
 from typing import Any
 
-from speed_agents.hosting.forking import ForkedProcess
-
 PYTHON_HOST = [sys.executable, "-P", "-m", "speed_agents.hosting.child"]
 CAN_ASK_FOR_TRACEBACK = sys.platform != "win32"
 _PIPES: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
@@ -65,6 +63,8 @@ if sys.platform == "win32":
             self.process.wait()
 
 else:
+    from speed_agents.hosting.forking import ForkedProcess
+
     _groups: "weakref.WeakSet[ProcessGroup]" = weakref.WeakSet()
 
     class ProcessGroup:
