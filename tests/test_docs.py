@@ -15,7 +15,8 @@ from speed_play.cli import COMMANDS
 from tests import ROOT
 
 PAGES = {
-    str(path.relative_to(ROOT)): path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+    path.relative_to(ROOT).as_posix(): path
+    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 }
 
 

@@ -71,7 +71,7 @@ def test_with_no_option_the_viewer_gets_the_replay(game, monkeypatch):
     shown = []
     monkeypatch.setattr(viewer, "show_replay", lambda replay, instead: shown.append((replay, instead)))
     assert speed("replay", "game.json").status == 0
-    assert shown == [(game, "replay game.json --text")]
+    assert shown == [(game, ["replay", "game.json", "--text"])]
 
 
 @pytest.mark.parametrize(
