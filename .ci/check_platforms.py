@@ -45,7 +45,7 @@ def promises(pythons: list[str]) -> dict[tuple[str, str], list[str]]:
 
 
 def run(*command: object) -> str:
-    environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"}
+    environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0", "UV_PYTHON_DOWNLOADS": "never"}
     words = [sys.executable, "-m", *map(str, command)]
     return subprocess.run(words, cwd=ROOT, env=environment, capture_output=True, text=True, check=True).stdout
 
@@ -74,7 +74,7 @@ def main() -> None:
     pythons = list(SpecifierSet(admitted).filter(f"3.{minor}" for minor in range(30)))
     failures = 0
     for (platform, python), targets in promises(pythons).items():
-        if platform not in (args.platform or PLATFORMS):
+        if not targets or platform not in (args.platform or PLATFORMS):
             continue
         try:
             together = ",".join(targets)  # If they all resolve at once, so does each.
