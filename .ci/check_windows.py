@@ -16,6 +16,7 @@ import check_platforms
 
 ROOT = Path(__file__).resolve().parents[1]
 PYTHON = "3.11"
+TIMEOUT = "--timeout=900"  # Under wine, compiling the engine and starting a process are slow.
 INSTALLERS = ("pip", "hatchling", "editables", "trove-classifiers")
 LEFT_OUT = {
     "tests/play/web/test_in_a_browser.py": "it needs a browser built for Windows",
@@ -101,7 +102,7 @@ def play_in_the_window(wine: Wine) -> int:
     environment = (
         os.environ | wine.environment | {"SPEED_WINDOWS_PYTHON": str(wine.python), "SPEED_NO_SKIPS": "1"}
     )
-    command = [sys.executable, "-m", "pytest", "-q", "tests/play/window/test_real_window.py"]
+    command = [sys.executable, "-m", "pytest", "-q", TIMEOUT, "tests/play/window/test_real_window.py"]
     return subprocess.run(command, cwd=ROOT, env=environment, check=False).returncode
 
 
@@ -121,7 +122,7 @@ def main() -> None:
             for path, reason in LEFT_OUT.items():
                 print(f"Left out: {path}: {reason}", flush=True)
             ignored = [f"--ignore={path}" for path in LEFT_OUT]
-            if wine.run(wine.python, "-u", "-m", "pytest", "--timeout=900", *ignored, *for_pytest):
+            if wine.run(wine.python, "-u", "-m", "pytest", TIMEOUT, *ignored, *for_pytest):
                 failed.append("the tests")
         if args.only != "tests" and play_in_the_window(wine):
             failed.append("the match in the window")

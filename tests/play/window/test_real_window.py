@@ -17,7 +17,8 @@ pytestmark = pytest.mark.skipif(
 )
 
 SCREEN, WINDOW = "800x600x24", (704, 528)
-PATIENCE_S = 240
+WINDOWS_PYTHON = os.environ.get("SPEED_WINDOWS_PYTHON")  # From .ci/check_windows.py
+PATIENCE_S = 900 if WINDOWS_PYTHON else 240
 
 
 @pytest.fixture
@@ -38,8 +39,8 @@ def test_a_best_of_three_is_played_to_its_end_and_recorded(launch, display):
 
     env = {**os.environ, "DISPLAY": display, "SDL_VIDEODRIVER": "x11"}
     python = [sys.executable]
-    if windows_python := os.environ.get("SPEED_WINDOWS_PYTHON"):  # From .ci/check_windows.py
-        python, env["SDL_VIDEODRIVER"] = ["wine", windows_python], "windows"
+    if WINDOWS_PYTHON:
+        python, env["SDL_VIDEODRIVER"] = ["wine", WINDOWS_PYTHON], "windows"
     records, deadline = Records(data_folder(), print), time.monotonic() + PATIENCE_S
 
     def xdotool(*words):
