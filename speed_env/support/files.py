@@ -49,12 +49,16 @@ def read_bytes(path: Path, kind: str, max_bytes: int) -> bytes:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
     except (OSError, ValueError) as error:
-        raise InputError(
-            f"cannot read the {kind} {path}: {getattr(error, 'strerror', None) or error}"
-        ) from None
+        raise InputError(f"cannot read the {kind} {path}: {_cause(error, path)}") from None
     if len(data) > max_bytes:
         raise InputError(f"{path} is too large for a {kind}: the limit is {max_bytes:,} bytes")
     return data
+
+
+def _cause(error: Exception, path: Path) -> str:
+    if isinstance(error, PermissionError) and os.path.isdir(path):  # As Windows refuses a folder.
+        return "Is a directory"
+    return getattr(error, "strerror", None) or str(error)
 
 
 def read_text(path: Path, kind: str, max_bytes: int) -> str:
@@ -81,7 +85,7 @@ def write_atomically(path: Path, data: bytes) -> None:
             os.fsync(file.fileno())
         written = next(each for each in itertools.chain([path], _spares(path)) if _replace(unfinished, each))
     except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None  # Name the user's file, not ours.
+        raise OSError(error.errno, _cause(error, path), str(path)) from None  # The user's file, not ours.
     finally:
         if unfinished.exists():
             unfinished.unlink()
