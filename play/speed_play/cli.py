@@ -126,7 +126,7 @@ def _run(name: str, arguments: list[str]) -> int:
 
 
 def _run_command(name: str, arguments: list[str]) -> int:
-    from speed_env.errors import InputError
+    from speed_env.errors import InputError, printable
     from speed_play.commands.compile_notice import compile_notice
 
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
@@ -139,8 +139,10 @@ def _run_command(name: str, arguments: list[str]) -> int:
             status: int = command.run(parser.parse_args(arguments))
         sys.stdout.flush()
     except (InputError, OSError) as error:
-        may_be_open = isinstance(error, PermissionError) and os.path.isfile(error.filename or "")
+        file = str(getattr(error, "filename", None) or "")
+        cause = str(error).replace(repr(file), f"'{printable(file)}'")  # Without doubled backslashes.
+        may_be_open = isinstance(error, PermissionError) and os.path.isfile(file)
         cure = ". Close it if another program has it open" * may_be_open
-        print(f"speed {name}: {error}{cure}", file=sys.stderr)
+        print(f"speed {name}: {cause}{cure}", file=sys.stderr)
         return 2
     return status

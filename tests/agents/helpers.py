@@ -109,7 +109,7 @@ def holds(whole, part):
 def write_files(folder, files):
     for name, text in files.items():
         Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-        Path(folder, name).write_text(textwrap.dedent(text), "utf-8")
+        Path(folder, name).write_text(textwrap.dedent(text), "utf-8", newline="")
     return Path(folder)
 
 

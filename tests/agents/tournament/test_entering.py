@@ -24,6 +24,10 @@ STUB = "import bot\nfrom speed_agents import Bot\nclass Stub(Bot):\n    def choo
 REUSING_THE_FOLDER = settings(max_examples=60, suppress_health_check=list(HealthCheck))
 
 
+def native(*texts):
+    return [text.replace("/", os.sep) for text in texts]
+
+
 def entered(*players, classes=(), excluded=()):
     with scratch_space() as scratch:
         field = Field(scratch, excluded=excluded)
@@ -162,8 +166,8 @@ def test_a_tests_stub_never_takes_the_place_of_the_bot():
     write_files("class/team-1", {"bot.py": BOT, "test_bot.py": STUB})
     entrants, notes = entered("class")
     assert (list(entrants), notes) == (
-        ["class/team-1/bot.py"],
-        ["left out: class/team-1/test_bot.py: it is a test"],
+        native("class/team-1/bot.py"),
+        native("left out: class/team-1/test_bot.py: it is a test"),
     )
     assert by_name(tournament("--class", "class", "hard", "--games", 4))["team-1"]["forced_plays"] == 0
 
@@ -177,15 +181,17 @@ def test_a_bare_folder_gives_its_bots_and_policies_and_says_what_it_left_out():
     )
     shutil.copy(CHAMPION, "all/best.npz")
     entrants, notes = entered("all@easy")
-    assert list(entrants) == [f"all/{name}@easy" for name in ("ann/bot.py", "best.npz", "v1.py", "v2.py")]
+    assert list(entrants) == native(
+        "all/ann/bot.py@easy", "all/best.npz@easy", "all/v1.py@easy", "all/v2.py@easy"
+    )
     assert {entrant.reflexes for entrant in entrants.values()} == {Reflexes(900)}
     assert "broken.npz" in notes.pop(2)
-    assert notes == [
+    assert notes == native(
         "left out: all/ann/starter.py: bot.py uses it",
         "left out: all/ann/w.npz: bot.py uses it",
         "left out: no bot was found in all/bob",
         "left out: all/cy.zip: --class enters zips",
-    ]
+    )
 
 
 def test_a_runs_folder_is_its_best_policy_and_a_tournament_says_how_to_enter_that_alone():
@@ -193,7 +199,7 @@ def test_a_runs_folder_is_its_best_policy_and_a_tournament_says_how_to_enter_tha
     for name in ("best.npz", "checkpoints/1.npz"):
         shutil.copy(CHAMPION, f"runs/a/{name}")
     entrants, notes = entered("runs/a")
-    assert (len(entrants), notes[0].endswith("alone, name runs/a/best.npz")) == (2, True)
+    assert (len(entrants), notes[0].endswith(*native("alone, name runs/a/best.npz"))) == (2, True)
     assert entered(classes=["runs"])[0]["a"].files.main == "best.npz"
     assert evaluate("runs/a", games=20, seed=1).wins == evaluate("champion", games=20, seed=1).wins
     assert speed("watch", "runs/a@normal", "hard", "--text", "--rules", "quick").status == 0

@@ -4,6 +4,7 @@ import contextlib
 import os
 import shutil
 import stat
+import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable
@@ -134,4 +135,6 @@ def _parts_of(member: zipfile.ZipInfo) -> tuple[str, ...]:
         or any(part == ".." or PureWindowsPath(part).drive for part in path.parts)
     ):
         raise InputError(f"it holds {shown(name)}, which would lie outside it")
+    if sys.platform == "win32" and any(":" in part or part.endswith((".", " ")) for part in path.parts):
+        raise InputError(f"it holds {shown(name)}, which Windows would take for another file")
     return path.parts

@@ -3,6 +3,7 @@ import html.parser
 import io
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,8 @@ def rows_of(path):
 
 @pytest.fixture
 def hostile_results():
+    if sys.platform == "win32":
+        pytest.skip("Windows allows no such names")
     for name in HOSTILE:
         shutil.copy(CHAMPION, name)
     return tournament(*HOSTILE, "--games", 4, "--out", "out")
