@@ -49,7 +49,8 @@ def main() -> None:
     # Past selves join at once, so that a short run meets as many networks as a long one.
     config = Config(seed=1, league_every=1, games=20_000).changed(vars(args))
     if config.threads > 1:
-        return compare_threads(config.changed({"steps": 150_000_000}))
+        compare_threads(config.changed({"steps": 150_000_000}))
+        return
     trainer = Trainer(Plan.of(config))
 
     step, in_env = LearnerBatch.step, 0.0
