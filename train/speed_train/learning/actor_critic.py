@@ -62,7 +62,7 @@ class ActorCritic(MaskableActorCriticPolicy):
         self.tie_weights()
         self.side = SideThread()
         # The actor's first layer gets its gradient last, and the critic's must be in by then.
-        self.actor[0].weight.register_post_accumulate_grad_hook(lambda _: self.side.finish())
+        self.actor[0].weight.register_post_accumulate_grad_hook(lambda _: self.side.finish())  # type: ignore[no-untyped-call]
 
     @torch.no_grad()
     def tie_weights(self) -> None:
