@@ -15,7 +15,6 @@ import gc
 import itertools
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -82,7 +81,7 @@ def server(folder: Path, *players: str, cap_ms: int = 300) -> Iterator[tuple[str
             os.sched_setaffinity(0, others or {first})
             yield log.read_text().split()[3].rstrip("/"), psutil.Process(process.pid)
         finally:
-            process.send_signal(signal.SIGINT)
+            process.terminate()
 
 
 async def in_turn(games: int, play, process: psutil.Process) -> None:
