@@ -45,14 +45,19 @@ def test_every_way_to_draw_names_the_cure_and_a_report_is_still_written(code):
     assert " wins, " in Path("out/report.html").read_text("utf-8")
 
 
-def test_an_envs_window_comes_back_after_a_shutdown_and_leaves_the_next_window_alone():
+@pytest.mark.parametrize("screen_saver", ["0", "1"])
+@pytest.mark.parametrize("shut_down", [pygame.quit, pygame.display.quit], ids=["all", "video alone"])
+def test_an_envs_window_comes_back_after_a_shutdown_and_leaves_the_next_window_alone(
+    shut_down, screen_saver, monkeypatch
+):
+    monkeypatch.setenv("SDL_VIDEO_ALLOW_SCREENSAVER", screen_saver)
+    pygame.joystick.init()  # It keeps SDL's events going while the video is down.
     table, size = Game(seed=1).table, (360, 360)
     viewers = [TableWindow(size) for _ in range(3)]
     for _ in range(8):  # Only some of the new windows take the memory of an old one.
         viewers[0].show(table)
         viewers[1].show(table)
-        pygame.display.quit()
-        pygame.quit()
+        shut_down()
         pygame.display.init()
         theirs = pygame.Window("theirs", (99, 99))
         viewers[0].show(table)
@@ -63,3 +68,4 @@ def test_an_envs_window_comes_back_after_a_shutdown_and_leaves_the_next_window_a
         assert theirs.title == "theirs"
         theirs.destroy()
     viewers[0].close()
+    pygame.joystick.quit()

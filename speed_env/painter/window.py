@@ -53,10 +53,8 @@ class _EnvWindows:
     """Another env's `close()` may shut SDL's video down, and with it our windows.
 
     Such a window often points at the next one that anyone opens, so it must never be used, or even freed.
+    Nothing tells of a shutdown, so we turn the screen saver's switch, which SDL's video resets as it starts.
     """
-
-    _MARK = pygame.NUMEVENTS - 2
-    """An event that nobody sends. We block it, and SDL forgets that when it shuts down."""
 
     def __init__(self) -> None:
         self._open: list[pygame.Window] = []
@@ -64,7 +62,7 @@ class _EnvWindows:
 
     def open(self, size: Size) -> pygame.Window:
         self._note_losses()
-        pygame.event.set_blocked(self._MARK)
+        pygame.display.set_allow_screensaver(self._turned)
         self._open.append(open_window(size))
         return self._open[-1]
 
@@ -77,8 +75,12 @@ class _EnvWindows:
             self._open.remove(window)
             window.destroy()
 
+    @property
+    def _turned(self) -> bool:
+        return os.environ.get("SDL_VIDEO_ALLOW_SCREENSAVER", "").lower() in ("", "0", "false")
+
     def _note_losses(self) -> None:
-        if not (pygame.display.get_init() and pygame.event.get_blocked(self._MARK)):
+        if not pygame.display.get_init() or pygame.display.get_allow_screensaver() != self._turned:
             self._lost += self._open
             self._open = []
 
