@@ -98,10 +98,11 @@ async def in_turn(games: int, play, process: psutil.Process) -> None:
             for page in pages:
                 await page.ended()
                 await page.close()
+                page.heard.clear()
 
     async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
         await (await play(session, games))[0].close()
-        gc.freeze()
+        gc.disable()  # Its pauses would be put down to the server.
         began, used = time.monotonic(), sum(process.cpu_times()[:2])
         await asyncio.gather(*map(table, range(AT_ONCE)))
     share = (sum(process.cpu_times()[:2]) - used) / (time.monotonic() - began)

@@ -60,8 +60,7 @@ def run(args: argparse.Namespace) -> int:
                 server = Server(opponents, games_folder, limits, addresses)
                 async with server.running(listener):
                     await server.engine
-                    gc.freeze()  # Or a full collection would walk Numba's objects, and make cards late.
-                    await asyncio.Future()
+                    await _collect_garbage_seldom()
 
             with _stopped_by_a_signal():
                 print(_welcome(listener, addresses, folder), flush=True)
@@ -70,6 +69,18 @@ def run(args: argparse.Namespace) -> int:
         "Stopped." + f" Games kept in {printable(str(folder))}: {games_folder.kept:,}." * (folder is not None)
     )
     return 0
+
+
+async def _collect_garbage_seldom() -> None:
+    """For ever. Left to itself, Python would stop a full server for 10 to 30 ms every second or two."""
+    gc.freeze()  # Numba's objects are most of all there are.
+    gc.disable()
+    try:
+        while True:
+            await asyncio.sleep(30)
+            gc.collect()
+    finally:
+        gc.enable()
 
 
 def _welcome(listener: socket.socket, lan_addresses: Sequence[str], folder: Path | None) -> str:

@@ -17,7 +17,8 @@ from speed_play.window.table.hints import best_move
 TICK_MS = 10
 SLACK_MS = 10
 """Allowed for on top of a page's round trip."""
-_KEPT_TABLES = 40
+_KEPT_MS = 2_500
+"""A page further behind counts as away. More old tables would only lengthen the garbage collector's pauses."""
 
 
 class Delay(NamedTuple):
@@ -61,7 +62,7 @@ class Race:
         self.table = self.match.table
         self.judge, self._is_strict = PressJudge(), is_strict
         self.timings = {seat: Timings(seat) for seat in ((0,) if opponent else (0, 1))}
-        self.shown: deque[SentTable] = deque(maxlen=_KEPT_TABLES)
+        self.shown: deque[SentTable] = deque()
         self.pauses = self.forced_cards = 0
         self.was_uneven = False
         self._free_from = [0.0, 0.0]
@@ -144,6 +145,8 @@ class Race:
             for seat, timings in self.timings.items()
         }
         self.shown.append(SentTable(number, self.table, events, delay, self.match.snapshot(), openings))
+        while len(self.shown) > 1 and self.shown[1].table.now_ms < self.table.now_ms - _KEPT_MS:
+            self.shown.popleft()
         return self.shown[-1]
 
     def _with_best_moves_first(self, table: Table) -> Table:
