@@ -180,13 +180,13 @@ def evaluation(player: object, games: int, reflexes: str = "hard") -> Work:
 
 
 def just_writing(games: int) -> Work:
-    """The limit that memory sets: filling both seats' observations and doing nothing else."""
-    observations = np.empty((games, 2, speed_env.BatchEnv(1).single_observation_space.shape[0]), np.float32)
+    """The limit that memory sets on `copy=True`: filling two arrays of both seats' observations in turn."""
+    arrays = np.empty((2, games, 2, speed_env.BatchEnv(1).single_observation_space.shape[0]), np.float32)
 
     def work() -> tuple[int, float]:
         start = time.perf_counter()
-        for _ in range(20):
-            observations.fill(0.5)
+        for turn in range(20):
+            arrays[turn % 2].fill(0.5)
         return 20 * games, time.perf_counter() - start
 
     return work
@@ -225,17 +225,17 @@ def compare_with_peers(seconds: float) -> Table:
 
 def scaling_curve(seconds: float) -> Table:
     table = Table(
-        "games", "BatchEnv", "just writing", "share", "vector env", title="One thread, by batch size"
+        "games", "BatchEnv", "copy=False", "just writing", "vector env", title="One thread, by batch size"
     )
     for games in (1, 10, 100, 1_000, 10_000, 100_000):
-        long_run = games <= 10_000
+        ticks, decisions = (2_000, 200) if games <= 10_000 else (150, 60)
         works = {
-            "batch": batch_env(games, steps=2000 if long_run else 150),
+            "batch": batch_env(games, steps=ticks),
+            "in place": batch_env(games, steps=ticks, copy=False),
             "limit": just_writing(games),
-            "vector": vector_env(games, steps=200 if long_run else 60),
+            "vector": vector_env(games, steps=decisions),
         }
-        batch, limit, vector = median_rates(works, seconds, turns=3).values()
-        table.add_row(f"{games:,}", shown(batch), shown(limit), f"{batch / limit:.0%}", shown(vector))
+        table.add_row(f"{games:,}", *map(shown, median_rates(works, seconds, turns=3).values()))
     return table
 
 

@@ -51,7 +51,7 @@ class Alarm:
         faulthandler.cancel_dump_traceback_later()
 
 
-class Server:
+class BotServer:
     """Each request is a method: `load` once, then `begin` and any number of `ask`s for each chooser."""
 
     policy: BotPolicy
@@ -185,7 +185,7 @@ def _take_over_streams() -> tuple[IO[bytes], IO[bytes]]:
 
 def main() -> None:
     requests, replies = _take_over_streams()
-    server = Server()
+    server = BotServer()
     THINKING_CLOCK.on_pause = server.show_progress
     replies.write(b"\n" + protocol.GREETING)
     while True:

@@ -17,7 +17,7 @@ from speed_env.support.arrays import Array
 from speed_env.support.files import read_bytes, write_atomically
 
 MAX_MEMBERS = 4_096
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError)
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError)
 _HEADER_ERRORS = (ValueError, TypeError, SyntaxError, RecursionError, MemoryError, tokenize.TokenError)
 
 
@@ -37,7 +37,7 @@ def unzip(data: bytes, name: str, kind: str, max_bytes: int) -> dict[str, bytes]
             return {member.filename: archive.open(member).read(member.file_size + 1) for member in members}
     except InputError:
         raise
-    except _ZIP_ERRORS as error:
+    except ZIP_ERRORS as error:
         raise InputError(f"the {kind} {name} is cut off or damaged: {shown(str(error))}") from None
 
 

@@ -1,6 +1,7 @@
 """The common delay, through a real server, with links of known length."""
 
 import asyncio
+import itertools
 import json
 import statistics
 
@@ -8,7 +9,8 @@ import pytest
 
 from speed_env import Replay
 from speed_play.coach.analysis import analyse
-from speed_play.web.race import common_delay
+from speed_play.web.protocol import Press
+from speed_play.web.race import Delay, Race, common_delay
 from tests.games import COLLISION, TWO_RUNS, A, J, K, deck_of
 from tests.play.web.pages import Player
 from tests.play.web.serving import deal, in_skipped_time, kept_replays, kept_rows, serving
@@ -122,6 +124,20 @@ async def test_a_press_is_judged_on_the_table_that_it_names_and_the_replay_agree
         assert guest.verdicts() == []
     events = [(event.kind, event.seat) for event in kept_replays()[0].timeline().events if event.move]
     assert sorted(events) == [("land", 0), ("race_lost", 1), ("throw", 0), ("throw", 1)]
+
+
+@pytest.mark.parametrize(("behind_ms", "verdict"), [(2_400, "right"), (2_700, "void")])
+def test_a_table_is_kept_for_as_long_as_a_page_can_be_behind(monkeypatch, behind_ms, verdict):
+    deal(monkeypatch, TWO_RUNS)
+    race = Race(None, "quick", False, lambda: Delay(30, False), itertools.count())
+    dealt = race.go_on()
+    for time_ms in (0, behind_ms):
+        list(race.run_to(time_ms))
+        slot, pile = race.table.seats[0].moves[0]
+        race.press(Press(0, slot, pile, race.shown[-1].number, time_ms, 0), time_ms, 0)
+        list(race.run_to(time_ms + 30))
+    slot, pile = dealt.table.seats[1].moves[0]
+    assert race.press(Press(1, slot, pile, dealt.number, 0, 0), behind_ms + 30, 0) == verdict
 
 
 @in_skipped_time

@@ -6,11 +6,11 @@ import shutil
 import stat
 import sys
 import zipfile
-import zlib
 from collections.abc import Callable, Iterable
 from pathlib import Path, PureWindowsPath
 
 from speed_agents.hosting import bundle
+from speed_agents.policies.archives import ZIP_ERRORS
 from speed_agents.policies.bot_needs import BotNeeds
 from speed_agents.policies.spelling import BOT_TOML, POLICY_SUFFIXES, player_of_folder
 from speed_agents.tournament.entering.candidates import bots_among, is_a_test
@@ -20,7 +20,6 @@ from speed_env.errors import InputError, shown
 MAX_ZIP_BYTES = 2 * bundle.MAX_BYTES
 MAX_ZIP_MEMBERS = 100_000
 """With those that are never unpacked, such as a virtual environment."""
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError)
 _NAMES_ARE_UTF8, _ENCRYPTED = 0x800, 0x1
 
 
@@ -87,7 +86,7 @@ def _unpacked(path: Path, scratch: Path) -> Path:
                 file.chmod(0o755 if member.external_attr >> 16 & stat.S_IXUSR else 0o644)
     except InputError:
         raise
-    except _ZIP_ERRORS as error:
+    except ZIP_ERRORS as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{path.name} cannot be unpacked: {cause}") from None
     return folder
