@@ -18,7 +18,7 @@ TICK_MS = 10
 SLACK_MS = 10
 """Allowed for on top of a page's round trip."""
 _KEPT_MS = 2_500
-"""A page further behind counts as away. More old tables would only lengthen the garbage collector's pauses."""
+"""A page further behind counts as away. More old tables would lengthen the garbage collector's pauses."""
 
 
 class Delay(NamedTuple):
