@@ -3,7 +3,7 @@
     python benchmarks/serve.py race --games 10000      # 10 ms against 150; also memory. About 25 minutes
     python benchmarks/serve.py race --games 1000 --no-common-delay
     python benchmarks/serve.py load --games 1000       # 100 games at once; also with --trouble
-    python benchmarks/serve.py page                    # the first load, and a press's first frame
+    python benchmarks/serve.py page                    # the first load, and a press's first frame. 6 minutes
 
 The real command runs in real time on one core, with `--out`, and the players on another.
 """

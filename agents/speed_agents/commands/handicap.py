@@ -19,9 +19,10 @@ from speed_agents.tournament.report.terminal import tell
 from speed_agents.workers.executors import open_workers
 from speed_env.errors import printable
 from speed_env.rules import preset_of
-from speed_env.support.formats import Document
+from speed_env.support.formats import Document, Format
 from speed_env.support.progress import progress_bar
 
+FORMAT = Format("speed-handicap", "handicap", 1, has_env_version=False)
 DEFAULT_GAMES, DEFAULT_GAMES_FOR_USERS_CODE = 20_000, 2_000
 
 
@@ -72,8 +73,7 @@ def _result(
 ) -> Document:
     time_ms = found.reaction_ms and round(found.reaction_ms, 1)
     return {
-        "format": "speed-handicap",
-        "version": 1,
+        **FORMAT.header,
         "a": player.name,
         "b": opponent.name,
         "reaction_ms": time_ms,
