@@ -11,7 +11,7 @@ from speed_env.engine import batch_step
 from speed_env.engine.games import MAX_GAMES, NO_DECK, Games
 from speed_env.engine.global_state import states_of
 from speed_env.engine.rewards import check_shaping
-from speed_env.errors import check_dealt, flag, whole_number
+from speed_env.errors import InputError, check_dealt, flag, whole_number
 from speed_env.reflexes import INSTANT, ReflexesLike, reflex_choices, reflexes_of_seats
 from speed_env.rules import Rules
 from speed_env.support import slices
@@ -70,6 +70,7 @@ class BatchEnv(FixedSettings):
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         """Deal every game: its first of `seed`, or without one its next of the last seed."""
+        refuse_partial_reset(options)
         self._games.key_for_reset(seed, options)
         observations, _, _, info = self._advance(
             True, self._games.deck, np.zeros((self.num_games, 2), np.int64)
@@ -102,7 +103,6 @@ class BatchEnv(FixedSettings):
     ) -> tuple[Array, Array, Array, dict[str, Any]]:
         games, count, encoding = self._games, len(actions), self._encoding
         observations, masks = self._outputs.take()
-        self._masks = masks
         rewards, terminated = np.empty((count, 2), np.float32), np.empty((count, 2), bool)
         info: dict[str, Any] = {"action_mask": self._outputs.lend(masks)}
         if self._skips_idle:
@@ -123,7 +123,13 @@ class BatchEnv(FixedSettings):
 
         if any(slices.map_over(self._slices, step_slice)):
             info.update(final_observations(self._final_observations, terminated[:, 0]))
+        self._masks = masks.copy() if self.copy else masks  # The caller may write to those in the info.
         return self._outputs.lend(observations), rewards, terminated, info
+
+
+def refuse_partial_reset(options: object) -> None:
+    if isinstance(options, Mapping) and not np.all(options.get("reset_mask", True)):
+        raise InputError("reset_mask is not supported: games that end are dealt again by themselves")
 
 
 def final_observations(written: Array, ended: Array) -> dict[str, Array]:

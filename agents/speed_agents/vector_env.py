@@ -9,8 +9,8 @@ from gymnasium.vector.utils import batch_space
 from speed_agents.driver.learner_envs import GymnasiumSeeding, LearnerEnv
 from speed_agents.driver.learners import LearnerBatch, LearnerReflexes
 from speed_agents.players import PlayerLike
-from speed_env.batch import final_observations
-from speed_env.errors import InputError, one_of
+from speed_env.batch import final_observations, refuse_partial_reset
+from speed_env.errors import one_of
 from speed_env.painter.render_modes import Renderer, check_render_mode
 from speed_env.rules import Rules
 from speed_env.support.arrays import Array
@@ -68,8 +68,7 @@ class SpeedVectorEnv(LearnerEnv, GymnasiumSeeding, VectorEnv[Array, Array, Array
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        if isinstance(options, dict) and "reset_mask" in options:
-            raise InputError("reset_mask is not supported: games that end are dealt again by themselves")
+        refuse_partial_reset(options)
         observations, masks = self._reset_batch(self._batch, seed, options)
         return observations, self._info(masks)
 
@@ -90,7 +89,7 @@ class SpeedVectorEnv(LearnerEnv, GymnasiumSeeding, VectorEnv[Array, Array, Array
         return observations, step_results["reward"].copy(), ended, np.zeros(self._batch.count, bool), info
 
     def _info(self, masks: Array) -> dict[str, Any]:
-        self._masks = masks
+        self._masks = masks.copy() if self.copy else masks  # The caller may write to those in the info.
         return {"action_mask": masks, "_action_mask": np.ones(self._batch.count, bool)}
 
     def action_masks(self) -> Array:

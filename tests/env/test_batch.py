@@ -4,7 +4,7 @@ import pickle
 import numpy as np
 import pytest
 
-from speed_env import BatchEnv
+from speed_env import BatchEnv, InputError
 from speed_env.engine.state import GAME
 from speed_env.support import slices
 from tests import games
@@ -78,6 +78,21 @@ def test_arrays_that_a_step_gave_are_never_written_again(count):
     run(batch, 6, kept[-1][4])
     np.testing.assert_equal(kept, copies)
     assert np.array_equal(row, row_copy)
+
+
+def test_writing_to_a_mask_leaves_the_batchs_own_alone():
+    batch = BatchEnv(4)
+    batch.reset(seed=1)[1]["action_mask"][:] = 0
+    assert batch.action_masks()[..., 0].all()
+
+
+def test_a_reset_of_some_games_is_refused_and_changes_nothing():
+    batch = BatchEnv(2)
+    batch.reset(seed=1, options={"reset_mask": np.array([True, True])})
+    before = batch.state()
+    with pytest.raises(InputError, match="reset_mask is not supported"):
+        batch.reset(options={"reset_mask": np.array([True, False])})
+    assert np.array_equal(batch.state(), before)
 
 
 def test_a_fixed_deck_opens_every_game_once():

@@ -16,6 +16,15 @@ def last_legal(masks):
     return masks.shape[1] - 1 - masks[:, ::-1].argmax(axis=1)
 
 
+def test_writing_to_an_infos_mask_leaves_action_masks_alone_in_both_vector_envs():
+    ours, theirs = make_vec_env(1, seed=3), gymnasium.make_vec("speed_agents:Speed-v0", num_envs=1)
+    ours.reset()
+    ours.step(np.zeros(1, int))[3][0]["action_mask"][:] = 0
+    theirs.reset(seed=3)[1]["action_mask"][:] = 0
+    assert ours.action_masks()[0, 0]
+    assert theirs.action_masks()[0, 0]
+
+
 def test_it_plays_the_games_of_the_gymnasium_vector_env_and_reports_their_ends():
     ours = make_vec_env(8, rules="quick", shaping=0.1, seed=3)
     theirs = gymnasium.make_vec(

@@ -66,7 +66,7 @@ class SpeedVecEnv(LearnerEnv, VecEnv):
         infos: list[dict[str, Any]] = [
             {"action_mask": mask, "elapsed_ms": elapsed_ms}
             for mask, elapsed_ms in zip(
-                self._masks, self._batch.step_results["elapsed_ms"].tolist(), strict=True
+                self._masks.copy(), self._batch.step_results["elapsed_ms"].tolist(), strict=True
             )
         ]
         endings = zip(
