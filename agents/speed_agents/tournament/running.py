@@ -1,7 +1,6 @@
 """One run of a tournament: what its folder already has, then what is left to play."""
 
 import dataclasses
-from collections import Counter
 from collections.abc import Iterator
 
 from speed_agents.hosting.watched_process import MAX_OUTPUT
@@ -26,7 +25,7 @@ class Tournament:
         self.warnings: list[str] = []
         self._setup, self._folder = setup, folder
         self._journal = folder and folder.journal(setup)
-        self._games_of_version: Counter[int] = Counter()
+        self._versions_with_games: set[int] = set()
 
     def play(self, dispatcher: Dispatcher) -> None:
         totals, total = self.totals, len(self.schedule.pairings) * self.schedule.games
@@ -37,7 +36,7 @@ class Tournament:
             tell(f"{self._journal.path} is damaged at line {lines}: those games are played again")
         for version, entry in enumerate(self._setup.entries) if totals.games_settled < total else ():
             rewritten = [name for name in entry.writes if entry.files.get(name)]
-            if rewritten and self._games_of_version[version] and not entry.set_aside:
+            if rewritten and version in self._versions_with_games and not entry.set_aside:
                 tell(
                     f"{entry.name} writes {rewritten[0]}, so an edit of that file is not noticed. "
                     "If you have edited it, give the bot a bot.toml, and it starts afresh"
@@ -78,7 +77,7 @@ class Tournament:
         """The games of the versions that now play."""
         places = {entrant.version: place for place, entrant in enumerate(self.schedule.entrants)}
         for (first, second), pairs, result in self._journal.read() if self._journal else ():
-            self._games_of_version.update(dict.fromkeys((first, second), 2 * sum(map(sum, result.pairs))))
+            self._versions_with_games |= {first, second}
             if (
                 first in places
                 and second in places
@@ -126,5 +125,5 @@ class Tournament:
 
     def _games_set_aside(self) -> Iterator[str]:
         for version, entry in enumerate(self._setup.entries):
-            if entry.set_aside and (games := self._games_of_version[version]):
-                yield f"{games:,} games of {entry.short_name} are set aside: {entry.set_aside}"
+            if entry.set_aside and version in self._versions_with_games:
+                yield f"earlier games of {entry.short_name} are set aside: {entry.set_aside}"

@@ -49,7 +49,7 @@ def test_a_changed_entry_starts_afresh_and_its_old_games_come_back_with_it(first
     write_bot(Path("class/cy/bot.py"), "return None")
     results = tournament(*COMMAND)
     assert pairs_of(jobs_played) == {frozenset(("cy", other)) for other in ("bob", "dee")}
-    assert results["warnings"] == ["20 games of cy are set aside: bot.py changed"]
+    assert results["warnings"] == ["earlier games of cy are set aside: bot.py changed"]
     assert results["players"] == tournament("--class", "class", *SETTINGS)["players"]
 
     write_bot(Path("class/cy/bot.py"), LAST)
@@ -61,7 +61,7 @@ def test_a_changed_entry_starts_afresh_and_its_old_games_come_back_with_it(first
 def test_a_dropped_entry_leaves_the_others_their_games_and_can_come_back(first_results, jobs_played):
     results = tournament("--resume", "out", "--exclude", "bob")
     assert (results["pairings"], sorted(by_name(results))) == (first_results["pairings"][2:], ["cy", "dee"])
-    assert "20 games of bob are set aside: it was dropped" in results["warnings"]
+    assert "earlier games of bob are set aside: it was dropped" in results["warnings"]
     assert (tournament(*COMMAND), jobs_played) == (first_results, [])
 
 
@@ -166,7 +166,7 @@ def test_a_new_file_that_a_bot_finds_by_a_pattern_is_a_change_and_its_saved_game
     Path("mine.json").write_text("{}")
     assert not any("set aside" in warning for warning in tournament(*LONE)["warnings"])
     write_files("models", {"v2.json": "2"})
-    assert "4 games of mine.py are set aside: models/v2.json changed" in tournament(*LONE)["warnings"]
+    assert "earlier games of mine.py are set aside: models/v2.json changed" in tournament(*LONE)["warnings"]
 
 
 def test_more_games_for_a_bot_that_rewrites_its_weights_come_with_a_warning():
