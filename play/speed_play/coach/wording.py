@@ -74,7 +74,7 @@ def ending(game: SavedGame | GameRecord) -> str:
 
 
 def grounds(advice: Advice) -> str:
-    return f"Advice from {counted(advice.plays, 'timed play')} in {counted(advice.games, 'game')}"
+    return f"Advice from {advice.plays:,} of your plays in {counted(advice.games, 'game')}"
 
 
 def slip_total(kind: str, slips: Sequence[Slip]) -> tuple[str, str]:

@@ -53,7 +53,7 @@ def test_a_practice_game_says_why_is_kept_and_teaches_nothing(launch, reason):
     assert (standings(records), saved.chances, me_path().exists()) == ({}, None, False)
     assert game.app.settings.even_quick_ms == 1_200
     game.press("r")
-    assert game.says("Advice from 0 timed plays")
+    assert game.says("Advice from 0 of your plays")
     (row,) = csv.DictReader(stats_csv())
     assert (row["is_standard"], row["practice"], row["result"]) == ("0", reason, "won")
     assert "left out: 1" in speed("stats").out

@@ -1,6 +1,6 @@
 """The critic's thread. Two small networks side by side gain more than each does from two threads.
 
-Every sum is still made by one thread in one order, so the weights come out as they do without it.
+With one thread for each, every sum is made in the same order, and the weights are as they are without it.
 """
 
 import contextlib
