@@ -18,6 +18,10 @@ ROOT = Path(__file__).resolve().parents[1]
 PYTHON = "3.11"
 TIMEOUT = "--timeout=900"  # Under wine, compiling the engine and starting a process are slow.
 INSTALLERS = ("pip", "hatchling", "editables", "trove-classifiers")
+# The clock of Windows moves in steps of 1/64 s. Wine's is finer, and Dask spins until it reads a time twice.
+COARSE_CLOCK = """import functools, time
+time.time = functools.partial(lambda fine: int(64 * fine()) / 64, time.time)
+"""
 LEFT_OUT = {
     "tests/play/web/test_in_a_browser.py": "it needs a browser built for Windows",
     "tests/play/window/test_real_window.py": "it starts Linux programs, so it is run from outside",
@@ -64,7 +68,9 @@ class Wine:
         (self.base / "lib").rename(self.base / "lib-of-linux")  # Windows would take it for Lib.
         self.require("winecfg", "-v", "win10")
         self.require(self.base / "python.exe", "-m", "venv", "--without-pip", on_windows(self.venv))
-        install = ["pip", "install", "--no-compile", "--target", self.venv / "Lib" / "site-packages"]
+        site = self.venv / "Lib" / "site-packages"
+        (site / "sitecustomize.py").write_text(COARSE_CLOCK)
+        install = ["pip", "install", "--no-compile", "--target", site]
         check_platforms.run(*install, *check_platforms.pip_options("Windows", PYTHON), *pins, *INSTALLERS)
         check_platforms.run(
             *install, "--no-deps", "--constraint=constraints.txt", check_platforms.PURE_SOURCE

@@ -176,7 +176,8 @@ def test_the_stored_baselines_are_what_the_players_score():
     stored = baselines()
     assert list(stored) == ["hard", "expert", "search", "champion", "champion-2"]
     assert all(scores.keys() == TASKS.keys() for scores in stored.values())
-    assert json.loads(json.dumps(scores_of(benchmark("expert")))) == stored["expert"]
+    for task, score in scores_of(benchmark("expert")).items():  # An interval's last digit varies by platform.
+        assert stored["expert"][task] == score | {"interval": pytest.approx(score["interval"], abs=1e-12)}
     for name in ("champion", "champion-2"):  # A network's near ties may go either way on another machine.
         result = benchmark(name, "random-lag", games=4_000)["random-lag"]
         assert result.interval[0] - 0.01 < stored[name]["random-lag"]["win_rate"] < result.interval[1] + 0.01

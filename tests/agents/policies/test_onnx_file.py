@@ -103,7 +103,7 @@ def test_it_is_a_player_in_tournaments_on_other_processes_and_a_changed_file_is_
     arguments = ("class", "hard", "--games", 20, "--seed", 1)
     results = tournament(*arguments, "--workers", 2, "--out", "results")
     assert results["pairings"] == tournament(*arguments)["pairings"]
-    assert "class/ann.onnx" in by_name(results)
+    assert str(Path("class/ann.onnx")) in by_name(results)
     shutil.copy(saved(model(reflexes="hard")), "class/ann.onnx")
     assert tournament("--resume", "results") == results
     assert "its weights changed" in tournament(*arguments, "--out", "results")["warnings"][0]

@@ -137,6 +137,6 @@ def test_a_bot_that_is_slow_on_every_move_passes_the_game_timeout_in_few_games(t
 def test_a_bot_that_lacked_a_library_is_tried_again(tmp_path):
     write_bot(tmp_path / "ann/bot.py", top=f"assert os.path.exists({str(tmp_path / 'library')!r})")
     command = ("ann/bot.py", "hard", "easy", "--games", 4, "--seed", 1, "--out", "out")
-    assert by_name(tournament(*command))[str(Path("ann/bot.py"))]["withdrawn"]
+    assert by_name(tournament(*command))["ann/bot.py"]["withdrawn"]
     (tmp_path / "library").touch()
     assert tournament(*command) == tournament(*command[:-2])

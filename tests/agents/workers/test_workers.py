@@ -89,7 +89,7 @@ def test_a_cluster_without_our_disk_gives_the_same_results_though_a_worker_is_ki
     signs.mkdir()
     top = f"""
         import psutil, utils
-        WORKER = sum(each.pid for each in psutil.Process().parents() if "worker" in each.cmdline())
+        WORKER = [0, *(each.pid for each in psutil.Process().parents() if "worker" in each.cmdline())][-1]
         SIGNS = pathlib.Path({str(signs)!r})
         (SIGNS / f"{{WORKER}} {{os.getpid()}}.at").write_text(__file__)
         while not (SIGNS / "go").exists():

@@ -129,7 +129,8 @@ from speed_agents import evaluate, rollouts
 from speed_env import Game
 print(evaluate("hard@hard,lag=100,lag_jitter=1", "hard@hard,lag=50", games=4, seed=1))
 game = Game("quick", "hard,lag=100", 1)
-print(rollouts(game.view(game.asked[0]), 5, random.Random(1)), Game.from_view(game.view(1), random.Random(1)))
+print(rollouts(game.view(game.asked[0]), 5, random.Random(1)))
+print(ascii(str(Game.from_view(game.view(1), random.Random(1)))))
 """
     exec(script, {})
     assert python("-c", script, NUMBA_DISABLE_JIT="1") == capsys.readouterr().out

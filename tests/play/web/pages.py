@@ -25,6 +25,7 @@ class SkippingLoop(asyncio.SelectorEventLoop):
                 return events
 
         super().__init__(Selector())
+        self._clock_resolution = 1e-9  # Or on Windows a timer may fire 16 ms early.
 
     def time(self):
         return self.now

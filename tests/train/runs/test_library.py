@@ -42,7 +42,7 @@ def test_an_interrupted_run_says_how_to_go_on_and_then_ends_as_an_unbroken_one(m
         patch.setattr(
             Trainer, "train_stage", lambda self: signal.raise_signal(signal.SIGINT) or train_stage(self)
         )
-        with pytest.raises(KeyboardInterrupt, match=r"train\(resume='runs/hard-1'\)"):
+        with pytest.raises(KeyboardInterrupt, match=r"train\(resume='runs(/|\\\\)hard-1'\)"):
             speed_train.train(**settings)
     resumed, unbroken = speed_train.train(resume=True), speed_train.train(**settings)
     assert (resumed.folder / "best.npz").read_bytes() == (unbroken.folder / "best.npz").read_bytes()
