@@ -1,6 +1,6 @@
 """`speed serve` under simulated players: is the race fair, are cards on time, does memory stay flat?
 
-    python benchmarks/serve.py race --games 10000      # 10 ms against 150; also memory. About 25 minutes
+    python benchmarks/serve.py race --games 10000      # 10 ms against 150; also memory. Half an hour
     python benchmarks/serve.py race --games 1000 --no-common-delay
     python benchmarks/serve.py load --games 1000       # 100 games at once; also with --trouble
     python benchmarks/serve.py page                    # the first load, and a press's first frame. 6 minutes

@@ -165,8 +165,8 @@ class Player:
         self.page, self._times_ms, self._jitter = page, (reaction_ms, chain_ms), jitter
         self._plan, self._is_waiting = None, False
         page.on_message = self.follow
-        if page.is_running:
-            self._think(False)
+        if page.is_running:  # A near page has had the table for longer than a far one.
+            self._think(False, (page.clock_ms - page.frame["now"]) / 1_000)
 
     def follow(self, message):
         if message["type"] == "table":
@@ -181,11 +181,11 @@ class Player:
                 self._plan.cancel()
             self._plan, self._is_waiting = None, False
 
-    def _think(self, is_chain):
+    def _think(self, is_chain, thought_s=0):
         page = self.page
         if page.is_running and page.moves and not (self._plan or self._is_waiting):
             seconds = self._times_ms[is_chain] / 1_000 * page.rng.uniform(1 - self._jitter, 1 + self._jitter)
-            self._plan = page.loop.call_later(seconds, self._press, page.rng.choice(page.moves))
+            self._plan = page.loop.call_later(seconds - thought_s, self._press, page.rng.choice(page.moves))
 
     def _press(self, move):
         self._plan, self._is_waiting = None, move in self.page.moves

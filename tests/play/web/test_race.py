@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import json
+import random
 import statistics
 
 import pytest
@@ -70,6 +71,21 @@ async def test_equal_players_share_the_races_only_with_the_common_delay(monkeypa
     deal(monkeypatch, COLLISION)
     async with serving(out=None, delay_ms=cap_ms) as site:
         assert sum(await asyncio.gather(*map(near_is_first, range(30)))) in near_wins
+
+
+@in_skipped_time
+async def test_on_steady_links_a_whole_game_is_the_same_whoever_is_the_far_one(monkeypatch):
+    async def landings(seed, round_trips_ms):
+        deal(monkeypatch, first_seed=seed)
+        both = await site.two_friends(*({"round_trip_ms": ms} for ms in round_trips_ms))
+        for seat, page in enumerate(both):
+            page.rng = random.Random(2 * seed + seat)  # The link keeps the old one.
+        await asyncio.gather(*(Player(page).page.result() for page in both))
+        return both[0].events("land")
+
+    async with serving(out=None) as site:
+        for seed in range(4):
+            assert await landings(seed, (10, 153)) == await landings(seed, (153, 10))
 
 
 @in_skipped_time
