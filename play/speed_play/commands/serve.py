@@ -130,6 +130,8 @@ def _stopped_by_a_signal() -> Iterator[None]:
         handler = signal.getsignal(signal.SIGINT)
         (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, None)
 
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:  # As in a script's background job.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     for each in others:
         signal.signal(each, interrupt)
     try:

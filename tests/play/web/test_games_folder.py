@@ -126,8 +126,8 @@ async def test_at_the_end_unsaved_games_go_to_another_folder_or_to_the_terminal(
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
-@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM"])
-def test_the_command_prints_its_link_to_a_pipe_and_loses_no_game_when_it_is_stopped(stop):
+@pytest.mark.parametrize(("stop", "sigint"), [("SIGINT", signal.SIG_DFL), ("SIGTERM", signal.SIG_IGN)])
+def test_the_command_prints_its_link_to_a_pipe_and_loses_no_game_when_it_is_stopped(stop, sigint):
     async def play(url):
         async with aiohttp.ClientSession() as session:
             page = await Page.open(session, url, start(opponent="Hard (2)"))
@@ -138,7 +138,8 @@ def test_the_command_prints_its_link_to_a_pipe_and_loses_no_game_when_it_is_stop
             server.send_signal(getattr(signal, stop))
             return await page.ended()
 
-    with started("-m", "speed_play", "serve", "hard@4000ms", "--port", 0, "--out", KEPT) as server:
+    command = ("-m", "speed_play", "serve", "hard@4000ms", "--port", 0, "--out", KEPT)
+    with started(*command, preexec_fn=lambda: signal.signal(signal.SIGINT, sigint)) as server:
         url = server.stdout.readline().split()[-1].rstrip("/")
         assert "another process is keeping games" in refusal("serve", "--port", 0, "--out", KEPT)
         assert asyncio.run(play(url)) == "The server was stopped."
