@@ -126,14 +126,10 @@ def _stopped_by_a_signal() -> Iterator[None]:
     others = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
     others = [each for each in others if signal.getsignal(each) == signal.SIG_DFL]  # Not under nohup.
 
-    def interrupt(*_: object) -> None:
-        handler = signal.getsignal(signal.SIGINT)
-        (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, None)
-
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:  # As in a script's background job.
         signal.signal(signal.SIGINT, signal.default_int_handler)
     for each in others:
-        signal.signal(each, interrupt)
+        signal.signal(each, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
         with contextlib.suppress(KeyboardInterrupt):
             yield
