@@ -14,6 +14,8 @@ from speed_play.web.limits import Limits
 from speed_play.web.protocol import Message, Pong, Request, parse
 
 PING_GAP_S = 0.5
+WARM_UP_PINGS = 4
+"""Not counted: they wait for a new page to draw itself, which can take a slow device a second."""
 FIRST_PINGS, KEPT_PINGS = 4, 16
 _MOST_UNSENT = 200
 
@@ -27,7 +29,7 @@ class Connection:
         self._socket, self._limits, self._loop = socket, limits, asyncio.get_running_loop()
         self._unsent: asyncio.Queue[Message | None] = asyncio.Queue()
         self._round_trips_ms: deque[float] = deque(maxlen=KEPT_PINGS)
-        self._ping_number, self._ping_sent_at = -1, 0.0
+        self._ping_number, self._ping_sent_at, self._pongs = -1, 0.0, 0
         self._timer = self._loop.call_later(0, self._ping)
         self._credit, self._credited_at = 2.0 * limits.messages_a_second, self._loop.time()
         self._reader: asyncio.Task[None] | None = None
@@ -116,8 +118,9 @@ class Connection:
     def _take_pong(self, pong: Pong) -> None:
         if pong.number != self._ping_number:
             raise InputError("it answers no ping")
-        self._ping_number = -1
-        self._round_trips_ms.append(1_000 * (self._loop.time() - self._ping_sent_at))
+        self._ping_number, self._pongs = -1, self._pongs + 1
+        if self._pongs > WARM_UP_PINGS:
+            self._round_trips_ms.append(1_000 * (self._loop.time() - self._ping_sent_at))
         self._timer.cancel()
         self._timer = self._loop.call_later(PING_GAP_S * self.is_measured, self._ping)
         if len(self._round_trips_ms) == FIRST_PINGS:

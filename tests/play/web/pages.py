@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import json
 import random
 import selectors
@@ -49,13 +50,17 @@ class Line:
 
 
 class Page:
-    """Keeps the page's clock and answers pings. `heard` has every other message, as it came."""
+    """Keeps the page's clock and answers pings. `heard` has every other message, as it came.
 
-    def __init__(self, socket, round_trip_ms=0, jitter=0, seed=0):
+    `busy_ms` is how long each of its first answers waits while it sets itself up.
+    """
+
+    def __init__(self, socket, round_trip_ms=0, jitter=0, seed=0, busy_ms=()):
         self.socket, self.rng, self.loop = socket, random.Random(seed), asyncio.get_running_loop()
         self.heard, self.room, self.table, self.reason = [], None, None, None
         self.is_open, self.is_mute, self.on_message = True, False, lambda message: None
         self._outbox, self._news, self._arrived_at = asyncio.Queue(), asyncio.Event(), 0
+        self._busy_ms = deque(busy_ms)
         self.up = Line(round_trip_ms / 2, jitter, self.rng, self._outbox.put_nowait)
         self.down = Line(round_trip_ms / 2, jitter, self.rng, self._take)
         self._tasks = [asyncio.create_task(work) for work in (self._read(), self._write())]
@@ -147,8 +152,11 @@ class Page:
         if message is None:
             self.is_open = False
         elif message["type"] == "ping":
-            if not self.is_mute:
-                self.send(type="pong", number=message["number"])
+            answer = functools.partial(self.send, type="pong", number=message["number"])
+            if self._busy_ms:
+                self.loop.call_later(self._busy_ms.popleft() / 1_000, answer)
+            elif not self.is_mute:
+                answer()
         else:
             self.heard.append(message)
             if message["type"] == "table":

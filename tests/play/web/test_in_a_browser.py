@@ -128,7 +128,8 @@ def test_two_browsers_race_by_keys_with_a_reload_and_a_rematch(monkeypatch, brow
         assert titles == [["You win!", f"{HOSTILE} wins"], ["Player 2 wins", "You win!"]][replay.winner]
         assert all(sum(throw.seat == seat for throw in replay.throws) > 5 for seat in (0, 1))
         press_button(guest, "Rematch")
-        expect(host.locator("#text")).to_have_text("Player 2 is ready.")
+        # On a busy machine the race may truly have been uneven, which the panel says first.
+        expect(host.locator("#text")).to_contain_text("Player 2 is ready.")
         press_button(host, "Rematch")
         expect(guest.locator("#veil")).to_be_hidden()
         guest.get_by_text("Pause", exact=True).tap()

@@ -217,6 +217,18 @@ async def test_the_delay_is_set_afresh_at_a_flip_and_past_the_cap_the_race_is_ca
     assert [(row["uneven"], row["round_trip_ms"]) for row in kept_rows()] == [("1", "9"), ("1", "400")]
 
 
+@pytest.mark.parametrize(("link", "delay_ms"), [(NEAR, 30), (FAR, DELAY_MS)])
+@in_skipped_time
+async def test_a_page_that_is_slow_to_set_itself_up_is_not_taken_for_a_slow_link(link, delay_ms):
+    phone = link | {"busy_ms": (957, 14, 247, 617, 0, 0, 188)}  # Chromium's, on a CPU slowed six times.
+    async with serving() as site:
+        host, guest = await site.two_friends(NEAR, phone)
+        assert host.table["delay"] == delay_ms
+        Player(host), Player(guest)
+        await host.result()
+    assert [row["uneven"] for row in kept_rows()] == ["0", "0"]
+
+
 TWO_EACH = deck_of(hands=([5, 10, A, A, A], [5, 10, 2, 2, 2]), stocks=([K], [K]), sides=([4], [9]))
 
 
