@@ -117,16 +117,15 @@ def test_two_browsers_race_by_keys_with_a_reload_and_a_rematch(monkeypatch, brow
         guest.get_by_text("Resume").tap()
         host.keyboard.press("p")
         expect(host.locator("#veil")).to_be_hidden()
-        script = """() => document.querySelector("#veil:not([hidden]) dd") ? -1 :
-            [0, 1, 2, 3, 4].find(slot => document.querySelector(`.hand-0-${slot} > .fits:not(.thrown)`))"""
-        while (slots := [page.evaluate(script) for page in (host, guest)]) != [-1, -1]:
-            for page, slot in zip((host, guest), slots, strict=True):
-                if slot not in (None, -1):
-                    page.keyboard.press(str(slot + 1))
+        for card in range(19):  # In step, so that the host stays one ahead however busy the machine is.
+            for page, slot in ((guest, card % 5), (host, (card + 1) % 5)):
+                page.wait_for_selector(f".hand-0-{slot} > .fits:not(.thrown)")
+                page.keyboard.press(str(slot + 1))
+                expect(page.locator(".left").first).to_have_text(str(19 - card - (page is host)))
+        expect(host.locator("#title")).to_have_text("You win!")
+        expect(guest.locator("#title")).to_have_text(f"{HOSTILE} wins")
         (replay,) = wait_for(lambda: kept_rows() and kept_replays())
-        titles = [page.inner_text("#title") for page in (host, guest)]
-        assert titles == [["You win!", f"{HOSTILE} wins"], ["Player 2 wins", "You win!"]][replay.winner]
-        assert all(sum(throw.seat == seat for throw in replay.throws) > 5 for seat in (0, 1))
+        assert [throw.seat for throw in replay.throws] == [0, 1] * 19 + [0]
         press_button(guest, "Rematch")
         # On a busy machine the race may truly have been uneven, which the panel says first.
         expect(host.locator("#text")).to_contain_text("Player 2 is ready.")
