@@ -43,7 +43,8 @@ def test_an_edit_of_one_rule_leaves_no_stale_compiled_caller(first_rank):
 def modules_compiled_into(module):
     """Those that define a function which its compiled code calls, or a constant which that code reads."""
     found, unread = set(), [each for each in vars(module).values() if hasattr(each, "py_func")]
-    ours = [each for name, each in sys.modules.items() if name.startswith("speed_")]
+    named = [each for name, each in sys.modules.items() if name.startswith("speed_")]
+    ours = [each for each in named if not hasattr(each, "__speed_home__")]  # Not other tests' bots.
     sources, read = {each.__name__: Path(each.__file__).read_text("utf-8") for each in ours}, set()
     while unread:
         function = unread.pop().py_func
