@@ -16,8 +16,9 @@ serve: .venv/web-installed
 train: .venv/train-installed
 	@SPEED_COMMAND=$(BIN)/speed $(BIN)/speed train $(ARGS)
 
+# The tests start many Pythons, and without cached bytecode each would compile all of the source.
 test: .venv/dev-installed
-	$(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check . .ci
