@@ -10,7 +10,6 @@ from typing import Any, Literal
 from speed_env.errors import InputError, number, one_of, shown, unknown
 from speed_env.rules import MAX_TIME_MS, Rules
 from speed_env.support.numerals import milliseconds_in, number_in, without_thousands
-from speed_env.support.saved_reflexes import more_games, read_fit
 from speed_env.support.seats import AGENTS, per_seat
 
 DEFAULT_JITTER = 0.2
@@ -165,6 +164,8 @@ def without_me(spelling: Any) -> Any:
 
 
 def _fitted() -> Reflexes:
+    from speed_env.support.saved_reflexes import more_games, read_fit  # Here, since it loads pydantic.
+
     if isinstance(fit := read_fit(Reflexes), int):
         raise InputError(
             f"reflexes 'me' are fitted to your own games, and need {more_games(fit)} "

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from speed_agents.policies.function import USERS_REFLEXES, BatchFunction, FunctionPolicy
-from speed_agents.policy import Player
+from speed_agents.policies.function import BatchFunction, FunctionPolicy
+from speed_agents.policy import CODE_REFLEXES, Player
 from speed_env.encodings import encoding_named
 from speed_env.errors import InputError, shown
 
@@ -20,5 +20,5 @@ def from_function(
         raise InputError(f"from_function takes a function of observations and masks, not {shown(function)}")
     name = name or str(getattr(function, "__name__", type(function).__name__))
     return Player(
-        name, FunctionPolicy(function, encoding_named(encoding), name, initial_state), USERS_REFLEXES
+        name, FunctionPolicy(function, encoding_named(encoding), name, initial_state), CODE_REFLEXES
     )

@@ -1,5 +1,6 @@
 """From whatever names a player to a `Player`."""
 
+import dataclasses
 import os
 import warnings
 from typing import Any, TypeAlias
@@ -9,10 +10,9 @@ from speed_agents.functions import from_function
 from speed_agents.hosting.policy import started_policy
 from speed_agents.policies.bot_class import BotPolicy
 from speed_agents.policies.bot_file import BotFile, FileBotPolicy
-from speed_agents.policies.function import USERS_REFLEXES
 from speed_agents.policies.loading import load_spelling
 from speed_agents.policies.sb3_model import is_model, model_policy
-from speed_agents.policy import Player, Policy
+from speed_agents.policy import CODE_REFLEXES, Player, Policy
 from speed_env.errors import InputError, shown
 from speed_env.reflexes import Reflexes, ReflexesLike
 
@@ -29,7 +29,7 @@ def load(player: PlayerLike, *, reflexes: ReflexesLike | None = None, env: Any =
         return _load_model(player, reflexes, env)
     if env is not None:
         raise InputError(f"env is for a Stable-Baselines3 model, and {shown(player)} is none")
-    loaded = _load_other(player)
+    loaded = load_with_default(player, CODE_REFLEXES)
     return loaded if reflexes is None else loaded.at(reflexes)
 
 
@@ -44,16 +44,19 @@ def _load_model(model: Any, reflexes: ReflexesLike | None, env: Any) -> Player:
     return Player(policy.name, policy, Reflexes.parse(trained_with if reflexes is None else reflexes))
 
 
-def _load_other(player: PlayerLike) -> Player:
+def load_with_default(player: PlayerLike, code_reflexes: Reflexes) -> Player:
+    """As `load`, with those reflexes for a bot, function or program that was given none."""
+    if is_model(player):
+        return _load_model(player, None, None)
     if isinstance(player, Player):
         return player
     if isinstance(player, str | os.PathLike):
-        return load_spelling(player, _in_this_process_if_python)
+        return load_spelling(player, _in_this_process_if_python, code_reflexes)
     if isinstance(player, Bot) or (isinstance(player, type) and issubclass(player, Bot)):
         policy = BotPolicy(player)
-        return Player(policy.name, policy, USERS_REFLEXES)
+        return Player(policy.name, policy, code_reflexes)
     if callable(player) and not isinstance(player, type):
-        return from_function(player)
+        return dataclasses.replace(from_function(player), reflexes=code_reflexes)
     raise InputError(
         f"{shown(player)} is not a player: give a name such as 'hard', a file, a subclass of Bot, "
         "a Stable-Baselines3 model or a function of observations and masks"

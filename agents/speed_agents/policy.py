@@ -11,7 +11,7 @@ import numpy as np
 
 from speed_agents.bot import Bot
 from speed_env.errors import InputError, check_seed
-from speed_env.reflexes import Reflexes
+from speed_env.reflexes import NAMED, Reflexes
 from speed_env.rules import Rules
 from speed_env.support.arrays import Array
 from speed_env.table import ACTIONS, WAIT, Move
@@ -34,6 +34,9 @@ class Question:
 
 
 FORFEIT = -1
+CODE_REFLEXES = NAMED["hard"]
+"""For a `Bot`, function or program that was given none: as fast as a learner and the strong players."""
+CODE_REFLEXES_AGAINST_PEOPLE = NAMED["normal"]
 
 
 class Chooser(ABC):

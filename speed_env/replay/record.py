@@ -22,7 +22,6 @@ from speed_env.replay.contents import (
     ReplayContents,
     Throw,
 )
-from speed_env.replay.file import contents_of, json_of
 from speed_env.replay.timeline import Timeline
 from speed_env.support.files import read_text, write_atomically
 from speed_env.table import Move
@@ -94,11 +93,15 @@ class Replay(ReplayContents):
         return page.notebook_cell(self.timeline()) if len(self.throws) <= page.MAX_THROWS else None
 
     def to_json(self) -> str:
+        from speed_env.replay.file import json_of  # Here, since it loads pydantic.
+
         return json_of(self)
 
     @classmethod
     def from_json(cls, text: str) -> "Replay":
         """Read a replay, and check it by playing it."""
+        from speed_env.replay.file import contents_of
+
         replay = cls(**vars(contents_of(text)))
         replay.timeline()
         return replay

@@ -71,6 +71,17 @@ def read_text(path: Path, kind: str, max_bytes: int) -> str:
         raise InputError(f"{path} is not a {kind}: byte {error.start:,} is not UTF-8 text") from None
 
 
+def output_path(name: str | os.PathLike[str], overwrite: bool) -> Path:
+    """The file that a command was asked to write. Call it before the work, so that a refusal costs none."""
+    path = Path(name).expanduser()
+    if os.path.isdir(path) or not os.path.isdir(path.parent):
+        cause = "it is a folder" if os.path.isdir(path) else "no such folder"
+        raise InputError(f"cannot write {path}: {cause}")
+    if os.path.lexists(path) and not overwrite:
+        raise InputError(f"{path} exists: choose another name, or replace it with --overwrite")
+    return path
+
+
 class FileInUseError(PermissionError):
     """Windows replaces no file that another program has open."""
 

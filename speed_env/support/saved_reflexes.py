@@ -5,17 +5,29 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from speed_env.errors import InputError
+from speed_env.errors import InputError, whole_number
 from speed_env.support.files import profile_folder, read_text, write_json
-from speed_env.support.formats import Format, NewerError, field_of, parse_json, whole_field
+from speed_env.support.formats import Format, NewerError, parse_json
+from speed_env.support.schemas import Schema, parsed
 
 FORMAT = Format("speed-me", "reflexes file", 1, has_env_version=False)
 USUAL_GAMES_NEEDED = 10
 """The estimate for someone who has not played yet."""
 _MAX_BYTES = 2**16
-_FIELDS = ("reaction_ms", "chain_ms", "jitter", "spread")
 
 Fitted = TypeVar("Fitted")
+
+
+class _Numbers(Schema):
+    reaction_ms: float
+    chain_ms: float | None
+    jitter: float
+    spread: str
+
+
+class _Me(Schema):
+    reflexes: _Numbers | None = None
+    games_needed: int = 0
 
 
 def me_path(folder: Path | None = None) -> Path:
@@ -32,10 +44,10 @@ def read_fit(make: Callable[..., Fitted], folder: Path | None = None) -> Fitted 
         return USUAL_GAMES_NEEDED
     text = read_text(path, FORMAT.kind, _MAX_BYTES)
     try:
-        content = FORMAT.read(parse_json(text))
-        if (numbers := content.get("reflexes")) is None:
-            return whole_field(content, "games_needed", 1, 2**31)
-        return make(**{name: field_of(numbers, name, "reflexes") for name in _FIELDS})
+        me = parsed(_Me, FORMAT.read(parse_json(text)))
+        if me.reflexes is None:
+            return whole_number("games_needed", me.games_needed, 1, 2**31)
+        return make(**dict(me.reflexes))
     except NewerError as error:
         raise NewerError(f"{path}: {error}") from None
     except InputError as error:
@@ -50,7 +62,7 @@ def write_me(reflexes: object, games: int, games_needed: int, folder: Path | Non
         raise
     except InputError:
         pass
-    numbers = reflexes and {name: getattr(reflexes, name) for name in _FIELDS}
+    numbers = reflexes and {name: getattr(reflexes, name) for name in _Numbers.model_fields}
     path = me_path(folder)
     path.parent.mkdir(parents=True, exist_ok=True)
     write_json(path, FORMAT.header | {"games": games, "games_needed": games_needed, "reflexes": numbers})

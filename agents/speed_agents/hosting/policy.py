@@ -15,14 +15,15 @@ from speed_agents.hosting.timing import TimeLimits
 from speed_agents.policies.bot_class import seed_for_bot
 from speed_agents.policies.bot_file import BotFile
 from speed_agents.policies.loading import load_spelling
-from speed_agents.policy import Chooser, Player, Policy, Question
+from speed_agents.policy import CODE_REFLEXES, Chooser, Player, Policy, Question
 from speed_env.errors import InputError, printable
+from speed_env.reflexes import Reflexes
 from speed_env.support.arrays import Array
 
 
-def load_hosted(spelling: str | os.PathLike[str]) -> Player:
+def load_hosted(spelling: str | os.PathLike[str], code_reflexes: Reflexes = CODE_REFLEXES) -> Player:
     """As `load`, but a `.py` bot is loaded and run only in its own process, which ends with the player."""
-    return load_spelling(spelling, started_policy)
+    return load_spelling(spelling, started_policy, code_reflexes)
 
 
 def started_policy(bot: BotFile) -> Policy:

@@ -9,14 +9,11 @@ from speed_agents.policies.thinking_clock import THINKING_CLOCK
 from speed_agents.policy import Chooser, Policy, Question
 from speed_env.encodings import Encoding
 from speed_env.errors import InputError, shown
-from speed_env.reflexes import NAMED
 from speed_env.support.arrays import Array
 
 BatchFunction = Callable[..., Any]
 MAX_STATE_BYTES = 2**24
 MAX_BATCH_STATE_BYTES = 2**32
-USERS_REFLEXES = NAMED["normal"]
-"""For a function, bot or model that brings none of its own."""
 
 
 class FunctionPolicy(Policy):

@@ -7,14 +7,14 @@ from typing import TypeAlias
 
 from speed_agents.policies.bot_file import BotFile
 from speed_agents.policies.bot_toml import Program, read_bot_toml
-from speed_agents.policies.function import USERS_REFLEXES
 from speed_agents.policies.onnx_file import load_onnx
 from speed_agents.policies.policy_file import CHAMPIONS, load_policy
 from speed_agents.policies.scripted import SCRIPTED
 from speed_agents.policies.search import SEARCH
 from speed_agents.policies.spelling import Spelling, is_folder, shipped
-from speed_agents.policy import Player, Policy
+from speed_agents.policy import CODE_REFLEXES, Player, Policy
 from speed_env.errors import InputError, printable, unknown
+from speed_env.reflexes import Reflexes
 from speed_env.support.shell import command_line
 
 PolicyOfFile: TypeAlias = Callable[[BotFile], Policy]
@@ -25,15 +25,19 @@ KINDS_OF_FILE = (
 )
 
 
-def load_spelling(spelling: str | os.PathLike[str], bot_policy: PolicyOfFile) -> Player:
+def load_spelling(
+    spelling: str | os.PathLike[str], bot_policy: PolicyOfFile, code_reflexes: Reflexes = CODE_REFLEXES
+) -> Player:
     text = os.fspath(spelling)
     parsed = Spelling.parse(text)
-    player = load_source(parsed, bot_policy)
+    player = load_source(parsed, bot_policy, code_reflexes)
     return dataclasses.replace(player, name=parsed.lasting(text), reflexes=parsed.reflexes or player.reflexes)
 
 
-def load_source(parsed: Spelling, bot_policy: PolicyOfFile) -> Player:
-    """With its own reflexes."""
+def load_source(
+    parsed: Spelling, bot_policy: PolicyOfFile, code_reflexes: Reflexes = CODE_REFLEXES
+) -> Player:
+    """With its own reflexes. A bot or program has none, and gets `code_reflexes`."""
     if parsed.source in SCRIPTED:
         return SCRIPTED[parsed.source]
     if parsed.source == SEARCH.name:
@@ -59,5 +63,5 @@ def load_source(parsed: Spelling, bot_policy: PolicyOfFile) -> Player:
     path = parsed.existing_file()
     named = read_bot_toml(path) if parsed.suffix == ".toml" else None
     if named is not None and not isinstance(named, Program):
-        return load_source(named, bot_policy)
-    return Player(parsed.source, bot_policy(BotFile(path, parsed.class_name, named)), USERS_REFLEXES)
+        return load_source(named, bot_policy, code_reflexes)
+    return Player(parsed.source, bot_policy(BotFile(path, parsed.class_name, named)), code_reflexes)

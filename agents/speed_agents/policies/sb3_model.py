@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from speed_agents.policies.function import USERS_REFLEXES, FunctionPolicy
+from speed_agents.policies.function import FunctionPolicy
 from speed_agents.policies.sb3_wrappers import ModelEnv
+from speed_agents.policy import CODE_REFLEXES
 from speed_env.encodings import encoding_of_spaces
 from speed_env.errors import InputError, shown
 from speed_env.reflexes import Reflexes, without_me
@@ -50,12 +51,12 @@ def _reflexes_of(model: Any, own: ModelEnv, is_own_env: bool) -> tuple[Reflexes,
     carried = Reflexes.parse(without_me(spelling)) if spelling else None
     if own.has_reflexes and (is_own_env or carried is None):
         if own.reflexes is None:
-            return USERS_REFLEXES, "its env has several"
+            return CODE_REFLEXES, "its env has several"
         has_trained_there = getattr(model, "_last_obs", None) is not None
         is_sure = has_trained_there or carried in (None, own.reflexes)
         return own.reflexes, "" if is_sure else f"it was made at {carried}, which its env does not have"
     if carried is None:
-        return USERS_REFLEXES, "it does not carry them"
+        return CODE_REFLEXES, "it does not carry them"
     is_sure = noted or not getattr(space, "speed_in_subprocess", False)
     return carried, "" if is_sure else "its env was in another process, where they may have changed"
 

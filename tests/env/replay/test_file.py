@@ -71,10 +71,10 @@ def test_a_replay_that_another_tool_has_saved_again_is_the_same_game(tmp_path, d
         (TEXT.replace('"seed":7', '"seed":1e19'), "deal.seed must be a whole number"),
         (TEXT.replace('"deck":null', '"deck":[1,2]'), "deal.deck: .* has 2 cards"),
         (TEXT.replace('"300ms"', '"fast"'), r"players\[1\].reflexes: unknown reflexes"),
-        (TEXT.replace('"hard"', f'"{"x" * 501}"'), r"players\[0\].name must be text of at most 500"),
-        (changed(throws=[[0, 0, 0, 0, 10]] * 100_001), "100,001 throws, and the limit is 100,000"),
-        (changed(throws=[*THROWS[:3], [1, 2]]), r"throws\[3\] must be \[chosen_ms, "),
-        (with_throw(4, 2, 5), r"throws\[4\].slot must be a whole number from 0 to 4"),
+        (TEXT.replace('"hard"', f'"{"x" * 501}"'), r"players\[0\].name: .* the limit is 500"),
+        (changed(throws=[[0, 0, 0, 0, 10]] * 100_001), "throws must be a list of at most 100,000"),
+        (changed(throws=[*THROWS[:3], [10, 1]]), r"throws\[3\] is too short"),
+        (with_throw(4, 2, 5), r"throws\[4\]\[2\] must be at most 4, not 5"),
         (with_throw(4, 0, THROWS[4][0] + 3), r"throws\[4\] at .* is not on a tick"),
         (with_throw(9, 0, 0), r"throws\[9\] at 0 ms comes before the throw ahead of it"),
         (with_throw(4, 4, THROWS[4][0]), r"throws\[4\] at .* must land on a later tick"),
@@ -96,6 +96,10 @@ def test_a_damaged_or_impossible_replay_is_refused_with_the_place(tmp_path, text
     (tmp_path / "game.json").write_text(text)
     with pytest.raises(InputError, match=rf"game\.json: .*{message}"):
         Replay.load(tmp_path / "game.json")
+
+
+def test_a_name_from_an_undecodable_file_name_is_kept():
+    assert Replay.from_json(TEXT.replace('"hard"', '"b\\udcf6t.py"')).players[0].name == "b\udcf6t.py"
 
 
 def test_an_oversized_file_is_refused_unread(tmp_path):

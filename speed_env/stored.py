@@ -1,0 +1,38 @@
+"""The game's nouns as fields of a stored `Schema`."""
+
+import dataclasses
+from typing import Annotated, Any
+
+from pydantic import Field, PlainSerializer, PlainValidator
+
+from speed_env.errors import MAX_SEED, InputError
+from speed_env.reflexes import Reflexes, without_me
+from speed_env.rules import Rules
+from speed_env.support.schemas import parsed
+
+_FIRST_RULES = {
+    "rounds_to_win",
+    "wrap",
+    "same_rank",
+    "flip_pause_ms",
+    "hold_limit_ms",
+    "countdown",
+    "dead_table",
+}
+
+
+def _rules(stored: object) -> Rules:
+    """A rule that came after the file was written takes its default."""
+    if isinstance(stored, Rules):
+        return stored
+    rules = parsed(dict[str, Any], stored)
+    if missing := _FIRST_RULES - rules.keys():
+        raise InputError(f'it has no "{min(missing)}"')
+    return Rules.preset("classic", **rules)
+
+
+StoredRules = Annotated[Rules, PlainValidator(_rules), PlainSerializer(dataclasses.asdict)]
+StoredReflexes = Annotated[
+    Reflexes, PlainValidator(lambda spelling: Reflexes.parse(without_me(spelling))), PlainSerializer(str)
+]
+Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
