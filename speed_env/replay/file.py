@@ -88,7 +88,13 @@ def contents_of(text: str) -> ReplayContents:
         raise InputError(f"too large for a replay: the limit is {MAX_FILE_BYTES:,} bytes")
     stored = parsed(_Replay, FORMAT.read(parse_json(text)))
     first, second = (Contestant(**dict(player)) for player in stored.players)
-    throws = tuple(map(Throw._make, stored.throws))
     return ReplayContents(
-        **dict(stored, deal=Deal(**dict(stored.deal)), players=(first, second), throws=throws)
+        rules=stored.rules,
+        tick_ms=stored.tick_ms,
+        deal=Deal(**dict(stored.deal)),
+        players=(first, second),
+        throws=tuple(map(Throw._make, stored.throws)),
+        end_ms=stored.end_ms,
+        ending=stored.ending,
+        winner=stored.winner,
     )

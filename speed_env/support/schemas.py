@@ -4,7 +4,7 @@ Importing pydantic takes a tenth of a second, so the envs import this only when 
 """
 
 import functools
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
@@ -42,7 +42,7 @@ class Schema(BaseModel):
 def parsed(kind: type[Kind], content: object) -> Kind:
     """Plain data as that type, or an `InputError` that names the first wrong field and the cause."""
     try:
-        value: Kind = _adapter(kind).validate_python(content)
+        value: Kind = _adapter(cast(Any, kind)).validate_python(content)
     except ValidationError as error:
         raise _worded(error.errors(include_url=False)[0]) from None
     return value
