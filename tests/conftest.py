@@ -10,7 +10,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from speed_agents.driver.live import LiveMatch
-from speed_play.window import sound
+from speed_play.common import sound
 from tests.play.window.driver import Driver
 
 # The first example of a run may compile the engine, and a red CI should be the same red at home.

@@ -14,11 +14,11 @@ from scipy.signal import resample_poly
 from speed_env.painter import cards
 from speed_env.painter.html import art
 from speed_env.rules import PRESETS
+from speed_play.common import help_pictures, sound
+from speed_play.common.gestures import GESTURES
+from speed_play.common.help_text import page_chapters
 from speed_play.storage.opponents import Opponent, speed_text
-from speed_play.web.help import chapters
 from speed_play.web.protocol import MAX_NAME_LENGTH
-from speed_play.window import sound
-from speed_play.window.screens import help_pictures
 
 CARD_WIDTH = 208
 _PICTURE_WIDTH = 720
@@ -62,10 +62,11 @@ def _index(opponents: Mapping[str, Opponent], keeps_games: bool) -> str:
     return environment.from_string(_source("index.html.jinja")).render(
         opponents=listed,
         keeps_games=keeps_games,
-        chapters=chapters(),
+        chapters=page_chapters(),
         picture_size=lambda name: help_pictures.picture_size(name, _PICTURE_WIDTH),
         longest_name=MAX_NAME_LENGTH,
         sounds=" ".join(_SOUNDS),
+        gestures=GESTURES._asdict(),
     )
 
 
@@ -76,7 +77,7 @@ def _fixed_files() -> dict[str, bytes]:
         "table.js": art.source("table.js"),
         "style.css": art.style_sheet("cards.webp", _ICONS) + _source("page.css"),
     }
-    pictures = {passage.picture for chapter in chapters().values() for _, passage in chapter} - {""}
+    pictures = {passage.picture for chapter in page_chapters().values() for _, passage in chapter} - {""}
     return (
         {name: text.encode() for name, text in texts.items()}
         | {f"{name}.wav": _wav(name) for name in _SOUNDS}

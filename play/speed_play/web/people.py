@@ -4,9 +4,9 @@ import secrets
 from dataclasses import dataclass, field
 
 from speed_agents.policy import Player
+from speed_play.common.cues import Cues
 from speed_play.web.connection import Connection
 from speed_play.web.protocol import Mode, Wish
-from speed_play.window.table.cues import Cues
 
 
 def new_key() -> str:

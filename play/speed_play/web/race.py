@@ -10,9 +10,9 @@ from speed_agents.driver.live import LiveMatch, Snapshot
 from speed_agents.policy import Player
 from speed_env.table import Event, Move, Table
 from speed_play.coach.presses import PressJudge, Verdict
+from speed_play.common.hints import best_move
 from speed_play.web.protocol import Press
 from speed_play.web.timings import Opening, Timings
-from speed_play.window.table.hints import best_move
 
 TICK_MS = 10
 SLACK_MS = 10

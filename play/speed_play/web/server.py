@@ -12,6 +12,7 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
 from speed_env.support.background import in_background
+from speed_play.common.warm_up import rehearse, warm_up
 from speed_play.storage.opponents import Opponent
 from speed_play.web import network
 from speed_play.web.assets import assets
@@ -21,7 +22,6 @@ from speed_play.web.limits import Limits
 from speed_play.web.lobby import Lobby
 from speed_play.web.protocol import Message
 from speed_play.web.room import Services
-from speed_play.window.warm_up import rehearse, warm_up
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "

@@ -7,7 +7,7 @@ import pygame
 
 from speed_play.window.game_options import GameOptions
 from speed_play.window.session import Session
-from speed_play.window.sound import Speaker
+from speed_play.window.speaker import Speaker
 from speed_play.window.ui.input import HeldArrow, Pointers, key_of
 from speed_play.window.ui.screen import Screen
 from speed_play.window.ui.widgets import Ui

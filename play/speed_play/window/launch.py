@@ -14,12 +14,12 @@ from speed_env.errors import InputError, check_seed, flag, one_of, shown
 from speed_env.painter.window import SMALLEST_WINDOW, open_window, start_display
 from speed_env.rules import PRESETS, Rules
 from speed_env.support.shell import speed_command
+from speed_play.common.warm_up import warm_up
 from speed_play.storage.opponents import EVEN, Opponent
 from speed_play.window.app import App
 from speed_play.window.dropped_files import take_file
 from speed_play.window.game_options import free_game
 from speed_play.window.screens.menu import MenuScreen, start_game
-from speed_play.window.warm_up import warm_up
 
 _SDL_HINTS = {
     "SDL_MOUSE_FOCUS_CLICKTHROUGH": "1",  # The click that brings the window back also presses Resume.

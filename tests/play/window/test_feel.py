@@ -6,11 +6,11 @@ import numpy as np
 import pygame
 import pytest
 
-from speed_play.window import sound
+from speed_play.common import sound
+from speed_play.common.sound import samples
 from speed_play.window.launch import running_app
 from speed_play.window.screens import table as screen
 from speed_play.window.screens.menu import MenuScreen
-from speed_play.window.sound import samples
 from tests.games import COLLISION
 from tests.play.window import decks
 from tests.play.window.driver import key, mouse

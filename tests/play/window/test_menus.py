@@ -8,7 +8,7 @@ import pytest
 from speed_agents.driver.live import LiveMatch
 from speed_env import Reflexes, Rules
 from speed_env.painter.theme import GOLD
-from speed_play.window.screens.help_pictures import EXAMPLES, card_numbers
+from speed_play.common.help_pictures import EXAMPLES, card_numbers
 from speed_play.window.screens.menu import MenuScreen
 from speed_play.window.screens.settings import SettingsScreen
 from tests.games import deck_of

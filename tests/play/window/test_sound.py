@@ -8,8 +8,9 @@ import pytest
 
 import speed_env
 import speed_play
-from speed_play.window import sound
-from speed_play.window.sound import SOUNDS, Speaker, samples
+from speed_play.common import sound
+from speed_play.common.sound import SOUNDS, samples
+from speed_play.window.speaker import Speaker
 from tests.play.window import decks
 
 FULL_SCALE = 32_767

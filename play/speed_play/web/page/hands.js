@@ -12,9 +12,8 @@ import { middleOf } from "./table.js";
  *   trail: (Point & {at: number})[]}} Grip
  */
 
-// Distances are in card widths, as in the window.
-const [TAP_SLOP, HURRIED_TAP_SLOP, HURRIED_TAP_MS] = [0.15, 0.5, 180];
-const [FLICK_REACH, FLICK_PER_SECOND, FLICK_WINDOW_MS] = [0.3, 6, 100];
+/** As in `common/gestures.py`: distances are in card widths. @type {Record<string, number>} */
+const GESTURES = JSON.parse(document.body.dataset.gestures ?? "");
 export const SLOT_KEYS = ["12345", "67890"];
 /** By the key's place on the keyboard, so that no layout needs Shift. @type {Record<string, number[]>} */
 const PILE_KEYS = { KeyA: [0, 0], KeyD: [0, 1], ArrowLeft: [1, 0], ArrowRight: [1, 1] };
@@ -73,7 +72,7 @@ export class Hands {
     if (type === "pointercancel") return this.#putBack(id);
     const [x, y] = [point.x - grip.start.x, point.y - grip.start.y];
     grip.trail.push({ ...point, at });
-    while (grip.trail.length > 1 && grip.trail[1].at <= at - FLICK_WINDOW_MS) grip.trail.shift();
+    while (grip.trail.length > 1 && grip.trail[1].at <= at - GESTURES.flick_window_ms) grip.trail.shift();
     grip.farthest = Math.max(grip.farthest, Math.hypot(x, y));
     this.view.hands[grip.seat][grip.slot].card.style.transform = `translate(${x}px, ${y}px)`;
     if (type === "pointerup") this.#release(id, grip, point, at);
@@ -82,10 +81,11 @@ export class Hands {
   /** @param {number} id @param {Point} point @param {number} at */
   #press(id, point, at) {
     this.#putBack(id);
+    const gap = this.view.hands[0][1].rect.left - this.view.hands[0][0].rect.right;
     for (const seat of this.seats) {
       // A card's reach includes the gap beside it and the height to which it rises.
       const slot = this.view.hands[seat].findIndex(({ rect }) =>
-        holds(rect, point, rect.width * 0.06, rect.width * 0.21),
+        holds(rect, point, (gap + 1) / 2, rect.width * GESTURES.card_margin_y),
       );
       if (slot < 0) continue;
       if (!this.game.canTake(seat, slot) || this.#gripOn(seat, slot) !== undefined) return;
@@ -93,7 +93,9 @@ export class Hands {
       this.grips.set(id, { seat, slot, start: point, began: at, farthest: 0, trail: [{ ...point, at }] });
       return;
     }
-    const pile = this.view.piles.findIndex(({ rect }) => holds(rect, point, rect.width * 0.15));
+    const pile = this.view.piles.findIndex(({ rect }) =>
+      holds(rect, point, rect.width * GESTURES.pile_margin),
+    );
     if (pile < 0) return;
     const nearer = Number(point.y < middleOf(this.view.piles[pile].rect).y); // When both have chosen.
     this.#chosenTo(this.chosen[nearer] ? nearer : 1 - nearer, pile, at);
@@ -103,26 +105,28 @@ export class Hands {
   #release(id, { seat, slot, start, began, farthest, trail }, finger, at) {
     const { width } = this.view.hands[seat][slot].rect;
     const dropped = this.#drop(id);
-    if (!dropped || farthest < TAP_SLOP * width) return this.#tap(seat, slot, at);
+    if (!dropped || farthest < GESTURES.tap_slop * width) return this.#tap(seat, slot, at);
     const [card, piles] = [middleOf(dropped), this.view.piles.map(({ rect }) => rect)];
     const middle = { x: (piles[0].left + piles[1].right) / 2, y: middleOf(piles[0]).y };
     const under = [finger, card]
       .map((point) => piles.findIndex((rect) => holds(rect, point)))
       .find((n) => n >= 0);
-    const seconds = Math.min(Math.max(at - trail[0].at, 16), FLICK_WINDOW_MS) / 1000;
+    const seconds = Math.min(Math.max(at - trail[0].at, GESTURES.frame_ms), GESTURES.flick_window_ms) / 1000;
     const speed = { x: (finger.x - trail[0].x) / seconds, y: (finger.y - trail[0].y) / seconds };
     const [inward, intent] = [seat ? 1 : -1, { seat, slot, at, dropped, held: at - began }];
-    const reach = this.view.sides[1].rect.right - middle.x + width;
-    if ((finger.y - start.y) * inward > FLICK_REACH * width && speed.y * inward > FLICK_PER_SECOND * width) {
+    const reach = this.view.sides[1].rect.right - middle.x + width * GESTURES.middle_margin_x;
+    const isFarEnough = (finger.y - start.y) * inward > GESTURES.flick_reach * width;
+    const isHurried = at - began < GESTURES.hurried_tap_ms;
+    if (isFarEnough && speed.y * inward > GESTURES.flick_per_second * width) {
       const ahead = card.x + (speed.x * (middle.y - card.y)) / speed.y;
       this.#play({ ...intent, aim: under ?? Number(ahead > middle.x) });
     } else if (under !== undefined) this.#play({ ...intent, pile: under });
     else if (
       Math.abs(card.x - middle.x) < reach &&
-      Math.abs(card.y - middle.y) < piles[0].height / 2 + width * 0.35
+      Math.abs(card.y - middle.y) < piles[0].height / 2 + width * GESTURES.middle_margin_y
     ) {
       this.#play({ ...intent, pile: Number(card.x > middle.x) });
-    } else if (farthest < HURRIED_TAP_SLOP * width && at - began < HURRIED_TAP_MS) this.#tap(seat, slot, at);
+    } else if (isHurried && farthest < GESTURES.hurried_tap_slop * width) this.#tap(seat, slot, at);
     else this.view.refuse(seat, slot, dropped);
   }
 

@@ -3,11 +3,11 @@
 from pygame import Rect
 
 from speed_env.painter.theme import BODY, LABEL, TEXT, WHITE, faded
+from speed_play.common.help_pictures import picture, picture_size
+from speed_play.common.help_text import Passage, window_chapters
 from speed_play.window.app import App
 from speed_play.window.game_options import GameOptions
 from speed_play.window.screens.base import Page
-from speed_play.window.screens.help_pictures import picture, picture_size
-from speed_play.window.screens.help_text import Passage, chapters
 from speed_play.window.ui.widgets import Column, Option, Ui
 
 
@@ -20,7 +20,7 @@ class HelpScreen(Page):
         super().__init__(app)
         rule_set = options.rule_set if options else app.settings.rules
         rules = options.rules if options else app.settings.house_rules()
-        self._chapters = chapters(rules, app.settings.is_one_tap(rule_set))
+        self._chapters = window_chapters(rules, app.settings.is_one_tap(rule_set))
         self._chapter = next(iter(self._chapters))
         self.controls.focus = "Chapter"
 

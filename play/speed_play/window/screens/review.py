@@ -24,6 +24,7 @@ from speed_env.painter.theme import (
 from speed_env.support.clock_text import clock_text
 from speed_play.coach import wording
 from speed_play.coach.review import KINDS_OF_PLAY, Review, Side, review_of
+from speed_play.common.warm_up import warm_up
 from speed_play.storage.saved_games import SavedGame
 from speed_play.window.app import App
 from speed_play.window.footage import Footage
@@ -35,7 +36,6 @@ from speed_play.window.ui.chart import Axis, Chart, legend, round_step
 from speed_play.window.ui.controls import Control
 from speed_play.window.ui.input import Pointer
 from speed_play.window.ui.widgets import Column, Option, Ui, split
-from speed_play.window.warm_up import warm_up
 
 _REACTIONS_HEIGHT = 24 + 28 * len(KINDS_OF_PLAY)
 

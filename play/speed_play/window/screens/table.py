@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from speed_env.painter.layout import lay_out
 from speed_env.painter.motion import Motion, ease_out
+from speed_play.common.warm_up import warm_up
 from speed_play.storage.ladder import climbed
 from speed_play.window.app import App
 from speed_play.window.game_options import GameOptions, following
@@ -22,7 +23,6 @@ from speed_play.window.table.waiting import draw_wait
 from speed_play.window.ui.controls import Action
 from speed_play.window.ui.input import Pointer
 from speed_play.window.ui.widgets import Tool, Ui
-from speed_play.window.warm_up import warm_up
 
 _RESULT_SLIDES_MS = 220
 _LATE_TAP_MS = 350

@@ -14,10 +14,10 @@ from speed_env.painter.theme import BODY, CAPTION, GOLD, HEADING, INK, LABEL, MU
 from speed_env.replay.transcript import event_text
 from speed_env.support.clock_text import clock_text
 from speed_env.table import Event
+from speed_play.common.cues import Cues
 from speed_play.window.app import App
 from speed_play.window.footage import Footage
 from speed_play.window.screens.base import AppScreen
-from speed_play.window.table.cues import Cues
 from speed_play.window.table.toolbar import draw_table_button
 from speed_play.window.ui.controls import Action
 from speed_play.window.ui.widgets import Tool, Ui, split

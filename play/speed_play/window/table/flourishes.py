@@ -12,7 +12,7 @@ from speed_env.painter.motion import Motion, ease_out
 from speed_env.painter.scene import Scene
 from speed_env.painter.theme import BLUE, CAPTION, CORAL, GOLD, INK, LABEL, NIGHT, PAPER, TITLE, faded
 from speed_env.table import Table
-from speed_play.window.table.cues import LAST_CARDS, Callout
+from speed_play.common.cues import LAST_CARDS, Callout
 from speed_play.window.ui.widgets import Ui
 
 CALLOUT_MS, CONFETTI_MS = 700, 2_400

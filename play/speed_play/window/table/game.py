@@ -12,11 +12,11 @@ from speed_env.table import Event, Move, Table
 from speed_env.view import View
 from speed_play.coach.analysis import analyse
 from speed_play.coach.presses import PressJudge, is_mashing
+from speed_play.common.warm_up import rehearse
 from speed_play.storage.opponents import Opponent
 from speed_play.storage.records import GameRecord
 from speed_play.storage.saved_games import Practice, SavedGame
 from speed_play.window.game_options import GameOptions
-from speed_play.window.warm_up import rehearse
 
 TICK_MS = 10
 FREE_PAUSES = 1

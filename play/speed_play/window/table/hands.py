@@ -12,13 +12,9 @@ from speed_env.painter.table_painter import RISE
 from speed_env.painter.theme import Point
 from speed_env.table import Move
 from speed_env.view import View
-from speed_play.window.table.hints import best_move
+from speed_play.common.gestures import GESTURES
+from speed_play.common.hints import best_move
 from speed_play.window.ui.input import Pointer
-
-# Distances are in card widths, so gestures feel the same in any window.
-TAP_SLOP = 0.15
-HURRIED_TAP_SLOP, HURRIED_TAP_MS = 0.5, 180
-FLICK_REACH, FLICK_PER_SECOND, FLICK_WINDOW_MS = 0.3, 6, 100
 
 ONE_PLAYER_KEYS = {0: SeatKeys("12345", "←→")}
 TWO_PLAYER_KEYS = {0: SeatKeys("12345", "AD"), 1: SeatKeys("67890", "←→")}
@@ -55,13 +51,15 @@ class _Grip:
     def follow(self, at: Point, now_ms: float) -> None:
         self.trail.append((now_ms, Vector2(at)))
         self.farthest = max(self.farthest, self.offset.length())
-        while len(self.trail) > 1 and self.trail[1][0] <= now_ms - FLICK_WINDOW_MS:
+        while len(self.trail) > 1 and self.trail[1][0] <= now_ms - GESTURES.flick_window_ms:
             del self.trail[0]
 
     def pixels_per_second(self) -> Vector2:
         """Events carry no times, so this is measured over the last few frames."""
         (first_ms, first), (last_ms, last) = self.trail[0], self.trail[-1]
-        return (last - first) * 1_000 / min(max(last_ms - first_ms, 16), FLICK_WINDOW_MS)
+        return (
+            (last - first) * 1_000 / min(max(last_ms - first_ms, GESTURES.frame_ms), GESTURES.flick_window_ms)
+        )
 
 
 class Hands:
@@ -91,7 +89,7 @@ class Hands:
         gap = layout.hands[0][1].left - layout.hands[0][0].right
         for seat in self._seats:
             for slot, rect in enumerate(layout.hands[seat]):
-                if rect.inflate(gap + 1, rect.width * RISE * 5).collidepoint(point):
+                if rect.inflate(gap + 1, 2 * GESTURES.card_margin_y * rect.width).collidepoint(point):
                     return seat, slot
         return None
 
@@ -127,19 +125,16 @@ class Hands:
                 self._grips[pointer.id].follow(pointer.at, now_ms)
             return None
         for pile, rect in enumerate(layout.piles):
-            if self.selected and rect.inflate(rect.width * 0.3, rect.width * 0.3).collidepoint(pointer.at):
-                nearer_seat = int(
-                    pointer.at[1] < rect.centery
-                )  # When both have chosen, each taps their own end.
-                return self._selected_to(
-                    nearer_seat if nearer_seat in self.selected else 1 - nearer_seat, pile
-                )
+            growth = 2 * GESTURES.pile_margin * rect.width
+            if self.selected and rect.inflate(growth, growth).collidepoint(pointer.at):
+                nearer = int(pointer.at[1] < rect.centery)  # When both have chosen, each taps their own end.
+                return self._selected_to(nearer if nearer in self.selected else 1 - nearer, pile)
         return None
 
     def _release(self, grip: _Grip, now_ms: float, layout: Layout) -> Intent | None:
         seat, slot, width = grip.seat, grip.slot, layout.card_width
         card, finger = _held_rect(grip, layout), grip.trail[-1][1]
-        if grip.farthest < TAP_SLOP * width:
+        if grip.farthest < GESTURES.tap_slop * width:
             return self._tap(seat, slot)
         under = [pile for pile, rect in enumerate(layout.piles) if rect.collidepoint(finger)]
         under += [pile for pile, rect in enumerate(layout.piles) if rect.collidepoint(card.center)]
@@ -148,7 +143,8 @@ class Hands:
         def dropped_on(pile: int | None) -> Intent:
             return self._intent(seat, slot, pile, card)._replace(held_ms=now_ms - grip.began_ms)
 
-        if grip.offset.y * inward > FLICK_REACH * width and speed.y * inward > FLICK_PER_SECOND * width:
+        is_far_enough = grip.offset.y * inward > GESTURES.flick_reach * width
+        if is_far_enough and speed.y * inward > GESTURES.flick_per_second * width:
             ahead = card.centerx + speed.x * (layout.middle.centery - card.centery) / speed.y
             aim = layout.piles[under[0]].centerx if under else ahead
             fitting = [move.pile for move in self._moves(seat, slot)] or under[:1]
@@ -157,9 +153,11 @@ class Hands:
             )
         if under:
             return dropped_on(under[0])
-        if layout.middle.inflate(2 * width, width * 0.7).collidepoint(card.center):
+        growth = 2 * width * Vector2(GESTURES.middle_margin_x, GESTURES.middle_margin_y)
+        if layout.middle.inflate(growth).collidepoint(card.center):
             return dropped_on(int(card.centerx > layout.middle.centerx))
-        if grip.farthest < HURRIED_TAP_SLOP * width and now_ms - grip.began_ms < HURRIED_TAP_MS:
+        is_hurried = now_ms - grip.began_ms < GESTURES.hurried_tap_ms
+        if is_hurried and grip.farthest < GESTURES.hurried_tap_slop * width:
             return self._tap(seat, slot)
         return Intent(seat, slot, None, card, was_put_back=True)
 

@@ -8,14 +8,14 @@ from speed_env.painter.motion import Motion
 from speed_env.painter.scene import Scene
 from speed_env.painter.table_painter import draw_table
 from speed_env.painter.theme import Point
+from speed_play.common.cues import Cues
+from speed_play.common.hints import Hints, best_move
 from speed_play.storage.opponents import speed_text
 from speed_play.window.app import App
-from speed_play.window.table.cues import Cues
 from speed_play.window.table.flourishes import Callouts, draw_last_cards, draw_lock
 from speed_play.window.table.game import WindowGame
 from speed_play.window.table.guide import Guide
 from speed_play.window.table.hands import Hands, Intent
-from speed_play.window.table.hints import Hints, best_move
 from speed_play.window.ui.input import Pointer
 from speed_play.window.ui.widgets import Ui
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from speed_env.painter.table_painter import THREE_MS, count_of
 from speed_env.painter.theme import CORAL, GOLD, Colour
 from speed_env.table import Event, Table
-from speed_play.window.sound import LONGEST_RUN
+from speed_play.common.sound import LONGEST_RUN
 
 RUN_GAP_MS = 1_500
 LAST_CARDS = 3

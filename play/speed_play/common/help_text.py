@@ -1,8 +1,8 @@
-"""What How to play says. The rules and the controls are worded for the settings in force."""
+"""What How to play says, in the window and on the page. The window's is worded for the settings in force."""
 
 from typing import NamedTuple
 
-from speed_env.rules import Rules
+from speed_env.rules import PRESETS, Rules
 
 
 class Passage(NamedTuple):
@@ -12,14 +12,25 @@ class Passage(NamedTuple):
     keys: tuple[tuple[str, str], ...] = ()
 
 
-def chapters(rules: Rules, is_one_tap: bool) -> dict[str, list[Passage]]:
+def window_chapters(rules: Rules, is_one_tap: bool) -> dict[str, list[Passage]]:
     return {
         "Rules": _rules(rules),
         "Controls": _controls(is_one_tap),
         "Learn": _LEARN,
-        "Tips": _TIPS,
-        "FAQ": _QUESTIONS,
+        "Tips": [*_TIPS, _PAUSING],
+        "FAQ": [_NO_FLIP, *_RACE_QUESTIONS, *_RECORD_QUESTIONS, _SPIT],
     }
+
+
+def page_chapters() -> dict[str, list[tuple[str, Passage]]]:
+    """Each passage comes with the rule set that it is for, or with none."""
+    others = {
+        "Controls": [_PAGE_TAPPING, _DRAGGING, _PAGE_STRICT, _two_players(is_one_tap=False)],
+        "Tips": _TIPS,
+        "FAQ": [*_NETWORK_QUESTIONS, *_RACE_QUESTIONS, _SPIT],
+    }
+    rules = [(name, passage) for name, preset in PRESETS.items() for passage in _rules(preset)]
+    return {"Rules": rules} | {title: [("", each) for each in passages] for title, passages in others.items()}
 
 
 def _rules(rules: Rules) -> list[Passage]:
@@ -53,9 +64,8 @@ def _rules(rules: Rules) -> list[Passage]:
         Passage(
             "The flip",
             f"When neither of you has a card that fits, {wait} both side piles turn a card. Nothing needs "
-            "pressing. "
-            "Empty side piles are dealt again from the middle. If no card there could help either hand, "
-            f"{dead}.",
+            "pressing. Empty side piles are dealt again from the middle. If no card there could help either "
+            f"hand, {dead}.",
             "stuck",
         ),
     ]
@@ -66,8 +76,7 @@ def _controls(is_one_tap: bool) -> list[Passage]:
         tapping = Passage(
             "Tapping: One tap",
             "Tap a card, or press its key, and it goes at once. If both piles fit, the game takes the "
-            "one that "
-            "keeps another of your cards playable. Settings has the other style, Choose.",
+            "one that keeps another of your cards playable. Settings has the other style, Choose.",
             keys=(("1 – 5", "Play that card"),),
         )
     else:
@@ -77,15 +86,9 @@ def _controls(is_one_tap: bool) -> list[Passage]:
             "Settings has the other style, One tap.",
             keys=(("1 – 5", "Play that card"), ("←  →", "Pick the pile, when both fit")),
         )
-    pile_keys = ("", "") if is_one_tap else ("; A and D pick a pile", "; ← and → pick a pile")
     return [
         tapping,
-        Passage(
-            "Dragging",
-            "Drop a card on a pile to play it there, or anywhere in the middle for the nearer pile. "
-            "Flick it towards the middle, and it finds a pile that fits. A card that does not fit costs you "
-            "nothing, unless Strict is on.",
-        ),
+        _DRAGGING,
         Passage(
             "At the table",
             "A hint turns one card blue and shows where it goes.",
@@ -102,13 +105,25 @@ def _controls(is_one_tap: bool) -> list[Passage]:
                 ("F11", "Full screen"),
             ),
         ),
-        Passage(
-            "Two players",
-            "On a touch screen you can both drag at once. On one keyboard, left and right are the screen's.",
-            keys=(("1 – 5", f"Bottom{pile_keys[0]}"), ("6 – 0", f"Top{pile_keys[1]}")),
-        ),
+        _two_players(is_one_tap),
     ]
 
+
+def _two_players(is_one_tap: bool) -> Passage:
+    near, far = ("", "") if is_one_tap else ("; A and D pick a pile", "; ← and → pick a pile")
+    return Passage(
+        "Two players",
+        "On a touch screen you can both drag at once. On one keyboard, left and right are the screen's.",
+        keys=(("1 – 5", f"Bottom{near}"), ("6 – 0", f"Top{far}")),
+    )
+
+
+_DRAGGING = Passage(
+    "Dragging",
+    "Drop a card on a pile to play it there, or anywhere in the middle for the nearer pile. "
+    "Flick it towards the middle, and it finds a pile that fits. A card that does not fit costs you "
+    "nothing, unless Strict is on.",
+)
 
 _LEARN = [
     Passage(
@@ -160,18 +175,18 @@ _TIPS = [
     Passage("Line up the next card", "While one card flies, have your finger on the next."),
     Passage("Study your hand before a flip", "Use the wait to work out which tops would suit you."),
     Passage("Stuck? Look again", "If no flip is coming, somebody can still play, and it may be you."),
-    Passage(
-        "Practise while paused",
-        "The cards stay in sight. Work out the longest run, then check it with a hint. The game is "
-        "then practice.",
-    ),
 ]
+_PAUSING = Passage(
+    "Practise while paused",
+    "The cards stay in sight. Work out the longest run, then check it with a hint. The game is "
+    "then practice.",
+)
 
-_QUESTIONS = [
-    Passage(
-        "Why is there no flip?",
-        "A flip comes only when neither hand has a card that fits. Press H to see whether you have one.",
-    ),
+_NO_FLIP = Passage(
+    "Why is there no flip?",
+    "A flip comes only when neither hand has a card that fits. Press H to see whether you have one.",
+)
+_RACE_QUESTIONS = [
     Passage(
         "Why did my card come back?",
         "It did not fit, or your opponent reached that pile first. You lose nothing but the moment.",
@@ -184,6 +199,8 @@ _QUESTIONS = [
         "Does the computer see my cards?",
         "No. It sees what you would see from its seat, and waits its reaction time before each card lands.",
     ),
+]
+_RECORD_QUESTIONS = [
     Passage(
         "Why was my game practice?",
         "You took a hint, paused twice with a card to play, changed the opponent or had seen the deal, or "
@@ -194,11 +211,44 @@ _QUESTIONS = [
         "Why did I get no best time?",
         "A best time needs a win that is no practice, with no house rules and no chosen deal.",
     ),
+]
+_SPIT = Passage(
+    "How does Spit differ?",
+    "In Spit each player lays out five piles on the table instead of holding a hand, and a round ends with a "
+    "race to slap the smaller centre pile, which you take into the next round. Speed deals afresh every "
+    "round.",
+)
+
+_PAGE_TAPPING = Passage(
+    "Tapping",
+    "With One tap, a card goes at once, to a pile that keeps another of your cards playable. With Choose, "
+    "tap a card and then a pile, or the same card twice. You may press the next card while one flies.",
+    keys=(
+        ("1 – 5", "Play that card"),
+        ("←  →", "With Choose: the pile, when both fit"),
+        ("P", "Pause"),
+        ("N", "New game"),
+        ("M", "Sound on or off"),
+    ),
+)
+_PAGE_STRICT = Passage(
+    "Strict",
+    "A card that does not fit locks your hand for a second, and for longer if you keep guessing. "
+    "Losing a race never does.",
+)
+_NETWORK_QUESTIONS = [
     Passage(
-        "How does Spit differ?",
-        "In Spit each player lays out five piles on the table instead of holding a hand, and a round "
-        "ends with a race "
-        "to slap the smaller centre pile, which you take into the next round. Speed deals afresh every "
-        "round.",
+        "Why is there no flip?",
+        "A flip comes only when neither hand has a card that fits: look for a gold outline.",
+    ),
+    Passage(
+        "What is the delay?",
+        "Every card, yours and your opponent’s, lands that long after it was played. It is a little more "
+        "than the slower connection needs, so being nearer the server wins no races. When one needs more "
+        "than the delay can cover, the table says that the race is uneven.",
+    ),
+    Passage(
+        "What if my phone goes to sleep?",
+        "The game pauses and waits 30 seconds for you. The same goes for a reload or a lost connection.",
     ),
 ]

@@ -1,17 +1,12 @@
 """The game's sounds, all synthesized."""
 
-import contextlib
-import os
-import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
-import pygame
 from numpy.typing import NDArray
 
 RATE = 44_100
-BUFFER = 512
 PEAK = 0.3
 """Low enough that the three sounds that can begin together do not clip."""
 _RUN_HERTZ = (523.3, 587.3, 659.3, 784, 880, 1_046.5, 1_174.7, 1_318.5)  # A pentatonic scale never clashes.
@@ -97,42 +92,3 @@ def samples(name: str) -> NDArray[np.int16]:
     wave = recipe()
     scaled: Wave = wave * (loudness * PEAK * 32_767 / np.abs(wave).max())
     return scaled.round().astype(np.int16)
-
-
-@contextlib.contextmanager
-def _without_driver_chatter() -> Iterator[None]:
-    """ALSA writes a page of complaints to standard error when there is no sound card."""
-    if sys.platform != "linux" or sys.__stderr__ is None:
-        yield
-        return
-    kept = os.dup(2)
-    try:
-        with open(os.devnull, "wb") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-        yield
-    finally:
-        os.dup2(kept, 2)
-        os.close(kept)
-
-
-class Speaker:
-    """Plays sounds by name. With no audio device it is silent."""
-
-    def __init__(self) -> None:
-        self._sounds: dict[str, pygame.mixer.Sound] = {}
-        try:
-            with _without_driver_chatter():
-                pygame.mixer.init(RATE, -16, 1, BUFFER, allowedchanges=0)
-        except (pygame.error, NotImplementedError):
-            return
-        if pygame.mixer.get_init() == (RATE, -16, 1):  # A host program may have opened it in another format.
-            self._sounds = {name: pygame.mixer.Sound(buffer=samples(name).tobytes()) for name in SOUNDS}
-
-    def play(self, name: str) -> None:
-        if name in self._sounds:
-            self._sounds[name].play()
-
-    def close(self) -> None:
-        if self._sounds:
-            self._sounds = {}
-            pygame.mixer.quit()

@@ -1,0 +1,23 @@
+"""What tells a tap from a drag and a flick. Distances are in card widths, to feel the same on any screen."""
+
+from typing import NamedTuple
+
+
+class Gestures(NamedTuple):
+    tap_slop: float = 0.15
+    hurried_tap_slop: float = 0.5
+    hurried_tap_ms: int = 180
+    flick_reach: float = 0.3
+    flick_per_second: float = 6
+    flick_window_ms: int = 100
+    frame_ms: int = 16
+    """The shortest time over which a flick's speed is measured."""
+    card_margin_y: float = 0.21
+    """A card is also taken from the height to which it rises."""
+    pile_margin: float = 0.15
+    middle_margin_x: float = 1
+    middle_margin_y: float = 0.35
+    """A card that is let go this near the middle goes to the nearer pile."""
+
+
+GESTURES = Gestures()
