@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from speed_env.errors import InputError
-from speed_env.support.formats import Format
+from speed_env.support.formats import Format, check_version
 
 FILE_NAME = "records.sqlite3"
 BUSY_TIMEOUT_S = 2.0
+_CORRUPTION = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 _TABLES_OF_VERSION_1 = {
     "settings": "name TEXT PRIMARY KEY, value TEXT NOT NULL",
@@ -82,7 +83,7 @@ class UnavailableError(Exception):
 
 
 class _DamagedError(Exception):
-    pass
+    """SQLite itself says so. Nothing else may move a player's records."""
 
 
 class Database:
@@ -109,8 +110,9 @@ class Database:
                 if self._identity() == found:  # Otherwise another window has already set it aside.
                     self._set_aside()
                 return self._transact(work, begin)
-        except (OSError, sqlite3.Error, _DamagedError) as error:
-            raise UnavailableError(f"{self.path}: {getattr(error, 'strerror', None) or error}") from error
+        except (OSError, sqlite3.Error, InputError, _DamagedError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise UnavailableError(f"{self.path} is left as it is: {cause}") from error
 
     def _transact(self, work: Callable[[sqlite3.Connection], Result], begin: str) -> Result:
         with contextlib.ExitStack() as connections:
@@ -127,23 +129,19 @@ class Database:
                 result = work(connection)
                 connection.execute("COMMIT")
             except sqlite3.DatabaseError as error:
-                code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-                # A plain error from our own fixed statements means that a table or a column is gone.
-                if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF in _CORRUPTION:
                     raise _DamagedError(error) from error
                 raise
             return result
 
     def _check(self, connection: sqlite3.Connection) -> None:
-        if (version := _version(connection)) != FORMAT.version:
-            try:
-                FORMAT.upgrade(connection, version)
-            except InputError as error:
-                raise UnavailableError(f"{self.path} is left alone: its {error}") from None
-            connection.execute(f"PRAGMA user_version = {FORMAT.version}")
+        """The file is judged before it is upgraded, so that a slip in an upgrade is not taken for damage."""
+        version = check_version("its version", _version(connection), 1, FORMAT.version)
         if not self._is_checked and connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
             raise _DamagedError("it failed SQLite's check")
         self._is_checked = True
+        if version < FORMAT.version:
+            _upgrade(connection, version)
 
     def _identity(self) -> int | None:
         return self.path.stat().st_ino if self.path.exists() else None
@@ -171,9 +169,13 @@ def _create(connection: sqlite3.Connection) -> None:
     connection.execute("BEGIN IMMEDIATE")
     if _version(connection) == 0:  # Another window may have come first.
         if connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
-            raise _DamagedError("it holds another program's tables")
+            raise InputError("it has tables but no version, so it may be another program's: move it away")
         for name, columns in _TABLES_OF_VERSION_1.items():
             connection.execute(f"CREATE TABLE {name} ({columns})")
-        FORMAT.upgrade(connection, 1)
-        connection.execute(f"PRAGMA user_version = {FORMAT.version}")
+        _upgrade(connection, 1)
     connection.execute("COMMIT")
+
+
+def _upgrade(connection: sqlite3.Connection, version: int) -> None:
+    FORMAT.upgrade(connection, version)
+    connection.execute(f"PRAGMA user_version = {FORMAT.version}")

@@ -98,8 +98,7 @@ def cut_short(path):
 DAMAGE = [
     lambda path: path.write_bytes(b"not a database " * 99),
     cut_short,
-    lambda path: run_sql(path, "DROP TABLE games"),
-    lambda path: run_sql(path, "PRAGMA user_version = 0"),
+    lambda path: run_sql(path, "PRAGMA ignore_check_constraints = ON; UPDATE games SET result = 'w0n'"),
 ]
 
 
@@ -115,6 +114,56 @@ def test_a_damaged_file_is_set_aside_and_never_overwritten(path, damage):
         assert aside.read_bytes() == damaged
         assert [str(aside) in notice for notice in notices] == [True]
     assert len(list(path.parent.glob("*damaged*"))) == 2
+
+
+def assert_left_in_place(path, cause):
+    before, notices = path.read_bytes(), []
+    records = opened(notices)
+    records.games()
+    records.add(WIN)
+    assert f"{path} is left as it is: " in notices[0]
+    assert cause in notices[0]
+    assert (path.read_bytes(), list(path.parent.iterdir())) == (before, [path])
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ("DROP TABLE games", "no such table: games"),
+        ("ALTER TABLE games RENAME margin TO lead", "no such column: margin"),
+        ("PRAGMA user_version = 0", "may be another program's"),
+    ],
+)
+def test_a_sound_file_that_our_statements_do_not_fit_is_left_in_place(path, change, cause):
+    opened().add(WIN)
+    run_sql(path, change)
+    assert_left_in_place(path, cause)
+
+
+def test_a_slip_in_our_own_sql_leaves_the_records_in_place(path, monkeypatch):
+    run_sql(path, SAMPLE.read_text())
+    with monkeypatch.context() as patch:
+        patch.setattr(database, "_VERSION_1_TO_2", ["DELETE FROM games", "ALTER TABEL games"])
+        assert_left_in_place(path, "syntax error")
+    assert len(opened().games()) == 3
+
+
+def test_an_upgrade_that_would_fail_sqlites_check_is_not_taken_for_damage(path, monkeypatch):
+    run_sql(path, SAMPLE.read_text())
+    slip = ["PRAGMA ignore_check_constraints = ON", "UPDATE games SET result = 'w0n'"]
+    slip += ["PRAGMA ignore_check_constraints = OFF"]
+    monkeypatch.setattr(database, "_VERSION_1_TO_2", [*database._VERSION_1_TO_2, *slip])
+    assert (len(opened().games()), list(path.parent.iterdir())) == (3, [path])
+
+
+def test_a_locked_file_is_left_in_place(path, monkeypatch):
+    monkeypatch.setattr(database, "BUSY_TIMEOUT_S", 0)
+    opened().add(WIN)
+    with contextlib.closing(sqlite3.connect(path, isolation_level=None)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        notices = []
+        assert opened(notices).games() == []
+    assert ("is locked" in notices[0], opened().games()) == (True, [WIN])
 
 
 def test_a_file_of_a_newer_version_is_left_alone_and_the_game_plays(launch, path):
