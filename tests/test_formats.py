@@ -155,4 +155,5 @@ def test_stored_results_never_take_on_the_readers_own_reflexes(me):
 def test_settings_that_a_user_writes_may_say_me():
     Path("mine.toml").write_text('reflexes = "me"\nopponent = "hard@me"')
     mine = Reflexes.parse("me")
-    assert config.read_settings(Path("mine.toml")) == {"reflexes": str(mine), "opponent": (f"hard@{mine}",)}
+    settings = config.read_settings(Path("mine.toml"))
+    assert settings == {"reflexes": (str(mine),), "opponent": (f"hard@{mine}",)}

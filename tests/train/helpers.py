@@ -1,14 +1,20 @@
 """Runs that are small enough for tests."""
 
+import shutil
 from pathlib import Path
 
+from speed_agents import load
+from speed_agents.policies.policy_file import save_policy
+from speed_env import Reflexes
 from speed_play.cli import main
 from speed_train.learning.config import Config
 from speed_train.learning.plan import Plan
+from tests import SAMPLES
 
 STAGE = 16 * 256
 SMALL = {"n_envs": 16, "n_steps": 128, "batch_size": 1_024, "layers": 16, "value_layers": 8, "games": 40}
 LEAGUE = {"opponent": "league", "league_every": STAGE, "league_size": 2, "steps": 4 * STAGE}
+LATE = "250ms,chain=150,lag=100,lag_jitter=0.5"
 
 
 def speed(*arguments):
@@ -24,6 +30,18 @@ def tiny(league=False, **settings):
 
 def plan(**settings):
     return Plan.of(Config().changed(SMALL | {"steps": STAGE, "seed": 1} | settings))
+
+
+def late_policy():
+    """A file with a lag, and with another encoding than the usual one."""
+    save_policy(path := Path("late.npz"), load("champion-2").policy, Reflexes.parse(LATE))
+    return path
+
+
+def old_folder(sample):
+    """A copy of that sample, and beside it the bot that some were made against."""
+    shutil.copy(SAMPLES / "run-v3" / "my_bot.py", ".")
+    return shutil.copytree(SAMPLES / sample, Path("old"))
 
 
 def contents(folder):

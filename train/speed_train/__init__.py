@@ -38,16 +38,11 @@ def train(
     """
     given = {key: value for key, value in settings.items() if value is not None}
     path = None if config is None else Path(checks.text("config", config, "mine.toml")).expanduser()
-    folder = (
-        None
-        if resume in (False, None)
-        else ""
-        if resume is True
-        else checks.text("resume", resume, "runs/hard-1")
-    )
-    if flag("overwrite", overwrite) and folder is not None:
+    is_resumed = resume not in (False, None)
+    folder = checks.text("resume", resume, "runs/hard-1") if is_resumed and resume is not True else None
+    if flag("overwrite", overwrite) and is_resumed:
         raise InputError("give resume or overwrite, not both")
-    return launch(laid_over(path, given), Config(), folder, overwrite, quiet=flag("quiet", quiet))
+    return launch(laid_over(path, given, folder), Config(), is_resumed, overwrite, quiet=flag("quiet", quiet))
 
 
 def export(

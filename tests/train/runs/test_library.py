@@ -16,7 +16,7 @@ from speed_agents.tasks import TASKS
 from speed_env import InputError, Reflexes
 from speed_train.learning.config import Config
 from speed_train.learning.trainer import Trainer
-from tests.train.helpers import SMALL, STAGE, refusal, speed, tiny
+from tests.train.helpers import LATE, SMALL, STAGE, late_policy, refusal, speed, tiny
 
 QUICK = SMALL | {"steps": STAGE, "seed": 1, "quiet": True}
 SHAPELESS = {key: value for key, value in QUICK.items() if key != "layers"}
@@ -60,7 +60,7 @@ def test_an_interrupted_run_says_how_to_go_on_and_then_ends_as_an_unbroken_one(m
         ({"opponent": "league", "league_unknown": 0.1}, r"only the relative\+reflexes"),
         ({"league_hard": 0.5}, "league_hard is for the league"),
         ({"opponent": Player("hard", load("expert").policy, "hard")}, "names another policy"),
-        ({"init": "champion@900ms"}, "only the weights"),
+        ({"init": "champion@900ms"}, "init takes no @"),
         ({"init": "hard"}, "init needs a network"),
         ({"init": "champion", "layers": [8]}, "init has layers"),
         ({"init": "champion", "task": "memory"}, "relative-memory lacks"),
@@ -126,13 +126,49 @@ def test_a_runs_player_can_be_the_next_runs_start_and_opponent():
     second = speed_train.train(**QUICK, **brisk, init=first.player, opponent=first.player)
     assert second.settings["opponent"] == (str(first.folder / "best.npz"),)
     assert second.settings["reflexes"] == "400ms"
-    assert Config(opponent=first.player, equal_reflexes=True).opponent == second.settings["opponent"]
-    assert Config(opponent=load("hard@400ms")).opponent == ("hard@400ms",)
+    assert (
+        Config().changed({"opponent": first.player, "equal_reflexes": True}).opponent
+        == second.settings["opponent"]
+    )
+    assert Config().changed({"opponent": load("hard@400ms")}).opponent == ("hard@400ms",)
     shutil.copy(second.folder / "best.npz", first.folder)
     with pytest.raises(InputError, match="now names another policy"):
         speed_train.train(**QUICK, init=first.player)
-    with pytest.warns(UserWarning, match="does not go to elsewhere"):
-        assert speed_train.train(resume=second.folder, out="elsewhere", quiet=True).folder == second.folder
+
+
+def test_a_resumed_run_refuses_another_out_but_wins_over_that_of_a_config_file(run):
+    with pytest.raises(InputError, match="leave out --out"):
+        speed_train.train(resume=run, out="elsewhere")
+    Path("mine.toml").write_text("out = 'elsewhere'")
+    assert speed_train.train("mine.toml", resume=run, quiet=True).folder == run
+    assert not Path("elsewhere").exists()
+
+
+@pytest.mark.parametrize(
+    ("stated", "expected"),
+    [
+        ({}, LATE),
+        ({"opponent": "easy"}, LATE),
+        ({"opponent": "league"}, LATE),
+        ({"reflexes": "400ms"}, "400ms"),
+        ({"config": "mine.toml"}, "300ms"),
+        ({"task": "any-reflexes"}, "250ms,chain=150"),
+    ],
+    ids=str,
+)
+def test_a_run_keeps_the_reflexes_of_its_init_unless_others_are_stated(stated, expected):
+    Path("mine.toml").write_text("reflexes = '300ms'")
+    run = speed_train.train(**SHAPELESS | {"steps": 1}, init=late_policy(), **stated)
+    assert (str(run.player.reflexes), run.player.policy.encoding.name) == (expected, "relative+reflexes")
+
+
+def test_the_command_keeps_the_lag_of_its_init_and_says_so(capsys):
+    assert speed("train", *tiny(layers=None, steps=1, init=late_policy()), "--out", "run") == 0
+    assert str(load("run").reflexes) == LATE
+    assert (
+        f"The learner ({LATE}; relative+reflexes encoding) starts from {late_policy().absolute()} "
+        "and plays hard (250ms,chain=150) under classic rules"
+    ) in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

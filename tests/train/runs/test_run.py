@@ -14,9 +14,10 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from speed_agents import evaluate, load
 from speed_env.support.files import locked
+from speed_train.learning.player_files import files_of
 from speed_train.learning.trainer import Trainer
 from tests import CHAMPION, ROOT, SAMPLES
-from tests.train.helpers import STAGE, contents, refusal, speed, tiny
+from tests.train.helpers import STAGE, contents, late_policy, old_folder, refusal, speed, tiny
 
 EXAMPLE_BOT = ROOT / "examples" / "my_bot.py"
 
@@ -74,14 +75,10 @@ def test_a_run_takes_a_new_folder_and_ends_with_its_result_and_the_command_to_pl
 
 def test_minutes_end_a_run_against_several_opponents_of_any_kind():
     flags = tiny(steps=None, minutes=0.001, n_steps=8, rules="quick")
-    assert (
-        speed("train", *flags, "--out", "run", "--opponent", "champion", EXAMPLE_BOT, "--reflexes", "hard")
-        == 0
-    )
-    assert [Path(result["opponent"]).name for result in results("run")] == [
-        "champion",
-        "my_bot.py",
-        "my_bot.py",
+    assert speed("train", *flags, "--out", "run", "--opponent", "champion", EXAMPLE_BOT) == 0
+    assert [(Path(result["opponent"]).name, result["opponent_reflexes"]) for result in results("run")] == [
+        ("champion", "250ms,chain=150"),
+        ("my_bot.py", "250ms,chain=150"),
     ]
 
 
@@ -136,6 +133,69 @@ def test_a_run_of_the_first_format_resumes(sample):
     assert json.loads(Path("old/result.json").read_text())["steps"] == 4 * STAGE
 
 
+@pytest.mark.parametrize(
+    ("sample", "command", "expected"),
+    [
+        ("run-v2-bot", "train --resume old", "500ms"),
+        ("run-v2-bot", "train --opponent my_bot.py --seed 1 --out old --resume", "500ms"),
+        ("run-v2-bot", "exploit my_bot.py --resume old", "500ms"),
+        ("run-v2-bot", "train --config old/config.toml --steps 1 --out old --overwrite", "500ms"),
+        ("run-v3", "train --resume old", "250ms,chain=150"),
+    ],
+)
+def test_a_stored_run_against_code_keeps_the_reflexes_that_it_had(sample, command, expected):
+    old_folder(sample)
+    for _ in range(2):  # The second time it is finished, and its checkpoint is of today's version.
+        assert speed(*command.split()) == 0
+        (result,) = results("old")
+        assert result["reflexes"] == result["opponent_reflexes"] == expected
+    with Path("my_bot.py").open("a") as bot:
+        bot.write("\n")
+    assert speed("train", "--resume", "old") == 2
+
+
+def test_an_old_run_is_not_resumed_with_its_opponent_at_other_reflexes(capsys):
+    old_folder("run-v2-bot")
+    assert "keeps its settings" in refusal(capsys, "train", "--resume", "old", "--opponent", "my_bot.py@hard")
+
+
+def test_a_run_is_not_resumed_once_a_file_of_a_league_member_has_changed_and_none_is_run(capsys):
+    Path("taste.py").write_text("FAVOURITE = 0")
+    Path("bot.py").write_text(
+        "import taste; from speed_agents import Bot\n"
+        "class First(Bot):\n    def choose(self, view): return view.moves[taste.FAVOURITE]"
+    )
+    flags = tiny(steps=1, n_steps=8, opponent="league")
+    assert speed("train", *flags, "--opponent", "bot.py", late_policy(), "--out", "run") == 0
+    before = contents("run")
+    for name in ("bot.py", "taste.py", "late.npz"):
+        file, original = Path(name).absolute(), Path(name).read_bytes()
+        file.write_text("open('ran', 'w')")
+        assert f"{file} has changed since this run began: put it back" in refusal(
+            capsys, "train", "--resume", "run"
+        )
+        file.unlink()
+        assert f"{file} has gone" in refusal(capsys, "train", "--resume", "run")
+        file.write_bytes(original)
+    assert not Path("ran").exists()
+    assert contents("run") == before
+    assert speed("train", "--resume", "run") == 0
+    Path("taste.py").write_text("FAVOURITE = 0  # The first.")
+    assert f"delete {Path('run/hashes.json')}" in refusal(capsys, "train", "--resume", "run")
+    Path("run/hashes.json").unlink()
+    assert speed("train", "--resume", "run") == 0
+
+
+def test_a_programs_files_are_its_folder_without_the_runs_in_it(run):
+    Path("bot/lib").mkdir(parents=True)
+    Path("bot/bot.toml").write_text("command = ['node', 'lib/bot.js']")
+    Path("bot/lib/bot.js").touch()
+    shutil.copytree(run, "bot/runs/bot-1")
+    assert set(files_of("bot")) == {Path("bot/bot.toml"), Path("bot/lib/bot.js")}
+    Path("bot/bot.toml").write_text("bot = 'runs/bot-1/best.npz'")
+    assert set(files_of("bot")) == {Path("bot/bot.toml"), Path("bot/runs/bot-1/best.npz")}
+
+
 def test_a_run_is_replaced_only_when_asked_and_the_users_own_files_stay(run, capsys):
     (run / "notes.txt").write_text("mine")
     before = contents(run)
@@ -171,6 +231,9 @@ DAMAGE = {
     "NaN": lambda path: rewrite(path, **{"exp_avg/value_net.bias": np.float32([np.nan])}),
     "no league/1/bias_0": lambda path: rewrite(path, **{"league/1/bias_0": None}),
     "steps must be": lambda path: rewrite(path, steps=-1),
+    "curve[0] must be a list": lambda path: rewrite(path, curve=np.zeros(6)),
+    'has no "best/steps"': lambda path: rewrite(path, **{"best/steps": None}),
+    "1 win rates for 5 opponents": lambda path: rewrite(path, **{"league/win_rates": [0.5]}),
     "no plain array": lambda path: rewrite(path, curve=np.array([print], object)),
 }
 
@@ -190,6 +253,25 @@ def test_exploit_trains_against_the_player_at_equal_reflexes_and_reports_the_gap
     assert f"{100 * result['win_rate'] - 50:+.1f} points from 50%" in capsys.readouterr().out
     assert "name the player" in refusal(capsys, "exploit")
     assert "no player" in refusal(capsys, "exploit", "league")
+
+
+@pytest.mark.parametrize("more", [{}, {"init": "late.npz", "layers": None}], ids=str)
+def test_exploit_meets_code_at_hard_whatever_policy_it_starts_from(more):
+    late_policy()
+    assert speed("exploit", EXAMPLE_BOT, *tiny(steps=1, n_steps=8, **more), "--out", "run") == 0
+    (result,) = results("run")
+    assert result["reflexes"] == result["opponent_reflexes"] == "250ms,chain=150"
+
+
+def test_help_waits_for_neither_pydantic_nor_torch():
+    script = (
+        "import contextlib, sys; from speed_play.cli import main\n"
+        "for command in ('train', 'sweep', 'exploit'):\n"
+        "    with contextlib.suppress(SystemExit): main([command, '--help'])\n"
+        "print(sorted({'pydantic', 'pydantic_core', 'torch'} & sys.modules.keys()))"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert (done.stdout.count("usage: speed"), done.stdout.splitlines()[-1]) == (3, "[]")
 
 
 def test_without_the_extra_help_works_and_each_command_names_the_install_command():

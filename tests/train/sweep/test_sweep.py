@@ -7,10 +7,10 @@ import pytest
 
 from speed_agents import evaluate
 from speed_train.commands import sweep
-from speed_train.sweep.cells import Cell, CellJob, train_cell
+from speed_train.sweep.cells import Cell, jobs_for, train_cell
 from speed_train.sweep.folder import Summary
 from tests import SAMPLES
-from tests.train.helpers import contents, plan, refusal, speed, tiny
+from tests.train.helpers import LATE, contents, late_policy, old_folder, plan, refusal, speed, tiny
 
 FLAGS = [*tiny(seed=None, n_steps=32, steps=512), "--delays", "500ms", "100", "--seeds", "1,2"]
 
@@ -88,6 +88,40 @@ def test_a_sweep_of_version_2_resumes_with_its_lags(trained):
     assert [(row["lag_ms"], row["seeds"]) for row in rows("old/summary.csv")] == [("100", "2")]
 
 
+@pytest.mark.parametrize(
+    ("sample", "reflexes", "opponents"),
+    [("sweep-v2-bot", "250ms", "500ms"), ("sweep-v3", "250ms,chain=150", "250ms,chain=150")],
+)
+def test_an_extended_sweep_against_code_keeps_the_reflexes_that_it_had(sample, reflexes, opponents, capsys):
+    old_folder(sample)
+    assert speed("sweep", "--opponent", "my_bot.py", "--seeds", 1, 2, "--workers", 1, "--resume", "old") == 0
+    cells = rows("old/results.csv")
+    assert [(row["reflexes"], row["opponent_reflexes"]) for row in cells] == [(reflexes, opponents)] * 2
+    Path("my_bot.py").write_text("")
+    assert "my_bot.py has changed since this sweep" in refusal(capsys, "sweep", "--resume", "old")
+
+
+def test_a_sweep_keeps_the_lag_of_its_init_and_is_not_extended_from_another_policy(capsys):
+    flags = tiny(seed=None, n_steps=32, steps=512, layers=None, init=late_policy())
+    assert speed("sweep", *flags, "--delays", 250, "--seeds", 1, "--workers", 1, "--out", "late") == 0
+    assert [(row["reflexes"], row["lag_ms"]) for row in rows("late/results.csv")] == [(LATE, "100")]
+    shutil.copy("late/cells/250ms-lag100-seed1.npz", "late.npz")
+    assert "late.npz has changed" in refusal(capsys, "sweep", "--resume", "late", "--seeds", 2)
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "message"),
+    [
+        ("grid.json", '{"delays": [], "seeds": [1]}', "grid.json: delays must be a list of at least 1"),
+        ("cells/250ms-seed1.json", '{"delay_ms": 250}', 'has no "seed": delete it to train the cell again'),
+        ("hashes.json", '{"opponents": {}}', 'hashes.json: it has no "init"'),
+    ],
+)
+def test_a_damaged_file_of_a_sweep_is_named_with_its_field(file, content, message, capsys):
+    (old_folder("sweep-v3") / file).write_text(content)
+    assert message in refusal(capsys, "sweep", "--resume", "old", "--workers", 1)
+
+
 def test_a_cluster_that_runs_cells_on_threads_gives_the_same_sweep(swept):
     distributed = pytest.importorskip("distributed")
     where = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
@@ -103,7 +137,7 @@ def test_a_remote_job_carries_its_opponents_files():
         "from speed_agents import Bot\nfrom sweep_taste import FAVOURITE\n"
         "class Last(Bot):\n    def choose(self, view): return view.moves[FAVOURITE]"
     )
-    sent = pickle.dumps(CellJob.of(Cell(200, 0, 1), plan(opponent="bots/last.py:Last@300ms", steps=1), True))
+    sent = pickle.dumps(*jobs_for([Cell(200, 0, 1)], plan(opponent="bots/last.py:Last@300ms", steps=1), True))
     shutil.rmtree("bots")
     result = train_cell(pickle.loads(sent)).result
     assert (str(result.reflexes), str(result.opponent_reflexes), result.games) == ("200ms", "300ms", 40)
@@ -112,9 +146,9 @@ def test_a_remote_job_carries_its_opponents_files():
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ("--delays fast", "a delay in ms must be a whole number"),
+        ("--delays fast", "delays[0] must be a whole number"),
         ("--delays 100 9000", "hold_limit_ms"),
-        ("--seeds -1", "a seed must be"),
+        ("--seeds -1", "seeds[0] must be at least 0"),
         ("--opponent league", "one opponent"),
         ("--workers 0", "workers must be"),
         ("--resume nowhere", "no sweep to resume"),

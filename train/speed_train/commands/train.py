@@ -15,8 +15,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    settings = options.given_settings(args)
     try:
-        finished = launch(options.given_settings(args), Config(), args.resume, args.overwrite)
+        finished = launch(settings, Config(), args.resume is not None, args.overwrite)
     except Stopped as stop:
         return options.stopped("train", stop.folder)
     print(finished)

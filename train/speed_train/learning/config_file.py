@@ -6,15 +6,25 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from speed_agents.policy import split_at_reflexes
 from speed_env.errors import InputError, errors_from, shown
 from speed_env.reflexes import without_me
 from speed_env.support.files import read_text
 from speed_env.support.formats import Format
-from speed_train.learning import checks
-from speed_train.learning.config import Config, checked
+from speed_train.learning.config import LENGTHS, Config, checked
+from speed_train.learning.player_files import has_no_reflexes
 
-FORMAT = Format("speed-config", "config", 2)
 MAX_CONFIG_BYTES = 2**16
+
+
+def _keep_code_at_500_ms(table: dict[str, Any]) -> None:
+    """Up to version 2 those were the reflexes of code that was given none."""
+    if "opponent" in table and not table.get("equal_reflexes"):
+        opponents = checked({"opponent": table["opponent"]})["opponent"]
+        table["opponent"] = [f"{each}@500ms" if has_no_reflexes(each) else each for each in opponents]
+
+
+FORMAT = Format("speed-config", "config", 3, {2: _keep_code_at_500_ms})
 
 
 def to_toml(config: Config) -> str:
@@ -23,14 +33,21 @@ def to_toml(config: Config) -> str:
     return tomlkit.dumps({"version": FORMAT.version, **config.settings()})
 
 
-def laid_over(path: Path | None, given: Mapping[str, Any]) -> dict[str, Any]:
-    """The file's settings, if there is one, and over them the given ones."""
+def laid_over(path: Path | None, given: Mapping[str, Any], resume: str | None) -> dict[str, Any]:
+    """The file's settings, if there is one, and over them the given ones. A folder to resume is `out`."""
     settings, given = read_settings(path) if path else {}, checked(given)
+    if resume:
+        out = given.setdefault("out", resume)
+        if Path(out).expanduser().resolve() != Path(resume).expanduser().resolve():
+            raise InputError(
+                f"work is resumed in place: leave out --out, or resume a copy of {resume} in {out}"
+            )
     if "house_rules" in given:
         given["house_rules"] = settings.get("house_rules", {}) | given["house_rules"]
-    if given.keys() & {"steps", "minutes"}:
-        settings = {key: value for key, value in settings.items() if key not in ("steps", "minutes")}
-    return settings | given
+    if given.get("equal_reflexes") and "opponent" in settings:
+        settings["opponent"] = tuple(split_at_reflexes(each)[0] for each in settings["opponent"])
+    ousted = LENGTHS if given.keys() & LENGTHS else ()
+    return {key: value for key, value in settings.items() if key not in ousted} | given
 
 
 def read_settings(path: Path, is_stored: bool = False) -> dict[str, Any]:
@@ -48,9 +65,10 @@ def parse_settings(text: str, source: str, is_stored: bool = False) -> dict[str,
     except (ValueError, RecursionError) as error:
         raise InputError(f"{source} is not valid TOML: {error}{_culprit(text, str(error))}") from None
     with errors_from(source):
+        for value in map(table.get, ("opponent", "reflexes", "league_reflexes") if is_stored else ()):
+            for spelling in value if isinstance(value, list) else [value]:
+                without_me(spelling)
         FORMAT.upgrade(table, table.pop("version", FORMAT.version))
-        for key in ("opponent", "reflexes", "league_reflexes") if is_stored else ():
-            checks.several(lambda _, spelling: without_me(spelling))(key, table.get(key))
         return checked(table)
 
 

@@ -64,9 +64,15 @@ class Opponents:
         """The games for one stage, shared evenly among the listed opponents or the members drawn."""
         config, rng = self.config, np.random.default_rng(seed)
         batch = LearnerBatch(
-            config.n_envs, "hard", self.reflexes[0], config.round_rules, equal_reflexes=True,
-            encoding=config.encoding, shaping=config.shaping, threads=config.threads,
-        )  # fmt: skip
+            config.n_envs,
+            opponent="hard",
+            reflexes=self.reflexes[0],
+            rules=config.round_rules,
+            equal_reflexes=True,
+            encoding=config.encoding,
+            shaping=config.shaping,
+            threads=config.threads,
+        )
         batch.stop_drawing_reflexes()
         self._seated = {}
         for member, rows in self._blocks(batch.driver.all_rows, rng):
@@ -86,7 +92,7 @@ class Opponents:
     def _give_reflexes(self, driver: Driver, member: Member, rows: Array, rng: np.random.Generator) -> None:
         is_varied = self.is_league and not member.keeps_reflexes
         others = [Reflexes.parse(spelling) for spelling in self.config.league_reflexes] if is_varied else []
-        varied, own = round(len(rows) * self.config.league_variety * is_varied), len(self.reflexes)
+        varied, own = round(len(rows) * self.config.league_variety) if is_varied else 0, len(self.reflexes)
         places = np.concatenate(
             [own + _shared(varied, len(others), rng), _shared(len(rows) - varied, own, rng)]
         )

@@ -1,11 +1,12 @@
 """From a config to everything a run needs, with every mistake found before torch is loaded."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from speed_agents.players import load
-from speed_agents.policy import Player
-from speed_env.errors import check_seed
-from speed_env.reflexes import NAMED, Reflexes, check_hold_limit
+from speed_agents.policy import Player, split_spelling
+from speed_env.errors import check_seed, printable
+from speed_env.reflexes import NAMED, Reflexes, check_hold_limit, described
 from speed_train.learning.checks import LEAGUE
 from speed_train.learning.config import DEFAULT_STEPS, Config
 
@@ -18,18 +19,15 @@ class Plan:
     """Those that the config lists, without the league."""
 
     @classmethod
-    def of(cls, config: Config, opponents: tuple[Player, ...] | None = None) -> "Plan":
-        if opponents is None:
-            opponents = tuple(load(spelling) for spelling in config.opponent if spelling != LEAGUE)
+    def of(cls, config: Config) -> "Plan":
+        opponents = tuple(load(spelling) for spelling in config.opponent if spelling != LEAGUE)
         usual = NAMED["hard"] if config.opponent[0] == LEAGUE else opponents[0].reflexes
-        filled = {"seed": check_seed(config.seed), "reflexes": config.reflexes or str(usual)}
+        filled = {"seed": check_seed(config.seed), "reflexes": config.reflexes or usual}
         if config.steps is None and config.minutes is None:
             filled["steps"] = DEFAULT_STEPS
-        plan = cls(config.changed(filled), opponents)
-        plan._check_hold_limit()
-        return plan
+        return cls(config.changed(filled), opponents)
 
-    def _check_hold_limit(self) -> None:
+    def __post_init__(self) -> None:
         seated = [("the learner", each) for each in self.config.learners_reflexes]
         if not self.config.equal_reflexes:
             seated += [(each.name, each.reflexes) for each in self.opponents]
@@ -37,3 +35,19 @@ class Plan:
             seated += [("league_reflexes", Reflexes.parse(each)) for each in self.config.league_reflexes]
         for who, reflexes in seated:
             check_hold_limit(self.config.round_rules, reflexes, who)
+
+    def against(self, league: str = "the league") -> str:
+        """The opponents in words, each with its reflexes."""
+        same = "the same reflexes"
+        sides = [
+            (each.name, same if self.config.equal_reflexes else each.reflexes) for each in self.opponents
+        ]
+        sides += [(league, same)] if LEAGUE in self.config.opponent else []
+        return printable(", ".join(f"{Path(split_spelling(name)[0]).name} ({at})" for name, at in sides))
+
+    def __str__(self) -> str:
+        config = self.config
+        learner = f"The learner ({described(config.learners_reflexes)}; {config.encoding} encoding)"
+        start = f" starts from {config.init} and" if config.init else ""
+        rules = ", ".join([f"{config.rules} rules", *(f"{k}={v}" for k, v in config.house_rules.items())])
+        return f"{learner}{start} plays {self.against()} under {rules}"

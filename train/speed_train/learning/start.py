@@ -10,38 +10,34 @@ from speed_agents.policies.network import Layer, Network
 from speed_agents.policies.spelling import Spelling
 from speed_env.encodings import ENCODINGS
 from speed_env.errors import InputError, shown
-from speed_train.learning.config import Config
+from speed_env.reflexes import Reflexes
+from speed_train.learning.config import Config, settings_of_task
 from speed_train.learning.symmetry import is_symmetric
 
 GENTLER = {"learning_rate": 0.003, "ent_coef": 0.01}
 """The usual ones would first undo much of what the policy knows."""
 
 
-def network_to_start_from(spelling: str) -> Network:
-    if (
-        Spelling.parse(spelling).is_code
-        or not isinstance(network := load(spelling).policy, Network)
-        or len(network.layers) < 2
-    ):
+def policy_to_start_from(spelling: str) -> tuple[Network, Reflexes]:
+    player = None if Spelling.parse(spelling).is_code else load(spelling)
+    if player is None or not isinstance(player.policy, Network) or len(player.policy.layers) < 2:
         raise InputError(
             f"init needs a network with a hidden layer, such as champion or a run's best.npz, and "
             f"{shown(spelling)} is none: examples/clone_from_replays.py makes one of any player"
         )
-    return network
+    return player.policy, player.reflexes
 
 
 def new_config(defaults: Config, settings: Mapping[str, Any]) -> Config:
-    """With `init`, the network's shape is that policy's, and its encoding unless the settings name one."""
+    """What the policy of `init` records holds, unless the settings or their task say otherwise."""
+    if len(set(opponents := settings.get("opponent", ()))) < len(opponents):
+        raise InputError("an opponent is listed twice")
     if settings.get("init") is None:
         return defaults.changed(settings)
-    network = network_to_start_from(settings["init"])
-    implied = {
-        "layers": _widths(network),
-        "activation": network.activation,
-        "symmetric": is_symmetric(network),
-    }
-    encoding = {} if settings.get("task") else {"encoding": network.encoding.name}
-    config = defaults.changed({**implied, **encoding, **GENTLER, **settings})
+    network, reflexes = policy_to_start_from(settings["init"])
+    recorded = {"reflexes": reflexes, "encoding": network.encoding.name, "activation": network.activation}
+    recorded |= {"layers": _widths(network), "symmetric": is_symmetric(network)}
+    config = defaults.changed({**recorded, **GENTLER, **settings_of_task(settings.get("task")), **settings})
     fitted(network, config)
     return config
 

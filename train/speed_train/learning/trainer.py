@@ -65,7 +65,7 @@ class Stage:
 
 class Trainer:
     def __init__(self, plan: Plan) -> None:
-        self.config, self.reflexes = plan.config, plan.config.learners_reflexes[0]
+        self.plan, self.config, self.reflexes = plan, plan.config, plan.config.learners_reflexes[0]
         self.opponents = Opponents(plan.config, plan.opponents)
         self.stages, self.seconds = 0, 0.0
         self.curve: list[Point] = []

@@ -11,7 +11,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from speed_agents.policy import Player
 from speed_env.support.arrays import Array
 from speed_env.support.files import write_report
 
@@ -52,10 +51,6 @@ def draw_sweep(path: Path, cells: Array, summary: Array, opponent: str) -> None:
     )
     axes.set_xlabel(f"the learner's {'lag' if is_by_lag else 'reaction delay'} (ms)")
     _save(figure, axes, path)
-
-
-def label(player: Player) -> str:
-    return f"{Path(player.name).name.partition('@')[0]} ({player.reflexes})"
 
 
 def _chart(title: str) -> tuple[Figure, Axes]:

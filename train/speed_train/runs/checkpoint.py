@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import torch
+from pydantic import AllowInfNan, Field
 
 from speed_agents.policies.archives import read_arrays, scalar, write_arrays
 from speed_agents.policies.network import Layer, Network
@@ -13,14 +14,26 @@ from speed_agents.policies.policy_file import arrays_of_layers
 from speed_env.errors import InputError, errors_from, number, whole_number
 from speed_env.support.arrays import Array
 from speed_env.support.formats import Format
-from speed_train.learning.config import Config, differences
+from speed_env.support.schemas import Schema, parsed
+from speed_train.learning.config import Config, Share, differences
 from speed_train.learning.config_file import parse_settings, to_toml
 from speed_train.learning.trainer import Candidate, Point, Trainer
 
 FORMAT = Format("speed-checkpoint", "checkpoint", 1, version_key="format_version")
 MAX_BYTES = 512 * 2**20
-_MOMENTS = ("exp_avg", "exp_avg_sq")
-_MOST = 2**62
+_Count = Annotated[int, Field(ge=0, le=2**62)]
+_Point = Annotated[list[Annotated[float, AllowInfNan()]], Field(min_length=6, max_length=6)]
+
+
+class _Progress(Schema):
+    config: str
+    stages: _Count
+    steps: _Count
+    seconds: float = Field(ge=0)
+    curve: list[_Point] = Field(min_length=1, fail_fast=True)
+    best_steps: _Count = Field(alias="best/steps")
+    selves: _Count = Field(alias="league/selves")
+    win_rates: list[Share] = Field(alias="league/win_rates", fail_fast=True)
 
 
 def save_checkpoint(path: Path, trainer: Trainer) -> None:
@@ -54,32 +67,23 @@ def load_checkpoint(path: Path, trainer: Trainer) -> None:
     arrays = read_arrays(path, "checkpoint", MAX_BYTES)
     with errors_from(f"cannot go on from the checkpoint {path}"):
         FORMAT.read(arrays, scalar)
-        made_with = Config().changed(
-            parse_settings(str(scalar(arrays, "config")), "its config", is_stored=True)
-        )
+        names = {field.alias or name for name, field in _Progress.model_fields.items()}
+        progress = parsed(_Progress, {name: arrays[name].tolist() for name in names & arrays.keys()})
+        made_with = Config().changed(parse_settings(progress.config, "its config", is_stored=True))
         if changes := differences(made_with, trainer.config):
             raise InputError(f"it was made with other settings: {changes}")
-        _restore_progress(arrays, trainer)
+        trainer.stages, trainer.seconds = progress.stages, progress.seconds
+        trainer.model.num_timesteps, trainer.curve = progress.steps, [Point(*row) for row in progress.curve]
+        critic = _layers_like(trainer.best.critic, arrays, "best/critic/")
+        trainer.best = Candidate(_network(trainer, arrays, "best/actor/"), critic, progress.best_steps)
         _restore_model(arrays, trainer)
-        _restore_league(arrays, trainer)
-
-
-def _restore_progress(arrays: Mapping[str, Array], trainer: Trainer) -> None:
-    trainer.stages = _count(arrays, "stages")
-    trainer.model.num_timesteps = _count(arrays, "steps")
-    trainer.seconds = number("seconds", scalar(arrays, "seconds"), 0, _MOST)
-    curve = arrays.get("curve", np.zeros(0))
-    if curve.dtype.kind != "f" or curve.shape[1:] != (len(Point._fields),):
-        raise InputError("its learning curve is missing or damaged")
-    trainer.curve = [Point(*row) for row in curve.tolist()]
-    new = trainer.best
-    trainer.best = Candidate(
-        Network(
-            _layers_like(new.actor.layers, arrays, "best/actor/"), new.actor.encoding, new.actor.activation
-        ),
-        _layers_like(new.critic, arrays, "best/critic/"),
-        _count(arrays, "best/steps"),
-    )
+        for place in range(progress.selves):
+            steps = whole_number(f"league/{place}/steps", scalar(arrays, f"league/{place}/steps"), 0, 2**62)
+            trainer.add_self(_network(trainer, arrays, f"league/{place}/"), steps)
+        if len(progress.win_rates) != len(members := trainer.opponents.members):
+            raise InputError(f"it has {len(progress.win_rates)} win rates for {len(members)} opponents")
+        for member, win_rate in zip(members, progress.win_rates, strict=True):
+            member.win_rate = win_rate
 
 
 @torch.no_grad()
@@ -88,34 +92,23 @@ def _restore_model(arrays: Mapping[str, Array], trainer: Trainer) -> None:
     for name, parameter in policy.named_parameters():
         parameter.copy_(torch.from_numpy(_numbers(arrays, f"weights/{name}", parameter.shape)))
         state = policy.optimizer.state[parameter]
-        state["step"] = torch.tensor(number(f"step/{name}", scalar(arrays, f"step/{name}"), 1, _MOST))
-        for moment in _MOMENTS:
+        state["step"] = torch.tensor(number(f"step/{name}", scalar(arrays, f"step/{name}"), 1, 2**62))
+        for moment in ("exp_avg", "exp_avg_sq"):
             values = _numbers(arrays, f"{moment}/{name}", parameter.shape)
             state[moment] = torch.from_numpy(values).to(parameter.device)
 
 
-def _restore_league(arrays: Mapping[str, Array], trainer: Trainer) -> None:
-    opponents, like = trainer.opponents, trainer.best.actor
-    for place in range(_count(arrays, "league/selves", trainer.config.league_size)):
-        network = Network(
-            _layers_like(like.layers, arrays, f"league/{place}/"), like.encoding, like.activation
-        )
-        trainer.add_self(network, _count(arrays, f"league/{place}/steps"))
-    win_rates = _numbers(arrays, "league/win_rates", [len(opponents.members)], np.float64)
-    for member, win_rate in zip(opponents.members, win_rates.tolist(), strict=True):
-        member.win_rate = number("a win rate in the league", win_rate, 0, 1)
-
-
-def _count(arrays: Mapping[str, Array], name: str, most: int = _MOST) -> int:
-    return whole_number(name, scalar(arrays, name), 0, most)
-
-
-def _numbers(arrays: Mapping[str, Array], name: str, shape: Sequence[int], dtype: type = np.float32) -> Array:
-    if name not in arrays or arrays[name].shape != tuple(shape) or arrays[name].dtype != dtype:
+def _numbers(arrays: Mapping[str, Array], name: str, shape: Sequence[int]) -> Array:
+    if name not in arrays or arrays[name].shape != tuple(shape) or arrays[name].dtype != np.float32:
         raise InputError(f"it has no {name} of shape {tuple(shape)}")
     if not np.isfinite(arrays[name]).all():
         raise InputError(f"{name} has values that are NaN or infinite")
     return arrays[name].copy()
+
+
+def _network(trainer: Trainer, arrays: Mapping[str, Array], prefix: str) -> Network:
+    like = trainer.best.actor
+    return Network(_layers_like(like.layers, arrays, prefix), like.encoding, like.activation)
 
 
 def _layers_like(layers: Sequence[Layer], arrays: Mapping[str, Array], prefix: str) -> list[Layer]:

@@ -12,7 +12,6 @@ from speed_agents.policy import Player
 from speed_env.support.extras import require_extra
 from speed_train.learning.config import Config
 from speed_train.learning.plan import Plan
-from speed_train.runs.folders import fit_for_folder_name
 from speed_train.runs.run_folder import RunFolder
 
 
@@ -52,24 +51,21 @@ class Stopped(KeyboardInterrupt):
 def launch(
     settings: Mapping[str, Any],
     defaults: Config,
-    resume: str | None,
+    is_resumed: bool,
     overwrite: bool,
     prefix: str = "",
     quiet: bool = False,
 ) -> Run:
     """`prefix` starts a new folder's name."""
-    named, config = RunFolder.chosen(settings, defaults, resume, overwrite)
+    named, config = RunFolder.chosen(settings, defaults, is_resumed, overwrite)
     plan = Plan.of(config)
     require_extra("train")
     from speed_train.learning.trainer import Trainer
     from speed_train.runs.run import train_in
 
     trainer = Trainer(plan)
-    folder, results = (
-        named or RunFolder.new(prefix + (config.task or fit_for_folder_name(config.opponent[0]))),
-        None,
-    )
-    with folder.claimed(plan.config, resume is not None, overwrite), contextlib.suppress(KeyboardInterrupt):
+    folder, results = named or RunFolder.new(config, prefix), None
+    with folder.claimed(plan.config, is_resumed, overwrite), contextlib.suppress(KeyboardInterrupt):
         results = train_in(folder, trainer, quiet)
     if results is None:
         raise Stopped(folder.path)

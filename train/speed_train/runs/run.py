@@ -5,7 +5,6 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from pathlib import Path
 
 from torch.utils.tensorboard import SummaryWriter
 
@@ -16,9 +15,9 @@ from speed_env.support.files import write_json
 from speed_env.support.progress import progress_bar
 from speed_env.support.spreadsheets import write_csv
 from speed_train.exporting.sb3_zip import save_model
-from speed_train.learning.start import network_to_start_from
+from speed_train.learning.start import policy_to_start_from
 from speed_train.learning.trainer import Candidate, Point, Stage, Trainer
-from speed_train.runs.charts import draw_curve, label
+from speed_train.runs.charts import draw_curve
 from speed_train.runs.checkpoint import load_checkpoint, save_checkpoint
 from speed_train.runs.run_folder import RunFolder
 
@@ -30,7 +29,7 @@ def train_in(folder: RunFolder, trainer: Trainer, quiet: bool) -> list[Evaluatio
         if trainer.progress < 1:  # A kill may have come between the checkpoint and these files.
             _save_best(folder, trainer, trainer.best)
     elif trainer.config.init:
-        trainer.start_from(network_to_start_from(trainer.config.init))
+        trainer.start_from(policy_to_start_from(trainer.config.init)[0])
     if not quiet:
         print(_opening(folder, trainer), file=sys.stderr)
     if trainer.progress < 1 and not _train(folder, trainer, quiet):
@@ -77,27 +76,17 @@ def _save_best(folder: RunFolder, trainer: Trainer, best: Candidate) -> None:
 
 def _save_curve(folder: RunFolder, trainer: Trainer) -> None:
     write_csv(folder.curve, Point._fields, [(int(steps), *rest) for steps, *rest in trainer.curve])
-    draw_curve(folder.picture, trainer.curve, _title(trainer))
-
-
-def _title(trainer: Trainer) -> str:
-    judges = (
-        label(each.player) if each.keeps_reflexes else f"{Path(each.player.name).name} (the same)"
-        for each in trainer.opponents.judges
+    title = (
+        f"The learner ({described(trainer.config.learners_reflexes)}) against {trainer.plan.against('hard')}"
     )
-    return f"The learner ({described(trainer.config.learners_reflexes)}) against {', '.join(judges)}"
+    draw_curve(folder.picture, trainer.curve, title)
 
 
 def _opening(folder: RunFolder, trainer: Trainer) -> str:
-    config = trainer.config
+    config, path = trainer.config, folder.path
     length = f"{config.steps:,} decisions" if config.steps else f"{config.minutes:g} minutes"
-    start = (
-        f"Resuming {folder.path} at {trainer.progress:.0%}"
-        if trainer.stages
-        else f"Training in {folder.path}"
-    )
-    sides = f"{described(config.learners_reflexes)} against {', '.join(config.opponent)}"
-    return f"{start}: {length} at {sides}, seed {config.seed}"
+    start = f"Resuming {path} at {trainer.progress:.0%}" if trainer.stages else f"Training in {path}"
+    return f"{start}: {length}, seed {config.seed}\n{trainer.plan}"
 
 
 def _status(trainer: Trainer) -> str:

@@ -11,7 +11,7 @@ from speed_train.runs.folders import TrainingFolder
 
 
 class RunFolder(TrainingFolder):
-    format = Format("speed-run", "run", 2, version_key="format_version")
+    format = Format("speed-run", "run", 3, version_key="format_version")
     home = Path("runs")
     made = (
         *("result.json", "checkpoint.npz", "best.npz", "model.zip"),
@@ -22,6 +22,9 @@ class RunFolder(TrainingFolder):
         super().__init__(path)
         self.result, self.checkpoint, self.best, self.model = self._files[:4]
         self.policies, self.tensorboard, self.curve, self.picture = self._files[4:8]
+
+    def needs_init(self) -> bool:
+        return not self.checkpoint.exists()
 
     def resumed_config(self, settings: Mapping[str, Any]) -> Config:
         config = super().resumed_config(settings)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from speed_env.reflexes import scaled
 from speed_env.support.extras import require_extra
 from speed_train.learning.config import Config
 from speed_train.learning.plan import Plan
-from speed_train.learning.start import network_to_start_from
+from speed_train.learning.start import policy_to_start_from
 
 
 class Cell(NamedTuple):
@@ -25,13 +26,16 @@ class Cell(NamedTuple):
     seed: int
 
     def __str__(self) -> str:
-        return f"{self.delay_ms}ms{f'-lag{self.lag_ms}' * bool(self.lag_ms)}-seed{self.seed}"
+        lag = f"-lag{self.lag_ms}" if self.lag_ms else ""
+        return f"{self.delay_ms}ms{lag}-seed{self.seed}"
 
-    def plan(self, sweep: Plan) -> Plan:
+    def config(self, sweep: Config) -> Config:
         """The chain keeps its proportion to the reaction, so one delay gives the sweep's own reflexes."""
-        own = scaled(sweep.config.learners_reflexes[0], self.delay_ms, digits=3)
-        reflexes = dataclasses.replace(own, lag_ms=self.lag_ms, lag_jitter=own.lag_jitter * bool(self.lag_ms))
-        return Plan.of(sweep.config.changed({"reflexes": str(reflexes), "seed": self.seed}), sweep.opponents)
+        own = scaled(sweep.learners_reflexes[0], self.delay_ms, digits=3)
+        reflexes = dataclasses.replace(
+            own, lag_ms=self.lag_ms, lag_jitter=own.lag_jitter if self.lag_ms else 0
+        )
+        return sweep.changed({"reflexes": reflexes, "seed": self.seed})
 
 
 @dataclass(frozen=True)
@@ -42,15 +46,16 @@ class CellJob:
     """A player, or the files of a bot."""
     start: Network | None
 
-    @classmethod
-    def of(cls, cell: Cell, sweep: Plan, is_remote: bool) -> "CellJob":
-        spelling = Spelling.parse(sweep.config.opponent[0])
-        opponent: Player | Bundle = sweep.opponents[0]
-        if is_remote and spelling.is_code:
-            file = spelling.existing_file()
-            opponent = Bundle.of(file, file.parent if spelling.suffix == ".toml" else None)
-        start = network_to_start_from(sweep.config.init) if sweep.config.init else None
-        return cls(cell, cell.plan(sweep).config, opponent, start)
+
+def jobs_for(cells: list[Cell], sweep: Plan, is_remote: bool) -> Iterator[CellJob]:
+    """Files are read once, so that every cell gets the same ones."""
+    spelling = Spelling.parse(sweep.config.opponent[0])
+    opponent: Player | Bundle = sweep.opponents[0]
+    if is_remote and spelling.is_code:
+        file = spelling.existing_file()
+        opponent = Bundle.of(file, file.parent if spelling.suffix == ".toml" else None)
+    start = policy_to_start_from(sweep.config.init)[0] if sweep.config.init and cells else None
+    return (CellJob(cell, cell.config(sweep.config), opponent, start) for cell in cells)
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ def train_cell(job: CellJob) -> CellResult:
     from speed_train.learning.trainer import Trainer
 
     with tempfile.TemporaryDirectory() as scratch:
-        trainer = Trainer(Plan.of(job.config, (_opponent(job, Path(scratch)),)))
+        trainer = Trainer(Plan(job.config, (_opponent(job, Path(scratch)),)))
         if job.start:
             trainer.start_from(job.start)
         while trainer.progress < 1:

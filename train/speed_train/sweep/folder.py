@@ -3,42 +3,37 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, NamedTuple, TypeVar
 
 import numpy as np
+from pydantic import AfterValidator, Field
 
 from speed_agents.policies.policy_file import save_policy
-from speed_env.errors import InputError, errors_from, number, whole_number
+from speed_env.errors import InputError
 from speed_env.reflexes import Reflexes, first_of
 from speed_env.rules import MAX_TIME_MS
 from speed_env.support.files import write_json
 from speed_env.support.formats import Format
+from speed_env.support.schemas import Schema, parsed
 from speed_env.support.spreadsheets import write_csv
-from speed_train.learning.config import MAX_RUN_SEED
+from speed_train.learning.config import RunSeed, Share, within
 from speed_train.runs.folders import TrainingFolder, read_json
 from speed_train.sweep.cells import Cell, CellResult
 
 MAX_CELLS = 10_000
-_COLUMNS = (
-    *("delay_ms", "seed", "reflexes", "opponent", "opponent_reflexes", "steps"),
-    *("games", "wins", "losses", "draws", "win_rate", "low", "high", "evaluation_seed", "lag_ms"),
-)
+_Value = TypeVar("_Value")
+_Axis = Annotated[list[_Value], Field(min_length=1), AfterValidator(lambda values: sorted(set(values)))]
+_Lag = Annotated[float, within(0, MAX_TIME_MS), AfterValidator(lambda lag: Reflexes(0, lag_ms=lag).lag_ms)]
 
 
-class Grid(NamedTuple):
-    delays: list[int]
-    lags: list[float]
-    seeds: list[int]
+class Grid(Schema):
+    delays: _Axis[Annotated[int, within(0, MAX_TIME_MS)]]
+    lags: _Axis[_Lag] = Field([])  # Version 1 has no lags but that of its reflexes.
+    seeds: _Axis[RunSeed]
 
     @classmethod
-    def of(cls, delays: Any, lags: Any, seeds: Any) -> "Grid":
-        if not all(isinstance(each, list) and each for each in (delays, lags, seeds)):
-            raise InputError("a sweep needs delays and seeds, as in --delays 150 250 400 --seeds 1 2 3")
-        grid = cls(
-            sorted({whole_number("a delay in ms", delay, 0, MAX_TIME_MS) for delay in delays}),
-            sorted({Reflexes(0, lag_ms=lag).lag_ms for lag in lags}),
-            sorted({whole_number("a seed", seed, 0, MAX_RUN_SEED) for seed in seeds}),
-        )
+    def of(cls, delays: object, lags: object, seeds: object) -> "Grid":
+        grid = parsed(cls, {"delays": delays, "lags": lags, "seeds": seeds})
         if (cells := len(grid.delays) * len(grid.lags) * len(grid.seeds)) > MAX_CELLS:
             raise InputError(f"this sweep has {cells:,} cells, and the limit is {MAX_CELLS:,}")
         return grid
@@ -47,6 +42,26 @@ class Grid(NamedTuple):
     def cells(self) -> list[Cell]:
         """Seed by seed, so that a sweep that is stopped early has a whole curve."""
         return [Cell(delay, lag, seed) for seed in self.seeds for lag in self.lags for delay in self.delays]
+
+
+class Row(Schema):
+    """A finished cell."""
+
+    delay_ms: int
+    seed: int
+    reflexes: str
+    opponent: str
+    opponent_reflexes: str
+    steps: int
+    games: int
+    wins: int
+    losses: int
+    draws: int
+    win_rate: Share
+    low: Share
+    high: Share
+    evaluation_seed: int
+    lag_ms: _Lag = 0
 
 
 class Summary(NamedTuple):
@@ -71,7 +86,7 @@ class Summary(NamedTuple):
 
 
 class SweepFolder(TrainingFolder):
-    format = Format("speed-sweep", "sweep", 2, version_key="format_version")
+    format = Format("speed-sweep", "sweep", 3, version_key="format_version")
     home = Path("sweeps")
     made = ("sweep.png", "results.csv", "summary.csv", "cells", "grid.json")
 
@@ -79,64 +94,50 @@ class SweepFolder(TrainingFolder):
         super().__init__(path)
         self.plot, self.results, self.summary, self.cells, self.grid = self._files[:5]
 
-    def read_grid(self, own_lag_ms: float) -> Grid:
-        """Version 1 has no lags but that of its reflexes."""
-        stored = read_json(self.grid)
-        with errors_from(f"{self.grid} is damaged"):
-            return Grid.of(stored.get("delays"), stored.get("lags", [own_lag_ms]), stored.get("seeds"))
-
-    def write_grid(self, grid: Grid) -> None:
-        write_json(self.grid, grid._asdict())
-
-    def save_cell(self, cell: Cell, trained: CellResult) -> dict[str, Any]:
+    def save_cell(self, cell: Cell, trained: CellResult) -> Row:
         """The row is written last: it is what marks the cell as done."""
         result = trained.result
-        values = (
-            *(
-                cell.delay_ms,
-                cell.seed,
-                str(result.reflexes),
-                result.opponent,
-                str(result.opponent_reflexes),
-                trained.steps,
-            ),
-            *(result.games, result.wins, result.losses, result.draws, result.win_rate, *result.interval),
-            *(result.seed, cell.lag_ms),
+        row = Row(
+            **cell._asdict(),
+            **{name: getattr(result, name) for name in ("games", "wins", "losses", "draws", "win_rate")},
+            reflexes=str(result.reflexes),
+            opponent=result.opponent,
+            opponent_reflexes=str(result.opponent_reflexes),
+            steps=trained.steps,
+            low=result.interval[0],
+            high=result.interval[1],
+            evaluation_seed=result.seed,
         )
-        row = dict(zip(_COLUMNS, values, strict=True))
         self.cells.mkdir(exist_ok=True)
         save_policy(self.cells / f"{cell}.npz", trained.network, first_of(result.reflexes))
-        write_json(self.cells / f"{cell}.json", row)
+        write_json(self.cells / f"{cell}.json", dict(row))
         return row
 
-    def finished_rows(self, grid: Grid) -> dict[Cell, dict[str, Any]]:
+    def finished_rows(self, grid: Grid) -> dict[Cell, Row]:
         rows = {}
         for cell in grid.cells:
             if (path := self.cells / f"{cell}.json").exists():
-                row = rows[cell] = {"lag_ms": 0} | read_json(path)
-                if row.keys() != set(_COLUMNS) or tuple(row[name] for name in Cell._fields) != cell:
-                    raise InputError(
-                        f"{path} is not the result of that cell: delete it to train the cell again"
-                    )
-                for name in ("win_rate", "low", "high"):
-                    row[name] = number(f"the {name.replace('_', ' ')} in {path}", row[name], 0, 1)
+                try:
+                    row = rows[cell] = read_json(path, Row)
+                    if (row.delay_ms, row.lag_ms, row.seed) != cell:
+                        raise InputError(f"{path} is not the result of that cell")
+                except InputError as error:
+                    raise InputError(f"{error}: delete it to train the cell again") from None
         return rows
 
-    def write_results(self, rows: dict[Cell, dict[str, Any]]) -> None:
-        write_csv(self.results, _COLUMNS, ([rows[cell][name] for name in _COLUMNS] for cell in sorted(rows)))
+    def write_results(self, rows: dict[Cell, Row]) -> None:
+        write_csv(self.results, [*Row.model_fields], ([*dict(rows[cell]).values()] for cell in sorted(rows)))
 
-    def conclude(self, rows: dict[Cell, dict[str, Any]], grid: Grid, opponent: str) -> list[Summary]:
+    def conclude(self, rows: dict[Cell, Row], grid: Grid, opponent: str) -> list[Summary]:
         from speed_train.runs.charts import draw_sweep
 
         summaries = [
-            Summary.of(delay, lag, [rows[Cell(delay, lag, seed)]["win_rate"] for seed in grid.seeds])
+            Summary.of(delay, lag, [rows[Cell(delay, lag, seed)].win_rate for seed in grid.seeds])
             for delay in grid.delays
             for lag in grid.lags
         ]
         self.write_results(rows)
         write_csv(self.summary, Summary._fields, summaries)
-        points = np.array(
-            [(cell.delay_ms, cell.lag_ms, row["win_rate"]) for cell, row in sorted(rows.items())]
-        )
+        points = np.array([(cell.delay_ms, cell.lag_ms, rows[cell].win_rate) for cell in sorted(rows)])
         draw_sweep(self.plot, points, np.array(summaries), opponent)
         return summaries
