@@ -1,15 +1,16 @@
 """Whom a person can play: the levels, shipped policies, training runs and files."""
 
 import dataclasses
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from speed_agents.hosting import load_hosted
-from speed_agents.players import load
+from speed_agents.players import PlayerLike, load, load_with_default
 from speed_agents.policies.scripted import SCRIPTED
 from speed_agents.policies.spelling import POLICY_SUFFIXES, Spelling, shipped
-from speed_agents.policy import Player, split_spelling
+from speed_agents.policy import CODE_REFLEXES_AGAINST_PEOPLE, Player, split_spelling
 from speed_env.errors import InputError
 from speed_env.reflexes import NAMED, Reflexes
 from speed_env.rules import Rules
@@ -67,6 +68,12 @@ def strong_players() -> list[str]:
     return [name for name in shipped() if name not in NAMED]
 
 
+def _load_against_people(player: PlayerLike) -> Player:
+    if isinstance(player, str | os.PathLike):
+        return load_hosted(player, CODE_REFLEXES_AGAINST_PEOPLE)
+    return load_with_default(player, CODE_REFLEXES_AGAINST_PEOPLE)
+
+
 @dataclass(frozen=True)
 class Opponent:
     source: str
@@ -76,6 +83,12 @@ class Opponent:
     loaded: Player | None = field(default=None, compare=False)
     even_ms: Mapping[str, int] = field(default_factory=dict, compare=False)
     """Even's reaction time under each rule set."""
+
+    @classmethod
+    def of(cls, player: PlayerLike) -> "Opponent":
+        """Whatever `load` takes. A name such as `hard` is that bot under any rules, and not the level."""
+        loaded = _load_against_people(player)
+        return cls(loaded.name, loaded=loaded)
 
     @property
     def is_level(self) -> bool:
@@ -108,11 +121,9 @@ class Opponent:
 
     def ready(self) -> "Opponent":
         """With its policy loaded. That may be slow, and may run a user's code."""
-        return (
-            self
-            if self.is_level or self.loaded
-            else dataclasses.replace(self, loaded=load_hosted(self.source))
-        )
+        if self.is_level or self.loaded:
+            return self
+        return dataclasses.replace(self, loaded=_load_against_people(self.source))
 
     def player(self, rule_set: str) -> Player:
         if self.is_even:

@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Sequence
 
-from speed_agents.hosting import load_hosted
 from speed_env.errors import InputError, printable
 from speed_env.reflexes import check_hold_limit
 from speed_env.rules import PRESETS
@@ -17,7 +16,7 @@ def opponents_with(spellings: Sequence[str]) -> dict[str, Opponent]:
     """By label, with the named players first. A label is all that a page learns of a player's name."""
     if len(spellings) > MAX_NAMED:
         raise InputError(f"the menu takes {MAX_NAMED} players of yours, and {len(spellings):,} were named")
-    named = [Opponent(player.name, loaded=player) for player in map(load_hosted, dict.fromkeys(spellings))]
+    named = [Opponent.of(spelling) for spelling in dict.fromkeys(spellings)]
     ours = [Opponent(name).ready() for name in (*LEVELS, *strong_players())]
     opponents: dict[str, Opponent] = {}
     for opponent in ours + named:  # Ours keep their plain labels.

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from speed_agents.players import load
 from speed_agents.policies.spelling import POLICY_SUFFIXES, shipped
 from speed_agents.policy import split_spelling
 from speed_env.errors import InputError
@@ -52,6 +51,10 @@ class GameOptions:
         return _GUIDED_DECK if self.kind == "guided" else None
 
     @property
+    def is_first_daily_try(self) -> bool:
+        return self.day is not None and not self.is_repeat
+
+    @property
     def can_change_opponent(self) -> bool:
         return self.opponent is not None and self.kind == "free" and not self.is_repeat
 
@@ -69,9 +72,7 @@ def free_game(
 
 
 def ladder_game(rule_set: str, rung: Rung) -> GameOptions:
-    return GameOptions(
-        rule_set, PRESETS[rule_set], Opponent(rung.spelling, loaded=rung.player()), kind="ladder"
-    )
+    return GameOptions(rule_set, PRESETS[rule_set], Opponent.of(rung.player()), kind="ladder")
 
 
 def daily_game(session: Session, day: str) -> GameOptions:
@@ -106,12 +107,12 @@ def played_on(session: Session, game: SavedGame, replay: Replay, at_ms: int) -> 
 
 def _opponent_named(session: Session, name: str) -> Opponent:
     if rung := rung_of(name):
-        return Opponent(name, loaded=rung.player())
+        return Opponent.of(rung.player())
     for guest in session.guests:
         if split_spelling(guest.source)[0] == name:
             return guest
     if name in (EVEN, *shipped()) or name.endswith(POLICY_SUFFIXES):
-        return Opponent(name, loaded=load(EVEN_STRATEGY if name == EVEN else name))
+        return Opponent.of(EVEN_STRATEGY if name == EVEN else name)
     raise InputError(
         f"{short_name(name)} is a program, and is not run unasked: drop it on this window first."
     )

@@ -8,8 +8,6 @@ from typing import NamedTuple
 
 import pygame
 
-from speed_agents.hosting import load_hosted
-from speed_agents.players import load
 from speed_env.errors import InputError, check_seed, flag, one_of, shown
 from speed_env.painter.window import SMALLEST_WINDOW, open_window, start_display
 from speed_env.rules import PRESETS, Rules
@@ -56,14 +54,9 @@ class Request(NamedTuple):
                 f"house_rules must be a dict such as {{'wrap': False}}, not {shown(house_rules)}"
             )
         Rules.preset("classic", **house_rules or {})
-        if opponent is None:
-            return cls(None, rules, seed, two_players, house_rules)
         if isinstance(opponent, str) and opponent == EVEN:
-            return cls(Opponent(EVEN), rules, seed, False, house_rules)
-        player = (
-            load_hosted(os.fspath(opponent)) if isinstance(opponent, str | os.PathLike) else load(opponent)
-        )
-        return cls(Opponent(player.name, loaded=player), rules, seed, False, house_rules)
+            return cls(Opponent(EVEN), rules, seed, two_players, house_rules)
+        return cls(None if opponent is None else Opponent.of(opponent), rules, seed, two_players, house_rules)
 
 
 def open_game(request: Request) -> None:
