@@ -12,7 +12,7 @@ from speed_env.errors import InputError, number, printable, shown
 from speed_env.replay import Replay, Timeline
 from speed_env.replay.transcript import transcript
 from speed_env.rules import PRESETS, Rules
-from speed_env.support.files import write_atomically
+from speed_env.support.files import output_path, write_atomically
 
 DEFAULT_SIZE = "640x480"
 _MAX_SECONDS = 10**7
@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="write one web page that plays it offline, by default beside FILE",
     )
+    parser.add_argument("--overwrite", action="store_true", help="replace the GIF or the page if it exists")
     gif = parser.add_argument_group("for --gif")
     gif.add_argument("--size", metavar="WxH", help=f"default: {DEFAULT_SIZE}")
     gif.add_argument("--speed", type=float, metavar="X", help="0.5 is slow motion; default: 1")
@@ -49,14 +50,18 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--size, --speed, --start and --end go with --gif")
     path = Path(args.file).expanduser()
     replay = Replay.load(path)
-    if args.gif is not None:
-        _write_gif(replay.timeline(), _target(path, args.gif, "gif"), args)
-    if args.html is not None:
-        _write_page(replay.timeline(), _target(path, args.html, "html"))
+    gif = _target(path, args.gif, "gif", args.overwrite)
+    page = _target(path, args.html, "html", args.overwrite)
+    if gif and page and gif.resolve() == page.resolve():
+        raise InputError(f"--gif and --html both name {gif}: give each its own file")
+    if gif:
+        _write_gif(replay.timeline(), gif, args)
+    if page:
+        _write_page(replay.timeline(), page)
     if args.text:
         for line in lines_of(replay):
             print(line)
-    if args.gif is None and args.html is None and not args.text:
+    if not (gif or page or args.text):
         from speed_play.window.viewer import show_replay
 
         show_replay(replay, instead=["replay", printable(args.file), "--text"])
@@ -93,13 +98,15 @@ def _rules_text(rules: Rules) -> list[str]:
     return [f"{nearest} rules", *departures[nearest]]
 
 
-def _target(source: Path, given: str, kind: str) -> Path:
+def _target(source: Path, given: str | None, kind: str, overwrite: bool) -> Path | None:
+    if given is None:
+        return None
     target = Path(given).expanduser() if given else source.with_suffix(f".{kind}")
     if target.exists() and target.samefile(source):
         raise InputError(
             f"the {kind.upper()} would overwrite the replay {source}: give --{kind} another name"
         )
-    return target
+    return output_path(target, overwrite)
 
 
 def _write_page(timeline: Timeline, target: Path) -> None:

@@ -65,9 +65,8 @@ def run(args: argparse.Namespace) -> int:
             with _stopped_by_a_signal():
                 print(_welcome(listener, addresses, folder), flush=True)
                 asyncio.run(serve())
-    print(
-        "Stopped." + f" Games kept in {printable(str(folder))}: {games_folder.kept:,}." * (folder is not None)
-    )
+    kept = f" Games kept in {printable(str(folder))}: {games_folder.kept:,}." if folder else ""
+    print(f"Stopped.{kept}")
     return 0
 
 

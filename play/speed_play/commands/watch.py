@@ -1,7 +1,6 @@
 """`speed watch A B`: two players' match, in the viewer or as text."""
 
 import argparse
-import os
 import sys
 from contextlib import closing
 
@@ -9,8 +8,9 @@ from speed_agents.commands.options import add_rules_arguments, count, house_rule
 from speed_agents.driver.live import LiveMatch
 from speed_agents.hosting import load_hosted
 from speed_env.errors import printable
-from speed_env.replay.transcript import transcript
-from speed_env.rules import Rules, preset_of
+from speed_env.rules import Rules
+from speed_env.support.files import output_path
+from speed_play.commands.replay import lines_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,30 +22,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_rules_arguments(parser, "classic", "as the rules have it")
     parser.add_argument("--seed", type=count, help="default: a random one")
     parser.add_argument("--save", metavar="FILE", help="also write the match as a replay")
+    parser.add_argument("--overwrite", action="store_true", help="replace that file if it exists")
 
 
 def run(args: argparse.Namespace) -> int:
     rules = Rules.preset(args.rules or "classic", **house_rules_of(args))
+    target = output_path(args.save, args.overwrite) if args.save else None
     players = [load_hosted(args.first), load_hosted(args.second)]
     with closing(LiveMatch(players, rules, args.seed, patience_s=None)) as match:
         if args.text:
-            _print_match(match, preset_of(rules))
+            _print_match(match)
         else:
             from speed_play.window.viewer import watch
 
             watch(match, instead=["watch", args.first, args.second, "--text"])
-        if args.save:
-            match.replay().save(os.path.expanduser(args.save))
+        if target:
+            match.replay().save(target)
         return 1 if match.failure else 0
 
 
-def _print_match(match: LiveMatch, rules_name: str) -> None:
+def _print_match(match: LiveMatch) -> None:
     while match.table.phase != "over":
         match.advance_to(match.now_ms + 60_000)
-    replay = match.replay()
-    first, second = (f"{printable(player.name)} ({player.reflexes})" for player in replay.players)
-    print(f"{first} against {second}, {rules_name} rules, seed {match.seed}")
-    for line in transcript(replay.timeline(), replay.names):
+    for line in lines_of(match.replay()):
         print(line)
     if match.failure:
         print(printable(match.failure), file=sys.stderr)
