@@ -100,7 +100,7 @@ def _script(app, launched_at, figures):
         return 100 * (time.process_time() - cpu) / (time.perf_counter() - wall)
 
     yield
-    while app.is_working:
+    while app.jobs:
         yield
     figures["ready_s"], figures["driver"] = time.time() - launched_at, pygame.display.get_driver()
     app.window.position, app.window.size = (0, 0), SIZE

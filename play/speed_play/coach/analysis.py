@@ -1,12 +1,12 @@
-"""One person's side of a replay: how long each play took, and which chances got away."""
+"""One person's side of a game: how long each play took, and which chances got away."""
 
-import bisect
 import statistics
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from speed_env.replay import Moment, Timeline
+from speed_env.replay import Timeline
 from speed_env.table import Event, Move, Table, rank_of
 from speed_play.storage.saved_games import Chance, Cue
 
@@ -18,7 +18,7 @@ SLOW_PLAY_RATIO, SLOW_PLAY_EXTRA_MS = 2, 500
 
 
 class Play(NamedTuple):
-    """A card that landed unaided, timed from when it fitted and the person's last card was down."""
+    """A card that landed unaided, timed from when it fitted with the last card down, until its press."""
 
     ms: int
     cue: Cue
@@ -47,16 +47,21 @@ class Analysis:
     slips: list[Slip] = field(default_factory=list)
 
     def median_ms(self, counts: Callable[[Play], bool] = lambda play: True) -> int | None:
-        times = [play.ms for play in self.plays if counts(play)]
-        return round(statistics.median(times)) if times else None
+        return whole_median([play.ms for play in self.plays if counts(play)])
+
+
+def whole_median(values: Sequence[float]) -> int | None:
+    return round(statistics.median(values)) if values else None
 
 
 def analyse(timeline: Timeline, seat: int, aided_ms: Sequence[int] = ()) -> Analysis:
     """`aided_ms` holds the game's time at each pause and hint."""
-    reader = _Reader(seat, sorted(aided_ms))
-    for moment in timeline.moments:
-        reader.read(moment)
-    return reader.finish()
+    analyst, aids = Analyst(seat), deque(sorted(aided_ms))
+    for table, events in timeline:
+        while aids and aids[0] < table.now_ms:
+            analyst.note_aid(aids.popleft())
+        analyst.follow(table, events)
+    return analyst.finish()
 
 
 def _is_king_ace(card: int, top: int) -> bool:
@@ -82,10 +87,14 @@ class _Wait(NamedTuple):
     chance: Chance
 
 
-class _Reader:
-    def __init__(self, seat: int, aided_ms: Sequence[int]) -> None:
-        self._seat, self._aided_ms = seat, aided_ms
-        self._found = Analysis()
+class Analyst:
+    """Follows a game table by table. It is the only place where a person is timed."""
+
+    def __init__(self, seat: int) -> None:
+        self.found = Analysis()
+        self.pressed_ms: int | None = None
+        """When the card in flight was pressed. None in the window, where a card lands as it is pressed."""
+        self._seat = seat
         self._open: dict[Move, _Opening] = {}
         self._covered: dict[Move, Slip] = {}
         """The moves that the opponent has taken away, which a card may yet be thrown after."""
@@ -93,15 +102,12 @@ class _Reader:
         self._is_ready = True
         """False while the person may still be reaching for a card that no longer fits."""
         self._is_untimed = False
-        """The deal, a pause or a hint has let them look at the cards that fit."""
-        self._aids_read = 0
+        """The deal, a pause, a hint or a lost card's flight has let them look at the cards that fit."""
         self._played: list[Slip] = []
 
-    def read(self, moment: Moment) -> None:
-        now, table = moment.at_ms, moment.table
-        kinds = {event.kind for event in moment.events}
-        own = next((event for event in moment.events if self._is_own_arrival(event)), None)
-        self._take_aids(before_ms=now)
+    def follow(self, table: Table, events: Sequence[Event]) -> None:
+        now, kinds = table.now_ms, {event.kind for event in events}
+        own = next((event for event in events if self._is_own_arrival(event)), None)
         cue: Cue | None = None
         if own and own.move:
             cue = self._take_own_card(own, own.move)
@@ -120,36 +126,37 @@ class _Reader:
         if self._open and self._is_ready and not (self._wait or self._is_untimed):
             self._begin_wait(now, cue or "reply")
 
+    def note_aid(self, at_ms: int) -> None:
+        """A pause or a hint, on the table that was last followed."""
+        if self._open:
+            self._end_wait(at_ms, was_taken=False)
+            self._is_untimed = True
+
     def finish(self) -> Analysis:
-        usual_ms = self._found.median_ms() or 0
+        usual_ms = self.found.median_ms() or 0
         slow_ms = max(SLOW_PLAY_RATIO * usual_ms, usual_ms + SLOW_PLAY_EXTRA_MS)
-        self._found.slips += [play for play in self._played if play.ms > slow_ms]
-        self._found.slips.sort(key=lambda slip: slip.at_ms)
-        return self._found
+        self.found.slips += [play for play in self._played if play.ms > slow_ms]
+        self.found.slips.sort(key=lambda slip: slip.at_ms)
+        return self.found
 
     def _is_own_arrival(self, event: Event) -> bool:
         return event.seat == self._seat and event.kind in ("land", "race_lost", "misplay")
 
-    def _take_aids(self, before_ms: int) -> None:
-        unread = self._aided_ms[self._aids_read : bisect.bisect_left(self._aided_ms, before_ms)]
-        self._aids_read += len(unread)
-        if unread and self._open:
-            self._end_wait(unread[0], was_taken=False)
-            self._is_untimed = True
-
     def _take_own_card(self, event: Event, move: Move) -> Cue | None:
         """Says what cue the card is for the next wait, or None if the present one goes on."""
-        now = event.at_ms
+        now = event.at_ms if self.pressed_ms is None else self.pressed_ms
         if event.kind == "misplay":
             return self._take_late_card(move, now)
-        opening = self._open[move]
         self._end_wait(now, was_taken=self._wait is not None and move in self._wait.moves)
         if event.kind == "race_lost":
-            self._found.slips.append(self._slip(move, now)._replace(kind="lost", ms=0))
+            if move in self._open:
+                self.found.slips.append(self._slip(move, now)._replace(kind="lost", ms=0))
+            self._is_untimed |= now < event.at_ms
             return "reply"
-        if not self._is_untimed:
+        opening = self._open.get(move)  # Its pile may have been covered, and fit again, while it flew.
+        if opening and opening.since_ms <= now and not self._is_untimed:
             is_king_ace = _is_king_ace(opening.card, opening.top)
-            self._found.plays.append(Play(now - opening.since_ms, opening.cue, move.pile, is_king_ace))
+            self.found.plays.append(Play(now - opening.since_ms, opening.cue, move.pile, is_king_ace))
             self._played.append(self._slip(move, now)._replace(kind="slow"))
         self._is_untimed = False
         self._covered.clear()
@@ -161,10 +168,10 @@ class _Reader:
             return None
         saved = [
             slip
-            for slip in self._found.slips
+            for slip in self.found.slips
             if slip.kind != "missed" or _covered_at(slip) != _covered_at(lost)
         ]
-        self._found.slips = [*saved, lost._replace(kind="lost", ms=now - _covered_at(lost))]
+        self.found.slips = [*saved, lost._replace(kind="lost", ms=now - _covered_at(lost))]
         self._covered.clear()
         self._wait = None
         return "reply"
@@ -178,7 +185,7 @@ class _Reader:
         self._covered |= covered
         longest = max(covered.values(), key=lambda slip: slip.ms)
         if len(covered) == len(self._open) and longest.ms >= FAIR_CHANCE_MS:
-            self._found.slips.append(longest)
+            self.found.slips.append(longest)
 
     def _slip(self, move: Move, now: int) -> Slip:
         since_ms, cue, card, top = self._open[move]
@@ -205,4 +212,4 @@ class _Reader:
     def _end_wait(self, now: int, was_taken: bool) -> None:
         wait, self._wait = self._wait, None
         if wait and now > wait.since_ms:
-            self._found.chances.append(wait.chance._replace(ms=now - wait.since_ms, was_taken=was_taken))
+            self.found.chances.append(wait.chance._replace(ms=now - wait.since_ms, was_taken=was_taken))

@@ -52,11 +52,10 @@ class Coach:
         return bool(concurrent.futures.wait(self._learning, _LONGEST_WAIT_S).done)
 
     def _learn(self, records: Sequence[GameRecord], saved: Sequence[SavedGame], afresh: bool) -> None:
-        timed = [game for game in saved if game.chances is not None]
-        fit = fit_me(chances_of(timed[-GAMES_FITTED:]))
+        fit = fit_me(chances_of(saved, last=GAMES_FITTED))
         speeds = dict.fromkeys(self.even_ms, EVEN_FIRST_MS) if afresh else self.even_ms
         for rule_set in {record.rules for record in (records if afresh else records[-1:])} & set(speeds):
-            speeds = next_speeds(records, timed, speeds, rule_set)
+            speeds = next_speeds(records, saved, speeds, rule_set)
         self.even_ms = speeds
         try:
             write_me(*fit, self._folder)
@@ -65,12 +64,12 @@ class Coach:
 
 
 def next_speeds(
-    records: Sequence[GameRecord], timed: Sequence[SavedGame], even_ms: Mapping[str, int], rule_set: str
+    records: Sequence[GameRecord], saved: Sequence[SavedGame], even_ms: Mapping[str, int], rule_set: str
 ) -> dict[str, int]:
     """The rule sets have different tap styles, so each has its own speed once it has been played."""
-    games = [game for game in timed if game.rules == rule_set][-even_match.GAMES_POOLED :]
+    games = chances_of((game for game in saved if game.rules == rule_set), last=even_match.GAMES_POOLED)
     results = _results([record for record in records if record.rules == rule_set])
-    speed = even_match.next_speed(even_ms[rule_set], chances_of(games), results)
+    speed = even_match.next_speed(even_ms[rule_set], games, results)
     others_played = {record.rules for record in records} - {rule_set}
     return {name: ms if name in others_played else speed for name, ms in even_ms.items()}
 

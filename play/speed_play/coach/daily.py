@@ -34,7 +34,5 @@ def share_line(game: GameRecord) -> str:
     cards, wrong = counted(game.margin or 0, "card"), game.wrong_presses or 0
     ending = {"won": f"won by {cards}", "lost": f"lost by {cards}", "draw": "a draw"}[game.result]
     rate = f", accuracy {accuracy(Presses(game.presses - wrong, wrong))}" if game.presses else ""
-    return (
-        f"Speed daily deal {game.daily}: {ending} in {clock_text(game.time_ms)}{rate}"
-        + " (practice)" * bool(game.practice)
-    )
+    line = f"Speed daily deal {game.daily}: {ending} in {clock_text(game.time_ms)}{rate}"
+    return f"{line} (practice)" if game.practice else line

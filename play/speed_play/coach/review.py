@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from speed_agents.players import load
 from speed_env.reflexes import NAMED
-from speed_env.replay import Replay, Timeline
+from speed_env.replay import Replay
 from speed_env.table import Move
 from speed_play.coach.advice import GAMES_POOLED, Advice, advise
 from speed_play.coach.analysis import Analysis, Play, analyse
@@ -24,11 +23,6 @@ KINDS_OF_PLAY: dict[str, Callable[[Play], bool]] = {
 }
 
 
-class CardsLeft(NamedTuple):
-    at_ms: int
-    cards_left: tuple[int, int]
-
-
 @dataclass(frozen=True)
 class Side:
     """One person's part in the game."""
@@ -44,7 +38,6 @@ class Side:
 @dataclass(frozen=True)
 class Review:
     replay: Replay
-    rounds: Sequence[Sequence[CardsLeft]]
     sides: Sequence[Side]
 
 
@@ -52,8 +45,7 @@ def review_of(game: SavedGame, earlier: Sequence[SavedGame]) -> Review:
     """A damaged game raises `InputError`. Advice draws on the earlier games too, where it is one person's."""
     replay = Replay.from_json(game.replay)
     timeline, aided_ms = replay.timeline(), aided_times(game)
-    timed = [each for each in earlier if each.chances is not None and game.opponent is not None]
-    history = chances_of(timed[-GAMES_POOLED:])
+    history = [] if game.opponent is None else chances_of(earlier, last=GAMES_POOLED)
     sides, champion = [], load(CHAMPION).bot()
     for seat in (0, 1) if game.opponent is None else (0,):
         analysis = analyse(timeline, seat, aided_ms)
@@ -66,12 +58,4 @@ def review_of(game: SavedGame, earlier: Sequence[SavedGame]) -> Review:
         moves = [champion.choose(view) for view in views]
         advice = advise(games, adds_up=game.opponent is not None)
         sides.append(Side(seat, analysis, moves, advice, presses_of(game)[seat]))
-    return Review(replay, _cards_left(timeline), sides)
-
-
-def _cards_left(timeline: Timeline) -> list[list[CardsLeft]]:
-    rounds: dict[int, list[CardsLeft]] = {}
-    for table, _ in timeline:
-        cards_left = (table.seats[0].cards_left, table.seats[1].cards_left)
-        rounds.setdefault(table.round, []).append(CardsLeft(table.now_ms, cards_left))
-    return list(rounds.values())
+    return Review(replay, sides)

@@ -9,7 +9,7 @@ from speed_env.table import Move, Table
 from speed_play.coach.advice import Advice
 from speed_play.coach.analysis import Slip
 from speed_play.storage.opponents import CHAMPION, short_name
-from speed_play.storage.records import GameRecord
+from speed_play.storage.records import GameRecord, Standing
 from speed_play.storage.saved_games import Presses, SavedGame
 
 SLIP_LABELS = {"missed": "Missed", "lost": "Late", "slow": "Slow"}
@@ -29,12 +29,18 @@ def duration(ms: float | None) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def accuracy(presses: Presses) -> str:
     """Rounded down, so that 100% means no slip and 75% is never practice."""
     return f"{100 * presses.right // sum(presses)}%" if sum(presses) else "–"
+
+
+def standing_figures(standing: Standing) -> list[str]:
+    """Played, won, the best time and the fastest round."""
+    times = ("–" if ms is None else clock_text(ms) for ms in (standing.best_ms, standing.fastest_round_ms))
+    return [f"{standing.played:,}", f"{standing.won:,}", *times]
 
 
 def headline(table: Table, names: Sequence[str], is_alone: bool) -> str:
@@ -96,7 +102,7 @@ def slip_title(slip: Slip) -> str:
 
 
 def slip_note(slip: Slip) -> str:
-    when = ", after a flip" * (slip.cue == "flip")
+    when = ", after a flip" if slip.cue == "flip" else ""
     return f"{card_text(slip.card)} on {card_text(slip.top)}, {PILE_NAMES[slip.move.pile]} pile{when}"
 
 

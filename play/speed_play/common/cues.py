@@ -72,7 +72,8 @@ class Cues:
         names = ["snap" if seat == 0 else "far_snap"]
         if is_listener and length > 1:
             names = [f"run_{min(length, LONGEST_RUN)}"]
-            self.callouts += [Callout(seat, pile, f"Run of {length}", GOLD)] * (length > 2)
+        if is_listener and length > 2:
+            self.callouts.append(Callout(seat, pile, f"Run of {length}", GOLD))
         if 0 < table.seats[seat].cards_left <= LAST_CARDS:
             names.append("last_cards" if is_listener else "their_last_cards")
         return names

@@ -18,6 +18,8 @@ class Gestures(NamedTuple):
     middle_margin_x: float = 1
     middle_margin_y: float = 0.35
     """A card that is let go this near the middle goes to the nearer pile."""
+    late_tap_ms: int = 350
+    """A tap this soon after the last card was meant for the table, not for the button that now lies there."""
 
 
 GESTURES = Gestures()

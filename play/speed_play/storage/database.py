@@ -89,7 +89,8 @@ class _DamagedError(Exception):
 class Database:
     """Each use is one short transaction on a connection of its own, so two windows can share the file."""
 
-    def __init__(self, folder: Path, notify: Callable[[str], None]) -> None:
+    def __init__(self, folder: Path, notify: Callable[[str], None] | None) -> None:
+        """With nobody to `notify`, a damaged file stays where it is."""
         self.path = folder / FILE_NAME
         self._notify = notify
         self._is_checked = False
@@ -107,8 +108,9 @@ class Database:
             try:
                 return self._transact(work, begin)
             except _DamagedError:
-                if self._identity() == found:  # Otherwise another window has already set it aside.
-                    self._set_aside()
+                if self._notify and self._identity() == found:  # Or another window has set it aside.
+                    aside = self._set_aside()
+                    self._notify(f"The records were damaged, so new ones begin. The old file is {aside}")
                 return self._transact(work, begin)
         except (OSError, sqlite3.Error, InputError, _DamagedError) as error:
             cause = getattr(error, "strerror", None) or error
@@ -146,13 +148,13 @@ class Database:
     def _identity(self) -> int | None:
         return self.path.stat().st_ino if self.path.exists() else None
 
-    def _set_aside(self) -> None:
+    def _set_aside(self) -> Path:
         names = (self.path.with_name(f"{FILE_NAME}.damaged-{number}") for number in itertools.count(1))
         aside = next(name for name in names if not name.exists())
         self.path.rename(aside)
         with contextlib.suppress(FileNotFoundError):
             Path(f"{self.path}-journal").rename(f"{aside}-journal")
-        self._notify(f"The records were damaged, so new ones begin. The old file is kept as {aside}")
+        return aside
 
 
 def _connect(path: Path | str) -> "contextlib.closing[sqlite3.Connection]":

@@ -38,7 +38,7 @@ def all_profiles() -> list[Profile]:
     found = []
     for folder in _folders():
         if os.path.exists(folder / FILE_NAME):
-            found.append(Profile.of(folder, Records(folder, lambda _: None).settings()))
+            found.append(Profile.of(folder, Records(folder, None).settings()))
         elif folder == profile_folder():
             found.append(Profile.of(folder, Settings()))
     return found

@@ -87,9 +87,9 @@ def _insertion(table: str, columns: tuple[str, ...]) -> str:
 class Records:
     """What could not be written is held in memory, still counts, and is tried again with the next write."""
 
-    def __init__(self, folder: Path, notify: Callable[[str], None]) -> None:
+    def __init__(self, folder: Path, notify: Callable[[str], None] | None) -> None:
         self._database = Database(folder, notify)
-        self._notify = notify
+        self._notify = notify or (lambda _: None)
         self._trouble = ""
         self._unsaved_games: list[GameRecord] = []
         self._unsaved_replays: list[SavedGame] = []

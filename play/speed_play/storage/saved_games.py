@@ -1,12 +1,16 @@
 """A game as the records keep it for the coach: its replay, its pauses and hints, and its timings."""
 
-import json
+import contextlib
 from collections.abc import Iterable
-from typing import Literal, NamedTuple, get_args
+from typing import Annotated, Literal, NamedTuple
 
-from speed_env.errors import InputError, flag, one_of, whole_number
+from pydantic import Field, StrictBool
 
-_LONGEST_MS = 2**31
+from speed_env.errors import InputError, errors_from
+from speed_env.support.formats import parse_json
+from speed_env.support.schemas import parsed
+
+_Whole = Annotated[int, Field(strict=True, ge=0, le=2**31)]
 
 Cue = Literal["chain", "flip", "reply"]
 """What began the wait: the person's own card, a flip, or anything else (mostly the opponent's card)."""
@@ -38,8 +42,8 @@ class SavedGame(NamedTuple):
 class Presses(NamedTuple):
     """A person's tries to play a card. A lost race is neither right nor wrong."""
 
-    right: int = 0
-    wrong: int = 0
+    right: _Whole = 0
+    wrong: _Whole = 0
 
 
 class Chance(NamedTuple):
@@ -49,50 +53,30 @@ class Chance(NamedTuple):
     A chance that was not taken says that the reaction would have been longer than `ms`.
     """
 
-    ms: int
-    was_taken: bool
+    ms: Annotated[_Whole, Field(ge=1)]
+    was_taken: StrictBool
     cue: Cue
-    pile: int | None
+    pile: Annotated[_Whole, Field(le=1)] | None
     """None when cards fitted on both."""
-    is_king_ace: bool
+    is_king_ace: StrictBool
     """Nothing else fitted."""
-    has_one_card: bool
+    has_one_card: StrictBool
 
 
 def aided_times(game: SavedGame) -> list[int]:
-    try:
-        return [whole_number("a time", ms, 0, _LONGEST_MS) for ms in json.loads(game.aided_ms)]
-    except (ValueError, TypeError, RecursionError):
-        raise InputError("its list of pauses and hints is damaged") from None
+    with errors_from("its list of pauses and hints"):
+        return parsed(list[_Whole], parse_json(str(game.aided_ms)))
 
 
-def presses_of(game: SavedGame) -> list[Presses]:
-    try:
-        counts = json.loads(game.presses or "[[], []]")
-        return [Presses(*(whole_number("presses", each, 0, _LONGEST_MS) for each in seat)) for seat in counts]
-    except (ValueError, TypeError, RecursionError):
-        raise InputError("its count of presses is damaged") from None
+def presses_of(game: SavedGame) -> tuple[Presses, Presses]:
+    with errors_from("its count of presses"):
+        return parsed(tuple[Presses, Presses], parse_json(str(game.presses or "[[], []]")))
 
 
-def chances_of(games: Iterable[SavedGame]) -> list[list[Chance]]:
-    """Each timed game's chances. A damaged game is left out, so that it does not stop the coach for good."""
-    found = []
-    for game in games:
-        try:
-            if game.chances is not None:
-                found.append([_chance(*row) for row in json.loads(game.chances)])
-        except (ValueError, TypeError, RecursionError):
-            continue
+def chances_of(games: Iterable[SavedGame], last: int | None = None) -> list[list[Chance]]:
+    """Those of each timed game, or of the `last` few. A damaged game must not stop the coach for good."""
+    timed, found = [game.chances for game in games if game.chances is not None], []
+    for chances in timed[-last:] if last else timed:
+        with contextlib.suppress(InputError):
+            found.append(parsed(list[Chance], parse_json(str(chances))))
     return found
-
-
-def _chance(ms: int, was_taken: bool, cue: Cue, pile: int | None, is_king_ace: bool, is_lone: bool) -> Chance:
-    one_of("cue", cue, get_args(Cue))
-    return Chance(
-        whole_number("ms", ms, 1, _LONGEST_MS),
-        flag("was_taken", was_taken),
-        cue,
-        None if pile is None else whole_number("pile", pile, 0, 1),
-        flag("is_king_ace", is_king_ace),
-        flag("has_one_card", is_lone),
-    )

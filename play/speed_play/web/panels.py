@@ -7,7 +7,6 @@ from speed_play.web.people import RoomSettings, Visitor, names_of
 from speed_play.web.protocol import Message, Wish
 from speed_play.web.race import Race
 from speed_play.web.sight import as_seen_by
-from speed_play.web.timings import median
 
 Button = tuple[str, Wish]
 
@@ -20,7 +19,7 @@ def panel_for(
     if settings.mode == "friend" and other is None:
         return _panel("Invite a friend", "Send this link, or show the code. It is good for one friend.")
     if race is None or not race.shown:
-        terms = f"{settings.rules.capitalize()} rules{', Strict' * settings.is_strict}."
+        terms = f"{settings.rules.capitalize()} rules{', Strict' if settings.is_strict else ''}."
         panel = _panel(f"You and {names[1]}" if other else "Ready?", terms, ("Start", "play"))
     elif race.is_running or (race.table.phase != "over" and any(each.wish == "new" for each in visitors)):
         panel = _pause(visitor, other, names[1])
@@ -59,9 +58,10 @@ def _result(visitor: Visitor, other: Visitor | None, race: Race, names: Sequence
         return _panel(f"{names[1]} stopped", "This game does not count.", (again, "play"))
     is_alone = len(visitor.seats) == 1
     figures = wording.result_figures(table, [race.judge.presses[seat] for seat in visitor.seats])
-    reactions = (median(race.timings[seat].reactions_ms) for seat in visitor.seats)
+    reactions = (race.tallies[seat].analyst.found.median_ms() for seat in visitor.seats)
     figures.append(("Reaction", " · ".join(map(wording.duration, reactions))))
-    remarks = [wording.DEAD_TABLE] * (table.winner is None)
-    remarks += ["The race was uneven: a connection was too slow."] * race.was_uneven
+    remarks = [wording.DEAD_TABLE] if table.winner is None else []
+    if race.was_uneven:
+        remarks.append("The race was uneven: a connection was too slow.")
     panel = _panel(wording.headline(table, names, is_alone), " ".join(remarks), (again, "play"))
     return panel | {"figures": figures, "isGood": table.winner == 0 or (table.winner == 1 and not is_alone)}

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from speed_env.errors import printable
 from speed_env.replay import Replay
 from speed_env.support.clock_text import clock_text
+from speed_play.coach.analysis import whole_median
 from speed_play.web.people import RoomSettings, Visitor
 from speed_play.web.race import Race
-from speed_play.web.timings import median
 
 VERSION = 1
 
@@ -61,22 +61,20 @@ class PlayedGame(NamedTuple):
 def played_game(
     race: Race, settings: RoomSettings, visitors: list[Visitor], leavers: Collection[Visitor]
 ) -> PlayedGame:
-    now, replay, table, bot = (
-        datetime.datetime.now(datetime.UTC),
-        race.match.replay(),
-        race.table,
-        settings.opponent,
-    )
+    now = datetime.datetime.now(datetime.UTC)
+    replay, table, bot = race.match.replay(), race.table, settings.opponent
     name = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(4)}"
     typed = {
-        seat: visitor.name * (settings.mode != "device") for visitor in visitors for seat in visitor.seats
+        seat: "" if settings.mode == "device" else visitor.name
+        for visitor in visitors
+        for seat in visitor.seats
     }
     people = (typed[0] or "Player 1", bot.name if bot else typed[1] or "Player 2")
     players = [
         dataclasses.replace(each, name=name) for each, name in zip(replay.players, people, strict=True)
     ]
     rows = []
-    for seat, timings in race.timings.items():
+    for seat, tally in race.tallies.items():
         own, other, presses = table.seats[seat], table.seats[1 - seat], race.judge.presses[seat]
         has_left = any(seat in visitor.seats for visitor in leavers)
         results = {
@@ -84,6 +82,8 @@ def played_game(
             "drawn": "draw",
             "forfeit": "bot failed",
         }
+        reactions_ms = [play.ms for play in tally.analyst.found.plays if play.cue != "chain"]
+        chains_ms = [play.ms for play in tally.analyst.found.plays if play.cue == "chain"]
         rows.append(
             Row(
                 version=VERSION,
@@ -102,17 +102,17 @@ def played_game(
                 rounds_lost=other.rounds_won,
                 cards_left=own.cards_left,
                 opponent_cards_left=other.cards_left,
-                reaction_ms=median(timings.reactions_ms),
-                reactions=len(timings.reactions_ms),
-                chain_ms=median(timings.chains_ms),
-                chains=len(timings.chains_ms),
+                reaction_ms=whole_median(reactions_ms),
+                reactions=len(reactions_ms),
+                chain_ms=whole_median(chains_ms),
+                chains=len(chains_ms),
                 accuracy=round(presses.right / sum(presses), 3) if sum(presses) else None,
                 presses=sum(presses),
-                races_lost=timings.races_lost,
-                round_trip_ms=median(timings.round_trips_ms),
-                delay_ms=median(timings.delays_ms),
+                races_lost=tally.races_lost,
+                round_trip_ms=whole_median(tally.round_trips_ms),
+                delay_ms=whole_median(tally.delays_ms),
                 uneven=int(race.was_uneven),
-                late_cards=timings.late_cards,
+                late_cards=tally.late_cards,
                 pauses=race.pauses,
                 opponent_forced=race.forced_cards,
             )

@@ -1,14 +1,15 @@
 """What a page may say. Nothing in it names a file or a command."""
 
-from typing import Any, Literal, NamedTuple, cast, get_args
+from typing import Annotated, Any, Literal, get_args
 
-from speed_env.errors import flag, number, one_of
-from speed_env.rules import PRESETS
-from speed_env.support.formats import field_of, parse_json, text_field, whole_field
+from pydantic import AfterValidator, Field
+
+from speed_env.errors import one_of
+from speed_env.support.formats import parse_json
+from speed_env.support.schemas import Schema, max_characters, parsed
 from speed_env.table import HAND
 
 MAX_NAME_LENGTH = 24
-_MAX_KEY_LENGTH = 100
 _LARGEST = 2**31
 
 Mode = Literal["bot", "friend", "device"]
@@ -17,83 +18,61 @@ Message = dict[str, Any]
 """From the server to a page."""
 
 
-class Start(NamedTuple):
+def _tidied(name: str) -> str:
+    return " ".join("".join(filter(str.isprintable, name)).split())
+
+
+_Name = Annotated[str, max_characters(MAX_NAME_LENGTH), AfterValidator(_tidied)]
+
+
+class Start(Schema):
     mode: Mode
-    rules: str
+    rules: Literal["classic", "quick"]
     opponent: str
     """Its label in the menu."""
     strict: bool
-    name: str
+    name: _Name
 
 
-class Join(NamedTuple):
+class Join(Schema):
     invitation: str
-    name: str
+    name: _Name
 
 
-class Resume(NamedTuple):
+class Resume(Schema):
     key: str
 
 
-class Press(NamedTuple):
+class Press(Schema):
     """A try to play a card. Seat and pile are as the page shows them."""
 
-    seat: int
-    slot: int
-    pile: int | None
-    table: int
+    seat: int = Field(ge=0, le=1)
+    slot: int = Field(ge=0, le=HAND - 1)
+    pile: int | None = Field(ge=0, le=1)
+    table: int = Field(ge=0, le=_LARGEST)
     """The number of the table that it was made on."""
-    at_ms: float
+    at_ms: float = Field(alias="at", ge=-_LARGEST, le=_LARGEST)
     """On the page's clock."""
-    held_ms: float = 0
+    held_ms: float = Field(alias="held", ge=0, le=_LARGEST)
 
 
-class Want(NamedTuple):
+class Want(Schema):
     wish: Wish
 
 
-class Leave(NamedTuple):
+class Leave(Schema):
     pass
 
 
-class Pong(NamedTuple):
-    number: int
+class Pong(Schema):
+    number: int = Field(ge=0, le=_LARGEST)
 
 
 Request = Start | Join | Resume | Press | Want | Leave | Pong
+_BY_TYPE: dict[str, type[Request]] = {kind.__name__.lower(): kind for kind in get_args(Request)}
 
 
 def parse(text: str) -> Request:
-    content = parse_json(text)
-    kinds = ("start", "join", "resume", "press", "want", "leave", "pong")
-    match one_of("message", field_of(content, "type"), kinds):
-        case "start":
-            return Start(
-                cast(Mode, one_of("mode", field_of(content, "mode"), get_args(Mode))),
-                one_of("rules", field_of(content, "rules"), PRESETS),
-                text_field(content, "opponent", _MAX_KEY_LENGTH),
-                flag("strict", field_of(content, "strict")),
-                _name(content),
-            )
-        case "join":
-            return Join(text_field(content, "invitation", _MAX_KEY_LENGTH), _name(content))
-        case "resume":
-            return Resume(text_field(content, "key", _MAX_KEY_LENGTH))
-        case "press":
-            return Press(
-                whole_field(content, "seat", 0, 1),
-                whole_field(content, "slot", 0, HAND - 1),
-                None if field_of(content, "pile") is None else whole_field(content, "pile", 0, 1),
-                whole_field(content, "table", 0, _LARGEST),
-                number("at", field_of(content, "at"), -_LARGEST, _LARGEST),
-                number("held", field_of(content, "held"), 0, _LARGEST),
-            )
-        case "want":
-            return Want(cast(Wish, one_of("wish", field_of(content, "wish"), get_args(Wish))))
-        case "pong":
-            return Pong(whole_field(content, "number", 0, _LARGEST))
-    return Leave()
-
-
-def _name(content: object) -> str:
-    return " ".join("".join(filter(str.isprintable, text_field(content, "name", MAX_NAME_LENGTH))).split())
+    """A message's `type` is the name of its class, in lower case."""
+    content = parsed(dict[str, object], parse_json(text))
+    return parsed(_BY_TYPE[one_of("message", content.get("type"), _BY_TYPE)], content)

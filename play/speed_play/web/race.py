@@ -3,16 +3,16 @@
 import dataclasses
 import math
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from speed_agents.driver.live import LiveMatch, Snapshot
 from speed_agents.policy import Player
 from speed_env.table import Event, Move, Table
+from speed_play.coach.analysis import Analyst
 from speed_play.coach.presses import PressJudge, Verdict
 from speed_play.common.hints import best_move
 from speed_play.web.protocol import Press
-from speed_play.web.timings import Opening, Timings
 
 TICK_MS = 10
 SLACK_MS = 10
@@ -41,7 +41,17 @@ class SentTable(NamedTuple):
     events: Sequence[Event]
     delay: Delay
     snapshot: Snapshot
-    openings: Mapping[int, Mapping[Move, Opening]]
+
+
+@dataclasses.dataclass
+class Tally:
+    """How one person and their link have done."""
+
+    analyst: Analyst
+    round_trips_ms: list[float] = dataclasses.field(default_factory=list)
+    delays_ms: list[float] = dataclasses.field(default_factory=list)
+    races_lost: int = 0
+    late_cards: int = 0
 
 
 class Race:
@@ -61,7 +71,7 @@ class Race:
         )
         self.table = self.match.table
         self.judge, self._is_strict = PressJudge(), is_strict
-        self.timings = {seat: Timings(seat) for seat in ((0,) if opponent else (0, 1))}
+        self.tallies = {seat: Tally(Analyst(seat)) for seat in ((0,) if opponent else (0, 1))}
         self.shown: deque[SentTable] = deque()
         self.pauses = self.forced_cards = 0
         self.was_uneven = False
@@ -77,7 +87,10 @@ class Race:
         if self.shown or not self.match.players[1]:  # A bot may have thrown a card at the deal already.
             self._set_delay()
         events = self.match.advance_to(self.match.now_ms + TICK_MS * (self.table.phase == "round_over"))
-        return self._show(events, is_after_a_wait=True)
+        shown = self._show(events)
+        for tally in self.tallies.values():
+            tally.analyst.note_aid(self.table.now_ms)
+        return shown
 
     def run_to(self, time_ms: float) -> Iterator[SentTable]:
         """Each table on the way. A throw makes none, so nobody hears of a card before it lands."""
@@ -100,7 +113,7 @@ class Race:
         seat, place = press.seat, press.table - self.shown[0].number
         if not (self.is_running and 0 <= place < len(self.shown) and press.table >= self._free_from[seat]):
             return "void"
-        seen, timings = self.shown[place], self.timings[seat]
+        seen, tally = self.shown[place], self.tallies[seat]
         # The stamp is believed only as far as the round trip allows.
         at_ms = min(max(press.at_ms, now_ms - round_trip_ms - SLACK_MS, seen.table.now_ms), now_ms)
         stamp = max(int(at_ms) // TICK_MS * TICK_MS, seen.table.now_ms)
@@ -110,7 +123,7 @@ class Race:
         verdict, move = self.judge.judge(table, seat, press.slot, press.pile, press.held_ms)
         if verdict == "wrong" and self._is_strict:
             self.judge.lock(table, seat)
-        timings.races_lost += verdict == "late"
+        tally.races_lost += verdict == "late"
         if verdict != "right" or move is None:
             return verdict
         # A replay judges a throw by its time, so that must fall before the next change.
@@ -118,19 +131,19 @@ class Race:
         chosen_ms, due_ms = max(min(stamp, last_ms), seen.table.now_ms), stamp + seen.delay.ms
         lands_ms = self.match.play_late(seat, move, seen.snapshot, chosen_ms, due_ms)
         if lands_ms is None:  # A flip or the hold limit came first.
-            timings.races_lost += 1
+            tally.races_lost += 1
             return "late"
         self._free_from[seat] = math.inf
-        timings.note_throw(seen.openings[seat].get(move), max(at_ms, seen.table.now_ms))
-        timings.delays_ms.append(seen.delay.ms)
-        timings.late_cards += lands_ms > press.at_ms + seen.delay.ms + TICK_MS
+        tally.analyst.pressed_ms = round(max(at_ms, seen.table.now_ms))
+        tally.delays_ms.append(seen.delay.ms)
+        tally.late_cards += lands_ms > press.at_ms + seen.delay.ms + TICK_MS
         return "right"
 
     def _set_delay(self) -> None:
         self._delay_ms = self._delay_now().ms
         self.match.delay_policies(self._delay_ms)
 
-    def _show(self, events: Sequence[Event], is_after_a_wait: bool = False) -> SentTable:
+    def _show(self, events: Sequence[Event]) -> SentTable:
         number, events = next(self._numbers), [event for event in events if event.kind != "throw"]
         self.judge.follow(self.table, events)
         self.table = self._with_best_moves_first(self.match.table)
@@ -140,11 +153,10 @@ class Race:
             self.forced_cards += event.kind == "forced"
             if event.seat is not None and event.move:
                 self._free_from[event.seat] = number
-        openings = {
-            seat: timings.follow(self.table, events, is_after_a_wait)
-            for seat, timings in self.timings.items()
-        }
-        self.shown.append(SentTable(number, self.table, events, delay, self.match.snapshot(), openings))
+        for seat, tally in self.tallies.items():
+            tally.analyst.follow(self.table, events)
+            tally.races_lost += any((event.kind, event.seat) == ("race_lost", seat) for event in events)
+        self.shown.append(SentTable(number, self.table, events, delay, self.match.snapshot()))
         while len(self.shown) > 1 and self.shown[1].table.now_ms < self.table.now_ms - _KEPT_MS:
             self.shown.popleft()
         return self.shown[-1]
@@ -152,7 +164,7 @@ class Race:
     def _with_best_moves_first(self, table: Table) -> Table:
         """For a tap on a card that fits both piles: the page takes the first of its moves."""
         seats = list(table.seats)
-        for seat in self.timings:
+        for seat in self.tallies:
             moves = seats[seat].moves
             if slots := {slot for slot, pile in moves if pile and (slot, 0) in moves}:
                 view = self.match.view(seat)

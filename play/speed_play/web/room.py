@@ -86,7 +86,7 @@ class Room:
         if race is None or self._stage != "running":
             connection.send(reply | {"verdict": "void", "lockedUntil": 0})
         elif (verdict := race.press(meant, now_ms, connection.long_trip_ms)) == "right":
-            race.timings[meant.seat].round_trips_ms.append(connection.round_trip_ms)
+            race.tallies[meant.seat].round_trips_ms.append(connection.round_trip_ms)
             self._active_at = self._loop.time()
             self._set_timer(race)
         else:

@@ -45,7 +45,8 @@ def as_seen_by(visitor: Visitor, table: Table) -> Table:
 
 
 def as_meant_by(visitor: Visitor, press: Press) -> Press:
-    return press._replace(seat=1 - press.seat, pile=_other(press.pile)) if visitor.is_turned else press
+    turned = {"seat": 1 - press.seat, "pile": _other(press.pile)}
+    return press.model_copy(update=turned) if visitor.is_turned else press
 
 
 def _turned_seat(seat: Seat) -> Seat:

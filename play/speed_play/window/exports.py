@@ -20,7 +20,7 @@ _LONGEST_GIF_MS = 120_000
 def _unused_path(suffix: str) -> Path:
     folder, stem = platformdirs.user_downloads_path(), f"speed-{datetime.datetime.now():%Y-%m-%d-%H%M%S}"
     folder.mkdir(parents=True, exist_ok=True)
-    names = (f"{stem}{f'-{number}' * (number > 1)}{suffix}" for number in itertools.count(1))
+    names = (f"{stem}-{number}{suffix}" if number > 1 else stem + suffix for number in itertools.count(1))
     return next(folder / name for name in names if not (folder / name).exists())
 
 

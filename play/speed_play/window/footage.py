@@ -3,7 +3,7 @@
 import bisect
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from speed_agents.driver.live import LiveMatch
@@ -27,34 +27,21 @@ def names_of(replay: Replay) -> tuple[str, str]:
 class Footage:
     names: tuple[str, str]
     notes: tuple[str, str]
-    moments: list[Moment | _Filmed] = field(default_factory=list)
-    end_ms: int = 0
-    is_complete: bool = False
+    moments: list[Moment | _Filmed]
+    end_ms: int
+    is_complete: bool = True
     failure: str = ""
 
     @classmethod
     def of(cls, replay: Replay, names: tuple[str, str] | None = None) -> "Footage":
-        footage = cls._of_players(replay, names)
-        footage.moments, footage.end_ms, footage.is_complete = (
-            [*replay.timeline().moments],
-            replay.end_ms,
-            True,
-        )
-        return footage
+        first, second = (speed_text(player.reflexes) for player in replay.players)
+        return cls(names or names_of(replay), (first, second), [*replay.timeline().moments], replay.end_ms)
 
     @classmethod
     def starting(cls, match: LiveMatch) -> "Footage":
         """A match's first moment. `film` adds the rest."""
-        footage, events = cls._of_players(match.replay()), match.advance_to(match.now_ms)
-        footage.moments.append(_Filmed(match.now_ms, match.table, events))
-        return footage
-
-    @classmethod
-    def _of_players(cls, replay: Replay, names: tuple[str, str] | None = None) -> "Footage":
-        return cls(
-            names or names_of(replay),
-            (speed_text(replay.players[0].reflexes), speed_text(replay.players[1].reflexes)),
-        )
+        footage, events = cls.of(match.replay()), match.advance_to(match.now_ms)
+        return replace(footage, moments=[_Filmed(match.now_ms, match.table, events)], is_complete=False)
 
     def film(self, match: LiveMatch, stop: threading.Event) -> None:
         """Play the match as fast as its policies answer. It runs on a thread, ahead of the viewer."""
@@ -69,6 +56,9 @@ class Footage:
 
     def index_at(self, time_ms: float) -> int:
         return max(0, bisect.bisect_right(self.moments, time_ms, key=lambda moment: moment.at_ms) - 1)
+
+    def table_at(self, time_ms: float) -> Table:
+        return self.moments[self.index_at(time_ms)].table
 
     def happening_at(self, index: int) -> Event | None:
         """The last thing that changed the table on that moment. A throw changes nothing yet."""

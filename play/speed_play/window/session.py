@@ -1,6 +1,5 @@
 """What all screens share: the profile in use, with its settings, records and coach, and background work."""
 
-import dataclasses
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from pathlib import Path
@@ -26,7 +25,7 @@ class Session:
         self.notices = Notices()
         self.guests: list[Opponent] = []
         """Opponents that came from the command line or were dropped on the window."""
-        self._jobs: list[tuple[Future[Any], Callable[[Any], object], Callable[[str], object]]] = []
+        self.jobs: list[tuple[Future[Any], Callable[[Any], object], Callable[[str], object]]] = []
         self._has_new_settings = False
         self._records_by_folder: dict[Path, Records] = {}
         """Kept, since they hold whatever could not be written yet."""
@@ -78,7 +77,7 @@ class Session:
     # Settings
 
     def change(self, **settings: Any) -> None:
-        self.settings = dataclasses.replace(self.settings, **settings)
+        self.settings = self.settings.model_copy(update=settings)
         self.records.remember(settings)
         self._has_new_settings = True
 
@@ -133,10 +132,6 @@ class Session:
 
     # Background work
 
-    @property
-    def is_working(self) -> bool:
-        return bool(self._jobs)
-
     def work(
         self,
         job: Callable[[], Result],
@@ -144,12 +139,12 @@ class Session:
         failed: Callable[[str], object] | None = None,
     ) -> None:
         """Do something slow while the window stays alive. The callbacks run in a later frame."""
-        self._jobs.append((in_background(job), then, failed or self.notices.show))
+        self.jobs.append((in_background(job), then, failed or self.notices.show))
 
     def _finish_jobs(self) -> bool:
-        done = [job for job in self._jobs if job[0].done()]
+        done = [job for job in self.jobs if job[0].done()]
         for job in done:
-            self._jobs.remove(job)
+            self.jobs.remove(job)
             future, then, failed = job
             if error := future.exception():
                 failed(reason(error))

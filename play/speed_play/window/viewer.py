@@ -12,10 +12,9 @@ from speed_play.window.launch import running_app
 from speed_play.window.screens.viewer import ViewerScreen
 
 _STOP_WAIT_S = 0.5
-_AS_TEXT = ("watch", "hard", "normal", "--text")
 
 
-def watch(match: LiveMatch, instead: Sequence[str] = _AS_TEXT) -> None:
+def watch(match: LiveMatch, instead: Sequence[str]) -> None:
     """Show a match between two policies. With no display, the error offers the command `instead`.
 
     Make the match with `patience_s=None`: the viewer waits for a slow policy, so thinking costs no game time.
@@ -32,7 +31,7 @@ def watch(match: LiveMatch, instead: Sequence[str] = _AS_TEXT) -> None:
             filming.result()
 
 
-def show_replay(replay: Replay, instead: Sequence[str] = _AS_TEXT) -> None:
+def show_replay(replay: Replay, instead: Sequence[str]) -> None:
     with running_app(instead) as app:
         app.open(ViewerScreen(app, Footage.of(replay)))
         app.run()

@@ -89,6 +89,22 @@ def test_records_of_a_newer_version_are_an_error(capsys):
     assert "is newer than this release" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("options", [[], ["--csv"], ["--profile", "Profile 1"]])
+def test_corrupt_records_are_never_set_aside_without_a_word(capsys, options):
+    (data_folder() / FILE_NAME).write_text("not a database " * 99)
+    assert main(["stats", *options]) == 0
+    assert f"{FILE_NAME}.damaged-1" in capsys.readouterr().err
+
+
+def test_a_missing_table_is_an_error_and_moves_nothing(capsys):
+    store(record())
+    with closing(sqlite3.connect(data_folder() / FILE_NAME)) as connection:
+        connection.execute("DROP TABLE replays")
+    assert main(["stats"]) == 2
+    assert "is left as it is: no such table: replays" in capsys.readouterr().err
+    assert Records(data_folder(), pytest.fail).games() == [record()]
+
+
 def test_a_trend_follows_the_last_ten_games_and_skips_those_without_a_reaction():
     games = [record("lost", 900)] * 10 + [record("won", None)] + [record("won", 600)] * 6
     assert progress.win_rate_trend(games)[9::7] == [(10, 0), (17, 0.7)]

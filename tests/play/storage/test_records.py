@@ -7,11 +7,14 @@ import sys
 import threading
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from speed_env.support.files import data_folder
 from speed_play.storage import database
 from speed_play.storage.database import FILE_NAME, FORMAT
 from speed_play.storage.records import GameRecord, Records
+from speed_play.storage.saved_games import Chance, SavedGame, chances_of
 from speed_play.storage.settings import Settings
 from tests import SAMPLES
 from tests.play.window import decks
@@ -232,7 +235,38 @@ def test_stored_settings_that_make_no_sense_fall_back_one_by_one(path):
     opened().add(WIN)
     stored = {"rules": '"poker"', "sound": 0, "reaction_ms": -5, "wrap": "{", "new": 1, "highlights": "false"}
     run_sql(path, f"INSERT INTO settings VALUES {', '.join(map(repr, stored.items()))}")
-    assert opened().settings() == Settings(highlights=False)
+    assert dict(opened().settings()) == dict(Settings(highlights=False))
+
+
+@given(
+    st.sampled_from([*Settings.model_fields, "new"]),
+    st.from_type(int | float | bool | str | list[int] | None),
+)
+def test_any_stored_value_is_taken_whole_or_not_at_all(name, value):
+    settings = Settings.from_stored({name: value})
+    changed = {key: each for key, each in settings if each != getattr(Settings(), key)}
+    assert repr(changed) in ("{}", repr({name: value}))
+    assert settings.house_rules().rounds_to_win >= 1
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        '[0,true,"flip",0,false,true]',
+        '["5",true,"flip",0,false,true]',
+        '[5,1,"flip",0,false,true]',
+        '[5,true,"flop",0,false,true]',
+        '[5,true,"flip",2,false,true]',
+        '[5,true,"flip",true,false,true]',
+        '[5,true,"flip"]',
+        "[" * 9_999,
+    ],
+    ids=lambda row: row[:32],
+)
+def test_a_game_with_a_damaged_timing_is_left_out_and_the_others_count(row):
+    good = SavedGame("", "quick", "easy", "won", None, "", "[]", '[[5,true,"flip",null,false,true]]')
+    games = [good, good._replace(chances=f"[{row}]"), good._replace(chances=None)]
+    assert chances_of(games) == [[Chance(5, True, "flip", None, False, True)]]
 
 
 def test_a_file_of_schema_version_2_is_read_whole(launch, path):

@@ -97,7 +97,11 @@ async def test_an_invitation_from_the_servers_own_screen_names_its_address_on_th
     [
         ([start(opponent="../bot.py")], "no such opponent"),
         ([start(opponent="hard@1ms")], "no such opponent"),
-        ([start(name="x" * 25)], "at most 24 characters"),
+        ([start(name="x" * 25)], "name: it has 25 characters, and the limit is 24"),
+        ([start(strict=1)], "strict must be true or false"),
+        ([{"type": "join", "name": ""}], 'has no "invitation"'),
+        ([{"type": "schema"}], "unknown message 'schema'"),
+        ([start(), PRESS | {"pile": True}], "pile must be a whole number"),
         ([PRESS], "take a seat first"),
         ([start(), start()], "a seat already"),
         ([start(), PRESS | {"seat": 1}], "not yours"),

@@ -150,10 +150,13 @@ def test_a_table_is_kept_for_as_long_as_a_page_can_be_behind(monkeypatch, behind
     for time_ms in (0, behind_ms):
         list(race.run_to(time_ms))
         slot, pile = race.table.seats[0].moves[0]
-        race.press(Press(0, slot, pile, race.shown[-1].number, time_ms, 0), time_ms, 0)
+        race.press(
+            Press(seat=0, slot=slot, pile=pile, table=race.shown[-1].number, at=time_ms, held=0), time_ms, 0
+        )
         list(race.run_to(time_ms + 30))
     slot, pile = dealt.table.seats[1].moves[0]
-    assert race.press(Press(1, slot, pile, dealt.number, 0, 0), behind_ms + 30, 0) == verdict
+    press = Press(seat=1, slot=slot, pile=pile, table=dealt.number, at=0, held=0)
+    assert race.press(press, behind_ms + 30, 0) == verdict
 
 
 @in_skipped_time
@@ -262,7 +265,7 @@ async def test_recorded_reactions_leave_the_delay_out(link):
     async with serving("easy@4000ms") as site:
         page = await site.against("Easy (2)", link)
         Player(page, reaction_ms=400, chain_ms=210, jitter=0)
-        assert ["Reaction", "400 ms"] in (await page.result())["figures"]
+        figures = dict((await page.result())["figures"])
     (row,), (replay,) = kept_rows(), kept_replays()
     assert (row["reaction_ms"], row["chain_ms"], row["result"], row["cards_left"]) == (
         "400",
@@ -274,6 +277,25 @@ async def test_recorded_reactions_leave_the_delay_out(link):
     chains = [play.ms for play in plays if play.cue == "chain"]
     assert (int(row["chains"]), int(row["reactions"])) == (len(chains), len(plays) - len(chains))
     assert statistics.median(chains) - int(row["delay_ms"]) == pytest.approx(210, abs=10)
+    overall_ms = statistics.median(210 if play.cue == "chain" else 400 for play in plays)
+    assert figures["Reaction"] == f"{overall_ms:.0f} ms"
+
+
+@in_skipped_time
+async def test_the_card_after_a_pause_is_no_reaction(monkeypatch):
+    deal(monkeypatch, TWO_RUNS)
+    async with serving("easy@4000ms") as site:
+        page = await site.against("Easy (2)")
+        await press_at(page, 500, page.moves[0])
+        await page.until(lambda: page.events("land"))
+        page.want("wait")
+        await page.until(lambda: not page.is_running)
+        page.want("play")
+        await page.until(lambda: page.is_running)
+        for landed, wait_ms in ((2, 900), (3, 200)):
+            await press_at(page, page.frame["now"] + wait_ms, page.moves[0])
+            await page.until(lambda landed=landed: len(page.events("land")) == landed)
+    assert [kept_rows()[0][name] for name in ("reactions", "chains", "chain_ms")] == ["0", "1", "200"]
 
 
 @in_skipped_time

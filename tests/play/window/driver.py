@@ -93,7 +93,7 @@ class Driver:
     def settle(self):
         """Let background work finish, with no game time passing."""
         self.frame(ms=0)
-        while self.app.screens and self.app.is_working:
+        while self.app.screens and self.app.jobs:
             time.sleep(0.001)
             self.frame(ms=0)
 
@@ -101,7 +101,7 @@ class Driver:
 
     def send(self, *events):
         self.frame(*events)
-        if self.app.screens and self.app.is_working:
+        if self.app.screens and self.app.jobs:
             self.settle()
 
     def press(self, *names):

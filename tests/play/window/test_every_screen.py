@@ -81,7 +81,7 @@ def monkey(game, seed, frames, screens):
                 game.run_out_the_stock()
         events = [event for _ in range(rng.randint(1, 3)) for event in random_events(rng, game)]
         game.frame(*events, ms=rng.choice([0, 16, 16, 16, 120, 390, 390, 900]))
-        if game.app.is_working:
+        if game.app.jobs:
             game.settle()
         visited.add(type(game.screen).__name__)
     game.settle()

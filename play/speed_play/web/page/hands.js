@@ -13,7 +13,7 @@ import { middleOf } from "./table.js";
  */
 
 /** As in `common/gestures.py`: distances are in card widths. @type {Record<string, number>} */
-const GESTURES = JSON.parse(document.body.dataset.gestures ?? "");
+export const GESTURES = JSON.parse(document.body.dataset.gestures ?? "");
 export const SLOT_KEYS = ["12345", "67890"];
 /** By the key's place on the keyboard, so that no layout needs Shift. @type {Record<string, number[]>} */
 const PILE_KEYS = { KeyA: [0, 0], KeyD: [0, 1], ArrowLeft: [1, 0], ArrowRight: [1, 1] };

@@ -1,5 +1,6 @@
 // The panel over a table that is waiting: an invitation, a pause or a result, in the server's words.
 
+import { GESTURES } from "./hands.js";
 import { add } from "./table.js";
 
 /**
@@ -7,9 +8,6 @@ import { add } from "./table.js";
  * @typedef {{link: string, code: string, isLocal: boolean}} Invitation
  * @typedef {[label: string, action: () => void]} Button
  */
-
-/** The finger or key that played the last card must not press a button. */
-const LATE_TAP_MS = 350;
 
 /** @param {string} id */
 export function byId(id) {
@@ -52,7 +50,8 @@ export class Panel {
     buttons.forEach(([label, action], place) => {
       const isPrimary = place === 0 && buttons.length > 1;
       const button = add(byId("buttons"), "button", isPrimary ? "primary" : "", label);
-      button.onclick = () => (figures.length && performance.now() - this.#shownAt < LATE_TAP_MS) || action();
+      button.onclick = () =>
+        (figures.length && performance.now() - this.#shownAt < GESTURES.late_tap_ms) || action();
       if (isPrimary) button.focus({ preventScroll: true });
     });
   }

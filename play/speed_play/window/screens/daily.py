@@ -14,7 +14,7 @@ def offer_daily_deal(app: App) -> None:
     day, games = daily.today(), app.records.games()
     options = daily_game(app, day)
     days = daily.streak(games, day)
-    streak = f" You have played {days} days in a row." * (days > 1)
+    streak = f" You have played {days} days in a row." if days > 1 else ""
 
     def play() -> None:
         app.start(daily_game(app, day))

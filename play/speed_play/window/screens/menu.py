@@ -48,8 +48,9 @@ def _after_leaving_the_table(app: App, answer: str, make_screen: Callable[[], Sc
     if table is None:
         go_on()
         return
-    is_first_try = table.options.day and not table.options.is_repeat
-    text = "It will not count" + ", and it is your only try at today’s deal" * bool(is_first_try) + "."
+    text = "It will not count."
+    if table.options.is_first_daily_try:
+        text = "It will not count, and it is your only try at today’s deal."
     confirm(app, "Leave this game?", text, Answer(answer, go_on), no="Keep playing")
 
 
@@ -118,29 +119,21 @@ class MenuScreen(AppScreen):
         has_house_rules = settings.house_rules() != PRESETS[settings.rules]
         profiles = functools.partial(_after_leaving_the_table, app, "Profiles", lambda: ProfilesScreen(app))
         ui.button(column.take(40, 6), app.profile.name, profiles, "person", name="Profiles")
-        column.caption("Rules" + " for the next game" * bool(table) + ", with house rules" * has_house_rules)
+        caption = "Rules for the next game" if table else "Rules"
+        column.caption(f"{caption}, with house rules" if has_house_rules else caption)
         ui.choice(
             column.take(56, 12), "Rules", _RULE_SETS, settings.rules, lambda rules: app.change(rules=rules)
         )
         column.caption("Opponent, and how fast it reacts")
+        paced = [app.coach.paced(Opponent(level)) for level in (*LEVELS, EVEN)]
         levels = [
-            Option(
-                level,
-                level.capitalize(),
-                speed_text(app.coach.paced(Opponent(level)).reflexes(settings.rules)),
-            )
-            for level in (*LEVELS, EVEN)
+            Option(each.source, each.label, speed_text(each.reflexes(settings.rules))) for each in paced
         ]
         level = opponent.source if opponent.is_level and opponent.reaction_ms is None else ""
         ui.choice(column.take(56, 8), "Level", levels, level, lambda level: app.choose(Opponent(level)))
         speed = speed_text(opponent.reflexes(settings.rules))
-        other = (
-            "More opponents and speeds"
-            if level
-            else f"{opponent.label} at {speed}"
-            if speed
-            else opponent.label
-        )
+        chosen = f"{opponent.label} at {speed}" if speed else opponent.label
+        other = "More opponents and speeds" if level else chosen
         row = column.take(44, 16)
         more = functools.partial(OpponentsScreen, app, settings.rules)
         ui.button(row, other, lambda: app.open(more()), "level" if level else "check", name="More opponents")

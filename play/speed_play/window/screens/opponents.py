@@ -12,10 +12,10 @@ from speed_env.errors import InputError
 from speed_env.painter.theme import CAPTION, GOLD, HEADING, LABEL, MUTED, SMALL, TEXT, faded
 from speed_env.support.saved_reflexes import more_games
 from speed_play.storage import opponents
+from speed_play.storage.opponents import Opponent
 from speed_play.storage.settings import FASTEST_MS, REACTION_STEP_MS, SLOWEST_MS
 from speed_play.window.app import App
 from speed_play.window.screens.base import Answer, Dialog, Page
-from speed_play.window.ui.controls import Control
 from speed_play.window.ui.widgets import Column, Ui
 
 _SPAN = math.log(SLOWEST_MS / FASTEST_MS)
@@ -25,14 +25,14 @@ _OWN_BOTS = (
 )
 
 
-def _champion_at_my_speed(app: App) -> tuple[opponents.Opponent | None, str]:
+def _champion_at_my_speed(app: App) -> tuple[Opponent | None, str]:
     try:
         fit = app.own_reflexes()
     except InputError:
         return None, "Your measured speed cannot be read"
     if isinstance(fit, int):
         return None, f"Needs {more_games(fit)}"
-    return opponents.Opponent(f"{opponents.CHAMPION}@{fit}"), "A pure test of skill"
+    return Opponent(f"{opponents.CHAMPION}@{fit}"), "A pure test of skill"
 
 
 class OpponentsScreen(Page):
@@ -42,13 +42,13 @@ class OpponentsScreen(Page):
         super().__init__(app)
         self._rule_set = rule_set
         self._runs = opponents.training_runs()
-        self._strong = [opponents.Opponent(name).ready() for name in opponents.strong_players()]
-        self._loading: opponents.Opponent | None = None
+        self._strong = [Opponent(name).ready() for name in opponents.strong_players()]
+        self._loading: Opponent | None = None
         self._rival, self._rival_note = _champion_at_my_speed(app)
         self.controls.focus = "Done"
 
-    def _pick(self, opponent: opponents.Opponent) -> None:
-        def arrived(ready: opponents.Opponent) -> None:
+    def _pick(self, opponent: Opponent) -> None:
+        def arrived(ready: Opponent) -> None:
             if self._loading is opponent:
                 self._loading = None
                 self.app.choose(ready)
@@ -67,9 +67,7 @@ class OpponentsScreen(Page):
         stepped = None
         if ms is not None:
             stepped = min(max(round(ms / REACTION_STEP_MS) * REACTION_STEP_MS, FASTEST_MS), SLOWEST_MS)
-        opponent = (
-            opponents.Opponent(opponents.EVEN_STRATEGY) if self.app.opponent.is_even else self.app.opponent
-        )
+        opponent = Opponent(opponents.EVEN_STRATEGY) if self.app.opponent.is_even else self.app.opponent
         self.app.choose(dataclasses.replace(opponent, reaction_ms=stepped))
 
     def _reaction_ms(self) -> float:
@@ -112,13 +110,9 @@ class OpponentsScreen(Page):
     def draw_body(self, ui: Ui, column: Column) -> None:
         column.caption("Levels")
         for level in opponents.LEVELS:
-            self._row(
-                ui,
-                column,
-                opponents.Opponent(level),
-                opponents.HABITS["easy" if self._rule_set == "quick" else level],
-            )
-        even = self.app.coach.paced(opponents.Opponent(opponents.EVEN))
+            habit = opponents.HABITS["easy" if self._rule_set == "quick" else level]
+            self._row(ui, column, Opponent(level), habit)
+        even = self.app.coach.paced(Opponent(opponents.EVEN))
         self._row(ui, column, even, "Follows your speed between games")
         column.take(6)
         column.caption("Strong players")
@@ -132,7 +126,7 @@ class OpponentsScreen(Page):
             ui.row_text(rect, label, self._rival_note, rect.width - ui.px(56))
             ui.icon("lock", (rect.right - ui.px(23), rect.centery), 18, MUTED)
         column.take(6)
-        yours = {run: opponents.Opponent(run) for run in self._runs} | {
+        yours = {run: Opponent(run) for run in self._runs} | {
             guest.source: guest for guest in self.app.guests
         }
         if split_spelling(self.app.opponent.source)[0] not in (opponents.EVEN, *shipped()):
@@ -151,17 +145,14 @@ class OpponentsScreen(Page):
         how = Dialog(self.app, "Bring a bot of your own", _OWN_BOTS, [Answer("OK")])
         ui.button(column.take(44), how.title, lambda: self.app.open(how), "file")
 
-    def _row(self, ui: Ui, column: Column, opponent: opponents.Opponent, note: str, label: str = "") -> None:
+    def _row(self, ui: Ui, column: Column, opponent: Opponent, note: str, label: str = "") -> None:
         chosen, rect = self.app.opponent, column.take(54, 6)
         is_chosen = (chosen.source, chosen.is_level) == (opponent.source, opponent.is_level)
         name = f"{'Level' if opponent.is_level else 'Player'}: {opponent.source}"
-        ui.backing(ui.register(Control(name, rect, functools.partial(self._pick, opponent))), resting=0.06)
+        ui.row(rect, name, functools.partial(self._pick, opponent), is_chosen)
         ui.row_text(rect, label or opponent.label, note, rect.width - ui.px(132))
         speed = opponents.speed_text((chosen if is_chosen else opponent).own_reflexes(self._rule_set))
         is_loading = self._loading is not None and self._loading.source == opponent.source
         ui.text(
             "Loading…" if is_loading else speed, (rect.right - ui.px(44), rect.centery), LABEL, MUTED, "right"
         )
-        if is_chosen:
-            ui.box(rect, GOLD, 11, 2)
-            ui.icon("check", (rect.right - ui.px(23), rect.centery), 20, GOLD)

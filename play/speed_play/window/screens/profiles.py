@@ -11,7 +11,6 @@ from speed_play.storage import profiles
 from speed_play.storage.profiles import MAX_NAME_LENGTH, Profile
 from speed_play.window.app import App
 from speed_play.window.screens.base import Answer, Dialog, Page, confirm
-from speed_play.window.ui.controls import Control
 from speed_play.window.ui.widgets import Column, Tool, Ui
 
 
@@ -107,14 +106,12 @@ class ProfilesScreen(Page):
         column.paragraph("Each has its own records, ladder, settings and speed for Even.", SMALL, MUTED)
         for profile in self._profiles:
             rect, is_present = column.take(54, 6), profile.folder == self.app.profile.folder
-            control = Control(f"Profile: {profile.name}", rect, functools.partial(self._switch, profile))
-            ui.backing(ui.register(control), resting=0.06)
+            ui.row(rect, f"Profile: {profile.name}", functools.partial(self._switch, profile), is_present)
             ui.row_text(rect, profile.name, "", rect.width - ui.px(56))
             if is_present:
-                ui.box(rect, GOLD, 11, 2)
-                ui.icon("check", (rect.right - ui.px(23), rect.centery), 20, GOLD)
                 tools = [Tool("Rename", "person", self._rename), Tool("Reset", "flip", self._reset)]
-                tools += [Tool("Delete", "trash", self._delete)] * (len(self._profiles) > 1)
+                if len(self._profiles) > 1:
+                    tools.append(Tool("Delete", "trash", self._delete))
                 ui.tools(column.take(56, 10), tools)
         column.take(6)
         ui.button(column.take(48), "New profile", self._add, "plus")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from speed_env.errors import InputError
-from speed_env.painter.theme import BLUE, BODY, CAPTION, GOLD, HEADING, MUTED, SMALL, TEXT, faded
+from speed_env.painter.theme import BLUE, CAPTION, GOLD, MUTED, SMALL, faded
 from speed_env.support.saved_reflexes import more_games
 from speed_play.coach import progress
 from speed_play.coach.wording import duration
@@ -27,22 +27,16 @@ class Progress:
 
     def draw(self, ui: Ui, column: Column, even_ms: int) -> None:
         if not self._count:
-            column.take(60)
-            column.paragraph("No games yet", HEADING, TEXT, 6, "centre")
             text = "Finish a game against the computer, and your reaction time and win rate are charted here."
-            column.paragraph(text, BODY, MUTED, align="centre")
+            column.say_no_games(text)
             return
         figures = {
             "Recent reaction": duration(self._reaction_trend[-1][1] if self._reaction_trend else None),
             "Recent win rate": f"{self._win_rates[-1][1]:.0%}",
             "Even’s speed": duration(even_ms),
         }
-        for (caption, figure), cell in zip(
-            figures.items(), split(column.take(64, 8), 3, ui.px(8)), strict=True
-        ):
-            ui.box(cell, faded(TEXT, 0.07), 14)
-            ui.text(figure, (cell.centerx, cell.centery - ui.px(9)), HEADING, TEXT, "centre", cell.width)
-            ui.text(caption, (cell.centerx, cell.centery + ui.px(16)), CAPTION, MUTED, "centre", cell.width)
+        for caption, cell in zip(figures, split(column.take(64, 8), 3, ui.px(8)), strict=True):
+            ui.figure(cell, figures[caption], caption)
         taken = column.y - column.area.top + ui.paragraph_height(self._me, column.area.width, SMALL)
         spare = (ui.controls.scroll.viewport.height - taken) / ui.scale - 80
         height = min(max(spare / 2, _CHART_HEIGHTS[0]), _CHART_HEIGHTS[1])

@@ -18,8 +18,8 @@ from speed_env.painter.theme import (
 )
 from speed_env.reflexes import NAMED
 from speed_env.rules import PRESETS
-from speed_env.support.clock_text import clock_text
-from speed_play.storage.opponents import EVEN, LEVELS, Opponent, level_bot, short_name, speed_text
+from speed_play.coach.wording import standing_figures
+from speed_play.storage.opponents import LEVELS, level_bot, short_name, speed_text
 from speed_play.storage.records import Standing, counted_games, standings
 from speed_play.window.app import App
 from speed_play.window.screens.base import Page
@@ -28,10 +28,6 @@ from speed_play.window.screens.saved_games import SavedGames
 from speed_play.window.ui.widgets import Column, Option, Ui, split
 
 _TABS = (Option("results", "Results"), Option("progress", "Progress"), Option("games", "Games"))
-
-
-def _time(ms: int | None) -> str:
-    return "–" if ms is None else clock_text(ms)
 
 
 class RecordsScreen(Page):
@@ -62,9 +58,8 @@ class RecordsScreen(Page):
 
     def draw_body(self, ui: Ui, column: Column) -> None:
         if self._tab == "progress":
-            even = self.app.coach.paced(Opponent(EVEN))
             self._progress = self._progress or Progress(self.app, counted_games(self._games))
-            self._progress.draw(ui, column, even.even_ms[self.app.settings.rules])
+            self._progress.draw(ui, column, self.app.coach.even_ms[self.app.settings.rules])
         elif self._tab == "games":
             self._kept_games = self._kept_games or SavedGames(self.app, self._games, self._read_records)
             self._kept_games.draw(ui, column)
@@ -72,18 +67,10 @@ class RecordsScreen(Page):
             self._draw_results(ui, column)
 
     def _draw_results(self, ui: Ui, column: Column) -> None:
-        overall = self._overall
-        figures = {
-            "Played": f"{overall.played:,}",
-            "Won": f"{overall.won:,}",
-            "Fastest round": _time(overall.fastest_round_ms),
-        }
-        for (caption, figure), cell in zip(
-            figures.items(), split(column.take(80, 10), 3, ui.px(8)), strict=True
-        ):
-            ui.box(cell, faded(TEXT, 0.07), 14)
-            ui.text(figure, (cell.centerx, cell.centery - ui.px(10)), TITLE, TEXT, "centre", cell.width)
-            ui.text(caption, (cell.centerx, cell.centery + ui.px(22)), CAPTION, MUTED, "centre")
+        played, won, _, fastest_round = standing_figures(self._overall)
+        figures = {"Played": played, "Won": won, "Fastest round": fastest_round}
+        for caption, cell in zip(figures, split(column.take(80, 10), 3, ui.px(8)), strict=True):
+            ui.figure(cell, figures[caption], caption, TITLE)
         for rule_set in sorted(PRESETS, reverse=True):
             self._draw_rule_set(ui, column, rule_set)
         column.paragraph(
@@ -104,13 +91,8 @@ class RecordsScreen(Page):
         ui.text(
             rule_set.capitalize(), (head.left + ui.px(10), head.centery), LABEL._replace(weight="Bold"), GOLD
         )
-        self._cells(
-            ui,
-            head,
-            ("Played", "Won", "Best time", "Round" if ui.is_narrow else "Fastest round"),
-            CAPTION,
-            MUTED,
-        )
+        headings = ["Played", "Won", "Best time", "Round" if ui.is_narrow else "Fastest round"]
+        self._cells(ui, head, headings, CAPTION, MUTED)
         for place, (opponent, label) in enumerate(names.items()):
             row, standing = column.take(38), self._standings.get((rule_set, opponent), Standing())
             if not row.colliderect(ui.rect):
@@ -118,15 +100,9 @@ class RecordsScreen(Page):
             if place % 2 == 0:
                 ui.box(row, faded(TEXT, 0.05), 8)
             ui.text(label, (row.left + ui.px(10), row.centery), LABEL, width=round(row.width * 0.33))
-            figures = (
-                f"{standing.played:,}",
-                f"{standing.won:,}",
-                _time(standing.best_ms),
-                _time(standing.fastest_round_ms),
-            )
-            self._cells(ui, row, figures, BODY, TEXT if standing.played else MUTED)
+            self._cells(ui, row, standing_figures(standing), BODY, TEXT if standing.played else MUTED)
         column.take(10)
 
-    def _cells(self, ui: Ui, row: Rect, texts: tuple[str, ...], style: Style, colour: Colour) -> None:
+    def _cells(self, ui: Ui, row: Rect, texts: list[str], style: Style, colour: Colour) -> None:
         for text, share in zip(texts, (0.48, 0.61, 0.8, 0.98), strict=True):
             ui.text(text, (row.left + row.width * share, row.centery), style, colour, "right")

@@ -92,12 +92,10 @@ class ReviewScreen(Page):
         marks = [Mark(seat, slip.move.slot, None, wording.SLIP_LABELS[slip.kind], CORAL)]
         if choice:
             marks.append(Mark(seat, choice.slot, choice.pile, wording.CHAMPION_NAME, BLUE))
-        footage = self._footage
-        hand = footage.moments[footage.index_at(slip.at_ms)].table.seats[seat].hand
-        caption = wording.slip_caption(slip, choice, hand)
+        caption = wording.slip_caption(slip, choice, self._footage.table_at(slip.at_ms).seats[seat].hand)
         options = functools.partial(played_on, self.app, self._game, self.review.replay, slip.at_ms)
         play_on = functools.partial(self.app.work, options, self.app.start)
-        self.app.open(ViewerScreen(self.app, footage, slip.at_ms, marks, caption, play_on))
+        self.app.open(ViewerScreen(self.app, self._footage, slip.at_ms, marks, caption, play_on))
 
     def draw_head(self, ui: Ui, column: Column) -> None:
         title_row = Rect(column.area.topleft, (column.area.width, ui.px(44)))
@@ -119,7 +117,7 @@ class ReviewScreen(Page):
             ui.choice(rect, "Player", [Option(*each) for each in enumerate(names)], self._seat, self._turn_to)
             room.width -= ui.px(198)
         summary = f"{wording.ending(self._game)} · {clock_text(self.review.replay.end_ms)}"
-        summary += " · Practice" * bool(self._game.practice)
+        summary += " · Practice" if self._game.practice else ""
         row = column.take(22, 4) if ui.is_narrow else room.move(0, ui.px(4))
         ui.text(summary, row.midleft, BODY, MUTED, width=row.width)
 
@@ -159,15 +157,14 @@ class ReviewScreen(Page):
         legend(ui, row, [(names[seat], GOLD, True), (names[1 - seat], BLUE, True), ("Costly", CORAL, False)])
         step = round_step(end_s, 5) if end_s <= 100 else 30 * round_step(end_s / 30, 5)
         time = Axis(0, end_s, range(0, int(end_s) + 1, step), lambda s: f"{s // 60:.0f}:{s % 60:02.0f}")
-        dealt = review.rounds[0][0].cards_left[0]
+        dealt = self._footage.table_at(0).seats[0].cards_left
         chart = Chart(
             ui, column.take(height, 10), time, Axis(0, dealt, range(0, dealt + 1, 5), "{:.0f}".format)
         )
-        chart.lines(_steps(review, 1 - seat), BLUE)
-        chart.lines(_steps(review, seat), GOLD, is_filled=True)
+        chart.lines(_steps(self._footage, 1 - seat), BLUE)
+        chart.lines(_steps(self._footage, seat), GOLD, is_filled=True)
         for place, slip in enumerate(self.side.analysis.slips):
-            table = self._footage.moments[self._footage.index_at(slip.at_ms)].table
-            point = (slip.at_ms / 1_000, table.seats[seat].cards_left)
+            point = (slip.at_ms / 1_000, self._footage.table_at(slip.at_ms).seats[seat].cards_left)
             reach = Rect(0, 0, ui.px(26), ui.px(26)).move_to(center=chart.at(point))
             opens = functools.partial(self._open_slip, place)
             control = ui.register(Control(f"Chart: {place + 1}", reach, opens, takes_focus=False))
@@ -214,13 +211,10 @@ class ReviewScreen(Page):
             totals.append((f"Accuracy {wording.accuracy(presses)}", wrong))
             cells.append(column.take(62, 8))
         for (count, detail), cell in zip(totals, cells, strict=True):
-            ui.box(cell, faded(TEXT, 0.07), 14)
-            room = cell.width - ui.px(8)
-            ui.text(count, (cell.centerx, cell.centery - ui.px(10)), LABEL, TEXT, "centre", room)
-            ui.text(detail, (cell.centerx, cell.centery + ui.px(13)), CAPTION, MUTED, "centre", room)
+            ui.figure(cell, count, detail, LABEL)
         if self._game.practice:
             column.paragraph(wording.practice(self._game.practice), SMALL, MUTED, 4)
-        column.caption("Costly moments" + ": open one to see it, or to play on" * bool(slips))
+        column.caption("Costly moments: open one to see it, or to play on" if slips else "Costly moments")
 
     def _draw_slip(self, ui: Ui, rect: Rect, place: int) -> None:
         control = ui.register(Control(f"Moment {place + 1}", rect, functools.partial(self._open_slip, place)))
@@ -246,13 +240,12 @@ class ReviewScreen(Page):
         return box
 
 
-def _steps(review: Review, seat: int) -> list[list[Point]]:
+def _steps(footage: Footage, seat: int) -> list[list[Point]]:
     """A staircase for each round."""
-    lines = []
-    for counts in review.rounds:
-        line: list[Point] = []
-        for before, now in itertools.pairwise([counts[0], *counts]):
-            if before.cards_left[seat] != now.cards_left[seat] or now in (counts[0], counts[-1]):
-                line += [(now.at_ms / 1_000, each.cards_left[seat]) for each in (before, now)]
-        lines.append(line)
-    return lines
+    lines: dict[int, list[Point]] = {}
+    for moment in footage.moments:
+        line, seconds = lines.setdefault(moment.table.round, []), moment.at_ms / 1_000
+        if line:
+            line.append((seconds, line[-1][1]))
+        line.append((seconds, moment.table.seats[seat].cards_left))
+    return list(lines.values())

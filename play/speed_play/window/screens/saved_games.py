@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pygame import Rect
 
-from speed_env.painter.theme import BODY, HEADING, LABEL, MUTED, SMALL, TEXT
+from speed_env.painter.theme import LABEL, MUTED, SMALL
 from speed_play.coach import wording
 from speed_play.storage.records import REPLAYS_KEPT, GameRecord
 from speed_play.storage.saved_games import SavedGame
@@ -24,11 +24,8 @@ class SavedGames:
         self._app, self._after_deleting = app, after_deleting
         saved = app.records.saved_games()
         with_replays = {game.key for game in saved}
-        games: list[SavedGame | GameRecord] = [
-            *(each for each in records if each.key not in with_replays),
-            *saved,
-        ]
-        self._games = sorted(games, key=lambda game: str(game.played_at))[::-1]
+        games: list[SavedGame | GameRecord] = [each for each in records if each.key not in with_replays]
+        self._games = sorted([*games, *saved], key=lambda game: str(game.played_at))[::-1]
         self._shown = _PAGE
 
     def _review(self, game: SavedGame) -> None:
@@ -47,11 +44,7 @@ class SavedGames:
 
     def draw(self, ui: Ui, column: Column) -> None:
         if not self._games:
-            column.take(60)
-            column.paragraph("No games yet", HEADING, TEXT, 6, "centre")
-            column.paragraph(
-                "Each game that you play is kept here, to review or watch.", BODY, MUTED, align="centre"
-            )
+            column.say_no_games("Each game that you play is kept here, to review or watch.")
             return
         for number, game in enumerate(self._games[: self._shown], 1):
             self._draw_game(ui, column.take(54, 6), number, game)
@@ -62,10 +55,8 @@ class SavedGames:
         column.paragraph(text, SMALL, MUTED)
 
     def _draw_game(self, ui: Ui, row: Rect, number: int, game: SavedGame | GameRecord) -> None:
-        rect, corner = (
-            row.move_to(width=row.width - ui.px(48)),
-            row.move_to(width=ui.px(44)).move_to(right=row.right),
-        )
+        rect = row.move_to(width=row.width - ui.px(48))
+        corner = row.move_to(width=ui.px(44)).move_to(right=row.right)
         review = functools.partial(self._review, game) if isinstance(game, SavedGame) else None
         control = ui.register(Control(f"Game {number}", rect, review, takes_focus=review is not None))
         delete = ui.register(Control(f"Delete game {number}", corner, functools.partial(self._delete, game)))

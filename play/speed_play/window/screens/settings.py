@@ -1,9 +1,9 @@
 """The settings and the house rules."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from speed_env.painter.theme import MUTED, SMALL
-from speed_play.storage.settings import CHOICES, HOUSE_RULES, Settings
+from speed_play.storage.settings import HOUSE_RULES, Settings
 from speed_play.window.screens.base import Page
 from speed_play.window.ui.widgets import Column, Option, Ui
 
@@ -18,8 +18,8 @@ class SettingsScreen(Page):
             is_on = getattr(app.settings, setting)
             ui.switch(column.take(54, 2), label, note, is_on, lambda is_on: app.change(**{setting: is_on}))
 
-        def choice(setting: str, label: str, note: str, labels: Sequence[str]) -> None:
-            options = [Option(value, text) for value, text in zip(CHOICES[setting], labels, strict=True)]
+        def choice(setting: str, label: str, note: str, labels: Mapping[object, str]) -> None:
+            options = [Option(*each) for each in labels.items()]
             words = column.take(54, 2)
             if ui.is_narrow:
                 ui.row_text(words, label, note, words.width - ui.px(12))
@@ -28,20 +28,15 @@ class SettingsScreen(Page):
                 row = words.move_to(size=(ui.px(320), ui.px(44)))
                 row.midright = (words.right - ui.px(12), words.centery)
                 ui.row_text(words, label, note, row.left - words.left - ui.px(16))
-            ui.choice(
-                row,
-                label,
-                options,
-                getattr(app.settings, setting),
-                lambda value: app.change(**{setting: value}),
-            )
+            chosen = getattr(app.settings, setting)
+            ui.choice(row, label, options, chosen, lambda value: app.change(**{setting: value}))
 
         column.heading("Playing")
         choice(
             "tap_style",
             "Tap style",
             "Auto: Choose in classic, One tap in quick",
-            ("Auto", "Choose", "One tap"),
+            {None: "Auto", "choose": "Choose", "one_tap": "One tap"},
         )
         switch("highlights", "Highlights", "Cards that fit rise, with a gold outline")
         switch("strict", "Strict", "A wrong card locks that hand for a moment")
@@ -68,22 +63,22 @@ class SettingsScreen(Page):
             "rounds_to_win",
             "Rounds to win",
             "Usually 2 in classic and 1 in quick",
-            ("Usual", "1", "2", "3", "5"),
+            {None: "Usual", 1: "1", 2: "2", 3: "3", 5: "5"},
         )
         choice(
             "flip_pause_ms",
             "Pause before a flip",
             "Usually 1.5 s in classic and 0.7 s in quick",
-            ("Usual", "0.3 s", "0.7 s", "1.5 s", "3 s"),
+            {None: "Usual", 300: "0.3 s", 700: "0.7 s", 1_500: "1.5 s", 3_000: "3 s"},
         )
         choice(
             "hold_limit_ms",
             "Hold limit",
             "How long the computer may hold a card",
-            ("5 s", "3 s", "10 s", "30 s"),
+            {None: "5 s", 3_000: "3 s", 10_000: "10 s", 30_000: "30 s"},
         )
         column.take(6)
-        usual = {name: getattr(Settings(), name) for name in HOUSE_RULES}
+        usual = Settings().model_dump(include=set(HOUSE_RULES))
         ui.button(
             column.take(46).inflate(-2 * ui.px(12), 0), "Reset the house rules", lambda: app.change(**usual)
         )

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from speed_env.painter.layout import lay_out
 from speed_env.painter.motion import Motion, ease_out
+from speed_play.common.gestures import GESTURES
 from speed_play.common.warm_up import warm_up
 from speed_play.storage.ladder import climbed
 from speed_play.window.app import App
@@ -25,8 +26,6 @@ from speed_play.window.ui.input import Pointer
 from speed_play.window.ui.widgets import Tool, Ui
 
 _RESULT_SLIDES_MS = 220
-_LATE_TAP_MS = 350
-"""A tap this soon after the last card was meant for the table, not for the button that now lies there."""
 _WAIT_IS_SHOWN_MS = 200
 _KEYS = {"Review": "r", "Watch": "w"}
 
@@ -62,7 +61,7 @@ class TableScreen(AppScreen):
         """Whether leaving would throw anything away."""
         if self.game is None or not self.can_resume or self.options.kind == "guided":
             return False
-        table, is_first_try = self.game.table, self.options.day and not self.options.is_repeat
+        table, is_first_try = self.game.table, self.options.is_first_daily_try
         return bool(is_first_try or table.round or any(seat.cards_left < 20 for seat in table.seats))
 
     @property
@@ -222,7 +221,7 @@ class TableScreen(AppScreen):
             self.is_paused = False
 
     def point(self, pointer: Pointer) -> None:
-        if self.result and self.motion.now_ms - self._result_began_ms < _LATE_TAP_MS:
+        if self.result and self.motion.now_ms - self._result_began_ms < GESTURES.late_tap_ms:
             return
         is_dragging = pointer.phase != "down" and self.area and self.area.hands.is_holding(pointer)
         if (is_dragging or not self.controls.point(pointer)) and self.area and self._is_live:

@@ -79,9 +79,7 @@ class ViewerScreen(AppScreen):
                 self.now_ms = moment.at_ms
                 break
         self._motion.advance(wanted_ms - shown_ms)
-        for name in self._cues.sounds(
-            events, footage.moments[footage.index_at(self.now_ms)].table, self.now_ms
-        ):
+        for name in self._cues.sounds(events, footage.table_at(self.now_ms), self.now_ms):
             self.app.sound(name)
         self.is_playing = not self._is_at_end
 

@@ -195,7 +195,7 @@ class WindowGame:
             presses=sum(presses),
             wrong_presses=presses.wrong,
             margin=self.margin,
-            daily=None if self.options.is_repeat else self.options.day,
+            daily=self.options.day if self.options.is_first_daily_try else None,
         )
 
     def _run_to(self, time_ms: int) -> None:

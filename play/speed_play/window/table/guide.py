@@ -8,6 +8,7 @@ from speed_env.table import RANK_NAMES, Event, Move, Table, rank_of
 _READING_MS = 2_500
 _PLAYS_POINTED_OUT = 2
 _FIRST_RULE = "One rank up or down fits, in any suit"
+_CORNER_RULE = "King and ace are neighbours"
 
 
 class Guide:
@@ -24,7 +25,7 @@ class Guide:
         passing = {
             _FIRST_RULE: played == 0,
             "Nobody can play, so two cards flip": table.phase == "pause",
-            "King and ace are neighbours": corner is not None,
+            _CORNER_RULE: corner is not None,
         }
         lasting = {
             "Your stock refills your hand": played > 0,
@@ -39,7 +40,7 @@ class Guide:
                 self._told.remove(self._line)
             self._line, self._since_ms = line, table.now_ms
             self._told.add(line)
-        self._pointed_at = corner if self._line.startswith("King") else None
+        self._pointed_at = corner if self._line == _CORNER_RULE else None
         if played < _PLAYS_POINTED_OUT and own.moves:
             self._pointed_at = self._pointed_at or own.moves[0]
 

@@ -126,10 +126,8 @@ class PlayArea:
         game, settings, has_two = self.game, self._app.settings, self.game.opponent is None
         near, far = (f"{seat.cards_left} left" for seat in game.table.seats)
         if game.opponent:
-            near, far = (
-                "Practice" * bool(game.practice and not self._guide),
-                speed_text(game.opponent.reflexes(game.options.rule_set)),
-            )
+            near = "Practice" if game.practice and not self._guide else ""
+            far = speed_text(game.opponent.reflexes(game.options.rule_set))
         keys, locked, guide = self.hands.keys, self._locked(), self._guide
         near_lit, far_lit = (self._has_highlights and seat not in locked for seat in range(2))
         messages = (guide.messages(game.table) if guide and not is_paused else {}) | self.hints.messages(

@@ -45,7 +45,9 @@ def _remarks(game: WindowGame, record: GameRecord, earlier: Sequence[GameRecord]
     remarks = []
     if record.daily:
         days = daily.streak([*earlier, record], record.daily)
-        remarks.append("The daily deal is done" + f": {days} days in a row" * (days > 1) + ".")
+        remarks.append(
+            f"The daily deal is done: {days} days in a row." if days > 1 else "The daily deal is done."
+        )
     if record.result != "won":
         return remarks, False
     if game.why_no_best_time:
@@ -83,22 +85,12 @@ def draw_result(
     ui.text(result.headline, column.take(46, 12).center, style, ink, "centre", room)
     cells = split(column.take(66, 16), len(result.figures), ui.px(8))
     for (caption, figure), cell in zip(result.figures, cells, strict=True):
-        ui.box(cell, faded(TEXT, 0.07), 11)
-        fitting = next(
-            (each for each in (HEADING, LABEL) if ui.text_width(figure, each) < cell.width), CAPTION
-        )
-        ui.text(figure, (cell.centerx, cell.centery - ui.px(9)), fitting, TEXT, "centre")
-        ui.text(caption, (cell.centerx, cell.centery + ui.px(16)), CAPTION, MUTED, "centre")
+        fitting = (each for each in (HEADING, LABEL) if ui.text_width(figure, each) < cell.width - ui.px(4))
+        ui.figure(cell, figure, caption, next(fitting, CAPTION))
     if result.remark:
         column.paragraph(result.remark, remark_style, GOLD if result.is_triumph else MUTED, 12, "centre")
     first, *others = buttons
-    ui.button(
-        column.take(56, 10),
-        first.caption or first.name,
-        first.action,
-        first.icon,
-        primary=True,
-        name=first.name,
-    )
+    label = first.caption or first.name
+    ui.button(column.take(56, 10), label, first.action, first.icon, primary=True, name=first.name)
     if others:
         ui.tools(column.take(56), others)

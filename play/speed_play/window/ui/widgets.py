@@ -79,6 +79,11 @@ class Column:
         height = self.canvas.paragraph_height(text, self.area.width, style)
         self.canvas.paragraph(text, self.take(height / self.canvas.scale, gap), style, colour, align)
 
+    def say_no_games(self, text: str) -> None:
+        self.take(60)
+        self.paragraph("No games yet", HEADING, TEXT, 6, "centre")
+        self.paragraph(text, BODY, MUTED, align="centre")
+
 
 class Ui(Canvas):
     def __init__(self, surface: Surface, controls: Controls) -> None:
@@ -190,6 +195,20 @@ class Ui(Canvas):
         self.text(label, (rect.left + self.px(12), y), LABEL, width=room)
         self.text(note, (rect.left + self.px(12), y + self.px(20)), SMALL, MUTED, width=room)
 
+    def row(self, rect: Rect, name: str, action: Action, is_chosen: bool = False) -> None:
+        """The ground of one entry in a list."""
+        self.backing(self.register(Control(name, rect, action)), resting=0.06)
+        if is_chosen:
+            self.box(rect, GOLD, RADIUS, 2)
+            self.icon("check", (rect.right - self.px(23), rect.centery), 20, GOLD)
+
+    def figure(self, rect: Rect, figure: str, caption: str, style: Style = HEADING) -> None:
+        """A tile with a figure over what it is."""
+        self.box(rect, faded(TEXT, 0.07), 14)
+        (x, y), room = rect.center, rect.width - self.px(4)
+        self.text(figure, (x, y - self.px(9)), style, TEXT, "centre", room)
+        self.text(caption, (x, y + rect.height // 4), CAPTION, MUTED, "centre", room)
+
     def switch(self, rect: Rect, label: str, note: str, is_on: bool, turn: Callable[[bool], object]) -> None:
         control = Control(label, rect, lambda: turn(not is_on), lambda step: turn(step > 0))
         self.backing(self.register(control), resting=0)
@@ -214,8 +233,8 @@ class Ui(Canvas):
         share: float,
         slide: Callable[[float], object],
         step: Callable[[int], object],
-    ) -> Rect:
-        """`share` and what `slide` is given run from 0 to 1. Returns the track."""
+    ) -> None:
+        """`share` and what `slide` is given run from 0 to 1."""
         track = rect.inflate(-2 * self.px(12), self.px(6) - rect.height)
         control = Control(
             name, rect, adjust=step, slide=lambda x: slide(min(max((x - track.left) / track.width, 0), 1))
@@ -227,7 +246,6 @@ class Ui(Canvas):
         side = self.px(24 if self.controls.is_hovered(control) or self.controls.is_pressed(control) else 20)
         knob = Rect(0, 0, side, side).move_to(center=(track.left + filled, track.centery))
         self.box(knob, GOLD if self.controls.is_pressed(control) else TEXT, 12)
-        return track
 
     @contextlib.contextmanager
     def scrolling(self, viewport: Rect, margin: int) -> Iterator[Column]:
