@@ -55,6 +55,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         warnings.showwarning = functools.partial(_show_warning, set())
         try:
             return _run(_choose_command(arguments[0]), arguments[1:])
+        except KeyboardInterrupt:
+            print(f"speed {arguments[0]}: interrupted", file=sys.stderr)
+            return 130
         except SystemExit:  # After --help, whose reader may have left too.
             print(end="", flush=True)
             raise
@@ -117,15 +120,13 @@ def _choose_command(first: str) -> str:
     return str(chosen.command or "play")
 
 
+def parse_command(parser: argparse.ArgumentParser, arguments: Sequence[str]) -> argparse.Namespace:
+    """Players may stand between options. The plain parser goes first, since the other loses a `--`."""
+    args, left_over = parser.parse_known_args(arguments)
+    return parser.parse_intermixed_args(arguments) if left_over else args
+
+
 def _run(name: str, arguments: list[str]) -> int:
-    try:
-        return _run_command(name, arguments)
-    except KeyboardInterrupt:
-        print(f"speed {name}: interrupted", file=sys.stderr)
-        return 130
-
-
-def _run_command(name: str, arguments: list[str]) -> int:
     from speed_env.errors import InputError, printable
     from speed_play.commands.compile_notice import compile_notice
 
@@ -136,13 +137,13 @@ def _run_command(name: str, arguments: list[str]) -> int:
         parser = argparse.ArgumentParser(prog=f"speed {name}", description=summary[0].upper() + summary[1:])
         command.add_arguments(parser)
         with compile_notice():
-            status: int = command.run(parser.parse_args(arguments))
+            status: int = command.run(parse_command(parser, arguments))
         sys.stdout.flush()
     except (InputError, OSError) as error:
         file = str(getattr(error, "filename", None) or "")
         cause = str(error).replace(repr(file), f"'{printable(file)}'")  # Without doubled backslashes.
         may_be_open = isinstance(error, PermissionError) and os.path.isfile(file)
-        cure = ". Close it if another program has it open" * may_be_open
+        cure = ". Close it if another program has it open" if may_be_open else ""
         print(f"speed {name}: {cause}{cure}", file=sys.stderr)
         return 2
     return status
