@@ -9,6 +9,7 @@ import signal
 import sys
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -36,13 +37,10 @@ def open_workers(workers: int | None = None, scheduler: str | None = None) -> "W
 
 
 class Workers:
-    """An executor and the means to feed it. This base class has one worker: the calling thread."""
+    """This base class has one worker: the calling thread."""
 
     is_remote = False
     """The workers may not see this machine's files."""
-
-    def __init__(self) -> None:
-        self.executor: Executor = _InPlace()
 
     @property
     def count(self) -> int:
@@ -54,6 +52,23 @@ class Workers:
         Jobs are drawn only as there is room for them, so memory stays flat however many there are. An
         iterator that has run out is tried again after each result.
         """
+        return ((job, function(job)) for job in jobs)
+
+    def close(self) -> None:
+        """Stop at once, unfinished jobs included."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class _Pool(Workers, ABC):
+    _lost: type[Exception]
+    """What a job raises if its worker died."""
+
+    def run(self, function: Callable[[Work], Result], jobs: Iterable[Work]) -> Iterator[tuple[Work, Result]]:
         waiting = iter(jobs)
         running: dict[Future[Result], tuple[Work, int]] = {}
         while True:
@@ -67,47 +82,26 @@ class Workers:
             self._check()
             for future in sorted(done, key=lambda future: future.cancelled() or bool(future.exception())):
                 job, attempt = running.pop(future)
-                if not self._was_lost(future):
+                if not (future.cancelled() or isinstance(future.exception(), self._lost)):
                     yield job, future.result()
                 elif attempt < _ATTEMPTS:
                     running[self._submit(function, job)] = job, attempt + 1
                 else:
                     raise InputError(f"a job's worker died {_ATTEMPTS} times: is there enough memory?")
 
-    def close(self) -> None:
-        """Stop at once, unfinished jobs included."""
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
+    @abstractmethod
     def _window(self) -> int:
-        return 1
+        """How many jobs to keep under way."""
 
-    def _submit(self, function: Callable[[Work], Result], job: Work) -> Future[Result]:
-        return self.executor.submit(function, job)
-
-    def _was_lost(self, future: Future[Any]) -> bool:
-        return False
+    @abstractmethod
+    def _submit(self, function: Callable[[Work], Result], job: Work) -> Future[Result]: ...
 
     def _check(self) -> None:
         """Raise if no job can finish any more."""
 
 
-class _InPlace(Executor):
-    def submit(self, function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
-        future: Future[Result] = Future()
-        try:
-            future.set_result(function(*args, **kwargs))
-        except Exception as error:
-            future.set_exception(error)
-        return future
-
-
-class _Processes(Workers):
-    executor: ProcessPoolExecutor
+class _Processes(_Pool):
+    _lost = BrokenProcessPool
 
     def __init__(self, count: int) -> None:
         self._count = count
@@ -119,13 +113,13 @@ class _Processes(Workers):
 
     def close(self) -> None:
         self._hang_up.close()
-        self.executor.shutdown(cancel_futures=True)
+        self._executor.shutdown(cancel_futures=True)
         self._lifeline.close()
 
     def _start(self) -> None:
         context = multiprocessing.get_context("spawn")  # Forking is unsafe once there are threads.
         self._lifeline, self._hang_up = context.Pipe(duplex=False)
-        self.executor = ProcessPoolExecutor(self._count, context, _start_worker, (self._lifeline,))
+        self._executor = ProcessPoolExecutor(self._count, context, _start_worker, (self._lifeline,))
 
     def _window(self) -> int:
         return 2 * self._count
@@ -133,14 +127,11 @@ class _Processes(Workers):
     def _submit(self, function: Callable[[Work], Result], job: Work) -> Future[Result]:
         with _deaf_to_ctrl_c():
             try:
-                return self.executor.submit(function, job)
+                return self._executor.submit(function, job)
             except BrokenProcessPool:
                 self.close()
                 self._start()
-                return self.executor.submit(function, job)
-
-    def _was_lost(self, future: Future[Any]) -> bool:
-        return future.cancelled() or isinstance(future.exception(), BrokenProcessPool)
+                return self._executor.submit(function, job)
 
 
 @contextlib.contextmanager
@@ -168,7 +159,7 @@ def _start_worker(lifeline: Any) -> None:
     threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
-class _Cluster(Workers):
+class _Cluster(_Pool):
     is_remote = True
 
     def __init__(self, address: str) -> None:
@@ -182,8 +173,8 @@ class _Cluster(Workers):
             self._client = dask.Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise InputError(f"cannot reach a Dask scheduler at {shown(address)}: {error}") from None
-        self.executor = self._client.get_executor(pure=False)
-        self._address, self._killed = address, dask.KilledWorker
+        self._executor: Executor = self._client.get_executor(pure=False)
+        self._address, self._lost = address, dask.KilledWorker
         self._threads, self._counted_at = -1, -float("inf")
 
     @property
@@ -203,8 +194,8 @@ class _Cluster(Workers):
     def _window(self) -> int:
         return 3 * self.count + 8  # A backlog is what makes an adaptive cluster grow.
 
-    def _was_lost(self, future: Future[Any]) -> bool:
-        return future.cancelled() or isinstance(future.exception(), self._killed)
+    def _submit(self, function: Callable[[Work], Result], job: Work) -> Future[Result]:
+        return self._executor.submit(function, job)
 
     def _check(self) -> None:
         if self._client.status != "running":
