@@ -11,21 +11,24 @@ import itertools
 import numpy as np
 
 from speed_agents import load
-from speed_agents.evaluation import batches, half_points, pair_interval, play_pairs, rules_for_judging
+from speed_agents.evaluation import batches, half_points, pair_interval, play_pairs
 from speed_agents.policies.spelling import Spelling
 from speed_agents.tournament.dispatch import Dispatcher
+from speed_agents.tournament.duel import Duel
 from speed_agents.tournament.entering.entrants import enter_file
 from speed_agents.tournament.handicap import HandicapSearch
 from speed_agents.tournament.jobs import Conditions
 from speed_agents.tournament.ratings import fit_ratings
 from speed_agents.workers.executors import open_workers
+from speed_env import Rules
+from speed_env.support.tables import print_table
 
 FIELDS = {
     "close": ("hard", "easy@hard", "normal@hard", "hard@225ms,chain=135"),
     "lopsided": ("hard", "normal", "easy", "quick-easy"),
     "without jitter": ("hard@250ms,jitter=0", "easy@250ms,jitter=0", "hard@260ms,jitter=0"),
 }
-RULES = rules_for_judging("classic", 1)
+RULES = Rules(rounds_to_win=1)
 
 
 def pair_scores(first, second, pairs, tournaments, seed):
@@ -66,7 +69,7 @@ def handicap_coverage(spelling, games, searches):
     player = enter_file(Spelling.parse(spelling))
     with Dispatcher(open_workers(1)) as dispatcher:
         found = [
-            HandicapSearch(player, player, Conditions(RULES, seed), dispatcher).run(games)
+            HandicapSearch(player, player, Conditions(RULES, seed), Duel(dispatcher)).run(games)
             for seed in range(searches)
         ]
     return np.mean(
@@ -83,10 +86,11 @@ def main():
     parser.add_argument("--tournaments", type=int, default=1_000, help="for each line; default: %(default)s")
     parser.add_argument("--games", type=int, nargs="+", default=[20, 200], help="in each pairing")
     args = parser.parse_args()
-    print(f"{'field':<16}{'games':>6}{'win rates':>11}{'Elo':>8}")
-    for (name, spellings), games in itertools.product(FIELDS.items(), args.games):
-        rates, ratings = coverage(spellings, games, args.tournaments)
-        print(f"{name:<16}{games:>6}{rates:>11.1%}{ratings:>8.1%}", flush=True)
+    rows = [
+        [name, str(games), *(f"{share:.1%}" for share in coverage(spellings, games, args.tournaments))]
+        for (name, spellings), games in itertools.product(FIELDS.items(), args.games)
+    ]
+    print_table(["field", "games", "win rates", "Elo"], rows)
     for spelling in ("hard", "normal"):
         share = handicap_coverage(spelling, 1_000, args.tournaments // 4)
         print(f"handicap of {spelling} against itself, --games 1000: {share:.1%} of {args.tournaments // 4}")

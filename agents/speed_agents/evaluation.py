@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -55,6 +55,57 @@ class Evaluation:
         ) + (f"; {thinking_note(self.charge_thinking)}" if self.charge_thinking else "")
 
 
+@dataclass
+class Score:
+    """What pairs of games between a first and a second player add up to."""
+
+    pairs: list[list[int]] = field(default_factory=lambda: [[0] * 3 for _ in range(3)])
+    """`pairs[x][y]` deals gave the first `x` half points from seat 0 and `y` from seat 1."""
+    rounds: int = 0
+    counts: list[dict[str, int]] = field(default_factory=lambda: [dict.fromkeys(COUNTS, 0) for _ in range(2)])
+    """Each player's `Tally`, summed."""
+    forfeits: list[int] = field(default_factory=lambda: [0, 0])
+
+    @staticmethod
+    def of(driver: Driver) -> "Score":
+        """Of the games of `play_pairs`."""
+        points = half_points(driver)
+        pairs = np.bincount(3 * points[:, 0] + points[:, 1], minlength=9).reshape(3, 3)
+        by_seat = driver.counts().reshape(-1, 2, 2, len(COUNTS)).sum(axis=0, dtype=np.int64)
+        counts = [dict(zip(COUNTS, own, strict=True)) for own in (by_seat[0] + by_seat[1, ::-1]).tolist()]
+        return Score(pairs.tolist(), driver.rounds_played(), counts)
+
+    def add(self, other: "Score") -> None:
+        self.pairs = np.add(self.pairs, other.pairs).tolist()
+        self.rounds += other.rounds
+        for side in (0, 1):
+            self.counts[side] = {name: self.counts[side][name] + other.counts[side][name] for name in COUNTS}
+            self.forfeits[side] += other.forfeits[side]
+
+    @property
+    def games(self) -> int:
+        return 2 * sum(map(sum, self.pairs))
+
+    @property
+    def losses_draws_wins(self) -> list[int]:
+        """The first player's."""
+        return [int(count) for count in np.sum(self.pairs, axis=0) + np.sum(self.pairs, axis=1)]
+
+    @property
+    def win_rate(self) -> float:
+        _, draws, wins = self.losses_draws_wins
+        return (wins + draws / 2) / self.games
+
+    @property
+    def pair_scores(self) -> Array:
+        """How many deals gave the first player each of 0 to 4 half points."""
+        return np.bincount(np.add.outer(range(3), range(3)).ravel(), np.ravel(self.pairs)).astype(np.int64)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return pair_interval(self.pair_scores)
+
+
 def as_json(result: Evaluation) -> dict[str, Any]:
     spelled = {
         name: str(value) if isinstance(value := getattr(result, name), Reflexes) else [*map(str, value)]
@@ -91,33 +142,31 @@ def evaluate(
     `Rules` object says otherwise. `charge_thinking` times each decision's measured time is added to its
     card's delay.
     """
-    judged_by, seed = rules_for_judging(rules, rounds_to_win), check_seed(seed)
-    choices = (
-        tuple(reflex_choices(judged_by, reflexes, "both players"))
-        if isinstance(reflexes, list | tuple)
-        else ()
-    )
+    if rounds_to_win is not None or not isinstance(rules, Rules):
+        rules = Rules.preset(rules, rounds_to_win=1 if rounds_to_win is None else rounds_to_win)
+    seed, is_list = check_seed(seed), isinstance(reflexes, list | tuple)
+    choices = tuple(reflex_choices(rules, reflexes, "both players")) if is_list else ()
     shared: Any = choices[0] if choices else reflexes
     first, second = load(player, reflexes=shared), load(opponent, reflexes=shared)
-    charge, drawn = check_charge(charge_thinking), choices if len(choices) > 1 else ()
-    outcomes, pair_scores = np.zeros(3, np.int64), np.zeros(5, np.int64)
+    charge, drawn, score = check_charge(charge_thinking), choices if len(choices) > 1 else (), Score()
     for pairs in batches(pairs_in(games)):
-        points = half_points(
-            play_pairs(first, second, judged_by, seed, pairs, tick_ms=tick_ms, charge=charge, drawn=drawn)
-        )
-        outcomes += np.bincount(points.ravel(), minlength=3)
-        pair_scores += np.bincount(points.sum(axis=1), minlength=5)
-    losses, draws, wins = outcomes.tolist()
+        driver = play_pairs(first, second, rules, seed, pairs, tick_ms=tick_ms, charge=charge, drawn=drawn)
+        score.add(Score.of(driver))
+    losses, draws, wins = score.losses_draws_wins
     return Evaluation(
-        first.name, second.name, drawn or first.reflexes, drawn or second.reflexes, judged_by, seed,
-        int(games), wins, losses, draws, pair_interval(pair_scores), charge,
-    )  # fmt: skip
-
-
-def rules_for_judging(rules: str | Rules, rounds_to_win: int | None) -> Rules:
-    if rounds_to_win is None and isinstance(rules, Rules):
-        return rules
-    return Rules.preset(rules, rounds_to_win=1 if rounds_to_win is None else rounds_to_win)
+        player=first.name,
+        opponent=second.name,
+        reflexes=drawn or first.reflexes,
+        opponent_reflexes=drawn or second.reflexes,
+        rules=rules,
+        seed=seed,
+        games=score.games,
+        wins=wins,
+        losses=losses,
+        draws=draws,
+        interval=score.interval,
+        charge_thinking=charge,
+    )
 
 
 def pairs_in(games: int) -> int:
@@ -163,12 +212,6 @@ def play_pairs(
 def half_points(driver: Driver) -> Array:
     """For `play_pairs`' first player, by pair and game: 2 for a win, 1 for a draw, 0 for a loss."""
     return np.asarray(1 + driver.results().reshape(-1, 2) * [1, -1])
-
-
-def counts_by_player(driver: Driver) -> Array:
-    """The sums of `COUNTS` for `play_pairs`' first player and for its second."""
-    by_order: Array = driver.counts().reshape(-1, 2, 2, len(COUNTS)).sum(axis=0, dtype=np.int64)
-    return np.asarray(by_order[0] + by_order[1, ::-1])
 
 
 def pair_interval(pair_scores: Array, tail: float = 0.025) -> tuple[float, float]:

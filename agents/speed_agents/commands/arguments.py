@@ -8,6 +8,7 @@ from speed_agents.tournament import jobs
 from speed_agents.tournament.entering.entrants import Entrant
 from speed_env.errors import check_seed, printable, shown
 from speed_env.rules import Rules
+from speed_env.support.tables import print_table
 
 
 def add_conditions_arguments(parser: argparse.ArgumentParser) -> None:
@@ -84,17 +85,9 @@ def add_field_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def print_field(entrants: Sequence[Entrant], notes: Sequence[str], news: dict[str, str]) -> None:
-    rows = [
-        [
-            printable(text)
-            for text in (each.name, _what_plays(each), str(each.reflexes), news.get(each.name, ""))
-        ]
-        for each in entrants
-    ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    rows = [[each.name, _what_plays(each), str(each.reflexes), news.get(each.name, "")] for each in entrants]
     print(f"{len(rows)} would play:")
-    for row in rows:
-        print(" ", *map(str.ljust, row[:-1], widths), row[-1], sep="  ")
+    print_table([], rows, left=range(4), indent=3)
     names = {each.name for each in entrants}
     for line in [*notes, *(f"{name}: {what}" for name, what in news.items() if name not in names)]:
         print(printable(line))

@@ -9,10 +9,10 @@ from speed_agents.commands.options import count
 from speed_agents.evaluation import pairs_in
 from speed_agents.hosting import load_hosted
 from speed_agents.tasks import TASKS, task_named
-from speed_env.errors import printable
 from speed_env.reflexes import Reflexes
 from speed_env.support.formats import Format
 from speed_env.support.progress import progress_bar
+from speed_env.support.tables import print_table
 
 FORMAT = Format("speed-benchmark", "benchmark result", 1)
 
@@ -57,22 +57,19 @@ def _reflexes(task: str) -> list[str]:
 
 
 def _print_table(player: str, own: dict[str, Any], others: dict[str, dict[str, Any]]) -> None:
-    rows = [["", *own, "rounds"]]
-    for name, scores in [(printable(player), own), *others.items()]:
-        rows.append(
-            [name, *map(_cell, scores.values()), f"{min(each['games'] for each in scores.values()):,}"]
-        )
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]) for name, *cells in rows]
+    first, *rest = (
+        [name, *map(_cell, scores.values()), f"{min(each['games'] for each in scores.values()):,}"]
+        for name, scores in [(player, own), *others.items()]
+    )
     print(
         "Rounds won against hard, in per cent, with the 95% interval. Both players have the task's reflexes."
     )
-    print("", *lines[:2], "", "Baselines:", *lines[2:], "", sep="\n")
+    print()
+    print_table(["", *own, "rounds"], [first, [], ["Baselines:"], *rest])
+    print()
     for name in own:
-        print(
-            f"{name}: {'; '.join(_reflexes(name))}"
-            + "; no player is given card counts" * TASKS[name].hides_counts
-        )
+        hidden = "; no player is given card counts" if TASKS[name].hides_counts else ""
+        print(f"{name}: {'; '.join(_reflexes(name))}{hidden}")
 
 
 def _cell(score: dict[str, Any]) -> str:

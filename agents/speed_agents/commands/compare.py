@@ -2,26 +2,23 @@
 
 import argparse
 import json
-from dataclasses import asdict
 
 from speed_agents.commands import arguments
 from speed_agents.commands.options import count, number_or_text
-from speed_agents.evaluation import pair_interval, pairs_in, thinking_note
+from speed_agents.evaluation import Score, pair_interval, pairs_in, thinking_note
 from speed_agents.policies.spelling import Spelling
 from speed_agents.tournament import sequential
 from speed_agents.tournament.dispatch import Dispatcher
 from speed_agents.tournament.duel import Duel
 from speed_agents.tournament.entering.entrants import Entrant
 from speed_agents.tournament.entering.field import enter_alone, scratch_space
-from speed_agents.tournament.jobs import Conditions, Job, deals_in_a_job
+from speed_agents.tournament.jobs import Job, deals_in_a_job
 from speed_agents.tournament.report import wording
 from speed_agents.tournament.report.terminal import tell
 from speed_agents.tournament.results import UNEQUAL_REFLEXES
-from speed_agents.tournament.totals import Score
 from speed_agents.workers.executors import open_workers
 from speed_env.errors import number, printable
 from speed_env.reflexes import Reflexes, check_hold_limit
-from speed_env.rules import preset_of
 from speed_env.support.formats import Document, Format
 from speed_env.support.progress import progress_bar
 
@@ -75,11 +72,27 @@ def run(args: argparse.Namespace) -> int:
                 verdict = sequential.VERDICTS[sequential.verdict_of(score.pair_scores, margin / 100)]
                 if verdict != "undecided":
                     break
-    warnings = duel.warnings(new, old) + [UNEQUAL_REFLEXES] * (new.reflexes != old.reflexes)
-    warnings += [thinking_note(conditions.charge_thinking)] * bool(conditions.charge_thinking)
+    warnings = duel.warnings(new, old)
+    if new.reflexes != old.reflexes:
+        warnings.append(UNEQUAL_REFLEXES)
+    if conditions.charge_thinking:
+        warnings.append(thinking_note(conditions.charge_thinking))
     for warning in warnings:
         tell(f"Warning: {warning}")
-    document = _document(new, old, conditions, score) | {
+    losses, draws, wins = score.losses_draws_wins
+    document = FORMAT.header | {
+        "new": new.name,
+        "old": old.name,
+        "new_reflexes": str(new.reflexes),
+        "old_reflexes": str(old.reflexes),
+        "games": score.games,
+        "wins": wins,
+        "losses": losses,
+        "draws": draws,
+        "win_rate": score.win_rate,
+        "interval": [round(end, 9) for end in pair_interval(score.pair_scores, sequential.INTERVAL_TAIL)],
+        "pair_scores": score.pair_scores.tolist(),
+        **conditions.document,
         "verdict": verdict,
         "margin": margin,
         "warnings": warnings,
@@ -96,29 +109,9 @@ def _at_their_reflexes(args: argparse.Namespace, new: Entrant, old: Entrant) -> 
     return new.at(news or old.reflexes), old.at(olds or news)
 
 
-def _document(new: Entrant, old: Entrant, conditions: Conditions, score: Score) -> Document:
-    losses, draws, wins = score.losses_draws_wins
-    return FORMAT.header | {
-        "new": new.name,
-        "old": old.name,
-        "new_reflexes": str(new.reflexes),
-        "old_reflexes": str(old.reflexes),
-        "games": score.games,
-        "wins": wins,
-        "losses": losses,
-        "draws": draws,
-        "win_rate": score.win_rate,
-        "interval": [round(end, 9) for end in pair_interval(score.pair_scores, sequential.INTERVAL_TAIL)],
-        "pair_scores": score.pair_scores.tolist(),
-        "preset": preset_of(conditions.rules),
-        "rules": asdict(conditions.rules),
-        "seed": conditions.seed,
-    }
-
-
 def _lines(result: Document) -> list[str]:
     new, old, margin = result["new"], result["old"], result["margin"]
-    points = f"{margin:g} point{'s' * (margin != 1)}"
+    points = "1 point" if margin == 1 else f"{margin:g} points"
     verdicts = {
         "better": f"{new} is better than {old}.",
         "worse": f"{new} is worse than {old}.",

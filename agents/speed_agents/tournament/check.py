@@ -6,10 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-import numpy as np
-
-from speed_agents.driver.batch import COUNTS
-from speed_agents.evaluation import counts_by_player, half_points, pair_interval, play_pairs, thinking_note
+from speed_agents.evaluation import Score, play_pairs, thinking_note
 from speed_agents.hosting.forfeits import ForfeitingChooser
 from speed_agents.hosting.host import BotError, Traces
 from speed_agents.hosting.pool import HostPool
@@ -26,7 +23,7 @@ from speed_env.view import View
 TIME_BUDGET_S = 15
 _MAX_BATCH = 50
 _DEALS_REPEATED, _SLOWEST_GAME_TO_REPEAT_S, _LINES_SHOWN = 12, 10, 5
-_OPPONENT = "hard"
+_OPPONENT = SCRIPTED["hard"]
 
 
 @dataclass(frozen=True)
@@ -45,12 +42,7 @@ class _Notes:
     illegal: int = 0
     first_illegal: tuple[View, Move] | None = None
     failure: BotError | None = None
-    forced: int = 0
-    pair_scores: Array = field(default_factory=lambda: np.zeros(5, np.int64))
-
-    @property
-    def games(self) -> int:
-        return 2 * int(self.pair_scores.sum())
+    score: Score = field(default_factory=Score)
 
 
 class _Watched(Policy, Chooser):
@@ -102,8 +94,7 @@ class BotCheck:
             return
         yield Finding("ok", "loads", f"in {time.monotonic() - started:.1f} s" if bot else "yes")
 
-        opponent = SCRIPTED[_OPPONENT]
-        play_pairs(opponent, opponent, self._conditions.rules, 0, range(1))  # It may have to compile.
+        play_pairs(_OPPONENT, _OPPONENT, self._conditions.rules, 0, range(1))  # It may have to compile.
         notes, started = _Notes(), time.monotonic()
         last = range(0)
         while last.stop < pairs and notes.failure is None:
@@ -119,24 +110,19 @@ class BotCheck:
                 yield from (each for each in self._memory(last) if each.verdict == "FAIL")
             yield from _printed(notes.traces.output, notes.failure)
             return
-        yield Finding("ok", "plays", f"{notes.games:,} {self._unit} without a failure")
+        unit = wording.game_unit(self._conditions.rules.rounds_to_win)
+        yield Finding("ok", "plays", f"{notes.score.games:,} {unit} without a failure")
         yield _legality(notes)
         if bot:
             yield self._speed(notes)
-            if notes.traces.thinking.seconds / notes.games < _SLOWEST_GAME_TO_REPEAT_S:
+            if notes.traces.thinking.seconds / notes.score.games < _SLOWEST_GAME_TO_REPEAT_S:
                 yield from self._memory(range(min(_DEALS_REPEATED, max(1, last.stop // 4))))
             else:
                 yield Finding("note", "repeats", "it is too slow to try")
             yield from _printed(notes.traces.output)
-        if notes.forced:
-            yield Finding(
-                "note", "waits", f"it held on until the hold limit played for it {notes.forced:,} times"
-            )
+        if forced := notes.score.counts[0]["forced"]:
+            yield Finding("note", "waits", f"it held on until the hold limit played for it {forced:,} times")
         yield self._strength(notes)
-
-    @property
-    def _unit(self) -> str:
-        return wording.game_unit(self._conditions.rules.rounds_to_win)
 
     def _memory(self, deals: range) -> Iterator[Finding]:
         """Whether its games are the same one by one as all at once, which is how a tournament plays them."""
@@ -167,32 +153,25 @@ class BotCheck:
             )
         if policy.strategy is None:
             policy = _Watched(policy.chooser(), notes, is_alone)
-        player, opponent = Player(entrant.name, policy, entrant.reflexes), SCRIPTED[_OPPONENT]
+        player, opponent = Player(entrant.name, policy, entrant.reflexes), _OPPONENT.at(entrant.reflexes)
+        charge = 0 if is_repeated else conditions.charge_thinking
         try:
-            driver = play_pairs(
-                player,
-                opponent.at(entrant.reflexes),
-                conditions.rules,
-                conditions.seed,
-                deals,
-                charge=0 if is_repeated else conditions.charge_thinking,
-            )
+            driver = play_pairs(player, opponent, conditions.rules, conditions.seed, deals, charge=charge)
         finally:
             if hosted:
                 hosted.close()
         if hosted:
             notes.traces.add(hosted.traces)
             notes.failure = hosted.failures[0][1] if hosted.failures else None
-        notes.forced += int(counts_by_player(driver)[0, COUNTS.index("forced")])
-        notes.pair_scores += np.bincount(half_points(driver).sum(axis=1), minlength=5)
+        notes.score.add(Score.of(driver))
 
     def _speed(self, notes: _Notes) -> Finding:
-        limits, reflexes, thinking = (
-            self._conditions.time_limits,
-            self._entrant.reflexes,
-            notes.traces.thinking,
+        limits, reflexes = self._conditions.time_limits, self._entrant.reflexes
+        thinking = notes.traces.thinking
+        mean_ms, game_s = (
+            1000 * thinking.seconds / max(1, thinking.moves),
+            thinking.seconds / notes.score.games,
         )
-        mean_ms, game_s = 1000 * thinking.seconds / max(1, thinking.moves), thinking.seconds / notes.games
         text = (
             f"{mean_ms:,.3f} ms a move, {1000 * thinking.slowest_s:,.1f} ms at the slowest (the limit is "
             f"{limits.move_s:g} s), {1000 * game_s:,.1f} ms a game"
@@ -201,19 +180,15 @@ class BotCheck:
             return Finding("note", "speed", text, "On a busier machine it would pass a timeout and forfeit.")
         if mean_ms > (reflexes.chain_ms or reflexes.reaction_ms) * (1 - reflexes.jitter):
             return Finding(
-                "note", "speed", text, "In the game window, thinking for so long makes its cards late."
+                "note", "speed", text, "At these reflexes, its cards would be late in the game window."
             )
         return Finding("ok", "speed", text)
 
     def _strength(self, notes: _Notes) -> Finding:
-        rate = float(notes.pair_scores @ np.linspace(0, 1, 5)) / (notes.games / 2)
-        return Finding(
-            "ok",
-            "wins",
-            f"{wording.percent(rate)}% against {_OPPONENT} (95% interval "
-            f"{wording.percent_range(pair_interval(notes.pair_scores))}), both at {self._entrant.reflexes}",
-            thinking_note(charge).capitalize() if (charge := self._conditions.charge_thinking) else "",
-        )
+        rate, interval = wording.percent(notes.score.win_rate), wording.percent_range(notes.score.interval)
+        text = f"{rate}% against {_OPPONENT.name} (95% interval {interval}), both at {self._entrant.reflexes}"
+        charge = self._conditions.charge_thinking
+        return Finding("ok", "wins", text, thinking_note(charge).capitalize() if charge else "")
 
 
 def _legality(notes: _Notes) -> Finding:

@@ -8,11 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from speed_agents.evaluation import pair_interval, pairs_in
+from speed_agents.evaluation import Score, pairs_in
 from speed_agents.tournament.duel import Duel
 from speed_agents.tournament.entering.entrants import Entrant
 from speed_agents.tournament.jobs import DEALS_APART, Conditions, Job, deals_in_a_job
-from speed_agents.tournament.totals import Score
 from speed_env.errors import InputError
 from speed_env.reflexes import Reflexes, check_hold_limit, scaled
 
@@ -26,14 +25,9 @@ _SPANS = (0.06, 0.15, 0.4, 1.0)
 _Z = float(special.ndtri(0.975))
 
 
-@dataclass(frozen=True)
-class Probe:
+@dataclass(kw_only=True)
+class Probe(Score):
     reaction_ms: float
-    score: Score
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        return pair_interval(self.score.pair_scores)
 
 
 @dataclass(frozen=True)
@@ -47,19 +41,12 @@ class BreakEven:
 class HandicapSearch:
     """Plays `player` with its reflexes scaled: the chain too, but not the lag. Each probe has fresh deals."""
 
-    def __init__(
-        self,
-        player: Entrant,
-        opponent: Entrant,
-        conditions: Conditions,
-        duel: Duel,
-    ) -> None:
+    def __init__(self, player: Entrant, opponent: Entrant, conditions: Conditions, duel: Duel) -> None:
         check_hold_limit(conditions.rules, opponent.reflexes, opponent.name)
         if player.reflexes.reaction_ms < FASTEST_MS:
             player = player.at(dataclasses.replace(player.reflexes, reaction_ms=FASTEST_MS))
         self._player, self._opponent, self._conditions = player, opponent, conditions
-        self._duel = duel
-        self._probes = 0
+        self._duel, self._probes = duel, 0
         stretch = player.reflexes.longest_ms / player.reflexes.reaction_ms
         self._slowest_ms = max(
             FASTEST_MS,
@@ -77,7 +64,7 @@ class HandicapSearch:
         for _ in range(_HALVINGS):
             middle = (low + high) / 2
             (probe,) = self._probe([math.exp(middle)], max(MIN_GAMES // 2, games // 10))
-            low, high = (middle, high) if probe.score.win_rate > 0.5 else (low, middle)
+            low, high = (middle, high) if probe.win_rate > 0.5 else (low, middle)
         centre = (low + high) / 2
         for span in _SPANS:
             times = np.exp(centre + span * _STEPS).clip(FASTEST_MS, self._slowest_ms).round(2)
@@ -91,7 +78,7 @@ class HandicapSearch:
         return BreakEven(None, None, probes)
 
     def _probe(self, times: Sequence[float], pairs: int) -> list[Probe]:
-        probes = [Probe(time, Score()) for time in times]
+        probes = [Probe(reaction_ms=time) for time in times]
         first_probe, size = self._probes, deals_in_a_job(self._player, self._opponent)
         self._probes += len(probes)
         sides = [(self._player.at(self.reflexes_at(time)), self._opponent) for time in times]
@@ -102,7 +89,7 @@ class HandicapSearch:
             for start in range(0, pairs, size)
         )
         for job, result in self._duel.play(jobs):
-            probes[job.deals.start // DEALS_APART - first_probe].score.add(result)
+            probes[job.deals.start // DEALS_APART - first_probe].add(result)
         return probes
 
 

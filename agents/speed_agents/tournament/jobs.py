@@ -4,14 +4,13 @@ import functools
 import math
 import os
 import threading
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
-import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from speed_agents.driver.batch import COUNTS, MAX_LOGGED, Driver
-from speed_agents.evaluation import PAIRS_IN_A_BATCH, check_charge, counts_by_player, half_points, play_pairs
+from speed_agents.driver.batch import MAX_LOGGED, Driver
+from speed_agents.evaluation import PAIRS_IN_A_BATCH, Score, check_charge, half_points, play_pairs
 from speed_agents.hosting.bundle import Bundle
 from speed_agents.hosting.forfeits import ForfeitingChooser
 from speed_agents.hosting.host import BotError, Traces
@@ -23,9 +22,10 @@ from speed_agents.tournament import worker_bots
 from speed_agents.tournament.entering.entrants import Entrant
 from speed_env.errors import InputError, number
 from speed_env.replay import Replay
-from speed_env.rules import Rules
-from speed_env.support.formats import ENV_VERSION
+from speed_env.rules import Rules, preset_of
+from speed_env.support.formats import ENV_VERSION, Document
 
+DEFAULT_GAMES = 1_000
 DEFAULT_MOVE_TIMEOUT_S = 2.0
 DEFAULT_MAX_FAILURES = 10
 MAX_TIMEOUT_S = 86_400
@@ -58,6 +58,11 @@ class Conditions:
     @property
     def time_limits(self) -> TimeLimits:
         return TimeLimits(self.move_timeout_s, self.game_timeout_s or math.inf)
+
+    @property
+    def document(self) -> Document:
+        """What every command's JSON says of them."""
+        return {"preset": preset_of(self.rules), "rules": asdict(self.rules), "seed": self.seed}
 
 
 @dataclass(frozen=True)
@@ -99,17 +104,11 @@ class Sample:
     replay: str
 
 
-@dataclass(frozen=True)
-class JobResult:
-    pairs: list[list[int]]
-    """`pairs[x][y]` deals gave side 0 `x` half points from seat 0 and `y` from seat 1."""
-    rounds: int
-    counts: list[dict[str, int]]
-    """Each side's `Tally`, summed."""
-    forfeits: list[int]
-    failures: list[Failure]
-    traces: list[Traces]
-    samples: list[Sample]
+@dataclass
+class JobResult(Score):
+    failures: list[Failure] = field(default_factory=list)
+    traces: list[Traces] = field(default_factory=lambda: [Traces(), Traces()])
+    samples: list[Sample] = field(default_factory=list)
 
 
 def has_users_code(*entrants: Entrant) -> bool:
@@ -146,10 +145,7 @@ class _JobRun:
         if job.conditions.env_version != ENV_VERSION:
             raise InputError("a worker has another version of Speed's rules: install the same release on all")
         self.replay: Replay | None = None
-        self._job, self._logged_game = job, logged_game
-        self._pairs, self._rounds = np.zeros(9, np.int64), 0
-        self._counts = np.zeros((2, len(COUNTS)), np.int64)
-        self._traces, self._samples = [Traces(), Traces()], list[Sample]()
+        self._job, self._logged_game, self._result = job, logged_game, JobResult()
         self._bots = {
             side: worker_bots.locate(entrant.bot_file, job.bundles[side])
             for side, entrant in enumerate(job.sides)
@@ -157,28 +153,18 @@ class _JobRun:
         }
 
     def play(self) -> JobResult:
-        forfeits = [0, 0]
         with worker_bots.in_use(self._job.hosts_kept), _ONE_THREAD:
-            failures = [failure for side in self._bots for failure in self._load(side)]
-            if not failures:
-                for side, chooser in self._play_batches().items():
-                    failures += [self._failure(side, row, error) for row, error in chooser.failures]
-                    forfeits[side], self._traces[side] = chooser.forfeits, chooser.traces
-                    if self._job.bundles[side]:  # They are the worker's files, not the author's.
-                        chooser.traces.files.clear()
-        counts = [dict(zip(COUNTS, side, strict=True)) for side in self._counts.tolist()]
-        pairs = self._pairs.reshape(3, 3).tolist()
-        return JobResult(pairs, self._rounds, counts, forfeits, failures, self._traces, self._samples)
+            for side, bot in self._bots.items():
+                try:
+                    worker_bots.POOL.warm(bot)
+                except BotError as error:
+                    self._result.traces[side].output = error.output
+                    self._note_failure(side, None, error)
+            if not self._result.failures:
+                self._play_batches()
+        return self._result
 
-    def _load(self, side: int) -> list[Failure]:
-        try:
-            worker_bots.POOL.warm(self._bots[side])
-        except BotError as error:
-            self._traces[side].output = error.output
-            return [self._failure(side, None, error)]
-        return []
-
-    def _play_batches(self) -> dict[int, ForfeitingChooser]:
+    def _play_batches(self) -> None:
         job, conditions = self._job, self._job.conditions
         choosers = {
             side: ForfeitingChooser(bot, worker_bots.POOL, conditions.time_limits, job.failure_limits[side])
@@ -201,12 +187,17 @@ class _JobRun:
                 logged=range(min(2 * len(deals), MAX_LOGGED)) if samples else logged,
                 charge=conditions.charge_thinking,
             )
-            self._count(driver)
+            self._result.add(Score.of(driver))
             if logged:
                 self.replay = driver.replay(row)
             if samples and not driver.log.is_full:
                 self._keep_samples(driver, choosers)
-        return choosers
+        for side, chooser in choosers.items():
+            for game, error in chooser.failures:
+                self._note_failure(side, game, error)
+            self._result.forfeits[side], self._result.traces[side] = chooser.forfeits, chooser.traces
+            if job.bundles[side]:  # They are the worker's files, not the author's.
+                chooser.traces.files.clear()
 
     def _keep_samples(self, driver: Driver, choosers: dict[int, ForfeitingChooser]) -> None:
         """Each side's first failure, and in a pairing's first job its first real win."""
@@ -215,25 +206,20 @@ class _JobRun:
             other = choosers.get(1 - side)
             if other and other.failures:
                 row = other.failures[0][0]
-                self._samples.append(Sample(row, side, True, driver.replay(row).to_json()))
+                self._result.samples.append(Sample(row, side, True, driver.replay(row).to_json()))
             if not self._job.pairs.start:
                 wins = (row for row in driver.logged_rows if points[row] == 2 * (1 - side))
                 for row in wins:
                     if (replay := driver.replay(row)).ending == "won":
-                        self._samples.append(Sample(row, side, False, replay.to_json()))
+                        self._result.samples.append(Sample(row, side, False, replay.to_json()))
                         break
 
-    def _count(self, driver: Driver) -> None:
-        points = half_points(driver)
-        self._pairs += np.bincount(3 * points[:, 0] + points[:, 1], minlength=9)
-        self._rounds += driver.rounds_played()
-        self._counts += counts_by_player(driver)
-
-    def _failure(self, side: int, game: int | None, error: BotError) -> Failure:
+    def _note_failure(self, side: int, game: int | None, error: BotError) -> None:
         """With the bot's folder as it was named, wherever the worker has it."""
         here = os.path.join(self._bots[side].path.parent, "")
         there = os.path.join(os.path.dirname(self._job.sides[side].name), "")
-        return Failure(side, game, str(error).replace(here, there), error.traceback.replace(here, there))
+        reason, traceback = str(error).replace(here, there), error.traceback.replace(here, there)
+        self._result.failures.append(Failure(side, game, reason, traceback))
 
 
 class _OneThread:

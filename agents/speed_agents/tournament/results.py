@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 
-from speed_agents.evaluation import pair_interval, thinking_note
+from speed_agents.evaluation import Score, thinking_note
 from speed_agents.tournament.entering.entrants import file_name_for
 from speed_agents.tournament.jobs import Pairing
 from speed_agents.tournament.ratings import Rating, fit_ratings
-from speed_agents.tournament.totals import Score, Totals
+from speed_agents.tournament.totals import Totals
 from speed_env.errors import InputError
 from speed_env.replay import Replay
-from speed_env.rules import preset_of
 from speed_env.support.formats import Document, Format
 
 FORMAT = Format("speed-tournament-results", "tournament's results", 1, has_env_version=False)
@@ -62,12 +61,11 @@ def _thinking(totals: Totals, place: int) -> Document | None:
     thinking = totals.traces[place].thinking
     if not thinking.moves:
         return None
-    figures = {
-        "move_ms": thinking.seconds / thinking.moves,
-        "slowest_ms": thinking.slowest_s,
-        "game_ms": thinking.seconds / max(1, thinking.games),
+    return {
+        "move_ms": round(1_000 * thinking.seconds / thinking.moves, 3),
+        "slowest_ms": round(1_000 * thinking.slowest_s, 3),
+        "game_ms": round(1_000 * thinking.seconds / max(1, thinking.games), 3),
     }
-    return {name: round(1_000 * seconds, 3) for name, seconds in figures.items()}
 
 
 def _shown_games(totals: Totals, place: int, order: list[int]) -> list[ShownGame]:
@@ -83,13 +81,9 @@ def _shown_games(totals: Totals, place: int, order: list[int]) -> list[ShownGame
             sample, pair = totals.samples[key], [entrants[each] for each in sorted(key[:2])]
             other = entrants[key[0] + key[1] - place].short_name
             file = "-".join(f"{each.number}-{file_name_for(each.short_name)}" for each in pair)
+            title, file = f"{caption} {other}, game {sample.game:,}", f"{file}-game-{sample.game}.json"
             with contextlib.suppress(InputError):
-                replay = Replay.from_json(sample.replay)
-                shown.append(
-                    ShownGame(
-                        f"{caption} {other}, game {sample.game:,}", f"{file}-game-{sample.game}.json", replay
-                    )
-                )
+                shown.append(ShownGame(title, file, Replay.from_json(sample.replay)))
     return shown
 
 
@@ -114,9 +108,7 @@ def results_of(totals: Totals, more_warnings: Sequence[str] = ()) -> Document:
         "speed_version": version("speed-card-game"),
         "env_version": conditions.env_version,
         "schedule": "gauntlet" if schedule.is_gauntlet else "round robin",
-        "preset": preset_of(conditions.rules),
-        "rules": asdict(conditions.rules),
-        "seed": conditions.seed,
+        **conditions.document,
         "games_per_pairing": schedule.games,
         "move_timeout_s": conditions.move_timeout_s,
         "max_failures": schedule.max_failures,
@@ -153,7 +145,7 @@ def _pairing(totals: Totals, pairing: Pairing, score: Score, is_counted: bool) -
         "b_wins": losses,
         "draws": draws,
         "win_rate": score.win_rate if score.games else None,
-        "interval": [round(end, 9) for end in pair_interval(score.pair_scores)] if score.games else None,
+        "interval": [round(end, 9) for end in score.interval] if score.games else None,
         "pair_scores": score.pair_scores.tolist(),
         "a_reflexes": str(first.reflexes),
         "b_reflexes": str(second.reflexes),

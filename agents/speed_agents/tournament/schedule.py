@@ -37,7 +37,6 @@ class Schedule:
         if not self.pairings:
             raise InputError("in a gauntlet the challengers need someone to play")
         pairs_in(self.games)
-        check_max_failures(self.max_failures)
         for entrant in self.entrants:
             check_hold_limit(self.conditions.rules, entrant.reflexes, entrant.name)
 

@@ -7,55 +7,15 @@ import dataclasses
 import functools
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-import numpy as np
-
+from speed_agents.evaluation import Score
 from speed_agents.hosting.host import Traces
 from speed_agents.tournament.jobs import Job, JobResult, Pairing, Sample, deals_in_a_job
 from speed_agents.tournament.schedule import Schedule
-from speed_env.support.arrays import Array
 
 MAX_FAILURES_LISTED = 20
 """For each player. The rest are only counted."""
-
-_PAIR_SCORE = np.add.outer(np.arange(3), np.arange(3))
-
-
-@dataclass
-class Score:
-    """The sum of one pairing's results."""
-
-    pairs: Array = field(default_factory=lambda: np.zeros((3, 3), np.int64))
-    rounds: int = 0
-    counts: tuple[Counter[str], ...] = field(default_factory=lambda: (Counter(), Counter()))
-    forfeits: list[int] = field(default_factory=lambda: [0, 0])
-
-    def add(self, result: JobResult) -> None:
-        self.pairs += result.pairs
-        self.rounds += result.rounds
-        for side in (0, 1):
-            self.counts[side].update(result.counts[side])
-            self.forfeits[side] += result.forfeits[side]
-
-    @property
-    def games(self) -> int:
-        return 2 * int(self.pairs.sum())
-
-    @property
-    def losses_draws_wins(self) -> list[int]:
-        """Side 0's."""
-        return [int(count) for count in self.pairs.sum(axis=0) + self.pairs.sum(axis=1)]
-
-    @property
-    def win_rate(self) -> float:
-        _, draws, wins = self.losses_draws_wins
-        return (wins + draws / 2) / self.games
-
-    @property
-    def pair_scores(self) -> Array:
-        """How many deals gave side 0 each of 0 to 4 half points."""
-        return np.bincount(_PAIR_SCORE.ravel(), self.pairs.ravel()).astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -96,7 +56,7 @@ class Totals:
             # Where --games was once lower, a job starts or stops between the usual places.
             odd_starts = [first for first in self._early.get(pairing, ()) if first % size]
             while place >= self._place and not self._is_called_off(pairing):
-                start = max(start, self._next_pair * (place == self._place))
+                start = max(start, self._next_pair if place == self._place else 0)
                 if start >= self._pairs:
                     break
                 if known := self._early[pairing].get(start):
@@ -146,17 +106,18 @@ class Totals:
         for failure in result.failures:
             player, opponent = pairing[failure.side], pairing[1 - failure.side]
             self.failures[player] += 1
-            incident = Incident(player, opponent, None, failure.reason, failure.traceback)
-            if failure.game is None:
+            game = None if failure.game is None else first_game + failure.game
+            if game is None:
                 self.withdrawn[player] = failure.reason
-            else:
-                incident = dataclasses.replace(incident, game=first_game + failure.game)
-                if (failures := self.failures[player]) >= self.schedule.failure_limits[player]:
-                    share = self.schedule.max_failures
-                    of_all = f", over {share} of all that it was to play" if isinstance(share, str) else ""
-                    self.withdrawn[player] = f"it failed in {failures:,} game{'s' * (failures > 1)}{of_all}"
-                    own = sum(each.side == failure.side for each in result.failures)
-                    if abandoned := result.forfeits[failure.side] - own:
-                        self.withdrawn[player] += f", and so gave up {abandoned:,} more that were under way"
+            elif self.failures[player] >= self.schedule.failure_limits[player]:
+                own = sum(each.side == failure.side for each in result.failures)
+                self.withdrawn[player] = self._why_withdrawn(player, result.forfeits[failure.side] - own)
             if self.failures[player] <= MAX_FAILURES_LISTED:
-                self.incidents.append(incident)
+                self.incidents.append(Incident(player, opponent, game, failure.reason, failure.traceback))
+
+    def _why_withdrawn(self, player: int, abandoned: int) -> str:
+        failures, share = self.failures[player], self.schedule.max_failures
+        why = f"it failed in {failures:,} {'game' if failures == 1 else 'games'}"
+        if isinstance(share, str):
+            why += f", over {share} of all that it was to play"
+        return f"{why}, and so gave up {abandoned:,} more that were under way" if abandoned else why

@@ -1,15 +1,17 @@
 import argparse
 import importlib
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from speed_agents import evaluate, load
+from speed_agents import evaluate
 from speed_agents.commands.options import count, seconds
-from speed_env import Reflexes, Replay, Rules
-from speed_play.cli import COMMANDS
-from tests.agents.helpers import by_name, speed, tournament
+from speed_env import Replay, Rules
+from speed_play.cli import COMMANDS, parse_command
+from tests.agents.helpers import by_name, speed, tournament, write_bot
+from tests.processes import python
 
 
 @given(st.integers(0, 10**18), st.sampled_from(["{}", "{:,}", "{:_}", " {} "]))
@@ -37,9 +39,53 @@ def test_games_and_players_are_read_as_people_type_them(games):
     assert "hard" in by_name(typed)
 
 
-def test_a_bare_fraction_stays_milliseconds_with_a_warning():
-    with pytest.warns(UserWarning, match=r"0\.4s"):
-        assert load("hard@0.4").reflexes == Reflexes(0.4)
+def test_players_may_stand_on_both_sides_of_a_class():
+    write_bot(Path("my_bot.py"))
+    write_bot(Path("class/ann/bot.py"))
+    results = tournament("my_bot.py", "--class", "class", "hard", "--games", 2)
+    assert sorted(by_name(results)) == ["ann", "hard", "my_bot.py"]
+
+
+def parsed_line(line):
+    name, *arguments = line.split()
+    parser = argparse.ArgumentParser()
+    importlib.import_module(COMMANDS[name][0]).add_arguments(parser)
+    return parse_command(parser, arguments)
+
+
+@pytest.mark.parametrize(
+    ("mixed", "plain"),
+    [
+        ("tournament a --class c b --json d --class e", "tournament a b d --class c --class e --json"),
+        ("check a --games 2 b", "check a b --games 2"),
+        ("compare a --json b", "compare a b --json"),
+        ("handicap --seed 1 a --json b", "handicap a b --seed 1 --json"),
+        ("watch a --text b", "watch a b --text"),
+        ("serve a --port 1 b", "serve a b --port 1"),
+        ("exploit --seed 1 a", "exploit a --seed 1"),
+    ],
+)
+def test_players_may_stand_between_the_options_of_any_command(mixed, plain):
+    assert parsed_line(mixed) == parsed_line(plain)
+
+
+def test_two_dashes_still_end_the_options_and_an_unknown_option_is_still_refused(capsys):
+    assert parsed_line("check --games 2 -- -odd.py").bots == ["-odd.py"]
+    with pytest.raises(SystemExit):
+        parsed_line("check a --games 2 b --gmaes")
+    assert "unrecognized arguments: --gmaes" in capsys.readouterr().err
+
+
+def test_the_help_of_the_judging_commands_does_not_wait_for_pydantic():
+    script = """
+import contextlib, sys
+from speed_play.cli import main
+for name in ("tournament", "compare", "handicap", "benchmark", "check"):
+    with contextlib.suppress(SystemExit):
+        main([name, "--help"])
+print("pydantic" in sys.modules)
+"""
+    assert python("-c", script).endswith("\nFalse\n")
 
 
 @pytest.mark.parametrize(

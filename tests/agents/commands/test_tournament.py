@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from speed_agents import evaluate
-from speed_agents.commands.tournament import USUAL_FIELD
+from speed_agents.commands.tournament_run import USUAL_FIELD
 from speed_agents.policies.spelling import shipped
 from speed_env import Reflexes, Replay
 from speed_env.support.saved_reflexes import write_me
@@ -84,6 +84,33 @@ def test_unequal_reflexes_are_warned_of_and_equal_ones_are_played():
         assert (player["reaction_ms"], player["chain_ms"]) == pytest.approx((400, 100), abs=4)
 
 
+def test_code_that_is_given_no_reflexes_plays_at_hards_in_every_command():
+    write_bot(Path("class/ann/bot.py"))
+    write_bot(Path("mine.py"), "return view.moves[0]")
+    settings, hard = ("--games", 100, "--seed", 1), str(Reflexes.parse("hard"))
+    results = tournament("mine.py", "hard", *settings)
+    assert (results["equal_reflexes"], results["warnings"]) == (True, [])
+    alone = evaluate("mine.py", "hard", games=100, seed=1)
+    assert alone == evaluate("mine.py", "hard", reflexes="hard", games=100, seed=1)
+    assert results["pairings"][0]["a_wins"] == alone.wins > 35
+    assert f"{alone.win_rate:.1%} against hard" in speed("check", "mine.py", *settings).out
+    field = tournament("--class", "class", "class", "mine.py@easy", "--games", 2)
+    assert sorted(player["reflexes"] for player in field["players"]) == [hard, hard, "900ms"]
+    for pair, both in ((("easy", "mine.py"), hard), (("mine.py", "easy"), "900ms")):
+        assert f"Reflexes {both} against {both}," in speed("compare", *pair, "--games", 2, "--workers", 1).out
+
+
+def test_a_saved_game_replaces_a_file_only_when_told_to_and_is_refused_before_it_is_played(monkeypatch):
+    command = ("tournament", "hard", "easy", "--seed", 1, "--save-game", "hard", "easy", 1, "keep.py")
+    Path("keep.py").write_text("my bot")
+    with monkeypatch.context() as patch:
+        patch.setattr("speed_agents.tournament.running.replay_game", None)
+        assert "keep.py exists" in refusal(*command)
+    assert Path("keep.py").read_text() == "my bot"
+    assert speed(*command, "--overwrite").status == 0
+    assert Replay.load("keep.py").names == ("hard", "easy")
+
+
 def test_reflexes_for_all_replace_a_players_own_in_its_name_too():
     results = tournament("hard@100ms", "easy", "--reflexes", "normal", "--games", 2, "--out", "out")
     assert tournament("--resume", "out") == results
@@ -108,11 +135,8 @@ def test_any_game_can_be_saved_and_the_saved_games_add_up_to_the_results():
     results = tournament(*command)
     wins, landed, chained, races_lost = 0, 0, 0, 0
     for game in range(1, 13):
-        assert (
-            speed("tournament", "--resume", "out", "--save-game", "normal", "easy", game, "g.json").status
-            == 0
-        )
-        replay = Replay.load("g.json")
+        speed("tournament", "--resume", "out", "--save-game", "normal", "easy", game, f"{game}.json")
+        replay = Replay.load(f"{game}.json")
         seat = replay.names.index("normal")
         assert seat == game % 2
         wins += replay.winner == seat
@@ -187,7 +211,9 @@ def test_students_with_the_same_file_class_and_neighbour_names_stay_apart(tmp_pa
         ("hard easy --seed 1 --save-game hard easy first g.json", "a game's number"),
         ("hard easy --seed 1 --save-game hard normal 1 g.json", "unknown player 'normal'"),
         ("hard easy --seed 1 --save-game hard hard 1 g.json", "does not play"),
-        ("hard easy --seed 1 --save-game hard easy 1 nowhere/g.json", "No such file or directory: 'nowhere"),
+        ("hard easy --seed 1 --save-game hard easy 1 nowhere/g.json", "no such folder"),
+        ("hard easy --seed 1 --save-game hard easy 1 .", "it is a folder"),
+        ("hard easy --out out --overwrite", "--overwrite is for the file of --save-game"),
     ],
     ids=lambda value: value[:40],
 )

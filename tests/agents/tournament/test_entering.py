@@ -148,7 +148,7 @@ def test_list_shows_who_would_play_and_who_is_left_out_and_runs_nothing():
     shown = speed("tournament", *options, "--out", "out").out
     assert [" ".join(line.split()) for line in shown.splitlines()] == [
         "1 would play:",
-        "ann bot.py 500ms",
+        "ann bot.py 250ms,chain=150",
         "left out: team-1: --exclude TEAM-*",
         "left out: bob: bob.zip has the same name: remove or --exclude one of the two",
         "left out: bob.zip: bob has the same name: remove or --exclude one of the two",

@@ -143,10 +143,9 @@ def test_the_report_has_each_entrys_capped_output_as_text_and_replays_of_its_rea
     replays = sorted(Path("out/replays").iterdir())
     assert {(replay := Replay.load(path)).names[replay.winner] for path in replays} == {"ann", "bob"}
     for path in replays:
-        speed(
-            "tournament", "--resume", "out", "--save-game", "ann", "bob", path.stem.split("-")[-1], "g.json"
-        )
-        assert json.loads(path.read_text()) == json.loads(Path("g.json").read_text())
+        game = ("ann", "bob", path.stem.split("-")[-1], path.name)
+        speed("tournament", "--resume", "out", "--save-game", *game)
+        assert json.loads(path.read_text()) == json.loads(Path(path.name).read_text())
         assert f"speed replay replays/{path.name}" in page
 
 

@@ -14,12 +14,14 @@ from speed_agents.tournament.results import results_of
 from speed_agents.tournament.schedule import Schedule
 from speed_agents.tournament.stored.copies import restored
 from speed_agents.tournament.stored.folder import TournamentFolder
+from speed_agents.tournament.stored.journal import _checksum
 from speed_agents.tournament.stored.roster import admit
 from speed_agents.tournament.totals import Totals
-from speed_env import InputError
+from speed_env import InputError, Reflexes
 from tests import SAMPLES, posix_only
 from tests.agents.helpers import (
     PATIENCE_S,
+    by_name,
     family_of,
     files_in,
     holds,
@@ -29,6 +31,7 @@ from tests.agents.helpers import (
     started,
     tournament,
     wait_for,
+    write_bot,
 )
 from tests.damage import damaged_bytes, damaged_json
 
@@ -123,11 +126,32 @@ def test_another_tournament_is_refused_the_folder_which_stays_as_it_was(change, 
     assert files_in("out") == before
 
 
-def test_files_that_are_not_a_tournaments_are_never_overwritten(tmp_path):
-    (tmp_path / "players.csv").write_text("my class list")
-    assert "has a players.csv but no tournament.json" in refusal("tournament", "--out", ".")
-    assert "is a file" in refusal("tournament", "--out", "players.csv")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["my class list"]
+def test_files_that_are_not_a_tournaments_are_never_overwritten():
+    tournament("hard", "easy", "--games", 2, "--out", "out")
+    for name in set(os.listdir("out")) - {".lock"}:
+        Path("mine").mkdir()
+        Path("mine", name).write_text("my class list")
+        assert str(Path("mine", name)) in refusal("tournament", "--out", "mine", "--workers", 1)
+        assert "is a file" in refusal("tournament", "--out", Path("mine", name))
+        assert files_in("mine") == {Path("mine", name): b"my class list"}
+        shutil.rmtree("mine")
+
+
+def test_an_upgrade_keeps_off_a_file_that_has_the_new_journals_name():
+    shutil.copytree(SAMPLE, "out")
+    JOURNAL.write_text("my own games")
+    before = files_in("out")
+    assert "games.jsonl is not this tournament's own" in refusal(
+        "tournament", "--resume", "out", "--workers", 1
+    )
+    assert files_in("out") == before
+
+
+def test_a_game_that_was_saved_among_the_reports_replays_stays():
+    tournament(*COMMAND)
+    speed("tournament", *COMMAND, "--save-game", "easy", "hard", 17, "out/replays/2026-game-17.json")
+    tournament(*COMMAND)
+    assert Path("out/replays/2026-game-17.json").exists()
 
 
 def test_two_runs_cannot_share_a_folder():
@@ -135,15 +159,48 @@ def test_two_runs_cannot_share_a_folder():
         assert "is running a tournament in out" in refusal("tournament", *COMMAND)
 
 
-@pytest.mark.parametrize("sample", ["v1", "v1-bot", "v2", "v3"])
+@pytest.mark.parametrize("sample", ["v1", "v1-bot", "v2", "v3", "v3-class", "v4"])
 def test_a_folder_of_any_version_resumes_to_its_results_and_plays_nothing(sample, jobs_played):
     shutil.copytree(SAMPLES / f"tournament-{sample}", ".", dirs_exist_ok=True)
     before = files_in(".")
     assert holds(tournament("--resume", "."), json.loads(before[Path("results.json")]))
     assert (tournament("--resume", ".")["failures"], jobs_played) == ([], [])
-    if sample != "v3":
+    if sample.startswith(("v1", "v2")):
         assert Path("jobs.jsonl").read_bytes() == before[Path("jobs.jsonl")]
         assert Path(f"tournament-{sample[:2]}.json").read_bytes() == before[Path("tournament.json")]
+
+
+def reflexes_in(results):
+    return {name: player["reflexes"] for name, player in by_name(results).items()}
+
+
+@pytest.mark.parametrize(("sample", "of_code"), [("v3-class", "500ms"), ("v4", "250ms,chain=150")])
+@pytest.mark.parametrize("again", [("hard", "--out", "out"), ("--resume", "out")], ids=["out", "resume"])
+def test_a_class_goes_on_at_the_reflexes_that_its_code_had(sample, of_code, again, jobs_played):
+    shutil.copytree(SAMPLES / f"tournament-{sample}", "out")
+    shutil.copytree("out/entries/0-ann", "class/ann")
+    command, stored = ("--class", "class", *again), json.loads(Path("out/results.json").read_text())
+    assert (holds(tournament(*command), stored), jobs_played) == (True, [])
+    assert json.loads(Path("out/tournament.json").read_text())["code_reflexes"] == of_code
+
+    write_bot(Path("class/bob/bot.py"))
+    assert reflexes_in(tournament(*command, "--games", 6))["bob"] == of_code
+    assert jobs_played[0] == ("ann", "hard", range(2, 3))
+
+    write_bot(Path("class/ann/bot.py"))
+    results = tournament(*command)
+    assert reflexes_in(results) == {"ann": of_code, "bob": of_code, "hard": str(Reflexes.parse("hard"))}
+    assert results["warnings"][-1] == "earlier games of ann are set aside: bot.py changed"
+
+
+@pytest.mark.parametrize("sample", ["v1-bot", "v2"])
+def test_the_command_that_made_an_old_folder_goes_on_at_500_ms_with_its_games(sample, jobs_played):
+    shutil.copytree(SAMPLES / f"tournament-{sample}", ".", dirs_exist_ok=True)
+    stored = json.loads(Path("results.json").read_text())
+    players = [player["name"] for player in json.loads(Path("tournament.json").read_text())["players"]]
+    assert (holds(tournament(*players, "--out", "."), stored), jobs_played) == (True, [])
+    write_bot(Path("late.py"))
+    assert reflexes_in(tournament("--resume", ".", "late.py"))["late.py"] == "500ms"
 
 
 def test_an_unfinished_version_1_folder_resumes_and_then_lives_without_its_originals(jobs_played):
@@ -179,8 +236,48 @@ def test_a_folder_that_an_editor_has_saved_again_is_read_as_it_was(jobs_played, 
 def test_a_schedule_of_a_later_version_asks_for_an_upgrade():
     shutil.copytree(SAMPLE, "out")
     schedule = Path("out/tournament.json")
-    schedule.write_text(json.dumps(json.loads(schedule.read_text()) | {"version": 4}))
-    assert "version 4 is newer" in refusal("tournament", "--resume", "out")
+    schedule.write_text(json.dumps(json.loads(schedule.read_text()) | {"version": 5}))
+    assert "version 5 is newer" in refusal("tournament", "--resume", "out")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"seed": 1', '"seed": true', "seed must be a whole number, not True"),
+        ('"wrap": true', '"wrap": 2', "rules: wrap must be"),
+        ('"move_timeout_s": 2.0', '"move_timeout_s": 0', "the move timeout, in seconds, must be"),
+        ('"code_reflexes"', '"other"', 'it has no "code_reflexes"'),
+        ('"is_whole"', '"other"', 'entries[0] has no "is_whole"'),
+        ('"number": 1', '"number": 0', "two players have the same number"),
+        ('"0-ann"', '"../ann"', 'entries[0]: its "copy" or "main" leads outside'),
+        ('"main": "bot.py"', '"main": "/bot.py"', 'entries[0]: its "copy" or "main" leads outside'),
+    ],
+)
+def test_a_wrong_field_is_named_with_its_file_and_the_cause(old, new, message):
+    text = (SAMPLES / "tournament-v4/tournament.json").read_text()
+    Path("tournament.json").write_text(text.replace(old, new, 1))
+    assert f"tournament.json: {message}" in refusal("tournament", "--resume", ".")
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"a": 2},
+        {"deals": [0, 3]},
+        {"rounds": True},
+        {"failures": [{"side": 2, "game": 0, "reason": "", "traceback": ""}]},
+        {"failures": [{"side": 0, "game": 4, "reason": "", "traceback": ""}]},
+        {"failures": [{"side": "0", "game": 0, "reason": "", "traceback": ""}]},
+        {"samples": [{"game": 0, "winner": -1, "is_forfeit": False, "replay": ""}]},
+    ],
+)
+def test_an_impossible_line_is_damaged_even_with_the_right_checksum(wrong):
+    shutil.copytree(SAMPLES / "tournament-v4", "out")
+    folder, good = TournamentFolder(Path("out")), json.loads(JOURNAL.read_text())
+    lines = (each | {"check": _checksum(each, folder.setup.identity(0, 1))} for each in (good, good | wrong))
+    JOURNAL.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    journal = folder.journal(folder.setup)
+    assert (len(list(journal.read())), journal.damaged_lines) == (1, [2])
 
 
 _REUSING_THE_FOLDER = settings(
@@ -193,7 +290,7 @@ def damage_to(path):
     return st.one_of(damaged_json(first), damaged_bytes(path))
 
 
-@pytest.mark.parametrize("sample", ["tournament-v1", "tournament-v3"])
+@pytest.mark.parametrize("sample", ["tournament-v1", "tournament-v3", "tournament-v4"])
 @_REUSING_THE_FOLDER
 @given(data=st.data())
 def test_a_damaged_plan_is_read_or_refused_by_name(sample, data):

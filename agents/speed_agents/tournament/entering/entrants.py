@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
@@ -130,6 +130,11 @@ def shortened(name: str) -> str:
 def file_name_for(name: str) -> str:
     """One that any system takes, and any shell without quotes."""
     return re.sub(r"[^A-Za-z0-9_]+", "-", name)[:40].strip("-") or "entry"
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    first = ", ".join(names[:most])
+    return f"{first} and {len(names) - most:,} more" if len(names) > most else first
 
 
 def _needed_files(bot: Path) -> list[Path]:

@@ -13,13 +13,8 @@ from pathlib import Path
 
 from speed_agents.hosting.bundle import is_litter
 from speed_agents.policies.bot_needs import files_under, is_tournament
-from speed_agents.policies.spelling import (
-    BEST_OF_RUN,
-    Spelling,
-    is_folder,
-    player_of_folder,
-)
-from speed_agents.policy import split_at_reflexes
+from speed_agents.policies.spelling import BEST_OF_RUN, Spelling, is_folder, player_of_folder
+from speed_agents.policy import CODE_REFLEXES, split_at_reflexes
 from speed_agents.tournament.entering.candidates import players_among
 from speed_agents.tournament.entering.entrants import (
     MAX_PLAYERS,
@@ -55,15 +50,21 @@ def enter_alone(text: str, scratch: Path) -> Entrant:
 
 
 class Field:
-    """`reflexes` take the place of everyone's own."""
+    """`reflexes` take the place of everyone's own. `code_reflexes` are for a bot that is given none."""
 
-    def __init__(self, scratch: Path, reflexes: Reflexes | None = None, excluded: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        scratch: Path,
+        reflexes: Reflexes | None = None,
+        excluded: Sequence[str] = (),
+        code_reflexes: Reflexes = CODE_REFLEXES,
+    ) -> None:
         self.entrants: list[Entrant] = []
         self.notes: list[str] = []
         self.refused_hand_ins = 0
         self.are_challengers = False
         """Whether those that are added from now on are."""
-        self._scratch, self._reflexes = scratch, reflexes
+        self._scratch, self._reflexes, self._code_reflexes = scratch, reflexes, code_reflexes
         self._excluded = dict.fromkeys(excluded, 0)
 
     def add(self, text: str, *, is_one_player: bool = False) -> None:
@@ -87,7 +88,9 @@ class Field:
         names = {path: path.stem if _is_zip(path) else path.name for path in paths}
         # A closing slash tells a folder from its zip.
         names = {
-            p: name for p, name in names.items() if not self.excludes(p.name, name, name + "/" * p.is_dir())
+            p: name
+            for p, name in names.items()
+            if not self.excludes(p.name, name, f"{name}/" if p.is_dir() else name)
         }
         if len(names) > 4 * MAX_PLAYERS:
             raise InputError(f"{folder} holds {len(names):,} entries, and the limit is {MAX_PLAYERS} players")
@@ -168,6 +171,8 @@ class Field:
         return entrant.named(str(file.parent), file.parent.resolve().name)
 
     def _take(self, entrant: Entrant, reflexes: Reflexes | None, suffix: str) -> None:
+        if entrant.bot_file:
+            reflexes = reflexes or self._code_reflexes
         entrant = entrant.at(reflexes).named(entrant.name + suffix, entrant.short_name + suffix)
         self.entrants.append(dataclasses.replace(entrant, is_challenger=self.are_challengers))
 
@@ -183,7 +188,7 @@ class Field:
         if not players:
             raise InputError(
                 f"{folder} holds no player: no .py file with a subclass of Bot, bot.toml or policy file"
-                + "; for a folder of zips, use --class" * any(map(_is_zip, files))
+                + ("; for a folder of zips, use --class" if any(map(_is_zip, files)) else "")
             )
         tops = Counter(path.relative_to(folder).parts[0] for path in players)
         for path in players:

@@ -6,7 +6,7 @@ import shutil
 import stat
 import sys
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
 
 from speed_agents.hosting import bundle
@@ -14,7 +14,7 @@ from speed_agents.policies.archives import ZIP_ERRORS
 from speed_agents.policies.bot_needs import BotNeeds
 from speed_agents.policies.spelling import BOT_TOML, POLICY_SUFFIXES, player_of_folder
 from speed_agents.tournament.entering.candidates import bots_among, is_a_test
-from speed_agents.tournament.entering.entrants import Entrant, copy_of, enter_copy, new_folder
+from speed_agents.tournament.entering.entrants import Entrant, copy_of, enter_copy, listed, new_folder
 from speed_env.errors import InputError, shown
 
 MAX_ZIP_BYTES = 2 * bundle.MAX_BYTES
@@ -36,14 +36,14 @@ def enter_hand_in(path: Path, scratch: Path, note: Callable[[str], None]) -> Ent
         raise InputError(f"cannot read {Path(error.filename or path).name}: {error.strerror}") from None
     found, others = ([file.relative_to(copy).as_posix() for file in each] for each in _candidates(files))
     if not found:
-        held = _listed(file.relative_to(copy).as_posix() for file in files) or "no file"
+        held = listed([file.relative_to(copy).as_posix() for file in files]) or "no file"
         raise InputError(f"it has no bot.py, no bot.toml and no other bot or policy, but {held}")
     if len(found) > 1:
         raise InputError(
-            f'it has several bots ({_listed(found)}): name one in a bot.toml, as in bot = "{found[0]}"'
+            f'it has several bots ({listed(found)}): name one in a bot.toml, as in bot = "{found[0]}"'
         )
     if others:
-        note(f"{path.name}: {found[0]} is its entry, and not {_listed(others)}")
+        note(f"{path.name}: {found[0]} is its entry, and not {listed(others)}")
     try:
         return enter_copy(copy, found[0], str(path.resolve()))
     except InputError as error:
@@ -66,11 +66,6 @@ def _candidates(files: list[Path]) -> tuple[list[Path], list[Path]]:
     policies = [file for file in files if file.suffix.lower() in POLICY_SUFFIXES and file not in weights]
     best = [file for file in policies if player_of_folder(str(file.parent)) == str(file)]
     return bots + (best or policies), []
-
-
-def _listed(names: Iterable[str]) -> str:
-    every = list(names)
-    return ", ".join(every[:5]) + f" and {len(every) - 5:,} more" * (len(every) > 5)
 
 
 def _unpacked(path: Path, scratch: Path) -> Path:

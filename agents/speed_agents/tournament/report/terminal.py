@@ -1,20 +1,19 @@
-"""Results in a terminal. Users' text goes in as `Text`, so it is never read as markup."""
+"""Results in a terminal."""
 
 import itertools
-import operator
+import shutil
 import sys
 from collections import Counter
 from collections.abc import Sequence
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from speed_agents.tournament.report import wording
 from speed_agents.tournament.results import Report
 from speed_env.errors import printable
 from speed_env.support.formats import Document
+from speed_env.support.tables import print_table
 
 MAX_CROSS_TABLE = 12
 MAX_REASONS_SHOWN = 2
@@ -27,122 +26,73 @@ def tell(message: str) -> None:
 
 
 def print_report(report: Report) -> None:
-    console = Console(highlight=False)
-    if not console.is_terminal:
-        console.width = 10_000  # A file or a pipe gets whole lines.
     results, players = report.results, report.results["players"]
-    with console.capture() as captured:
-        _line(console, wording.summary(results), "bold")
-        figures = (operator.itemgetter("reflexes"), wording.elo_text, wording.elo_range, wording.record_text)
-        rows = [[figure(player) for figure in figures] for player in players]
-        columns = ("reflexes", "Elo", "95% interval", "won–lost–drawn")
-        _table(console, columns, players, rows, ["rank", *map(wording.rank_text, players)])
-        if wording.has_ties(results):
-            _line(console, wording.TIES_NOTE)
-        _print_pairings(console, results)
-        _line(console, "\n" + wording.STYLE_NOTE)
-        _table(console, wording.STYLE_COLUMNS, players, [wording.style_of(player) for player in players])
-        timed = {
-            place: each
-            for place, player in enumerate(players)
-            if (each := report.details[player["name"]].thinking)
-        }
-        if timed:
-            _line(console, "\n" + wording.THINKING_NOTE)
-            rows = list(map(wording.thinking_of, timed.values()))
-            _table(console, wording.THINKING_COLUMNS, [players[place] for place in timed], rows)
-        _print_failures(console, results)
-        for place, warning in enumerate(results["warnings"]):
-            _line(console, "\n" * (place == 0) + f"Warning: {printable(warning)}", "yellow")
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    _line(wording.summary(results), "bold")
+    standings = [
+        [wording.rank_text(each), each["short_name"], each["reflexes"], *wording.rating_of(each)]
+        for each in players
+    ]
+    _table("", ["rank", "player", "reflexes", *wording.RATING_COLUMNS], standings, left=(1, 2))
+    if wording.has_ties(results):
+        _line(wording.TIES_NOTE)
+    _print_pairings(results)
+    styles = [[each["short_name"], *wording.style_of(each)] for each in players]
+    _table(wording.STYLE_NOTE, ["player", *wording.STYLE_COLUMNS], styles)
+    timed = [(each["short_name"], report.details[each["name"]].thinking) for each in players]
+    if times := [[name, *wording.thinking_of(thinking)] for name, thinking in timed if thinking]:
+        _table(wording.THINKING_NOTE, ["player", *wording.THINKING_COLUMNS], times)
+    _print_failures(results)
+    if results["warnings"]:
+        print()
+    for warning in results["warnings"]:
+        _line(f"Warning: {warning}", "yellow")
 
 
-def _line(console: Console, text: str, style: str = "") -> None:
-    console.print(Text(text, style), soft_wrap=True)
+def _line(text: str, style: str = "") -> None:
+    Console(force_jupyter=False).print(Text(printable(text), style), soft_wrap=True)
 
 
-def _new_table() -> Table:
-    return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+def _table(note: str, headings: Sequence[str], rows: list[list[str]], left: Sequence[int] = (0,)) -> None:
+    print(f"\n{note}\n" if note else "")
+    print_table(headings, rows, left=left)
 
 
-def _table(
-    console: Console,
-    columns: Sequence[str],
-    players: list[Document],
-    rows: Sequence[Sequence[str]],
-    labels: Sequence[str] = (),
-) -> None:
-    """`labels` is a column before the names, with its heading."""
-    table = _new_table()
-    for heading in labels[:1]:
-        table.add_column(heading, justify="right", no_wrap=True)
-    table.add_column("player", overflow="fold")
-    for column in columns:
-        table.add_column(column, justify="left" if column == "reflexes" else "right", overflow="fold")
-    for place, (player, row) in enumerate(zip(players, rows, strict=True), 1):
-        table.add_row(*labels[place : place + 1], Text(printable(player["short_name"])), *map(Text, row))
-    console.print()
-    console.print(table)
-
-
-def _print_pairings(console: Console, results: Document) -> None:
-    players = [player for player in results["players"] if player["games"]]
-    if results["schedule"] == "gauntlet":
-        table = _new_table()
-        for column in ("player", "against", "wins %", "95% interval"):
-            table.add_column(column, justify="right" if "%" in column else "left", overflow="fold")
-        cells = wording.cross_table(results)
-        for player, other in itertools.product(results["players"], repeat=2):
-            if player["is_challenger"] and (cell := cells.get((player["name"], other["name"]))):
-                names = (Text(printable(each["short_name"])) for each in (player, other))
-                table.add_row(*names, wording.percent(cell.rate), wording.percent_range(cell.interval))
-        console.print()
-        console.print(table)
-    elif len(players) > MAX_CROSS_TABLE:
-        _line(
-            console,
-            f"\nThe cross table of over {MAX_CROSS_TABLE} players is in --json and in --out's report.",
-        )
-    else:
-        _print_cross_table(console, results)
-
-
-def _print_cross_table(console: Console, results: Document) -> None:
+def _print_pairings(results: Document) -> None:
     players, cells = results["players"], wording.cross_table(results)
-    opponents = [(rank, player) for rank, player in enumerate(players, 1) if player["games"]]
-    name_width = min(max(len(player["short_name"]) for player in players), console.width // 3)
-    per_block = max(1, (console.width - name_width - 6) // _CELL_WIDTH)
-    _line(console, "\nThe row's wins against the column, in %, with the 95% interval.")
-    for start in range(0, len(opponents), per_block):
-        block = opponents[start : start + per_block]
+    if results["schedule"] == "gauntlet":
         rows = [
-            [_cell_text(cells.get((row["name"], other["name"]))) for _, other in block] for row in players
+            [player["short_name"], other["short_name"], *_figures(cell)]
+            for player, other in itertools.product(players, repeat=2)
+            if player["is_challenger"] and (cell := cells.get((player["name"], other["name"])))
         ]
-        _table(
-            console,
-            [f"against {rank}" for rank, _ in block],
-            players,
-            rows,
-            ["", *map(str, range(1, len(players) + 1))],
-        )
+        _table("", ["player", "against", "wins %", "95% interval"], rows, left=(0, 1))
+        return
+    opponents = [(place, player) for place, player in enumerate(players, 1) if player["games"]]
+    if len(opponents) > MAX_CROSS_TABLE:
+        print(f"\nThe cross table of over {MAX_CROSS_TABLE} players is in --json and in --out's report.")
+        return
+    room = shutil.get_terminal_size().columns - max(len(player["short_name"]) for player in players) - 6
+    per_block = max(1, room // _CELL_WIDTH) if sys.stdout.isatty() else MAX_CROSS_TABLE
+    print("\nThe row's wins against the column, in %, with the 95% interval.")
+    for start in range(0, len(opponents), per_block):
+        block, rows = opponents[start : start + per_block], []
+        for place, player in enumerate(players, 1):
+            figures = (_figures(cells.get((player["name"], other["name"]))) for _, other in block)
+            rates, intervals = zip(*figures, strict=True)
+            rows += [[str(place), player["short_name"], *rates], ["", "", *intervals]]
+        _table("", ["", "player", *(f"against {place}" for place, _ in block)], rows, left=(1,))
 
 
-def _cell_text(cell: wording.HeadToHead | None) -> str:
-    return "" if cell is None else f"{wording.percent(cell.rate)}\n{wording.percent_range(cell.interval)}"
+def _figures(cell: wording.HeadToHead | None) -> tuple[str, str]:
+    return (wording.percent(cell.rate), wording.percent_range(cell.interval)) if cell else ("", "")
 
 
-def _print_failures(console: Console, results: Document) -> None:
+def _print_failures(results: Document) -> None:
     shown: Counter[str] = Counter()
     for first, alike in wording.distinct_failures(results):
         shown[first["player"]] += 1
         if shown[first["player"]] <= MAX_REASONS_SHOWN:
-            _line(
-                console,
-                "\n"
-                + printable(
-                    f"{wording.failure_heading(alike, wording.short_names(results))}: {first['reason']}"
-                ),
-                "red",
-            )
+            print()
+            _line(f"{wording.failure_heading(alike, wording.short_names(results))}: {first['reason']}", "red")
             for line in first["traceback"].splitlines():
-                _line(console, "    " + printable(line))
+                print("    " + printable(line))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from speed_env.support.formats import Document
 
 MISSING = "–"
+RATING_COLUMNS = ("Elo", "95% interval", "won–lost–drawn")
 STYLE_COLUMNS = ("reaction", "in a chain", "chain length", "races lost", "forced plays")
 STYLE_NOTE = "Reaction runs from choosing a card to its landing. Races lost and forced plays are per round."
 THINKING_COLUMNS = ("a move", "slowest move", "a game")
@@ -79,31 +80,17 @@ def thinking_of(thinking: Document) -> list[str]:
     return [f"{ms:,.{0 if ms >= 100 else 1 if ms >= 1 else 3}f} ms" for ms in times]
 
 
-def withdrawal_text(results: Document) -> str:
-    limit = results["max_failures"]
-    return (
-        f"once it has failed in over {limit} of all that it is to play"
-        if isinstance(limit, str)
-        else f"after {limit:,} such games"
-    )
-
-
 def short_names(results: Document) -> dict[str, str]:
     return {player["name"]: player["short_name"] for player in results["players"]}
 
 
-def elo_text(player: Document) -> str:
-    return MISSING if player["elo"] is None else f"{round(player['elo']):+d}"
-
-
-def elo_range(player: Document) -> str:
+def rating_of(player: Document) -> list[str]:
+    """A figure for each of `RATING_COLUMNS`."""
+    record = f"{player['wins']:,}–{player['losses']:,}–{player['draws']:,}"
     if player["elo"] is None:
-        return "withdrawn" if player["withdrawn"] else "no games"
-    return " to ".join(f"{round(end):+d}" for end in player["elo_interval"])
-
-
-def record_text(player: Document) -> str:
-    return f"{player['wins']:,}–{player['losses']:,}–{player['draws']:,}"
+        return [MISSING, "withdrawn" if player["withdrawn"] else "no games", record]
+    elo, low, high = (f"{round(each):+d}" for each in (player["elo"], *player["elo_interval"]))
+    return [elo, f"{low} to {high}", record]
 
 
 def style_of(player: Document) -> list[str]:

@@ -10,10 +10,8 @@ from speed_agents.hosting import bundle
 from speed_agents.policies.spelling import Spelling
 from speed_agents.policy import Chooser, Policy
 from speed_agents.tournament.entering.entrants import Entrant, copy_files, copy_of, enter_copy, enter_file
-from speed_agents.tournament.stored.roster import Entry
-from speed_agents.tournament.stored.schedule_file import is_inside
+from speed_agents.tournament.stored.roster import Entry, is_inside
 from speed_env.errors import InputError
-from speed_env.reflexes import Reflexes
 
 
 class Absent(Policy):
@@ -28,7 +26,7 @@ class Absent(Policy):
 
 def keep(entry: Entry, folder: Path, names: Iterable[str], copies: Path) -> list[str]:
     """Copy those files where the copy lacks them. Gives the ones that lie outside, or are too much."""
-    copy = copies / entry.copy
+    copy = copies / entry.folder
     wanted = [name for name in names if entry.files.get(name) and name not in entry.writes]
     inside = [
         name
@@ -44,18 +42,20 @@ def keep(entry: Entry, folder: Path, names: Iterable[str], copies: Path) -> list
 
 def restored(entry: Entry, copies: Path, scratch: Path) -> tuple[Entrant, str | None]:
     """The entry as it played, and a note if what was handed in has changed since."""
-    reflexes, copy, original, note = Reflexes.parse(entry.reflexes), copies / entry.copy, None, None
+    reflexes, copy, original, note = entry.reflexes, copies / entry.folder, None, None
     with contextlib.suppress(InputError, OSError):
         original = None if entry.is_whole else enter_file(Spelling.parse(entry.source)).at(reflexes)
     if original and not entry.changes_in(original):
         found = original  # It may read files that no copy has.
-    elif entry.copy and not entry.changed_files_in(copy):
+    elif entry.folder and not entry.changed_files_in(copy):
         found = enter_copy(copy_of(copy, scratch), entry.main, entry.source).at(reflexes)
         if original:
             note = f"{entry.name} has changed, and plays as it was: name it to enter the new version"
     else:
         kept = (
-            f"{copy} lacks {entry.changed_files_in(copy)[0]} as it was" if entry.copy else "no copy was kept"
+            f"{copy} lacks {entry.changed_files_in(copy)[0]} as it was"
+            if entry.folder
+            else "no copy was kept"
         )
         why = f"{entry.name} cannot play on: {entry.source} has changed or is gone, and {kept}"
         found = Entrant("", "", entry.source, reflexes, entry.fingerprint, Absent(why))

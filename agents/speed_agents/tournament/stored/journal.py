@@ -7,25 +7,84 @@ import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field
 
 from speed_agents.driver.batch import COUNTS
 from speed_agents.hosting.host import Traces
 from speed_agents.hosting.timing import Thinking
 from speed_agents.tournament.jobs import DEALS_APART, Failure, JobResult, Sample
 from speed_agents.tournament.stored.schedule_file import Setup
-from speed_env.errors import InputError, flag, whole_number
+from speed_env.errors import InputError
 from speed_env.support import formats
 from speed_env.support.files import write_atomically
+from speed_env.support.schemas import Schema, parsed
 
 MAX_LINE_BYTES = 16 * 2**20
-_MAX_COUNT = 2**53
+
+_Count = Annotated[int, Field(ge=0, le=2**53)]
+_Side = Annotated[int, Field(ge=0, le=1)]
+_TWO, _THREE = (Field(min_length=size, max_length=size) for size in (2, 3))
 
 
 class Played(NamedTuple):
     versions: tuple[int, int]
     pairs: range
     result: JobResult
+
+
+class _Failure(Schema):
+    side: _Side
+    game: _Count | None
+    reason: str
+    traceback: str
+
+
+class _Sample(Schema):
+    game: _Count
+    winner: _Side
+    is_forfeit: bool
+    replay: str
+
+
+class Outcome(Schema):
+    """A job's result, as every version of a line has it."""
+
+    pairs: Annotated[list[Annotated[list[_Count], _THREE]], _THREE]
+    rounds: _Count
+    counts: Annotated[list[dict[str, _Count]], _TWO]
+    forfeits: Annotated[list[_Count], _TWO]
+    failures: list[_Failure]
+    samples: list[_Sample] = Field(default_factory=list)
+
+    def result(self, deals: range) -> JobResult:
+        """A count that came after the line was written is 0. The checksum finds one that was lost."""
+        counts = [{name: own.get(name, 0) for name in COUNTS} for own in self.counts]
+        result = JobResult(self.pairs, self.rounds, counts, self.forfeits)
+        result.failures = [Failure(**vars(each)) for each in self.failures]
+        result.samples = [Sample(**vars(each)) for each in self.samples]
+        games = 0 if any(failure.game is None for failure in self.failures) else 2 * len(deals)
+        if not deals or result.games != games or bool(self.rounds) != bool(games):
+            raise InputError("its games do not add up")
+        if any((each.game or 0) >= 2 * len(deals) for each in self.failures + self.samples):
+            raise InputError("it names a game that the job does not have")
+        return result
+
+
+class _Traces(Schema):
+    games: _Count
+    moves: _Count
+    total_us: _Count
+    slowest_us: _Count
+    output: str
+
+
+class _Line(Outcome):
+    a: _Count
+    b: _Count
+    deals: Annotated[list[Annotated[_Count, Field(le=DEALS_APART)]], _TWO]
+    traces: Annotated[list[_Traces], _TWO]
 
 
 class Journal:
@@ -72,74 +131,28 @@ class Journal:
         (first, second), pairs, result = played
         content = {"a": first, "b": second, "deals": [pairs.start, pairs.stop], **asdict(result)}
         content["traces"] = list(map(_stored_traces, result.traces))
-        check = checksum(content, self._setup.identity(first, second))
+        check = _checksum(content, self._setup.identity(first, second))
         return json.dumps(content | {"check": check}, separators=(",", ":")).encode() + b"\n"
 
     def _played(self, content: Any) -> Played:
-        first, second = (formats.whole_field(content, key, 0, len(self._setup.entries) - 1) for key in "ab")
-        start, stop = (whole_number("a deal", each, 0, DEALS_APART) for each in _list(content, "deals", 2))
-        result = result_of(content, range(start, stop), self._setup.identity(first, second))
-        result.traces[:] = map(_traces_of, _list(content, "traces", 2))
-        result.samples[:] = (_sample_of(each, 2 * (stop - start)) for each in _list(content, "samples"))
-        return Played((first, second), range(start, stop), result)
+        line = parsed(_Line, content)
+        if max(line.a, line.b) >= len(self._setup.entries):
+            raise InputError("its players are not in the roster")
+        verify(content, self._setup.identity(line.a, line.b))
+        deals = range(*line.deals)
+        result = line.result(deals)
+        result.traces = list(map(_traces_of, line.traces))
+        return Played((line.a, line.b), deals, result)
 
 
-def checksum(content: formats.Document, identity: bytes) -> int:
+def _checksum(content: formats.Document, identity: bytes) -> int:
     line = {key: value for key, value in content.items() if key != "check"}
     return zlib.crc32(json.dumps(line, sort_keys=True).encode(), zlib.crc32(identity))
 
 
-def result_of(content: Any, pairs: range, identity: bytes) -> JobResult:
-    """What every version of a line holds."""
-    result = JobResult(
-        [[_count(count) for count in _sized(row, 3)] for row in _list(content, "pairs", 3)],
-        _count(formats.field_of(content, "rounds")),
-        [_counts_of(side) for side in _list(content, "counts", 2)],
-        [_count(count) for count in _list(content, "forfeits", 2)],
-        [_failure_of(failure, 2 * len(pairs)) for failure in _list(content, "failures")],
-        [Traces(), Traces()],
-        [],
-    )
-    played = 0 if any(failure.game is None for failure in result.failures) else len(pairs)
-    is_whole = pairs and sum(map(sum, result.pairs)) == played and bool(result.rounds) == bool(played)
-    if not is_whole or formats.field_of(content, "check") != checksum(content, identity):
-        raise InputError("a damaged line")
-    return result
-
-
-def _list(content: object, key: str, length: int | None = None) -> list[Any]:
-    return _sized(formats.field_of(content, key), length)
-
-
-def _sized(value: object, length: int | None) -> list[Any]:
-    if not isinstance(value, list) or length not in (None, len(value)):
-        raise InputError("a damaged list")
-    return value
-
-
-def _count(value: object) -> int:
-    return (
-        value
-        if type(value) is int and 0 <= value <= _MAX_COUNT
-        else whole_number("a count", value, 0, _MAX_COUNT)
-    )
-
-
-def _counts_of(content: object) -> dict[str, int]:
-    """A count that came after the line was written is 0. The checksum finds one that was lost."""
-    if not isinstance(content, dict):
-        raise InputError("damaged counts")
-    return {name: _count(content.get(name, 0)) for name in COUNTS}
-
-
-def _failure_of(content: object, games: int) -> Failure:
-    is_in_a_game = formats.field_of(content, "game") is not None
-    return Failure(
-        formats.whole_field(content, "side", 0, 1),
-        formats.whole_field(content, "game", 0, games - 1) if is_in_a_game else None,
-        formats.text_field(content, "reason", MAX_LINE_BYTES),
-        formats.text_field(content, "traceback", MAX_LINE_BYTES),
-    )
+def verify(content: formats.Document, identity: bytes) -> None:
+    if content.get("check") != _checksum(content, identity):
+        raise InputError("its checksum is wrong")
 
 
 def _stored_traces(traces: Traces) -> formats.Document:
@@ -148,17 +161,5 @@ def _stored_traces(traces: Traces) -> formats.Document:
     return {"games": thinking.games, "moves": thinking.moves, **times, "output": traces.output}
 
 
-def _traces_of(content: object) -> Traces:
-    keys = ("moves", "total_us", "slowest_us", "games")
-    moves, total_us, slowest_us, games = (_count(formats.field_of(content, key)) for key in keys)
-    output = formats.text_field(content, "output", MAX_LINE_BYTES)
-    return Traces(Thinking(moves, total_us / 1e6, slowest_us / 1e6, games), output)
-
-
-def _sample_of(content: object, games: int) -> Sample:
-    return Sample(
-        formats.whole_field(content, "game", 0, games - 1),
-        formats.whole_field(content, "winner", 0, 1),
-        flag("is_forfeit", formats.field_of(content, "is_forfeit")),
-        formats.text_field(content, "replay", MAX_LINE_BYTES),
-    )
+def _traces_of(kept: _Traces) -> Traces:
+    return Traces(Thinking(kept.moves, kept.total_us / 1e6, kept.slowest_us / 1e6, kept.games), kept.output)

@@ -8,14 +8,17 @@ from typing import Any
 
 from speed_agents.policies.scripted import SCRIPTED
 from speed_agents.policies.spelling import Spelling
-from speed_agents.tournament.stored.journal import Journal, Played, result_of
+from speed_agents.tournament.stored.journal import Journal, Outcome, Played, verify
 from speed_agents.tournament.stored.schedule_file import Setup
+from speed_env.errors import whole_number
 from speed_env.support import formats
+from speed_env.support.schemas import parsed
 
 _KEYS = (
     *("format", "version", "env_version", "rules", "seed", "games"),
     *("challengers", "move_timeout_s", "max_failures", "charge_thinking"),
 )
+_FLOATS = {"move_timeout_s", "charge_thinking"}
 
 
 class OldJournal(Journal):
@@ -31,20 +34,18 @@ class OldJournal(Journal):
             itertools.accumulate((-(-self._pairs // size) for size in self._sizes), initial=0)
         )
         settings = {key: stored[key] for key in _KEYS if key in stored}
-        settings |= {
-            key: float(stored[key]) for key in ("move_timeout_s", "charge_thinking") if key in stored
-        }
-        settings |= {
-            "players": [[each[key] for key in ("name", "reflexes", "fingerprint")] for each in players]
-        }
+        settings |= {key: getattr(setup, key) for key in settings.keys() & _FLOATS}
+        settings["players"] = [[each["name"], each["reflexes"], each["fingerprint"]] for each in players]
         self._identity = json.dumps(settings | {"notes": None}, sort_keys=True).encode()
 
     def _played(self, content: Any) -> Played:
-        job = formats.whole_field(content, "job", 0, self._first_jobs[-1] - 1)
+        outcome = parsed(Outcome, content)
+        verify(content, self._identity)
+        job = whole_number("job", content.get("job"), 0, self._first_jobs[-1] - 1)
         place = bisect.bisect_right(self._first_jobs, job) - 1
         start = (job - self._first_jobs[place]) * self._sizes[place]
         pairs = range(start, min(start + self._sizes[place], self._pairs))
-        return Played(self._pairings[place], pairs, result_of(content, pairs, self._identity))
+        return Played(self._pairings[place], pairs, outcome.result(pairs))
 
 
 def _deals_in_a_job(source: str) -> int:
