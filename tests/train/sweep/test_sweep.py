@@ -4,11 +4,14 @@ import shutil
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from speed_agents import evaluate
+from speed_env import InputError
 from speed_train.commands import sweep
 from speed_train.sweep.cells import Cell, jobs_for, train_cell
-from speed_train.sweep.folder import Summary
+from speed_train.sweep.folder import Grid, Summary
 from tests import SAMPLES
 from tests.train.helpers import LATE, contents, late_policy, old_folder, plan, refusal, speed, tiny
 
@@ -157,6 +160,23 @@ def test_a_remote_job_carries_its_opponents_files():
 def test_a_bad_sweep_is_refused_before_any_work(flags, message, capsys):
     assert message in refusal(capsys, "sweep", *flags.split())
     assert not list(Path().iterdir())
+
+
+_words = st.lists(
+    st.from_regex(r"[0-9]{1,4}(ms)?", fullmatch=True) | st.text("019,.-ems", max_size=7), max_size=3
+)
+
+
+@settings(max_examples=100)
+@given(_words, _words)
+def test_any_words_give_a_sorted_grid_or_a_one_line_error(delays, lags):
+    try:
+        grid = Grid.of(sweep._numbers(delays), sweep._numbers(lags), [1])
+    except InputError as error:
+        assert "\n" not in str(error)  # noqa: PT017
+    else:
+        assert grid.delays == sorted(set(grid.delays))
+        assert Grid.of(**dict(grid)) == grid
 
 
 def test_a_sweep_is_not_overwritten_changed_or_mixed_with_another_cells_result(swept, capsys):

@@ -92,7 +92,8 @@ class Opponents:
     def _give_reflexes(self, driver: Driver, member: Member, rows: Array, rng: np.random.Generator) -> None:
         is_varied = self.is_league and not member.keeps_reflexes
         others = [Reflexes.parse(spelling) for spelling in self.config.league_reflexes] if is_varied else []
-        varied, own = round(len(rows) * self.config.league_variety) if is_varied else 0, len(self.reflexes)
+        varied = round(len(rows) * self.config.league_variety) if is_varied else 0
+        own = len(self.reflexes)
         places = np.concatenate(
             [own + _shared(varied, len(others), rng), _shared(len(rows) - varied, own, rng)]
         )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from speed_agents.players import load
+from speed_agents.policies.spelling import BOT_TOML
 from speed_agents.policy import Player, split_spelling
 from speed_env.errors import check_seed, printable
 from speed_env.reflexes import NAMED, Reflexes, check_hold_limit, described
@@ -43,7 +44,7 @@ class Plan:
             (each.name, same if self.config.equal_reflexes else each.reflexes) for each in self.opponents
         ]
         sides += [(league, same)] if LEAGUE in self.config.opponent else []
-        return printable(", ".join(f"{Path(split_spelling(name)[0]).name} ({at})" for name, at in sides))
+        return printable(", ".join(f"{_short(name)} ({at})" for name, at in sides))
 
     def __str__(self) -> str:
         config = self.config
@@ -51,3 +52,8 @@ class Plan:
         start = f" starts from {config.init} and" if config.init else ""
         rules = ", ".join([f"{config.rules} rules", *(f"{k}={v}" for k, v in config.house_rules.items())])
         return f"{learner}{start} plays {self.against()} under {rules}"
+
+
+def _short(name: str) -> str:
+    path = Path(split_spelling(name)[0])
+    return path.parent.name if path.name == BOT_TOML else path.name

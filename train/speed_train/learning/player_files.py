@@ -35,5 +35,6 @@ def _named_by(parsed: Spelling) -> Spelling:
 
 def _is_apart(path: Path, folder: Path) -> bool:
     """Runs against a program may well lie in its folder."""
-    inner = path.relative_to(folder).parents[:-1]
-    return is_litter(path.name) or any((folder / each / "versions.json").exists() for each in inner)
+    marks = ("versions.json", "config.toml")
+    inner = [folder / each for each in path.relative_to(folder).parents[:-1]]
+    return is_litter(path.name) or any(all((each / mark).exists() for mark in marks) for each in inner)

@@ -55,14 +55,6 @@ class Candidate:
     steps: int
 
 
-@dataclass(frozen=True)
-class Stage:
-    win_rate: float
-    """Of the stage's own games, in which the learner explores. NaN if none ended."""
-    point: Point | None
-    """Set when the policy was measured for selection."""
-
-
 class Trainer:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.config, self.reflexes = plan, plan.config, plan.config.learners_reflexes[0]
@@ -103,14 +95,15 @@ class Trainer:
     def add_self(self, network: Network, steps: int) -> None:
         self.opponents.add_self(on_device(network, self.model.device), steps)
 
-    def train_stage(self) -> Stage:
+    def train_stage(self) -> tuple[float, Point | None]:
+        """The win rate in the stage's own games (NaN if none ended), and the curve's new point, if any."""
         selections_before = int(self.progress * SELECTIONS)
         with self._threads():
             win_rate = self._learn()
             if self.opponents.wants_new_self(self.steps):
                 self.add_self(self.latest().actor, self.steps)
             is_due = int(self.progress * SELECTIONS) > selections_before or self.stages == 1
-            return Stage(win_rate, self._select(win_rate) if is_due else None)
+            return win_rate, self._select(win_rate) if is_due else None
 
     def _learn(self) -> float:
         batch, endings = self.opponents.seat(self.seed(Purpose.LEAGUE, self.stages)), []

@@ -92,11 +92,10 @@ class TrainingFolder:
             if not is_resumed:
                 self.check_free(overwrite)  # Again: another process may have come and gone meanwhile.
                 self._begin(config)
-            if not self.hashes.exists():  # Folders had none before version 3.
+            if not self.hashes.exists():  # Also in a folder from before version 3.
                 init = [config.init] if config.init and self.needs_init() else []
-                write_json(
-                    self.hashes, vars(_Hashes(self._hashes_of(config.opponent), self._hashes_of(init)))
-                )
+                hashes = _Hashes(self._hashes_of(config.opponent), self._hashes_of(init))
+                write_json(self.hashes, vars(hashes))
             yield
 
     def needs_init(self) -> bool:

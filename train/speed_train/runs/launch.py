@@ -1,6 +1,5 @@
 """Starting or resuming a run, for `speed train`, `speed exploit` and `speed_train.train` alike."""
 
-import contextlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -64,10 +63,11 @@ def launch(
     from speed_train.runs.run import train_in
 
     trainer = Trainer(plan)
-    folder, results = named or RunFolder.new(config, prefix), None
-    with folder.claimed(plan.config, is_resumed, overwrite), contextlib.suppress(KeyboardInterrupt):
-        results = train_in(folder, trainer, quiet)
-    if results is None:
-        raise Stopped(folder.path)
+    folder = named or RunFolder.new(config, prefix)
+    with folder.claimed(plan.config, is_resumed, overwrite):
+        try:
+            results = train_in(folder, trainer, quiet)
+        except KeyboardInterrupt:
+            raise Stopped(folder.path) from None
     curve = [point._asdict() for point in trainer.curve]
     return Run(folder.path.absolute(), load(folder.best.absolute()), results, curve, plan.config.settings())

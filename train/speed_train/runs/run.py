@@ -16,14 +16,14 @@ from speed_env.support.progress import progress_bar
 from speed_env.support.spreadsheets import write_csv
 from speed_train.exporting.sb3_zip import save_model
 from speed_train.learning.start import policy_to_start_from
-from speed_train.learning.trainer import Candidate, Point, Stage, Trainer
+from speed_train.learning.trainer import Candidate, Point, Trainer
 from speed_train.runs.charts import draw_curve
 from speed_train.runs.checkpoint import load_checkpoint, save_checkpoint
 from speed_train.runs.run_folder import RunFolder
 
 
-def train_in(folder: RunFolder, trainer: Trainer, quiet: bool) -> list[Evaluation] | None:
-    """Train from the folder's checkpoint, if any, to the measured result. None if Ctrl-C stopped it."""
+def train_in(folder: RunFolder, trainer: Trainer, quiet: bool) -> list[Evaluation]:
+    """Train from the folder's checkpoint, if any, to the measured result."""
     if folder.checkpoint.exists():
         load_checkpoint(folder.checkpoint, trainer)
         if trainer.progress < 1:  # A kill may have come between the checkpoint and these files.
@@ -32,9 +32,8 @@ def train_in(folder: RunFolder, trainer: Trainer, quiet: bool) -> list[Evaluatio
         trainer.start_from(policy_to_start_from(trainer.config.init)[0])
     if not quiet:
         print(_opening(folder, trainer), file=sys.stderr)
-    if trainer.progress < 1 and not _train(folder, trainer, quiet):
-        _save_curve(folder, trainer)
-        return None
+    if trainer.progress < 1:
+        _train(folder, trainer, quiet)
     if not quiet:
         print(f"Measuring on {trainer.config.games:,} new rounds", file=sys.stderr)
     chosen = trainer.choose()
@@ -46,7 +45,7 @@ def train_in(folder: RunFolder, trainer: Trainer, quiet: bool) -> list[Evaluatio
     return results
 
 
-def _train(folder: RunFolder, trainer: Trainer, quiet: bool) -> bool:
+def _train(folder: RunFolder, trainer: Trainer, quiet: bool) -> None:
     folder.policies.mkdir(exist_ok=True)
     with (
         _patient_ctrl_c() as stop,
@@ -54,13 +53,15 @@ def _train(folder: RunFolder, trainer: Trainer, quiet: bool) -> bool:
         SummaryWriter(folder.tensorboard) as log,
     ):
         while trainer.progress < 1 and not stop.is_set():
-            stage = trainer.train_stage()
+            win_rate, point = trainer.train_stage()
             save_checkpoint(folder.checkpoint, trainer)
-            if stage.point:
+            if point:
                 _save_policies(folder, trainer)
-            _log(log, trainer, stage)
-            show(trainer.progress, _status(trainer), stage.point is not None)
-    return not stop.is_set()
+            _log(log, trainer, win_rate, point)
+            show(trainer.progress, _status(trainer), point is not None)
+    if stop.is_set():
+        _save_curve(folder, trainer)
+        raise KeyboardInterrupt
 
 
 def _save_policies(folder: RunFolder, trainer: Trainer) -> None:
@@ -94,11 +95,11 @@ def _status(trainer: Trainer) -> str:
     return f"{rate}, {trainer.steps:,} decisions at {trainer.steps / trainer.seconds:,.0f}/s"
 
 
-def _log(log: SummaryWriter, trainer: Trainer, stage: Stage) -> None:
-    scalars = {**trainer.model.logger.name_to_value, "rollout/win_rate": stage.win_rate}
+def _log(log: SummaryWriter, trainer: Trainer, win_rate: float, point: Point | None) -> None:
+    scalars = {**trainer.model.logger.name_to_value, "rollout/win_rate": win_rate}
     scalars["time/fps"] = trainer.steps / trainer.seconds
-    if stage.point:
-        scalars["eval/win_rate"] = stage.point.win_rate
+    if point:
+        scalars["eval/win_rate"] = point.win_rate
     if selves := trainer.opponents.past_selves:
         scalars["league/selves"] = len(selves)
         scalars["league/worst_win_rate"] = 1 - max(each.win_rate for each in trainer.opponents.members)
