@@ -28,8 +28,8 @@ def run_example(monkeypatch, capsys):
     return run
 
 
-def test_maskable_ppo_trains_on_the_vec_env_to_a_measured_win_rate(run_example):
-    assert run_example("maskable_ppo.py", 8_000)["model"].num_timesteps >= 8_000
+def test_maskable_ppo_learns_on_the_vec_env_to_beat_hard(run_example):
+    assert run_example("maskable_ppo.py", 400_000)["per_cent"] > 51  # Four seeds won 53.9 to 54.4.
 
 
 def test_maskable_ppo_learns_on_both_seats(run_example):
@@ -60,9 +60,8 @@ def test_a_recurrent_learner_comes_back_as_an_onnx_player_with_a_memory(run_exam
     assert load("recurrent/policy.onnx").policy.state_size == 64
 
 
-def test_ppo_trains_through_supersuit_to_a_measured_win_rate(run_example):
-    pytest.importorskip("supersuit")
-    assert run_example("pettingzoo_supersuit.py", 2_000)["model"].num_timesteps >= 2_000
+def test_ppo_learns_through_supersuit_to_win_a_quarter_of_its_rounds_against_hard(run_example):
+    assert run_example("pettingzoo_supersuit.py", 60_000)["per_cent"] > 25  # Untrained, it wins about 5.
 
 
 def test_an_own_algorithm_learns_on_the_batch_and_is_then_played_against(run_example, monkeypatch):
