@@ -106,6 +106,7 @@ def classroom(args):
 
     with tempfile.TemporaryDirectory() as folder:
         command = (Path(folder, "out"), "--class", Path(folder, "class"), "--games", even(1_000 * args.scale))
+        command += ("--reflexes", "normal")
         for student in range(1, 31):
             hand_in(student)
         run = tournament_in(*command, workers=args.class_workers)
