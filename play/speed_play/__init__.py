@@ -19,4 +19,4 @@ def play(
     """
     from speed_play.window.launch import Request, open_game  # Here, so that `speed --help` loads no pygame.
 
-    open_game(Request.checked(opponent, rules, seed, two_players, house_rules))
+    open_game(Request(opponent, rules, seed, two_players, house_rules))

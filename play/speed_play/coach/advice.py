@@ -127,14 +127,11 @@ def _log_rank(chances: Sequence[Chance], is_suspect: Callable[[Chance], bool]) -
 
 def _slowdown(weakness: Weakness, chances: Sequence[Chance]) -> float:
     compared = [chance for chance in chances if weakness.is_compared(chance)]
-    if weakness.is_about_cue:  # The cue is what is being compared, so it gets no mean of its own.
-        suspects = [weakness.is_suspect(chance) for chance in compared]
-        relabelled = [
-            chance._replace(cue="flip" if is_suspect else "reply")
-            for chance, is_suspect in zip(compared, suspects, strict=True)
-        ]
-        return fit_delays(relabelled, "lognormal", lambda chance: chance.cue == "flip").slowdown
-    return fit_delays(compared, "lognormal", weakness.is_suspect).slowdown
+    if not weakness.is_about_cue:
+        return fit_delays(compared, "lognormal", weakness.is_suspect).slowdown
+    # The cue is what is being compared, so it gets no mean of its own.
+    relabelled = [each._replace(cue="flip" if weakness.is_suspect(each) else "reply") for each in compared]
+    return fit_delays(relabelled, "lognormal", lambda chance: chance.cue == "flip").slowdown
 
 
 def _times(slowdown: float) -> str:

@@ -27,7 +27,6 @@ KINDS_OF_PLAY: dict[str, Callable[[Play], bool]] = {
 class Side:
     """One person's part in the game."""
 
-    seat: int
     analysis: Analysis
     champions_moves: Sequence[Move | None]
     """For each slip; None where the champion would wait."""
@@ -57,5 +56,5 @@ def review_of(game: SavedGame, earlier: Sequence[SavedGame]) -> Review:
         views = (replace(timeline.view_at(slip.at_ms, seat), reflexes=own) for slip in analysis.slips)
         moves = [champion.choose(view) for view in views]
         advice = advise(games, adds_up=game.opponent is not None)
-        sides.append(Side(seat, analysis, moves, advice, presses_of(game)[seat]))
+        sides.append(Side(analysis, moves, advice, presses_of(game)[seat]))
     return Review(replay, sides)

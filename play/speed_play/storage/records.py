@@ -90,7 +90,8 @@ class Records:
     def __init__(self, folder: Path, notify: Callable[[str], None] | None) -> None:
         self._database = Database(folder, notify)
         self._notify = notify or (lambda _: None)
-        self._trouble = ""
+        self.trouble = ""
+        """Why the file last could not be used, until a write succeeds."""
         self._unsaved_games: list[GameRecord] = []
         self._unsaved_replays: list[SavedGame] = []
         self._unsaved_settings: dict[str, object] = {}
@@ -111,11 +112,6 @@ class Records:
         """The games that still have their replays, oldest first."""
         rows = self._rows(f"SELECT {', '.join(SavedGame._fields)} FROM replays ORDER BY id")
         return [SavedGame._make(row) for row in rows] + self._unsaved_replays
-
-    @property
-    def trouble(self) -> str:
-        """Why the file last could not be used, until a write succeeds."""
-        return self._trouble
 
     def add(self, game: GameRecord | None, saved: SavedGame | None = None) -> None:
         self._unsaved_games += [game] if game else []
@@ -151,7 +147,7 @@ class Records:
             self._report(error)
         else:
             self._unsaved_games, self._unsaved_replays, self._unsaved_settings = [], [], {}
-            self._trouble = ""
+            self.trouble = ""
 
     def _write_unsaved(self, connection: sqlite3.Connection) -> None:
         connection.executemany(_insertion("games", GameRecord._fields), self._unsaved_games)
@@ -170,6 +166,6 @@ class Records:
             return []
 
     def _report(self, error: UnavailableError) -> None:
-        if str(error) != self._trouble:
-            self._trouble = str(error)
+        if str(error) != self.trouble:
+            self.trouble = str(error)
             self._notify(f"Records and settings are not being saved, but you can play on. {error}")

@@ -88,13 +88,8 @@ class Lobby:
             return RoomSettings(start.mode, start.rules, start.strict)
         if start.opponent not in self._opponents:
             raise _RefusedError("This server has no such opponent. Load the page again.")
-        return RoomSettings(
-            "bot",
-            start.rules,
-            start.strict,
-            self._opponents[start.opponent].player(start.rules),
-            start.opponent,
-        )
+        opponent = self._opponents[start.opponent].player(start.rules)
+        return RoomSettings("bot", start.rules, start.strict, opponent, start.opponent)
 
     def _check_room_for(self, settings: RoomSettings, address: str) -> None:
         limits = self._services.limits

@@ -174,11 +174,8 @@ class Room:
         if not (race.shown and race.is_running):
             self._active_at = self._loop.time()
         shown = race.go_on()
-        self._stage, self._next, self._began_at = (
-            "running",
-            None,
-            self._loop.time() - race.match.now_ms / 1_000,
-        )
+        self._stage, self._next = "running", None
+        self._began_at = self._loop.time() - race.match.now_ms / 1_000
         self._tell_state()
         self._tell_table(shown)
         return self._go_on_or_end(race)

@@ -4,10 +4,11 @@ import contextlib
 import functools
 import os
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import pygame
 
+from speed_agents.players import PlayerLike
 from speed_env.errors import InputError, check_seed, flag, one_of, shown
 from speed_env.painter.window import SMALLEST_WINDOW, open_window, start_display
 from speed_env.rules import PRESETS, Rules
@@ -26,37 +27,30 @@ _SDL_HINTS = {
 }
 
 
-class Request(NamedTuple):
+@dataclass
+class Request:
     """What the command line or a script asked for. An empty one opens the title."""
 
-    opponent: Opponent | None = None
+    opponent: PlayerLike = None
     rules: str | None = None
     seed: int | None = None
     two_players: bool = False
     house_rules: dict[str, object] | None = None
 
-    @classmethod
-    def checked(
-        cls,
-        opponent: object = None,
-        rules: str | None = None,
-        seed: int | None = None,
-        two_players: bool = False,
-        house_rules: dict[str, object] | None = None,
-    ) -> "Request":
-        if flag("two_players", two_players) and opponent is not None:
+    def __post_init__(self) -> None:
+        """Checks it and loads the opponent, so that a mistake opens no window."""
+        if flag("two_players", self.two_players) and self.opponent is not None:
             raise InputError("two players need no opponent: give one or the other")
-        rules = None if rules is None else one_of("rules", rules, PRESETS)
-        seed = None if seed is None else check_seed(seed)
-        house_rules = house_rules or None
-        if not isinstance(house_rules, dict | None):
-            raise InputError(
-                f"house_rules must be a dict such as {{'wrap': False}}, not {shown(house_rules)}"
-            )
-        Rules.preset("classic", **house_rules or {})
-        if isinstance(opponent, str) and opponent == EVEN:
-            return cls(Opponent(EVEN), rules, seed, two_players, house_rules)
-        return cls(None if opponent is None else Opponent.of(opponent), rules, seed, two_players, house_rules)
+        if self.rules is not None:
+            one_of("rules", self.rules, PRESETS)
+        self.seed = None if self.seed is None else check_seed(self.seed)
+        self.house_rules = given = self.house_rules or None
+        if not isinstance(given, dict | None):
+            raise InputError(f"house_rules must be a dict such as {{'wrap': False}}, not {shown(given)}")
+        Rules.preset("classic", **given or {})
+        if self.opponent is not None:
+            is_even = isinstance(self.opponent, str) and self.opponent == EVEN
+            self.opponent = Opponent(EVEN) if is_even else Opponent.of(self.opponent)
 
 
 def open_game(request: Request) -> None:

@@ -63,7 +63,7 @@ class Driver:
         self.sounds = []
         self.app.speaker.play = self.sounds.append
         self.app.change(**(settings or {}))
-        set_up_game(self.app, Request.checked(**launch))
+        set_up_game(self.app, Request(**launch))
         self.settle()
 
     def close(self):

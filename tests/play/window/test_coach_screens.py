@@ -153,7 +153,7 @@ def test_two_people_each_have_a_review_and_leave_the_statistics_alone(launch):
     first = driver.screen.side
     driver.click("Player: Player 2")
     assert driver.says("only games against the computer add up")
-    assert (first.seat, driver.screen.side.seat) == (0, 1)
+    assert [first, driver.screen.side] == driver.screen.review.sides
     assert driver.screen.side.analysis.plays != first.analysis.plays
     assert (driver.app.records.games(), me_path().exists()) == ([], False)
 

@@ -1,6 +1,7 @@
 """The three kinds of screen: a bare one, a page with a title that scrolls, and a dialog over another."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from pygame import Rect
@@ -85,16 +86,14 @@ class Dialog(AppScreen):
         ui.text(self.title, column.take(30, 10).midleft, HEADING, width=column.area.width)
         column.paragraph(self.text, BODY, MUTED, 20)
         self.draw_field(ui, column)
-        for answer, rect in zip(
-            self.answers, split(column.take(50), len(self.answers), ui.px(10)), strict=True
-        ):
+        rects = split(column.take(50), len(self.answers), ui.px(10))
+        for answer, rect in zip(self.answers, rects, strict=True):
+            ui.button(rect, answer.label, partial(self._give, answer), primary=answer is self.answers[0])
 
-            def give(action: Action | None = answer.action) -> None:
-                self.leave()
-                if action:
-                    action()
-
-            ui.button(rect, answer.label, give, primary=answer is self.answers[0])
+    def _give(self, answer: Answer) -> None:
+        self.leave()
+        if answer.action:
+            answer.action()
 
     def draw_field(self, ui: Ui, column: Column) -> None:
         """What lies between the text and the answers."""

@@ -12,7 +12,6 @@ from speed_play.storage.records import Standing, standings
 from speed_play.window.app import App
 from speed_play.window.game_options import ladder_game
 from speed_play.window.screens.base import Page
-from speed_play.window.ui.controls import Control
 from speed_play.window.ui.widgets import Column, Ui
 
 
@@ -50,9 +49,7 @@ class LadderScreen(Page):
     def _draw_rung(self, ui: Ui, rect: Rect, number: int, rung: Rung) -> None:
         is_beaten, is_open = number <= self._climbed, number <= self._climbed + 1
         if is_open:
-            ui.backing(
-                ui.register(Control(rung.name, rect, functools.partial(self._play, rung))), resting=0.08
-            )
+            ui.row(rect, rung.name, functools.partial(self._play, rung))
         else:
             ui.box(rect, faded(TEXT, 0.03), 11)
         if is_open and not is_beaten:

@@ -167,15 +167,11 @@ class MenuScreen(AppScreen):
             ui.button(other, "New game", lambda: app.start(free_game(app)), "flip")
         else:
             is_new = not app.settings.knows_the_game
-            ui.button(
-                other, "New? Start here" if is_new else "Guided game", self._guide, "hint", name="Guided game"
-            )
+            label = "New? Start here" if is_new else "Guided game"
+            ui.button(other, label, lambda: app.start(guided_game()), "hint", name="Guided game")
             if is_new:
                 ui.box(other, GOLD, 11, 2)
         ui.button(two, "Two players", lambda: app.start(free_game(app, two_players=True)), "people")
-
-    def _guide(self) -> None:
-        self.app.start(guided_game())
 
     def _resume(self) -> None:
         if self._table:

@@ -190,10 +190,8 @@ class ViewerScreen(AppScreen):
             ui.tools(left, [close, *transport])
         else:
             ui.tools(Rect(ui.px(4), ui.px(4), ui.px(68), top.height - 2 * ui.px(4)), [close])
-            left, right = (
-                row.move_to(width=ui.px(192)),
-                row.move_to(width=ui.px(192)).move_to(right=row.right),
-            )
+            left = row.move_to(width=ui.px(192))
+            right = left.move_to(right=row.right)
             line = Rect(left.right, row.top, right.left - left.right, row.height)
             ui.tools(left, transport)
         self._draw_timeline(ui, line)

@@ -79,15 +79,6 @@ class WindowGame:
         return ("You", self.opponent.label) if self.opponent else ("Player 1", "Player 2")
 
     @property
-    def round_ms(self) -> int:
-        return self.table.now_ms - self.table.round_started_ms
-
-    @property
-    def margin(self) -> int | None:
-        """The cards that the loser of the round has left."""
-        return None if self.table.winner is None else self.table.seats[1 - self.table.winner].cards_left
-
-    @property
     def practice(self) -> Practice:
         """Why the game counts for nothing. Mashing is judged on the whole game, so only at its end."""
         reasons: dict[Practice, object] = {
@@ -194,7 +185,7 @@ class WindowGame:
             practice=self.practice,
             presses=sum(presses),
             wrong_presses=presses.wrong,
-            margin=self.margin,
+            margin=None if self.table.winner is None else self.table.seats[1 - self.table.winner].cards_left,
             daily=self.options.day if self.options.is_first_daily_try else None,
         )
 
@@ -205,8 +196,7 @@ class WindowGame:
         self.table = self.match.table
         self._events += events
         self.judge.follow(before, events)
-        self._rounds_won_ms += [
-            self.round_ms for each in events if (each.kind, each.seat) == ("round_over", 0)
-        ]
+        if any((event.kind, event.seat) == ("round_over", 0) for event in events):
+            self._rounds_won_ms.append(self.table.now_ms - self.table.round_started_ms)
         if not self.is_running:
             self.clock_ms = self.table.now_ms

@@ -130,9 +130,8 @@ class PlayArea:
             far = speed_text(game.opponent.reflexes(game.options.rule_set))
         keys, locked, guide = self.hands.keys, self._locked(), self._guide
         near_lit, far_lit = (self._has_highlights and seat not in locked for seat in range(2))
-        messages = (guide.messages(game.table) if guide and not is_paused else {}) | self.hints.messages(
-            game.table
-        )
+        messages = guide.messages(game.table) if guide and not is_paused else {}
+        messages |= self.hints.messages(game.table)
         return Scene(
             names=game.names,
             notes=(near, far),

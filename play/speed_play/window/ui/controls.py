@@ -58,17 +58,15 @@ class Controls:
         self._presses: dict[Hashable, _Press] = {}
 
     def at(self, point: Point | None) -> Control | None:
-        if point is None:
-            return None
-        for control in reversed(self.drawn.values()):
-            is_in_view = not control.scrolls or self.scroll.viewport.collidepoint(point)
-            if (control.activate or control.slide) and is_in_view and control.rect.collidepoint(point):
-                return control
-        return None
+        usable = (each for each in reversed(self.drawn.values()) if each.activate or each.slide)
+        return next((control for control in usable if self._is_under(control, point)), None)
 
     def is_hovered(self, control: Control) -> bool:
-        is_in_view = self.mouse and (not control.scrolls or self.scroll.viewport.collidepoint(self.mouse))
-        return bool(is_in_view and self.mouse and control.rect.collidepoint(self.mouse))
+        return self._is_under(control, self.mouse)
+
+    def _is_under(self, control: Control, point: Point | None) -> bool:
+        in_view = control.rect.clip(self.scroll.viewport) if control.scrolls else control.rect
+        return point is not None and in_view.collidepoint(point)
 
     def is_pressed(self, control: Control) -> bool:
         return any(press.name == control.name for press in self._presses.values())

@@ -30,7 +30,7 @@ _BY_PLACE = {
     **{getattr(pygame, f"KSCAN_{digit}"): digit for digit in "1234567890"},
     **{getattr(pygame, f"KSCAN_KP_{digit}"): digit for digit in "1234567890"},
 }
-_LETTERS_BY_PLACE = {pygame.KSCAN_A + index: chr(ord("a") + index) for index in range(26)}
+_LETTERS_BY_PLACE = {pygame.KSCAN_A + index: chr(ord("a") + index) for index in range(26)}  # Any alphabet
 _NAMED = {
     pygame.K_LEFT: "left",
     pygame.K_RIGHT: "right",
@@ -99,9 +99,7 @@ def key_of(event: pygame.Event) -> str | None:
         return "shift tab"
     if pygame.K_a <= event.key <= pygame.K_z:
         return chr(event.key)
-    return _NAMED.get(event.key) or _LETTERS_BY_PLACE.get(
-        event.scancode
-    )  # The second is for other alphabets.
+    return _NAMED.get(event.key) or _LETTERS_BY_PLACE.get(event.scancode)
 
 
 class HeldArrow:

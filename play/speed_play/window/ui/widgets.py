@@ -1,6 +1,7 @@
 """The widgets. Each call draws one and registers what it does."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
@@ -165,10 +166,7 @@ class Ui(Canvas):
         self.focus_ring(self.register(group))
         self.box(rect, faded(BLACK, 0.34), RADIUS)
         for option, cell in zip(options, split(rect, len(options)), strict=True):
-
-            def pick(value: Value = option.value) -> None:
-                choose(value)
-
+            pick = functools.partial(choose, option.value)
             self.register(Control(f"{name}: {option.label}", cell, pick, takes_focus=False))
             face = Control(f"{name}: {option.label}", cell.inflate(-2 * self.px(3), -2 * self.px(3)))
             face.scrolls = self._is_scrolling
