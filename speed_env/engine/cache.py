@@ -44,15 +44,17 @@ class _HealingFiles(IndexDataCacheFile):  # type: ignore[misc]
 
     def load(self, key: object) -> object:
         with contextlib.suppress(Exception):
-            checksum, data = super().load(key)
-            if zlib.crc32(data) == checksum:  # Damaged machine code would unpickle, and then crash.
+            saved_under, checksum, data = super().load(key)
+            # Two processes that save at once can pick one file for different keys.
+            # And damaged machine code would unpickle, and then crash.
+            if saved_under == key and zlib.crc32(data) == checksum:
                 return pickle.loads(data)
         return None
 
     def save(self, key: object, compiled: object) -> None:
         data = self._dump(compiled)
         with contextlib.suppress(OSError):  # A full disk costs only the cache.
-            super().save(key, (zlib.crc32(data), data))
+            super().save(key, (key, zlib.crc32(data), data))
 
     def _load_index(self) -> object:
         with contextlib.suppress(Exception):

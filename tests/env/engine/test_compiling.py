@@ -101,6 +101,20 @@ def test_a_damaged_cache_heals_by_itself(tmp_path, monkeypatch):
     assert run() == (42, "cached")
 
 
+def test_the_cache_never_hands_out_the_code_of_another_signature(tmp_path, monkeypatch):
+    """As when two processes that save at once pick the same file."""
+    Path("halving.py").write_text(
+        "from speed_env.engine.jit import entry_point\n@entry_point\ndef half(n): return n / 2"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    module = importlib.import_module("halving")
+    assert (module.half(3), module.half(0.5)) == (1.5, 0.25)
+    for_integers, for_floats = sorted(Path().rglob("*.nbc"))
+    for_floats.write_bytes(for_integers.read_bytes())
+    half = importlib.reload(module).half
+    assert (half(0.5), half.stats.cache_hits) == (0.25, {})
+
+
 def test_it_runs_where_no_cache_can_be_written(first_rank):
     # Files where the folders would go: unlike permissions, they stop root too.
     for blocked in ("speed_env/engine/__pycache__", "home"):
