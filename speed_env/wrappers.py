@@ -60,13 +60,13 @@ class ReactionDelay(_OrderedWrapper):
 class ObservationDelay(_OrderedWrapper):
     """Shows each seat the table of `delay_ms` ago. Its own hand and card in flight are never delayed.
 
-    With `shows_own_plays`, neither are the cards that it has put on the piles, as with a lag in the reflexes.
+    Nor are the cards that it has put on the piles, as with a lag, unless `shows_own_plays` is off.
     """
 
     _place = 1
 
     def __init__(
-        self, env: AnyEnv, delay_ms: float | Mapping[str, float], *, shows_own_plays: bool = False
+        self, env: AnyEnv, delay_ms: float | Mapping[str, float], *, shows_own_plays: bool = True
     ) -> None:
         super().__init__(env)
 

@@ -50,6 +50,9 @@ class Whim(Bot):
         return self.rng.choice([None, (4, 1), *view.moves, *view.moves])
 
 
+WHIM = load(Whim, reflexes="normal")
+
+
 def digest_of(values):
     hashed = hashlib.sha256()
     for value in values:
@@ -219,7 +222,9 @@ PATHS = {
     "parallel, house rules": call(
         parallel, call(delayed, skips=True), rules=HOUSE_RULES, encoding="relative"
     ),
-    "parallel, observation delay": call(parallel, call(delayed, lag=100), rules="quick"),
+    "parallel, observation delay": call(
+        parallel, call(delayed, lag=100, shows_own_plays=False), rules="quick"
+    ),
     "parallel, own plays shown": call(
         parallel, call(delayed, lag={"player_0": 120, "player_1": 0}, skips=True, shows_own_plays=True), 6
     ),
@@ -227,19 +232,21 @@ PATHS = {
     "batch": lambda: batch(speed_env.BatchEnv(4, REFLEXES, rules="quick", tick_ms=30, shaping=0.2), 600),
     "batch, relative": lambda: batch(speed_env.BatchEnv(4, rules=HOUSE_RULES, encoding="relative"), 600),
     "gymnasium": call(gymnasium_env, shaping=0.1),
-    "gymnasium, a bot": call(gymnasium_env, opponent=Whim, rules="quick", encoding="relative"),
+    "gymnasium, a bot": call(gymnasium_env, opponent=WHIM, rules="quick", encoding="relative"),
     "vector": vector_env,
-    "vector, same step": call(vector_env, opponent=Whim, autoreset_mode="SameStep", shaping=0.2),
+    "vector, same step": call(vector_env, opponent=WHIM, autoreset_mode="SameStep", shaping=0.2),
     "sb3": sb3_env,
     "evaluate": call(evaluation, "hard", "normal", reflexes="hard", games=5_000),
     "evaluate, a few": call(evaluation, Whim, "hard", reflexes="hard", games=10, rules=HOUSE_RULES),
     "evaluate, champion": call(evaluation, "champion", "hard", games=200),
-    "evaluate, a function": call(evaluation, from_function(last_legal, "relative"), Whim, games=200),
+    "evaluate, a function": call(
+        evaluation, from_function(last_legal, "relative").at("normal"), WHIM, games=200
+    ),
     "tournament": tournament,
     "handicap": handicap,
     "watch": watch,
     "live": call(live_match, "hard"),
-    "live, a bot": call(live_match, Whim),
+    "live, a bot": call(live_match, WHIM),
     "live, a slow policy": slow_policy,
 }
 

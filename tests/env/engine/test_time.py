@@ -90,7 +90,7 @@ def test_observation_delay_shows_the_table_of_that_long_ago_with_the_present_han
     def wrapped():
         return ReactionDelay(speed_env.parallel_env(Rules(rounds_to_win=1)), "hard")
 
-    real, delayed = wrapped(), ObservationDelay(wrapped(), {ME: 0, "player_1": lag_ms})
+    real, delayed = wrapped(), ObservationDelay(wrapped(), {ME: 0, "player_1": lag_ms}, shows_own_plays=False)
     _, infos = real.reset(seed=4)
     delayed.reset(seed=4)
     own = ("now_ms", "hand", "cards_left", "in_flight", "in_flight_ms", "just_landed")
@@ -114,7 +114,9 @@ def test_observation_delay_shows_the_table_of_that_long_ago_with_the_present_han
 @pytest.mark.parametrize(
     ("shows_own_plays", "piles", "moves"), [(False, (13, 7), ((0, 1),)), (True, (1, 7), ((0, 1), (1, 0)))]
 )
-def test_a_delayed_seat_sees_its_own_card_on_the_pile_only_if_asked_for(shows_own_plays, piles, moves):
+def test_a_delayed_seat_sees_its_own_card_on_the_pile_unless_that_is_switched_off(
+    shows_own_plays, piles, moves
+):
     env = ObservationDelay(speed_env.parallel_env("quick"), 50, shows_own_plays=shows_own_plays)
     env.reset(options={"deck": games.TWO_RUNS})
     step(env, action(0, 0), action(0, 1))
@@ -126,6 +128,13 @@ def test_a_delayed_seat_sees_its_own_card_on_the_pile_only_if_asked_for(shows_ow
     wait_until(env, 70)
     assert (env.view(ME).piles, sum(env.view(ME).seen)) == ((1, 8), 4)
     assert env.view(ME).changed_ago_ms == (60 if shows_own_plays else 10, 10)
+
+
+def test_a_seat_that_sees_one_tick_late_wins_nearly_half_its_rounds():
+    env = ReactionDelay(speed_env.parallel_env(Rules(rounds_to_win=1)), "hard")
+    env = SkipIdle(ObservationDelay(env, {ME: 10, "player_1": 0}))
+    results = [games.play_lowest(env, env.reset(seed=seed)[1])[-1][1][ME] for seed in range(200)]
+    assert 0.37 < (1 + np.mean(results)) / 2 < 0.57
 
 
 def test_a_play_on_a_delayed_table_must_still_fit_the_real_one():
