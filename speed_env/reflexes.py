@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-import warnings
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -16,6 +16,9 @@ DEFAULT_JITTER = 0.2
 MAX_CHOICES = 10_000
 LOGNORMAL_CAP = 3.0
 """A lognormal delay is cut off at this many times its mean."""
+_WITHOUT_UNIT = re.compile(
+    r"(?i)(^\s*(?:\d|\d?\.\d+)|(?:chain|lag)\s*=\s*(?:0?\.\d+|[\d.]+e-\d+))(?=\s*(?:$|,\s*[a-z]))"
+)
 ME = "me"
 """The reflexes that the game has fitted to its player. They change, so only their numbers are ever stored."""
 
@@ -93,13 +96,13 @@ class Reflexes:
         """The numbers, spelled so that `parse` reads them back exactly."""
         parts = [f"{self.reaction_ms}ms"]
         if self.chain_ms is not None:
-            parts.append(f"chain={self.chain_ms}")
+            parts.append(f"chain={_option_time(self.chain_ms)}")
         if self.jitter != DEFAULT_JITTER:
             parts.append(f"jitter={_plain(self.jitter)}")
         if self.spread != "uniform":
             parts.append(f"spread={self.spread}")
         if self.lag_ms:
-            parts.append(f"lag={self.lag_ms}")
+            parts.append(f"lag={_option_time(self.lag_ms)}")
         if self.lag_jitter:
             parts.append(f"lag_jitter={self.lag_jitter}")
         return ",".join(parts)
@@ -155,12 +158,15 @@ def described(reflexes: Reflexes | Sequence[Reflexes]) -> str:
 
 
 def without_me(spelling: Any) -> Any:
-    """Stored reflexes, or a stored player's spelling, unless they would take on the reader's own fit."""
-    if isinstance(spelling, str) and spelling.rpartition("@")[2].partition(",")[0].strip().lower() == ME:
+    """Stored reflexes, or a stored player's spelling, as `parse` takes them. A time with no unit is in ms."""
+    if not isinstance(spelling, str):
+        return spelling
+    player, at, reflexes = spelling.rpartition("@")
+    if reflexes.partition(",")[0].strip().lower() == ME:
         raise InputError(
             f"{shown(spelling)} means other reflexes to each reader: a stored result needs numbers"
         )
-    return spelling
+    return player + at + _WITHOUT_UNIT.sub(r"\1ms", reflexes)
 
 
 def _fitted() -> Reflexes:
@@ -178,6 +184,10 @@ def _plain(value: float) -> float:
     return int(value) if value.is_integer() else value
 
 
+def _option_time(time_ms: float) -> str:
+    return f"{time_ms}ms" if 0 < time_ms < 1 else str(time_ms)
+
+
 def _time(name: str, value: object) -> float:
     return _plain(number(name, value, 0, MAX_TIME_MS))
 
@@ -186,7 +196,7 @@ def _parse_time(name: str, text: str, doubtful_below: float) -> float:
     if (time_ms := milliseconds_in(text, "ms")) is None:
         raise _no_number(name, text)
     if 0 < time_ms < doubtful_below and not text.endswith("s"):
-        warnings.warn(f"{name} {text} means {text} ms: for seconds write {text}s", stacklevel=3)
+        raise InputError(f"{name} {text} needs a unit: write {text}s, or {text}ms if you mean that")
     return time_ms
 
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from speed_agents import Bot, Move, evaluate, from_function, load
 from speed_agents.evaluation import pair_interval
 from speed_env import InputError, Reflexes, Rules
+from speed_env.reflexes import without_me
 from tests import ROOT, games
 
 EXAMPLE = ROOT / "examples" / "my_bot.py"
@@ -27,8 +28,8 @@ class {}(Bot):
         ("easy@400ms", Reflexes(400)),
         (" easy@400ms, chain=150, jitter=0 ", Reflexes(400, 150, 0)),
         ("easy@hard,jitter=0.5,spread=lognormal", Reflexes(250, 150, 0.5, "lognormal")),
-        (f"{EXAMPLE}:MyBot", Reflexes(500)),
-        (f"{EXAMPLE}@hard", Reflexes(250, 150)),
+        (f"{EXAMPLE}:MyBot", Reflexes(250, 150)),
+        (f"{EXAMPLE}@normal", Reflexes(500)),
     ],
 )
 def test_a_spelling_gives_the_player_its_reflexes(spelling, reflexes):
@@ -101,12 +102,49 @@ def test_a_broken_bot_file_is_explained(tmp_path, source, message):
         load(tmp_path / "bot.py")
 
 
+def test_code_that_is_given_no_reflexes_is_as_fast_as_hard():
+    class First(Bot):
+        def choose(self, view):
+            return view.moves[0]
+
+    def function(observations, masks):
+        return masks.argmax(axis=1)
+
+    for code in (EXAMPLE, First, First(), function, from_function(function)):
+        assert load(code).reflexes == load("hard").reflexes
+    assert (
+        evaluate(EXAMPLE, games=200, seed=1).wins
+        == evaluate(EXAMPLE, reflexes="hard", games=200, seed=1).wins
+    )
+
+
+@pytest.mark.parametrize(
+    ("spelling", "stored"),
+    [
+        ("0.4", "0.4ms"),
+        ("2,jitter=0", "2ms,jitter=0"),
+        ("hard,lag=0.1", "hard,lag=0.1ms"),
+        ("400,chain=.15", "400,chain=.15ms"),
+    ],
+)
+def test_a_time_that_may_be_meant_in_seconds_needs_its_unit_unless_it_was_stored(spelling, stored):
+    with pytest.raises(InputError, match=r"needs a unit: write [\d.]+s, or [\d.]+ms"):
+        load(f"hard@{spelling}")
+    assert without_me(f"hard@{spelling}") == f"hard@{stored}"
+    assert Reflexes.parse(without_me(spelling)) == load(f"hard@{stored}").reflexes
+
+
+@pytest.mark.parametrize("spelling", ["1,500ms", "hard,jitter=0.5,lag=100,lag_jitter=0.5", "ann@1.py", "400"])
+def test_other_stored_spellings_stay_as_they_are(spelling):
+    assert without_me(spelling) == spelling
+
+
 def test_a_bot_file_loads_from_a_folder_with_an_at_sign_and_survives_pickling(tmp_path):
     path = tmp_path / "ann@school" / "bot.py"
     path.parent.mkdir()
-    path.write_text(SOURCE.format("Mine") + "    reflexes = 'hard'\n", encoding="utf-8-sig", newline="\r\n")
+    path.write_text(SOURCE.format("Mine") + "    reflexes = 'easy'\n", encoding="utf-8-sig", newline="\r\n")
     player = load(f"{path}:Mine")
-    assert player.reflexes == Reflexes(500)  # Code cannot set its own.
+    assert player.reflexes == Reflexes(250, 150)  # Code cannot set its own.
     assert evaluate(pickle.loads(pickle.dumps(player)), games=20, seed=1) == evaluate(
         player, games=20, seed=1
     )

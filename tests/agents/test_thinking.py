@@ -151,7 +151,7 @@ def test_a_state_is_kept_in_the_window_and_in_a_bot():
     )
     with closing(LiveMatch([WITH_MEMORY] * 2, ONE_ROUND, 1, patience_s=None)) as match:
         match.advance_to(10**6)
-    game, bots = Game(ONE_ROUND, "normal", 1), [WITH_MEMORY.bot(1), WITH_MEMORY.bot(1)]
+    game, bots = Game(ONE_ROUND, "hard", 1), [WITH_MEMORY.bot(1), WITH_MEMORY.bot(1)]
     while not game.is_over:
         for seat in game.asked:
             game.play(seat, bots[seat].choose(game.view(seat)))
