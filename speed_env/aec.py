@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from pettingzoo import ParallelEnv
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 from pettingzoo.utils.env import AECIterable
@@ -28,6 +29,14 @@ class ForwardsSettings(FixedSettings):
     @max_cycles.setter
     def max_cycles(self, cycles: int | None) -> None:
         self._speed_env.max_cycles = cycles
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        return self._speed_env.np_random
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        self._speed_env.np_random = generator
 
     @property
     def render_mode(self) -> str | None:

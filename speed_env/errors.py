@@ -10,6 +10,7 @@ from numbers import Integral, Real
 
 import numpy as np
 
+DRAWN_SEED_BITS = 48
 MAX_SEED = 2**64 - 1
 
 
@@ -67,7 +68,7 @@ def number(name: str, value: object, low: float, high: float) -> float:
 
 def check_seed(seed: object) -> int:
     """The seed, or a random one for None."""
-    return secrets.randbits(48) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
+    return secrets.randbits(DRAWN_SEED_BITS) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
 
 
 def check_dealt(is_dealt: bool, method: str) -> None:

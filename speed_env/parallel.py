@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from gymnasium.utils import seeding
 from pettingzoo import ParallelEnv
 
 from speed_env.encodings import PLAIN_INTEGERS, encoding_named
@@ -20,6 +19,7 @@ from speed_env.painter.render_modes import RENDER_MODES, Renderer, check_render_
 from speed_env.reflexes import INSTANT, Reflexes, check_hold_limit
 from speed_env.replay import Contestant, Replay
 from speed_env.rules import Rules
+from speed_env.seeding import Seeding
 from speed_env.support.arrays import Array
 from speed_env.support.formats import ENV_VERSION
 from speed_env.support.seats import AGENTS, check_agents, per_seat, seat_of
@@ -31,7 +31,7 @@ Infos = dict[str, dict[str, Any]]
 Step = tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]
 
 
-class SpeedEnv(FixedSettings, ParallelEnv[str, Array, int]):
+class SpeedEnv(FixedSettings, Seeding, ParallelEnv[str, Array, int]):
     """Both players act on every tick. A card chosen on one tick lands on the next, unless wrapped."""
 
     metadata: dict[str, Any] = {  # noqa: RUF012
@@ -64,7 +64,6 @@ class SpeedEnv(FixedSettings, ParallelEnv[str, Array, int]):
         self.observation_spaces = {agent: used.observation_space() for agent, used in by_agent.items()}
         self.action_spaces = {agent: used.action_space() for agent, used in by_agent.items()}
         self.state_space = spaces.Box(0, 1, (STATE_SIZE,), np.float32)
-        self.np_random, _ = seeding.np_random()  # For SuperSuit's wrappers; the game does not use it.
 
         self._state = self._games.rows
         self._state["encodings"] = [used.code for used in self._encodings]
@@ -99,6 +98,7 @@ class SpeedEnv(FixedSettings, ParallelEnv[str, Array, int]):
             in_force[seat] = dataclasses.replace(in_force[seat], lag_ms=delay_ms or in_force[seat].lag_ms)
             check_hold_limit(self.rules, in_force[seat], AGENTS[seat])
         self._games.set_reflexes(in_force)
+        self._fix(reflexes=dict(zip(AGENTS, in_force, strict=True)))
         if delays_ms:
             self._state["is_delayed"] = np.array(delays_ms) > 0
             self._games.states["players"]["hides_own_plays"] = [
@@ -121,10 +121,8 @@ class SpeedEnv(FixedSettings, ParallelEnv[str, Array, int]):
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, Infos]:
         """Deal a game: the first of `seed`, or without one the next of the last seed."""
-        is_new_seed = seed is not None or self._games.seed is None
         self._games.key_for_reset(seed, options)
-        if is_new_seed:
-            self.np_random, _ = seeding.np_random(self._games.seed)
+        self._follow_reset(seed)
         deck = self._games.deck
         self._state["deck"][0, : deck.size], self._state["deck_size"] = deck, deck.size
         self._log.clear()

@@ -3,21 +3,11 @@
 from dataclasses import dataclass, fields
 from typing import Literal
 
-from speed_env.errors import InputError, errors_from, flag, one_of, shown, whole_number
-from speed_env.support.formats import field_of
+from speed_env.errors import InputError, flag, one_of, shown, whole_number
 
 MAX_ROUNDS_TO_WIN = 50
 MAX_TIME_MS = 60_000
 MAX_TICK_MS = 1_000
-_FIRST_RULES = (
-    "rounds_to_win",
-    "wrap",
-    "same_rank",
-    "flip_pause_ms",
-    "hold_limit_ms",
-    "countdown",
-    "dead_table",
-)
 
 
 @dataclass(frozen=True)
@@ -84,12 +74,3 @@ def check_tick(tick_ms: object) -> int:
 def to_ticks(time_ms: float, tick_ms: int) -> int:
     """A time rounded to the nearest tick, in ms."""
     return int(time_ms / tick_ms + 0.5) * tick_ms
-
-
-def stored_rules(content: object) -> Rules:
-    """The field `rules` of a file. A rule that came after the file was written takes its default."""
-    stored = field_of(content, "rules")
-    for name in _FIRST_RULES:
-        field_of(stored, name, "rules")
-    with errors_from("rules"):
-        return Rules.preset("classic", **stored)

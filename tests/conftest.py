@@ -5,6 +5,7 @@ import os
 
 # Before NumPy and torch load. The tests' workers fill the cores, where threads spin waiting for each other.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Whichever library imports onnxruntime first.
 
 import pytest
 from hypothesis import HealthCheck, settings

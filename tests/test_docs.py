@@ -11,7 +11,7 @@ import pytest
 
 import speed_play
 from speed_env import View
-from speed_play.cli import COMMANDS
+from speed_play.cli import COMMANDS, parse_command
 from tests import ROOT
 
 PAGES = {
@@ -47,7 +47,7 @@ def test_every_command_in_the_manual_parses():
     for name, *arguments in commands:
         parser = argparse.ArgumentParser(f"speed {name}", allow_abbrev=False)
         importlib.import_module(COMMANDS[name][0]).add_arguments(parser)
-        parser.parse_args(arguments[: arguments.index(">")] if ">" in arguments else arguments)
+        parse_command(parser, arguments[: arguments.index(">")] if ">" in arguments else arguments)
     assert {name for name, *_ in commands} == set(COMMANDS)
 
 

@@ -6,12 +6,12 @@ from tests.processes import python
 
 
 @pytest.mark.parametrize("environment", [{}, {"SDL_AUDIODRIVER": "pipewire"}], ids=str)
-def test_importing_loads_no_pygame_or_torch_and_leaves_the_environment_alone(environment):
+def test_importing_loads_no_pygame_torch_or_pydantic_and_leaves_the_environment_alone(environment):
     script = """
 import os, sys
 before = dict(os.environ)
 import speed_env, speed_env.wrappers, speed_agents, speed_train, speed_play
-print(dict(os.environ) == before, {"pygame", "torch"} & set(sys.modules))
+print(dict(os.environ) == before, {"pygame", "torch", "pydantic"} & set(sys.modules))
 """
     assert python("-c", script, **environment) == "True set()\n"
 
@@ -23,7 +23,7 @@ from speed_play.cli import main
 try:
     main(["--help"])
 except SystemExit:
-    print("loaded:", {"numpy", "numba", "pygame", "rich"} & set(sys.modules))
+    print("loaded:", {"numpy", "numba", "pygame", "rich", "pydantic"} & set(sys.modules))
 """
     shown = python("-c", script)
     assert "tournament" in shown

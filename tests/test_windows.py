@@ -66,7 +66,7 @@ def test_what_cannot_replace_an_open_file_waits_beside_it_until_the_next_save(ho
 def test_a_command_names_the_file_to_close(hold):
     Path("game.json").touch()
     hold("game.json")
-    ran = speed(*WATCH, "--save", "game.json")
+    ran = speed(*WATCH, "--save", "game.json", "--overwrite")
     assert (ran.status, "game.json is open in another program" in ran.err) == (2, True)
     assert " wins, " in speed("replay", "game.unsaved-1.json", "--text").out
 

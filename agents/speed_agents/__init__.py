@@ -1,5 +1,7 @@
 """Players for Speed, the one-seat Gymnasium envs, and the judging of who is stronger."""
 
+import functools
+
 import gymnasium
 
 from speed_agents.benchmarking import benchmark
@@ -25,15 +27,15 @@ __all__ = [
     "rollouts",
 ]
 
-gymnasium.register(
+# The envs check their own calls, and Gymnasium's default wrappers would swallow what `set_attr` assigns.
+_register = functools.partial(gymnasium.register, order_enforce=False, disable_env_checker=True)
+_register(
     "Speed-v0",
     entry_point="speed_agents.gym_env:SpeedGymEnv",
     vector_entry_point="speed_agents.vector_env:SpeedVectorEnv",
 )
-
-
 for _task in TASKS.values():
-    gymnasium.register(
+    _register(
         _task.env_id,
         entry_point="speed_agents.task_envs:TaskEnv",
         vector_entry_point="speed_agents.task_envs:TaskVectorEnv",

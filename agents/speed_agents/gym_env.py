@@ -5,21 +5,23 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from speed_agents.driver.learner_envs import GymnasiumSeeding, LearnerEnv
+from speed_agents.driver.learner_envs import LearnerEnv
 from speed_agents.driver.learners import LEARNER, LearnerBatch, LearnerReflexes
 from speed_agents.players import PlayerLike
+from speed_agents.policies.sb3_note import leave_note
 from speed_agents.policy import Question
 from speed_env.encodings import PLAIN_INTEGERS
-from speed_env.errors import StateError
+from speed_env.errors import StateError, check_seed
 from speed_env.painter.render_modes import RENDER_MODES, Renderer, check_render_mode
 from speed_env.replay import Replay
 from speed_env.rules import Rules
+from speed_env.seeding import Seeding
 from speed_env.support.arrays import Array
 from speed_env.support.settings import FixedSettings
 from speed_env.view import View
 
 
-class SpeedGymEnv(LearnerEnv, GymnasiumSeeding, gymnasium.Env[Array, np.int64]):
+class SpeedGymEnv(LearnerEnv, Seeding, gymnasium.Env[Array, np.int64]):
     """A step runs from one of the learner's choices to the next. `reflexes` are the learner's."""
 
     metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 4}  # noqa: RUF012
@@ -58,8 +60,10 @@ class SpeedGymEnv(LearnerEnv, GymnasiumSeeding, gymnasium.Env[Array, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        observations, masks = self._reset_batch(self._batch, seed, options)
+        observations, masks = self._batch.reset(seed if seed is None else check_seed(seed), options)
+        self._follow_reset(seed)
         self._has_ended = False
+        leave_note()
         if self.render_mode == "human":
             self.render()
         return observations[0], {"action_mask": masks[0]}

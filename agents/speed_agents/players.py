@@ -2,7 +2,6 @@
 
 import dataclasses
 import os
-import warnings
 from typing import Any, TypeAlias
 
 from speed_agents.bot import Bot
@@ -11,7 +10,7 @@ from speed_agents.hosting.policy import started_policy
 from speed_agents.policies.bot_class import BotPolicy
 from speed_agents.policies.bot_file import BotFile, FileBotPolicy
 from speed_agents.policies.loading import load_spelling
-from speed_agents.policies.sb3_model import is_model, model_policy
+from speed_agents.policies.sb3_model import UNKNOWN_REFLEXES, HeldModel, is_model
 from speed_agents.policy import CODE_REFLEXES, Player, Policy
 from speed_env.errors import InputError, shown
 from speed_env.reflexes import Reflexes, ReflexesLike
@@ -23,7 +22,7 @@ PlayerLike: TypeAlias = Any
 def load(player: PlayerLike, *, reflexes: ReflexesLike | None = None, env: Any = None) -> Player:
     """The player of that name (`champion@normal`, `runs/a/best.npz`, `my_bot.py:MyBot`) or object.
 
-    `reflexes` take the place of its own. `env` is a Stable-Baselines3 model's, if it no longer has it.
+    `reflexes` take the place of its own. `env` states a Stable-Baselines3 model's wrappers.
     """
     if is_model(player):
         return _load_model(player, reflexes, env)
@@ -34,14 +33,10 @@ def load(player: PlayerLike, *, reflexes: ReflexesLike | None = None, env: Any =
 
 
 def _load_model(model: Any, reflexes: ReflexesLike | None, env: Any) -> Player:
-    policy, trained_with, doubt = model_policy(model, env)
-    if reflexes is None and doubt:
-        warnings.warn(
-            f"the reflexes that this {policy.name} was trained with are not known ({doubt}), so "
-            f"{trained_with} is a guess: give reflexes=... to load or evaluate",
-            stacklevel=3,
-        )
-    return Player(policy.name, policy, Reflexes.parse(trained_with if reflexes is None else reflexes))
+    held = HeldModel(model, env)
+    if (in_force := held.reflexes if reflexes is None else reflexes) is None:
+        raise InputError(UNKNOWN_REFLEXES)
+    return Player(held.name, held.policy(), Reflexes.parse(in_force))
 
 
 def load_with_default(player: PlayerLike, code_reflexes: Reflexes) -> Player:

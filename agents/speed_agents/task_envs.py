@@ -1,9 +1,9 @@
 """The tasks as Gymnasium envs. Their infos have the same keys on every step, as recorders need."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from gymnasium.vector import AutoresetMode
 
 from speed_agents.driver.forgetting import without_counts
 from speed_agents.gym_env import SpeedGymEnv
@@ -38,26 +38,14 @@ class TaskEnv(SpeedGymEnv):
 
 
 class TaskVectorEnv(SpeedVectorEnv):
-    def __init__(
-        self,
-        task: str,
-        num_envs: int = 1,
-        *,
-        shaping: float = 0.0,
-        threads: int = 1,
-        autoreset_mode: str | AutoresetMode = AutoresetMode.NEXT_STEP,
-        render_mode: str | None = None,
-        copy: bool = True,
-        **fixed: Any,
-    ) -> None:
+    def __init__(self, task: str, num_envs: int = 1, **settings: Any) -> None:
         self.task = task_named(task).name
-        super().__init__(
-            num_envs, **task_named(task).settings(fixed), shaping=shaping, threads=threads,
-            autoreset_mode=autoreset_mode, render_mode=render_mode, copy=copy,
-        )  # fmt: skip
+        free = ("shaping", "threads", "autoreset_mode", "render_mode", "copy", "max_episode_steps")
+        fixed = task_named(task).settings([name for name in settings if name not in free])
+        super().__init__(num_envs, **fixed, **settings)
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         observations, info = super().reset(seed=seed, options=options)
         return observations, info | self._outcomes()

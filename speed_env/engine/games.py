@@ -31,6 +31,10 @@ class Games:
         self.rules, self.tick_ms = Rules.preset(rules), check_tick(tick_ms)
         self.rows = np.zeros(whole_number("the number of games", count, 1, MAX_GAMES), layout)
         self.seed: int | None = None
+        self.next_seed: int | None = check_seed(None)
+        """What a reset without a seed starts on. With None it goes on to the next episode of `seed`."""
+        self.is_seeded = False
+        """The user chose the seed, so copies deal the same games."""
         self.numbers = np.arange(len(self.rows))
         """Which of the seed's games each row plays."""
         self.deck = NO_DECK
@@ -78,22 +82,38 @@ class Games:
     def key(self, seed: int | None, deck: object = None, numbers: object = None, episode: int = 0) -> None:
         """Say what the next deals are. No seed is a random one."""
         self.deck, self.seed = check_deck(deck), check_seed(seed)
+        self.next_seed, self.is_seeded = None, seed is not None
         self.numbers = self.numbers if numbers is None else np.asarray(numbers)
-        mix_arrays: Any = getattr(mix, "py_func", mix)  # NumPy's arrays wrap around, as compiled code does.
-        seed_key = mix_arrays(np.zeros(1, np.uint64), np.array([self.seed], np.uint64))
-        self.states["game_key"] = mix_arrays(seed_key, self.numbers.astype(np.uint64))
-        self.states["episode"] = episode
+        self.states["game_key"], self.states["episode"] = _keys([self.seed], self.numbers), episode
 
     def key_for_reset(self, seed: int | None, options: object) -> None:
         """The first episode of `seed`, or without one the next. Options but `deck` are left for wrappers."""
         if not isinstance(options, Mapping | None):
             raise InputError(f"options must be a dict such as {{'deck': cards}}, not {shown(options)}")
-        deck = options.get("deck") if options else None
-        if seed is None and self.seed is not None:
+        deck, is_seeded = options.get("deck") if options else None, self.is_seeded or seed is not None
+        if seed is None and self.next_seed is None:
             self.deck = check_deck(deck)
             self.states["episode"] += 1
         else:
-            self.key(seed, deck)
+            self.key(self.next_seed if seed is None else seed, deck)
+        self.is_seeded = is_seeded
+
+    def key_each_for_reset(self, seeds: Sequence[int | None], options: object) -> None:
+        """Each row deals as a lone env would after a reset with its own seed."""
+        if len(seeds) != len(self.rows):
+            raise InputError(f"give a seed for each of the {len(self.rows):,} games, not {len(seeds):,}")
+        given = {row: check_seed(seed) for row, seed in enumerate(seeds) if seed is not None}
+        self.key_for_reset(None, options)
+        self.states["game_key"][list(given)] = _keys(list(given.values()), np.zeros(1))
+        self.states["episode"][list(given)] = 0
+        self.is_seeded |= len(given) == len(seeds)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Unless the user chose the seed, a copy finishes the games under way and then deals its own."""
+        vars(self).update(state)
+        if not self.is_seeded:
+            self.next_seed = check_seed(None)
+            self.states["game_key"] = _keys([check_seed(None)], self.numbers)
 
     def table(self, row: int = 0) -> Table:
         return table_of(self.states[row], self.rules)
@@ -105,6 +125,13 @@ class Games:
         if self.histories.size:
             twin.histories = rows_from(self.histories.tobytes(), SEEN_TABLE).reshape(self.histories.shape)
         return twin
+
+
+def _keys(seeds: list[int], numbers: Array) -> Any:
+    mix_arrays: Any = getattr(mix, "py_func", mix)  # NumPy's arrays wrap around, as compiled code does.
+    return mix_arrays(
+        mix_arrays(np.zeros(1, np.uint64), np.array(seeds, np.uint64)), numbers.astype(np.uint64)
+    )
 
 
 def rows_from(data: bytes, layout: np.dtype[Any] = GAME) -> Array:

@@ -35,8 +35,6 @@ def write_gif(
     """A frame holds only what has changed and is packed at once, so file and memory stay small."""
     for side in size:
         whole_number("each side of a GIF", side, MIN_SIDE, MAX_SIDE)
-    if not path.parent.is_dir() or path.is_dir():  # Say so before the drawing, not after it.
-        raise InputError(f"cannot write {path}: " + ("it is a folder" if path.is_dir() else "no such folder"))
     times = _frame_times(timeline, number("the speed", speed, 0.01, 100), start_ms, end_ms)
 
     def picture(time_ms: float) -> Pixels:

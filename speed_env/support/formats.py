@@ -83,32 +83,6 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return content
 
 
-def field_of(content: object, key: str, where: str = "") -> Any:
-    """`where` names `content` within the file; it is empty for the whole."""
-    if not isinstance(content, dict):
-        raise InputError(f"{where or 'it'} must be an object, not {shown(content)}")
-    if key not in content:
-        raise InputError(f'{where or "it"} has no "{key}"')
-    return content[key]
-
-
 def _as_number(text: str | float) -> float:
     """JSON does not tell 10.0 from 10, and some tools write the first. Beyond 2**53 they have lost digits."""
     return int(value) if (value := float(text)).is_integer() and abs(value) <= 2**53 else value
-
-
-def whole_field(content: object, key: str, low: int, high: int, where: str = "") -> int:
-    return whole_number(_path(where, key), field_of(content, key, where), low, high)
-
-
-def text_field(content: object, key: str, max_length: int, where: str = "") -> str:
-    text = field_of(content, key, where)
-    if not isinstance(text, str) or len(text) > max_length:
-        raise InputError(
-            f"{_path(where, key)} must be text of at most {max_length:,} characters, not {shown(text)}"
-        )
-    return text
-
-
-def _path(where: str, key: str) -> str:
-    return f"{where}.{key}" if where else key

@@ -141,15 +141,41 @@ def test_after_an_opponent_fails_the_env_asks_for_a_reset():
 
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
 @pytest.mark.parametrize("opponent", ["normal", Random])
-def test_the_vector_env_resets_as_gymnasiums_own_does(opponent, mode):
-    options = {"opponent": opponent, "rules": "quick", "shaping": 0.5}
-    native = run(gymnasium.make_vec(ID, 1, autoreset_mode=mode, **options), 150)
-    looped = run(gymnasium.make_vec(ID, 1, "sync", {"autoreset_mode": mode}, **options), 150)
-    assert sum(outcome[2].sum() for outcome in native) >= 4
-    for ours, theirs in zip(native, looped, strict=True):
-        np.testing.assert_equal(ours[:4], theirs[:4])
-        for key in ("action_mask", "result", "final_obs"):
-            np.testing.assert_equal(list(ours[4].get(key, [])), list(theirs[4].get(key, [])))
+@pytest.mark.parametrize("limit", [None, 1, 22])
+def test_the_vector_env_steps_as_gymnasiums_own_does(opponent, mode, limit):
+    options = {"opponent": opponent, "rules": "quick", "shaping": 0.5, "max_episode_steps": limit}
+    ours = gymnasium.make_vec(ID, 3, autoreset_mode=mode, **options)
+    theirs = gymnasium.make_vec(ID, 3, "sync", {"autoreset_mode": mode}, **options)
+    native, looped = (
+        run(each, 100, [7, 2**63, 7]) + run(each, 30, [None, 5, None]) for each in (ours, theirs)
+    )
+    assert any(outcome[2].any() for outcome in native) == (limit != 1)
+    assert any(outcome[3].any() for outcome in native) == (limit is not None)
+    for one, other in zip(native, looped, strict=True):
+        np.testing.assert_equal(one[:4], other[:4])
+        for key in ("action_mask", "result", "is_success", "_is_success", "final_obs"):
+            np.testing.assert_equal(list(one[4].get(key, [])), list(other[4].get(key, [])))
+        wins = [each[4].get("final_info", {}).get("is_success", np.zeros(3, bool)) for each in (one, other)]
+        np.testing.assert_equal(*wins)
+
+
+def test_the_vector_env_gets_and_sets_attributes_as_gymnasiums_own_does():
+    options = {"encoding": "relative+reflexes", "equal_reflexes": True, "rules": "quick"}
+    ours, theirs = (gymnasium.make_vec(ID, 3, mode, **options) for mode in (None, "sync"))
+    for reflexes in (["easy", "hard,lag=50", "easy"], "400ms"):
+        for each in (ours, theirs):
+            each.set_attr("reflexes", reflexes)
+        np.testing.assert_equal(*(run(each, 40, [1, 2, 3])[-1][0] for each in (ours, theirs)))
+        for name in ("reflexes", "rules", "opponent", "action_masks", "action_space", "render_mode"):
+            np.testing.assert_equal(ours.get_attr(name), theirs.get_attr(name))
+    with pytest.raises(InputError, match="one for each of the 3 games, not 2"):
+        ours.set_attr("reflexes", ["easy", "hard"])
+    with pytest.raises(InputError, match="a seed for each of the 3 games, not 2"):
+        ours.reset(seed=[1, 2])
+    with pytest.raises(AttributeError, match="not 'rules'"):
+        ours.set_attr("rules", "classic")
+    with pytest.raises(InputError, match="a task fixes the game"):
+        gymnasium.make_vec("SpeedEqual-v0", 2, max_episode_steps=5).set_attr("reflexes", ["easy", "hard"])
 
 
 @pytest.mark.parametrize("name", ["NormalizeObservation", "FlattenObservation", "NormalizeReward"])

@@ -2,31 +2,32 @@
 
 import functools
 import sys
-import warnings
 
 import gymnasium
 import numpy as np
 import pytest
+import supersuit
 import torch
+from gymnasium.wrappers import DelayObservation, FrameStackObservation, NormalizeObservation, StickyAction
 from sb3_contrib import MaskablePPO, RecurrentPPO
 from sb3_contrib.common.wrappers import ActionMasker
 from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import (
     DummyVecEnv,
     SubprocVecEnv,
-    VecEnvWrapper,
     VecFrameStack,
     VecMonitor,
     VecNormalize,
 )
 
-from speed_agents import evaluate, load
+from speed_agents import evaluate, from_function, load
 from speed_agents.evaluation import play_pairs
-from speed_env import InputError, Reflexes, Rules
-from speed_train import make_vec_env
-from tests.train.helpers import speed
-
-pytestmark = pytest.mark.filterwarnings("error:the reflexes that")
+from speed_env import InputError, Reflexes, Rules, decode, parallel_env
+from speed_env.wrappers import DictObservation, ReactionDelay, SkipIdle
+from speed_train import export, make_vec_env
+from tests import SAMPLES
+from tests.train.helpers import refusal, speed
 
 ONE_ROUND = Rules.preset("classic", rounds_to_win=1, hold_limit_ms=450)
 MINE = Reflexes(300, lag_ms=50)
@@ -46,7 +47,8 @@ def _one_thread():
 
 
 def trained(kind, env):
-    policy = "MlpLstmPolicy" if kind is RecurrentPPO else "MlpPolicy"
+    policy = "MultiInput" if isinstance(env.observation_space, gymnasium.spaces.Dict) else "Mlp"
+    policy += "LstmPolicy" if kind is RecurrentPPO else "Policy"
     small = {"lstm_hidden_size": 8, "n_lstm_layers": 2} if kind is RecurrentPPO else {}
     options = (
         {"buffer_size": 500} if kind is DQN else {"n_steps": 8, "batch_size": 8 * env.num_envs, "n_epochs": 1}
@@ -103,38 +105,158 @@ def test_a_held_model_plays_the_very_games_of_its_own_env(kind, wrap):
     assert (player.reflexes, lengths_as_a_player(player)) == (MINE, expected)
 
 
-def test_a_saved_model_needs_its_envs_statistics_and_carries_its_reflexes():
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda env: FrameStackObservation(env, 3),
+        lambda env: FrameStackObservation(NormalizeObservation(env), 2, padding_type="zero"),
+        lambda env: NormalizeObservation(
+            gymnasium.wrappers.FlattenObservation(FrameStackObservation(env, 2))
+        ),
+    ],
+    ids=["stacked", "normalised then stacked", "stacked then normalised"],
+)
+def test_gymnasiums_stack_and_normaliser_are_repeated(wrap):
+    env = wrap(make_one())
+    model = trained(PPO, DummyVecEnv([lambda: env]))
+    env.set_wrapper_attr("update_running_mean", False)
+    for seed in range(3):
+        observation, ended, bot = env.reset(seed=seed)[0], False, load(model).bot()
+        while not ended:
+            action = model.predict(observation, deterministic=True)[0]
+            view = env.unwrapped.view()
+            assert bot.choose(view) == decode(view, action, "relative")
+            observation, _, ended, *_ = env.step(action)
+
+
+def both_seats(wrap=DictObservation, reflexes=MINE):
+    env = wrap(SkipIdle(ReactionDelay(parallel_env(ONE_ROUND, encoding="relative"), reflexes)))
+    env = supersuit.pettingzoo_env_to_vec_env_v1(env)
+    env = supersuit.concat_vec_envs_v1(env, 2, base_class="stable_baselines3")
+    env.seed = lambda seed: None  # SuperSuit's own fails.
+    return env
+
+
+def test_a_model_of_dict_observations_gets_its_mask_also_when_normalised_and_exported():
+    env = VecNormalize(both_seats())
+    model = trained(PPO, env)
+
+    def by_hand(observations, masks):
+        given = env.normalize_obs({"observation": observations, "action_mask": masks.astype(np.int8)})
+        return model.predict(given, deterministic=True)[0]
+
+    expected = lengths_as_a_player(from_function(by_hand, "relative").at(MINE))
+    assert lengths_as_a_player(load(model)) == lengths_as_a_player(load(export(model, "policy"))) == expected
+
+
+def test_a_model_from_both_seats_is_refused_where_its_play_cannot_be_repeated():
+    with pytest.raises(InputError, match="state them"):
+        load(trained(PPO, both_seats(reflexes={"player_0": "300ms", "player_1": "hard"})))
+    with pytest.raises(InputError, match="ran over the steps of both seats"):
+        load(trained(RecurrentPPO, both_seats()))
+    with pytest.raises(InputError, match="may change what it sees or does"):
+        load(trained(PPO, both_seats(lambda env: supersuit.sticky_actions_v0(env, 0.5))))
+
+
+@pytest.mark.parametrize("kind", [MaskablePPO, DQN])
+def test_a_saved_model_needs_its_envs_statistics(kind):
     env = VecNormalize(make_vec_env(GAMES, **OPTIONS))
-    model = trained(MaskablePPO, env)
+    model = trained(kind, env)
     expected = lengths_in_its_own_env(model, env)
     model.save("model.zip")
     env.save("statistics.pkl")
-    with pytest.raises(InputError, match="trained on normalised observations: give its statistics"):
-        evaluate(MaskablePPO.load("model.zip"), games=2)
-    with pytest.warns(UserWarning, match="trained under VecNormalize"):
-        load(MaskablePPO.load("model.zip", make_vec_env(1, **OPTIONS)))
-    player = load(
-        MaskablePPO.load("model.zip"), env=VecNormalize.load("statistics.pkl", make_vec_env(1, **OPTIONS))
-    )
-    assert lengths_as_a_player(player) == expected
+    plain = make_vec_env(1, encoding="relative")
+    for attached, given in ((None, None), (plain, None), (None, plain)):
+        with pytest.raises(InputError, match="trained on normalised observations: give its statistics"):
+            load(kind.load("model.zip", attached), env=given)
+    for wrong, message in ((VecNormalize(plain), "has seen nothing"), ("statistics.pkl", "must be an env")):
+        with pytest.raises(InputError, match=message):
+            load(kind.load("model.zip"), env=wrong)
+    statistics = VecNormalize.load("statistics.pkl", plain)
+    for player in (load(kind.load("model.zip"), env=statistics), load(kind.load("model.zip", statistics))):
+        assert (player.reflexes, lengths_as_a_player(player)) == (MINE, expected)
+    trained(kind, plain).save("model.zip")
+    with pytest.raises(InputError, match="was not trained on normalised"):
+        load(kind.load("model.zip", statistics))
 
 
-@pytest.mark.parametrize("kind", [PPO, DQN])
-def test_a_model_saved_from_our_envs_carries_its_reflexes_to_load_and_export(kind):
-    trained(kind, DummyVecEnv([make_one])).save("model.zip")
-    assert speed("export", "model.zip") == 0
-    assert load(kind.load("model.zip")).reflexes == load("model.npz").reflexes == MINE
+def test_a_bare_policy_plays_only_with_its_env_and_reflexes_stated():
+    model = trained(MaskablePPO, VecNormalize(make_vec_env(2, **OPTIONS)))
+    with pytest.raises(InputError, match="give the whole model"):
+        evaluate(model.policy, reflexes="hard", games=2)
+    with pytest.raises(InputError, match="state them"):
+        load(model.policy, env=model.env)
+    stated = load(model.policy, env=model.env, reflexes=MINE)
+    assert lengths_as_a_player(stated) == lengths_as_a_player(load(model))
 
 
-def test_a_model_from_speed_train_carries_its_reflexes(league_run):
-    assert load(MaskablePPO.load(league_run / "model.zip")).reflexes == Reflexes.parse("hard")
+def reflexes_when_saved(model):
+    """The same for the model that is loaded again, and for the export of its zip."""
+    model.save("model.zip")
+    found = []
+    for player in (lambda: type(model).load("model.zip"), lambda: export("model.zip", "a", overwrite=True)):
+        try:
+            found.append(load(player()).reflexes)
+        except InputError as error:
+            found.append("refused" if "state them" in str(error) else error)
+    assert found[0] == found[1]
+    return found[0]
 
 
-def test_a_guess_at_the_reflexes_is_warned_of_unless_they_are_given():
+MAKERS = {
+    "ours": lambda reflexes: make_vec_env(1, **OPTIONS | {"reflexes": reflexes}),
+    "monitored": lambda reflexes: DummyVecEnv([lambda: Monitor(make_one(reflexes=reflexes))]),
+}
+
+
+@pytest.mark.parametrize(("kind", "make"), [(MaskablePPO, "ours"), (DQN, "monitored")])
+def test_a_model_has_the_reflexes_of_the_last_env_that_it_trained_in(kind, make):
+    model, faster = trained(kind, MAKERS[make](MINE)), MAKERS[make]("150ms")
+    assert load(model).reflexes == reflexes_when_saved(model) == MINE
+    model = kind.load("model.zip", faster)
+    assert load(model).reflexes == reflexes_when_saved(model) == MINE, "it has not trained there yet"
+    model.learn(8)
+    assert load(model).reflexes == reflexes_when_saved(model) == Reflexes(150)
+    faster.env_method("set_reflexes", "100ms")
+    model.learn(8, reset_num_timesteps=False)
+    assert load(model).reflexes == reflexes_when_saved(model) == Reflexes(100)
+    model.set_env(MAKERS[make]("350ms"))
+    model.learn(8, reset_num_timesteps=False)
+    assert load(model).reflexes == reflexes_when_saved(model) == Reflexes(350)
+
+
+def test_a_model_that_moved_to_subprocesses_has_their_reflexes_while_they_run():
+    model = trained(PPO, MAKERS["ours"]("200ms"))
+    model.set_env(SubprocVecEnv([make_one], QUICKEST_START))
+    try:
+        before = evaluate(model.learn(8), games=20, seed=1)
+    finally:
+        model.env.close()
+    assert (before.reflexes, reflexes_when_saved(model)) == (MINE, "refused")
+    with pytest.raises(InputError, match="state them"):
+        load(model)
+    assert evaluate(load(model, reflexes=MINE), games=20, seed=1) == before
+
+
+def test_a_model_from_speed_train_carries_its_reflexes_until_it_trains_on(league_run):
+    model = MaskablePPO.load(league_run / "model.zip", MAKERS["ours"](MINE), n_steps=8, batch_size=8)
+    assert load(model).reflexes == Reflexes.parse("hard")
+    assert reflexes_when_saved(model.learn(8)) == MINE
+
+
+def test_several_reflexes_must_be_stated():
     model = trained(PPO, make_vec_env(2, reflexes=["easy", "hard"]))
-    with pytest.warns(UserWarning, match="so 500ms is a guess"):
-        assert evaluate(model, games=2).reflexes == Reflexes(500)
+    with pytest.raises(InputError, match="state them"):
+        evaluate(model, games=2)
+    assert reflexes_when_saved(model) == "refused"
     assert evaluate(model, reflexes="hard", games=2).reflexes == Reflexes.parse("hard")
+
+
+def test_the_samples_of_saved_models_export(capsys):
+    assert load(export(SAMPLES / "model-note-v1.zip", "noted")).reflexes == Reflexes(150)
+    without_note = SAMPLES / "model-without-note.zip"  # Made at 400 ms, and then trained at 150.
+    assert "state them" in refusal(capsys, "export", without_note, "--out", "old")
+    assert speed("export", without_note, "--out", "old", "--reflexes", "150ms") == 0
 
 
 def test_a_saved_model_with_stacked_frames_is_refused_without_its_env():
@@ -143,19 +265,9 @@ def test_a_saved_model_with_stacked_frames_is_refused_without_its_env():
         load(PPO.load("model.zip"))
 
 
-def test_a_model_plays_on_after_its_subprocesses_are_closed():
-    model = trained(PPO, SubprocVecEnv([make_one], QUICKEST_START))
-    before = evaluate(model, games=20, seed=1)
-    model.env.close()
-    with pytest.warns(UserWarning, match="in another process, where they may have changed"):
-        assert evaluate(model, games=20, seed=1) == before
-    assert before.reflexes == MINE
-
-
-class Tip(gymnasium.Wrapper):
-    def step(self, action):
-        observation, reward, *rest = self.env.step(action)
-        return observation, reward + 0.01, *rest
+class Tip(gymnasium.RewardWrapper):
+    def reward(self, reward):
+        return reward + 0.01
 
 
 class Halve(gymnasium.ObservationWrapper):
@@ -163,94 +275,61 @@ class Halve(gymnasium.ObservationWrapper):
         return observation / 2
 
 
-class VecTip(VecEnvWrapper):
-    factor = 1
+class Counting(Monitor):
+    def step(self, action):
+        return super().step(action)
 
-    def reset(self):
-        return self.venv.reset()
 
+class VecHalve(VecMonitor):
     def step_wait(self):
-        observations, rewards, *rest = self.venv.step_wait()
-        return observations * self.factor, rewards + 0.01, *rest
-
-
-class VecHalve(VecTip):
-    factor = 0.5
+        observations, *rest = self.venv.step_wait()
+        return observations / 2, *rest
 
 
 @pytest.mark.parametrize(
     ("make", "refused"),
     [
-        (lambda: DummyVecEnv([lambda: Tip(make_one())]), None),
-        (lambda: VecTip(make_vec_env(1, **OPTIONS)), None),
-        (lambda: SubprocVecEnv([lambda: Tip(make_one())], QUICKEST_START), None),
-        (lambda: DummyVecEnv([lambda: Tip(Halve(make_one()))]), "Halve"),
-        (
-            lambda: DummyVecEnv([lambda: gymnasium.wrappers.DelayObservation(make_one(), 1)]),
-            "DelayObservation",
-        ),
-        (lambda: DummyVecEnv([lambda: gymnasium.wrappers.StickyAction(make_one(), 0.5)]), "StickyAction"),
-        (lambda: SubprocVecEnv([lambda: Halve(make_one())], QUICKEST_START), "Halve"),
+        (lambda: DummyVecEnv([lambda: Monitor(Tip(make_one(max_episode_steps=9)))]), None),
+        (lambda: SubprocVecEnv([lambda: Monitor(Tip(make_one()))], QUICKEST_START), None),
+        (lambda: DummyVecEnv([make_one, lambda: Tip(Halve(make_one()))]), "Halve"),
+        (lambda: DummyVecEnv([lambda: Counting(make_one())]), "Counting"),
+        (lambda: DummyVecEnv([lambda: DelayObservation(make_one(), 1)]), "DelayObservation"),
+        (lambda: DummyVecEnv([lambda: StickyAction(make_one(), 0.5)]), "StickyAction"),
+        (lambda: DummyVecEnv([lambda: ActionMasker(make_one(), lambda env: np.ones(5))]), "ActionMasker"),
+        (lambda: DummyVecEnv([make_one, lambda: NormalizeObservation(make_one())]), "only some of its envs"),
+        (lambda: SubprocVecEnv([lambda: Tip(Halve(make_one()))], QUICKEST_START), "inside its subprocesses"),
         (lambda: VecHalve(make_vec_env(1, **OPTIONS)), "VecHalve"),
     ],
 )
-def test_another_wrapper_is_refused_only_if_it_changes_observations_or_actions(make, refused):
+def test_a_wrapper_that_could_change_observations_or_actions_is_refused_until_the_env_is_stated(
+    make, refused
+):
     env = make()
-    model = PPO("MlpPolicy", env, n_steps=8, batch_size=8, device="cpu")
     try:
-        with warnings.catch_warnings(record=True, action="always") as warned:
-            if refused:
-                with pytest.raises(
-                    InputError, match=f"wrapper {refused}, which changes what it sees or does"
-                ):
-                    load(model)
-            else:
-                assert load(model).reflexes == MINE
-        assert len(warned) == (type(env) is SubprocVecEnv and not refused)
+        model = trained(PPO, env)
+        if refused:
+            with pytest.raises(
+                InputError, match=f"may change what it sees or does: .*{refused}.*from_function"
+            ):
+                load(model)
+        assert load(model, env=make_one() if refused else None).reflexes == MINE
     finally:
         env.close()
 
 
-def test_an_env_that_only_brings_statistics_does_not_change_the_reflexes_that_a_model_carries():
-    env = VecNormalize(make_vec_env(2, reflexes="400ms"))
-    trained(PPO, env).save("model.zip")
-    env.save("statistics.pkl")
-    statistics = VecNormalize.load("statistics.pkl", make_vec_env(1))
-    assert load(PPO.load("model.zip"), env=statistics).reflexes == Reflexes(400)
-    with pytest.warns(UserWarning, match="it was made at 400ms, which its env does not have"):
-        load(PPO.load("model.zip", statistics))
-    for wrong, message in (
-        (VecNormalize(make_vec_env(1)), "has seen nothing"),
-        ("statistics.pkl", "must be an env"),
-    ):
-        with pytest.raises(InputError, match=message):
-            load(PPO.load("model.zip"), env=wrong)
+def test_a_saved_model_still_tells_of_such_a_wrapper(capsys):
+    trained(PPO, DummyVecEnv([lambda: Halve(make_one())])).save("model.zip")
+    assert "(Halve)" in refusal(capsys, "export", "model.zip", "--reflexes", "hard")
+    with pytest.raises(InputError, match="Halve"):
+        load(PPO.load("model.zip", make_one()))
 
 
-def test_a_masker_is_refused_only_if_its_masks_are_not_ours():
-    def model_with(masks):
-        return MaskablePPO("MlpPolicy", ActionMasker(make_one().unwrapped, masks), device="cpu")
-
-    with warnings.catch_warnings(action="error"):
-        for masks in (
-            lambda env: env.action_masks(),
-            lambda env: env.unwrapped.action_masks(),
-        ):
-            assert load(model_with(masks)).reflexes == MINE
-    with pytest.raises(InputError, match="wrapper ActionMasker"):
-        load(model_with(lambda env: env.action_masks() & (np.arange(5) > 0)))
-
-
-def test_a_wrapper_that_cannot_be_tried_out_or_holds_idle_reflexes_is_warned_of():
-    with open("log.txt", "w") as log:
-        logging = Tip(make_one())
-        logging.log = log
-        model = PPO("MlpPolicy", logging, device="cpu")
-        with pytest.warns(UserWarning, match="without its env's Tip, which could not be tried out"):
-            assert load(model).reflexes == MINE
-    model = PPO("MlpPolicy", make_one(), device="cpu")
-    model.env.set_attr("reflexes", "100ms")
-    with pytest.warns(UserWarning, match="set on a wrapper, where they did nothing"):
-        assert load(model).reflexes == MINE
-    model.env.env_method("set_reflexes", "100ms")
-    assert model.env.envs[0].unwrapped.reflexes == Reflexes(100)
+@pytest.mark.parametrize("kind", [DummyVecEnv, functools.partial(SubprocVecEnv, start_method=QUICKEST_START)])
+def test_set_attr_reaches_the_env(kind):
+    env = kind([make_one])
+    try:
+        env.set_attr("reflexes", "100ms")
+        env.reset()
+        assert env.env_method("view")[0].reflexes == env.get_attr("reflexes")[0] == Reflexes(100)
+    finally:
+        env.close()

@@ -8,6 +8,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 
 from speed_agents.driver.learner_envs import LearnerEnv
 from speed_agents.driver.learners import LearnerBatch
+from speed_agents.policies.sb3_note import leave_note
 from speed_env.errors import InputError, StateError, check_seed
 from speed_env.painter.render_modes import Renderer, check_render_mode
 from speed_env.support.arrays import Array
@@ -43,6 +44,7 @@ class SpeedVecEnv(LearnerEnv, VecEnv):
         observations, self._masks = self._batch.reset(self._next_seed, options)
         self._next_seed = None
         self._returns[:] = self._lengths[:] = 0
+        leave_note()
         return observations
 
     def step_async(self, actions: Array) -> None:

@@ -1,6 +1,7 @@
 """Games in which a learner holds seat 0: what the Gymnasium envs, the SB3 `VecEnv` and the league share."""
 
 from collections.abc import Sequence
+from typing import Any, cast
 
 import numpy as np
 
@@ -83,15 +84,38 @@ class LearnerBatch:
         self.driver.choices = self.driver.games.choices([[each] * (1 + self._is_equal) for each in choices])
         self.reflexes = choices if isinstance(reflexes, list | tuple) else choices[0]
 
+    def give_each(self, reflexes: Sequence[ReflexesLike]) -> None:
+        """The learner's in each row, from its next deal on."""
+        places = {spelling: place for place, spelling in enumerate(dict.fromkeys(reflexes))}
+        choices = reflex_choices(self.driver.rules, list(places), "the learner")
+        by_row = np.array([places[each] for each in reflexes])
+        for seat in range(1 + self._is_equal):
+            self.driver.give_reflexes(seat, self.driver.all_rows, choices, by_row)
+        self.reflexes = [choices[place] for place in by_row]
+        self.stop_drawing_reflexes()
+
     def stop_drawing_reflexes(self) -> None:
-        """For the league, which gives each row its own."""
+        """Where each row is given its own."""
         self.driver.choices = NO_CHOICES
 
-    def reset(self, seed: int | None, options: object = None) -> tuple[Array, Array]:
+    def reset(self, seed: int | Sequence[int | None] | None, options: object = None) -> tuple[Array, Array]:
         """Observations and masks of each row's first game of `seed`, or without one of its next."""
-        self.driver.games.key_for_reset(seed, options)
+        if isinstance(seed, list | tuple):
+            self.driver.games.key_each_for_reset(seed, options)
+        else:
+            self.driver.games.key_for_reset(cast(Any, seed), options)
         self.driver.forget_games()
         return self._run(loop.START, NO_ACTIONS, self.driver.games.deck)
+
+    def cut_off(self, rows: Array, observations: Array, masks: Array) -> None:
+        """End those games after the step that gave the observations, so that they are dealt again."""
+        if self.final_observations.size:
+            self.final_observations[rows], results = observations[rows], self.step_results[rows]
+            self.driver.games.states["episode"][rows] += 1
+            if self._advance(rows, loop.START, NO_ACTIONS, NO_DECK, observations, masks)[0]:
+                self._let_opponents_answer(observations, masks)
+            self.step_results[rows] = results
+        self.step_results["ended"][rows] = True
 
     def step(self, actions: object) -> tuple[Array, Array]:
         self.check_ready("step")

@@ -2,6 +2,9 @@
 
 import functools
 import hashlib
+import os
+import re
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,56 +15,55 @@ from speed_agents.policies.function import MAX_STATE_BYTES, FunctionPolicy
 from speed_agents.policies.network import best_actions
 from speed_agents.policies.policy_file import MAX_BYTES
 from speed_agents.policy import Chooser, Player, Policy
-from speed_env.encodings import Encoding, encoding_named
-from speed_env.errors import InputError, errors_from, one_of, printable, shown
-from speed_env.reflexes import Reflexes, without_me
+from speed_env.errors import InputError, errors_from, printable, shown
 from speed_env.support.arrays import Array
 from speed_env.support.extras import require_extra
 from speed_env.support.files import read_bytes
 from speed_env.support.formats import Format
 
-FORMAT = Format("speed-onnx-policy", "ONNX policy", 1, version_key="format_version")
+FORMAT = Format("speed-onnx-policy", "ONNX policy", 2, version_key="format_version")
 MAX_WORKING_BYTES = 2**30
 MAX_NODES = 20_000
-INPUTS, OUTPUTS = ("observations", "state"), ("scores", "next_state")
+OUTPUTS = ("scores", "next_state")
 _DOMAINS = ("", "ai.onnx", "ai.onnx.ml")  # A vendor's operators can load files and libraries.
 _RANDOM = ("Random", "Bernoulli", "Multinomial")
 CHECKSUM = "weights_sha256"
 _ROWS_AT_ONCE = 2_048
+_PLACE_IN_SOURCE = re.compile(r"\[ONNXRuntimeError\] : \d+ : \w+ : |\S+\.(?:cc|h):\d+ (?:[^()]*\([^()]*\) )?")
+"""How onnxruntime's messages begin: with a code, and the file and signature of a C++ function."""
 
 
 class OnnxPolicy(Policy):
     """It is pickled as its file's bytes."""
 
     def __init__(self, data: bytes, name: str) -> None:
+        from speed_agents.policies.policy_headers import PolicyHeader  # Here, since it loads pydantic.
+        from speed_env.support.schemas import parsed
+
         require_extra("onnx")
         self._data, self.name = data, name
         with errors_from(f"cannot use the ONNX policy {name}"):
-            metadata = _checked_metadata(data)
-            self.encoding: Encoding = encoding_named(metadata["encoding"])
-            self.reflexes = Reflexes.parse(without_me(metadata["reflexes"]))
-            self.masked = (
-                one_of("masked", metadata.get("masked", "true").lower(), ("true", "false")) == "true"
-            )
+            texts = _checked_metadata(data)
+            with errors_from("its metadata"):
+                header = parsed(PolicyHeader, FORMAT.read({"masked": True} | texts))
+            self.encoding, self.reflexes, self.masked = header.encoding, header.reflexes, header.masked
             self._session = _session_of(data)
-            self.state_size = self._checked_state_size()
+            self._widths = self._checked_widths()
+            self.state_size = self._widths.get("state", 0)
             for rows in (1, 3):
-                self._run(
-                    np.zeros((rows, self.encoding.size), np.float32),
-                    np.zeros((rows, self.state_size), np.float32),
-                )
+                sizes = self.encoding.size, self.encoding.actions, self.state_size
+                self._run(*(np.zeros((rows, size), np.float32) for size in sizes))
 
     @property
     def fingerprint(self) -> str:
         return hashlib.sha256(self._data).hexdigest()
 
-    def scores(self, observations: Array, state: Array) -> tuple[Array, Array]:
+    def scores(self, observations: Array, masks: Array, state: Array) -> tuple[Array, Array]:
         """And the next state. Both states have no columns if it has no memory."""
+        given = observations, masks.astype(np.float32), state
         starts = range(0, len(observations), _ROWS_AT_ONCE)
         with errors_from(f"the ONNX policy {self.name} failed"):
-            parts = [
-                self._run(*(each[at : at + _ROWS_AT_ONCE] for each in (observations, state))) for at in starts
-            ]
+            parts = [self._run(*(each[at : at + _ROWS_AT_ONCE] for each in given)) for at in starts]
         scores, next_state = map(np.concatenate, zip(*parts, strict=True))
         return scores, next_state
 
@@ -74,17 +76,18 @@ class OnnxPolicy(Policy):
         return OnnxPolicy, (self._data, self.name)
 
     def _choose(self, observations: Array, masks: Array, state: Array) -> tuple[Array, Array]:
-        scores, state = self.scores(observations, state)
+        scores, state = self.scores(observations, masks, state)
         return best_actions(scores, masks if self.masked else None), state
 
-    def _checked_state_size(self) -> int:
+    def _checked_widths(self) -> dict[str, int]:
+        """Of the inputs that it takes."""
         inputs = {each.name: each for each in self._session.get_inputs()}
         outputs = [each.name for each in self._session.get_outputs()]
-        used = 1 + (INPUTS[1] in inputs)
-        if inputs.keys() != set(INPUTS[:used]) or not set(OUTPUTS[:used]) <= set(outputs):
+        needed = OUTPUTS[: 1 + ("state" in inputs)]
+        if inputs.keys() - {"masks", "state"} != {"observations"} or not set(needed) <= set(outputs):
             raise InputError(
                 f"it takes {shown(list(inputs))} and gives {shown(outputs)}, but a policy takes observations "
-                "and gives scores, and with a memory also takes state and gives next_state"
+                "and perhaps masks and gives scores, and with a memory also takes state and gives next_state"
             )
         for name, each in inputs.items():
             if each.type != "tensor(float)" or len(each.shape) != 2 or not isinstance(each.shape[1], int):
@@ -93,22 +96,24 @@ class OnnxPolicy(Policy):
                 raise InputError(
                     f"{name} has exactly {each.shape[0]} rows: export it with a dynamic first axis"
                 )
-        if (size := inputs[INPUTS[0]].shape[1]) != self.encoding.size:
+        widths = {name: each.shape[1] for name, each in inputs.items()}
+        for name, size in {"observations": self.encoding.size, "masks": self.encoding.actions}.items():
+            if widths.get(name, size) != size:
+                raise InputError(
+                    f"its {name} have {widths[name]:,} numbers, "
+                    f"but the {self.encoding.name} encoding has {size}"
+                )
+        if not 0 < 4 * widths.get("state", 1) <= MAX_STATE_BYTES:
             raise InputError(
-                f"it takes {size:,} numbers, but the {self.encoding.name} encoding has {self.encoding.size}"
+                f"its state has {widths['state']:,} numbers, and may have 1 to {MAX_STATE_BYTES // 4:,}"
             )
-        state_size: int = inputs[INPUTS[1]].shape[1] if used == 2 else 0
-        if used == 2 and not 0 < 4 * state_size <= MAX_STATE_BYTES:
-            raise InputError(
-                f"its state has {state_size:,} numbers, and may have 1 to {MAX_STATE_BYTES // 4:,}"
-            )
-        return state_size
+        return widths
 
-    def _run(self, observations: Array, state: Array) -> tuple[Array, Array]:
-        used = 1 + bool(self.state_size)
+    def _run(self, observations: Array, masks: Array, state: Array) -> tuple[Array, Array]:
+        given = {"observations": observations, "masks": masks, "state": state}
         try:
             results = self._session.run(
-                OUTPUTS[:used], dict(zip(INPUTS[:used], (observations, state), strict=False))
+                OUTPUTS[: 1 + bool(self.state_size)], {name: given[name] for name in self._widths}
             )
         except Exception as error:  # onnxruntime's kinds share no base.
             raise InputError(_reason(error)) from None
@@ -157,23 +162,21 @@ def _checked_metadata(data: bytes) -> dict[str, Any]:
                 raise InputError(f"it has more than {MAX_NODES:,} operators")
     if model.functions:
         raise InputError("it defines functions of its own: inline them, as onnx.inliner does")
-    metadata: dict[str, Any] = {each.key: each.value for each in model.metadata_props}
-    versions = {key: int(text) for key, text in metadata.items() if _is_count(text)}
-    with errors_from("its metadata"):
-        FORMAT.read(metadata | versions)
-    if missing := {"encoding", "reflexes"} - metadata.keys():
-        raise InputError(f"its metadata gives no {min(missing)}")
+    metadata = {each.key: each.value for each in model.metadata_props}
     if CHECKSUM in metadata and metadata[CHECKSUM] != checksum_of(model):
         raise InputError(f"its weights are damaged. If you changed them, take {CHECKSUM} out of its metadata")
-    return {key: str(value) for key, value in metadata.items()}
+    return {key: text if key == "reflexes" else _value_of(str(text)) for key, text in metadata.items()}
 
 
 def checksum_of(model: Any) -> str:
     return hashlib.sha256(b"".join(each.raw_data for each in model.graph.initializer)).hexdigest()
 
 
-def _is_count(text: Any) -> bool:
-    return isinstance(text, str) and text.isascii() and text.isdigit() and len(text) < 10
+def _value_of(text: str) -> object:
+    """Metadata is all text."""
+    if re.fullmatch("[0-9]{1,9}", text):
+        return int(text)
+    return {"true": True, "false": False}.get(text.lower(), text)
 
 
 def parts_of(message: Any) -> Iterator[Any]:
@@ -186,8 +189,7 @@ def parts_of(message: Any) -> Iterator[Any]:
 
 
 def _session_of(data: bytes) -> Any:
-    runtime = _runtime()
-    options = runtime.SessionOptions()
+    options = runtime().SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = (
         1  # So that sums do not vary with the cores.
     )
@@ -196,7 +198,7 @@ def _session_of(data: bytes) -> Any:
     options.add_session_config_entry("session.load_model_format", "ONNX")
     try:
         # Folding constants would compute outside the limit on memory.
-        return runtime.InferenceSession(
+        return runtime().InferenceSession(
             data,
             options,
             ["CPUExecutionProvider"],
@@ -208,17 +210,19 @@ def _session_of(data: bytes) -> Any:
 
 
 @functools.cache
-def _runtime() -> Any:
-    import onnxruntime as runtime
+def runtime() -> Any:
+    """Call it before anything else imports onnxruntime, which would send reports to its makers."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime as ort
 
-    memory = runtime.OrtMemoryInfo(
-        "Cpu", runtime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, runtime.OrtMemType.DEFAULT
-    )
-    runtime.create_and_register_allocator(memory, runtime.OrtArenaCfg({"max_mem": MAX_WORKING_BYTES}))
-    return runtime
+    ort.disable_telemetry_events()  # In case the user's program imported it first.
+    memory = ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT)
+    ort.create_and_register_allocator(memory, ort.OrtArenaCfg({"max_mem": MAX_WORKING_BYTES}))
+    return ort
 
 
 def _reason(error: Exception) -> str:
     if "Available memory of" in str(error):
         return f"it needs more than {MAX_WORKING_BYTES // 2**30} GiB to run"
-    return f"onnxruntime says: {printable(' '.join(str(error).split())[-300:])}"
+    words = _PLACE_IN_SOURCE.sub("", str(error))
+    return f"onnxruntime says: {printable(textwrap.shorten(words, 600, placeholder=' ...'))}"

@@ -8,9 +8,8 @@ import numpy as np
 from speed_agents.policies.archives import read_arrays, scalar, write_arrays
 from speed_agents.policies.network import Layer, Network
 from speed_agents.policy import Player
-from speed_env.encodings import encoding_named
 from speed_env.errors import InputError, errors_from
-from speed_env.reflexes import Reflexes, without_me
+from speed_env.reflexes import Reflexes
 from speed_env.support.arrays import Array
 from speed_env.support.formats import Format
 
@@ -32,15 +31,15 @@ def save_policy(path: Path, network: Network, reflexes: Reflexes) -> None:
 
 
 def load_policy(path: Path) -> Player:
+    from speed_agents.policies.policy_headers import NetworkHeader  # Here, since it loads pydantic.
+    from speed_env.support.schemas import parsed
+
     arrays = read_arrays(path, FORMAT.kind, MAX_BYTES)
     with errors_from(f"cannot use the policy file {path}"):
         FORMAT.read(arrays, scalar)
-        for name in ("encoding", "reflexes", "activation", "masked"):
-            if scalar(arrays, name) is None:
-                raise InputError(f"it gives no {name}")
-        encoding = encoding_named(scalar(arrays, "encoding"))
-        network = Network(layers_in(arrays), encoding, scalar(arrays, "activation"), scalar(arrays, "masked"))
-        return Player(str(path), network, Reflexes.parse(without_me(scalar(arrays, "reflexes"))))
+        header = parsed(NetworkHeader, {name: each.item() for name, each in arrays.items() if not each.ndim})
+        network = Network(layers_in(arrays), header.encoding, header.activation, header.masked)
+        return Player(str(path), network, header.reflexes)
 
 
 def arrays_of_layers(layers: Sequence[Layer], prefix: str = "") -> dict[str, Array]:

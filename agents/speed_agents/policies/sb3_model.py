@@ -1,117 +1,134 @@
 """A Stable-Baselines3 model held in Python, playing as it does in its own env. It imports no torch."""
 
 import inspect
-import warnings
-from collections.abc import Sequence
+import math
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
 from speed_agents.policies.function import FunctionPolicy
-from speed_agents.policies.sb3_wrappers import ModelEnv
-from speed_agents.policy import CODE_REFLEXES
+from speed_agents.policies.model_input import MASK, OBSERVATION, ModelInput, Normalise, Stack
+from speed_agents.policies.sb3_note import Training, env_trained_in, training_on_record
+from speed_agents.policies.sb3_wrappers import ModelEnv, read_env
 from speed_env.encodings import encoding_of_spaces
-from speed_env.errors import InputError, shown
-from speed_env.reflexes import Reflexes, without_me
+from speed_env.errors import InputError, printable, shown
+from speed_env.reflexes import Reflexes
 from speed_env.support.arrays import Array
+
+UNKNOWN_REFLEXES = (
+    "the reflexes that this model trained with are not on record, or were several: "
+    'state them, as in reflexes="hard" (--reflexes hard)'
+)
+_GIVE_STATISTICS = "give its statistics, as in load(model, env=VecNormalize.load(path, venv))"
 
 
 def is_model(value: object) -> bool:
     return hasattr(value, "predict") and hasattr(value, "observation_space")
 
 
-def model_policy(model: Any, env: Any = None) -> tuple[FunctionPolicy, Reflexes, str]:
-    """It takes the likeliest action. Also gives the reflexes that it was trained with, and any doubt."""
-    if env is not None and not hasattr(env, "step"):
-        raise InputError(f"env must be an env, such as VecNormalize.load(path, venv), not {shown(env)}")
-    takes_masks = "action_masks" in inspect.signature(model.predict).parameters
-    own = ModelEnv(getattr(model, "env", None) if env is None else env, takes_masks)
-    _check_statistics(model, own)
-    space, shape = model.action_space, model.observation_space.shape
-    if own.stacked > 1 and shape and len(shape) == 1 and shape[0] % own.stacked == 0:
-        shape = (shape[0] // own.stacked,)
-    try:
-        encoding = encoding_of_spaces(
-            shape, space.n if isinstance(space, spaces.Discrete) and not space.start else space
-        )
-    except InputError as error:
-        raise InputError(f"{error}. If its frames were stacked, give its env: load(model, env=...)") from None
-    predictor = _Predictor(model, own.steps, encoding.size, takes_masks)
-    policy = FunctionPolicy(
-        predictor, encoding, type(model).__name__, np.zeros(predictor.state_size, np.float32)
-    )
-    return policy, *_reflexes_of(model, own, is_own_env=env is None)
+class HeldModel:
+    """It takes the likeliest action. A given `env` states what stands between the game and the model."""
 
-
-def _reflexes_of(model: Any, own: ModelEnv, is_own_env: bool) -> tuple[Reflexes, str]:
-    """`speed train` notes them on the model, and our envs on their space, which is saved with it."""
-    space, noted = model.observation_space, getattr(model, "speed_reflexes", None)
-    spelling = noted or getattr(space, "speed_reflexes", None)
-    carried = Reflexes.parse(without_me(spelling)) if spelling else None
-    if own.has_reflexes and (is_own_env or carried is None):
-        if own.reflexes is None:
-            return CODE_REFLEXES, "its env has several"
-        has_trained_there = getattr(model, "_last_obs", None) is not None
-        is_sure = has_trained_there or carried in (None, own.reflexes)
-        return own.reflexes, "" if is_sure else f"it was made at {carried}, which its env does not have"
-    if carried is None:
-        return CODE_REFLEXES, "it does not carry them"
-    is_sure = noted or not getattr(space, "speed_in_subprocess", False)
-    return carried, "" if is_sure else "its env was in another process, where they may have changed"
-
-
-def _check_statistics(model: Any, own: ModelEnv) -> None:
-    """A saved model keeps its last observation, and Speed's own never leave the range from 0 to 1."""
-    advice = "give its statistics, as in load(model, env=VecNormalize.load(path, venv))"
-    if normalisers := [step for step in own.steps if not isinstance(step, int)]:
-        if getattr(model, "num_timesteps", 0) and any(each.obs_rms.count < 1 for each in normalisers):
-            raise InputError(f"this model's VecNormalize is a new one, which has seen nothing: {advice}")
-        return
-    last = getattr(model, "_last_obs", None)
-    if isinstance(last, np.ndarray) and (last.min() < 0 or last.max() > 1):
-        raise InputError(f"this model was trained on normalised observations: {advice}")
-    is_on_policy = hasattr(model, "rollout_buffer")  # The others set this without VecNormalize too.
-    if last is None and is_on_policy and getattr(model, "_last_original_obs", None) is not None:
-        warnings.warn(
-            f"this model was trained under VecNormalize. Unless norm_obs was off, {advice}", stacklevel=5
-        )
-
-
-class _Predictor:
-    """A game's state is its stacked frames, and then the LSTM's hidden and cell states."""
-
-    def __init__(self, model: Any, steps: Sequence[Any], size: int, takes_masks: bool) -> None:
-        self._model, self.steps, self.takes_masks = model, steps, takes_masks
+    def __init__(self, model: Any, env: Any = None) -> None:
+        if env is not None and not hasattr(env, "step"):
+            raise InputError(f"env must be an env, such as VecNormalize.load(path, venv), not {shown(env)}")
+        if env is None and not hasattr(model, "env"):
+            raise InputError(
+                f"a bare {type(model).__name__} does not tell how its observations were normalised or "
+                "stacked: give the whole model, or load(policy, env=model.env, reflexes=...)"
+            )
+        self._model, self.name = model, type(model).__name__
+        self.masked = "action_masks" in inspect.signature(model.predict).parameters
         layers, _, units = getattr(getattr(model, "policy", model), "lstm_hidden_state_shape", (0, 1, 0))
-        self._lstm_shape, self.state_size = (2, layers, units), 2 * layers * units
-        for frames in (step for step in steps if isinstance(step, int)):
-            size *= frames
-            self.state_size += size
+        self._lstm_shape = (layers, 2, units)
+        training, found = _training_of(model), read_env(model.env if env is None else env)
+        self.reflexes: Reflexes | None = training.reflexes
+        _check_wrapper(found.other_wrapper or (training.other_wrapper if env is None else None))
+        _check_statistics(model, training, found, is_stated=env is not None)
+        self.input = _input_of(model, found, math.prod(self._lstm_shape))
+
+    def policy(self) -> FunctionPolicy:
+        return FunctionPolicy(self, self.input.encoding, self.name, np.zeros(self.input.state_size, "f4"))
 
     def __call__(self, observations: Array, masks: Array, state: Array) -> tuple[Any, Array]:
-        used = 0
-        for step in self.steps:
-            if isinstance(step, int):
-                width = observations.shape[1]
-                observations = np.hstack([state[:, used + width : used + step * width], observations])
-                state[:, used : used + step * width] = observations
-                used += step * width
-            else:
-                observations = step.normalize_obs(observations)
-        options: dict[str, Any] = {"action_masks": masks} if self.takes_masks else {}
-        if has_lstm := used < self.state_size:
-            hidden = state[:, used:].reshape(-1, *self._lstm_shape).transpose(1, 2, 0, 3)
-            options |= {
-                "state": tuple(np.ascontiguousarray(hidden)),
-                "episode_start": np.zeros(len(state), bool),
-            }
-        actions, memory = self._model.predict(observations, deterministic=True, **options)
-        if has_lstm:
-            state[:, used:] = np.stack(memory).transpose(2, 0, 1, 3).reshape(len(state), -1)
-        elif memory is not None:
+        given, stacks, memory = self.input.prepare(np, observations, masks.astype(np.float32), state)
+        options: dict[str, Any] = {"action_masks": masks} if self.masked else {}
+        if self.input.memory_size:
+            hidden = np.ascontiguousarray(memory.reshape(-1, *self._lstm_shape).transpose(2, 1, 0, 3))
+            options |= {"state": tuple(hidden), "episode_start": np.zeros(len(state), bool)}
+        actions, remembered = self._model.predict(given, deterministic=True, **options)
+        if self.input.memory_size:
+            memory = np.stack(remembered).transpose(2, 1, 0, 3).reshape(len(state), -1)
+        elif remembered is not None:
             raise InputError(
-                f"{type(self._model).__name__} has a memory of a kind that is not known here: "
+                f"{self.name} has a memory of a kind that is not known here: "
                 "make it a player with from_function(..., initial_state=...)"
             )
-        return actions, state
+        return actions, np.hstack([*stacks, memory])
+
+
+def _training_of(model: Any) -> Training:
+    if not hasattr(model, "env"):
+        return Training()
+    recorded = training_on_record(vars(model), vars(model.observation_space))
+    if recorded.is_normalised is not None:
+        return recorded
+    if getattr(model, "start_time", 0):
+        return Training(read_env(env_trained_in(model)).reflexes)
+    return recorded if recorded.reflexes else Training(read_env(model.env).reflexes)
+
+
+def _check_wrapper(name: str | None) -> None:
+    if name is not None:
+        raise InputError(
+            f"the model's env has a wrapper that may change what it sees or does: {printable(name)}. "
+            "Do its work in a from_function player. If it changes neither, give load(model, env=...) "
+            "an env without it"
+        )
+
+
+def _check_statistics(model: Any, training: Training, found: ModelEnv, is_stated: bool) -> None:
+    counts = [step.statistics.count for step in found.steps if isinstance(step, Normalise)]
+    if counts and training.is_normalised is False:
+        raise InputError("this model was not trained on normalised observations, and its env now gives them")
+    if getattr(model, "num_timesteps", 0) and min(counts, default=1) < 1:
+        raise InputError(f"this model's normaliser is a new one, which has seen nothing: {_GIVE_STATISTICS}")
+    last = getattr(model, "_last_obs", None)
+    was_on_policy_under_normaliser = (
+        not is_stated and hasattr(model, "rollout_buffer") and model._last_original_obs is not None
+    )
+    if not counts and may_be_normalised(
+        training, last.get(OBSERVATION) if isinstance(last, dict) else last, was_on_policy_under_normaliser
+    ):
+        raise InputError(f"this model was trained on normalised observations: {_GIVE_STATISTICS}")
+
+
+def may_be_normalised(training: Training, last_observations: Array | None, had_normaliser: bool) -> bool:
+    """Without a note, its last observations tell: Speed's own never leave the range from 0 to 1."""
+    if training.is_normalised is not None:
+        return training.is_normalised
+    if last_observations is None:
+        return had_normaliser
+    return not ((last_observations >= 0) & (last_observations <= 1)).all()
+
+
+def _input_of(model: Any, found: ModelEnv, memory_size: int) -> ModelInput:
+    space, actions = model.observation_space, model.action_space
+    is_dict = isinstance(space, spaces.Dict) and set(space) == {OBSERVATION, MASK}
+    shapes = {part: each.shape for part, each in space.items()} if is_dict else {OBSERVATION: space.shape}
+    stacks = [step.frames for step in found.steps if isinstance(step, Stack) and step.part == OBSERVATION]
+    shape = shapes[OBSERVATION]
+    if stacks and shape and math.prod(shape) % math.prod(stacks) == 0:
+        shape = (math.prod(shape) // math.prod(stacks),)
+    try:
+        is_plain = isinstance(actions, spaces.Discrete) and not actions.start
+        encoding = encoding_of_spaces(shape, actions.n if is_plain else actions)
+    except InputError as error:
+        raise InputError(f"{error}. If its frames were stacked, give its env: load(model, env=...)") from None
+    if found.has_both_seats and (stacks or memory_size):
+        raise InputError(
+            "this model's memory or stacked frames ran over the steps of both seats, and a player is asked "
+            "only at its own decisions: train it on Speed-v0 or make_vec_env, or give one of them as env=..."
+        )
+    return ModelInput(encoding, found.steps, shapes, memory_size)

@@ -166,9 +166,9 @@ BAD_FILES = {
     "'Loop'": lambda: model([node("Loop", ["observations"], ["scores"])]),
     "more than 1 GiB": greedy,
     "its metadata: not a": lambda: model(format=None),
-    "gives no reflexes": lambda: model(reflexes=None),
+    'has no "reflexes"': lambda: model(reflexes=None),
     "needs numbers": lambda: model(reflexes="me"),
-    "upgrade Speed": lambda: model(format_version="2"),
+    "upgrade Speed": lambda: model(format_version="3"),
     "unknown encoding": lambda: model(encoding="pixels"),
     "the slots encoding has 139": lambda: model(encoding="slots"),
     "dynamic first axis": lambda: model(inputs=[rows("observations", 1, 108)]),
@@ -187,6 +187,51 @@ def test_a_bad_file_is_refused_by_name_in_one_line(message):
         load(saved(BAD_FILES[message]()))
 
 
+def test_too_new_an_opset_is_refused_in_whole_sentences():
+    made = model()
+    made.opset_import[0].version = 99
+    with pytest.raises(InputError, match=r"says: ONNX Runtime only .* Opset 99 .* till opset \d+\.$"):
+        load(saved(made))
+
+
+def test_the_sample_that_takes_masks_plays_the_games_of_its_model():
+    result = evaluate(SAMPLES / "policy-v2.onnx", games=200, seed=1)
+    assert (result.wins, str(result.reflexes)) == (18, "250ms,chain=150")
+
+
+def test_a_file_may_take_the_masks():
+    nodes = [node("Mul", ["masks", "bias"], ["scores"])]
+    inputs = [rows("observations", "n", 108), rows("masks", "n", 5)]
+    results = [
+        evaluate(saved(made), "normal", games=40, seed=1)
+        for made in (model(nodes, inputs, masked="false", format_version="2"), model())
+    ]
+    assert results[0] == results[1]
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        f"speed_agents.load({str(SAMPLE)!r})",
+        "from torch.nn import Linear\n"
+        "speed_train.export(Linear(108, 5), 'a.onnx', encoding='relative', reflexes='hard')",
+    ],
+    ids=["playing", "exporting"],
+)
+def test_onnxruntime_is_told_to_send_nothing_before_it_is_imported(use):
+    script = f"""
+import os, sys, speed_agents, speed_train
+os.environ.pop("ORT_DISABLE_TELEMETRY")
+def watch(event, details):
+    if event == "import" and details[0] == "onnxruntime":
+        print(os.environ.get("ORT_DISABLE_TELEMETRY"), flush=True)
+        os._exit(0)
+sys.addaudithook(watch)
+{use}
+"""
+    assert python("-c", script) == "1\n"
+
+
 def test_a_file_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(onnx_file, "MAX_BYTES", 1_000)
     with pytest.raises(InputError, match=r"policy\.onnx is too large"):
@@ -201,5 +246,5 @@ def test_a_damaged_file_plays_or_is_refused_in_one_line(data):
     except InputError as error:
         assert "\n" not in str(error)  # noqa: PT017
     else:
-        state = np.zeros((1, policy.state_size), np.float32)
-        assert policy.scores(np.zeros((1, policy.encoding.size), np.float32), state)[0].shape == (1, 5)
+        given = (np.zeros((1, size), np.float32) for size in (policy.encoding.size, 5, policy.state_size))
+        assert policy.scores(*given)[0].shape == (1, 5)

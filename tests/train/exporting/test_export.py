@@ -165,18 +165,30 @@ def trained(algorithm, env):
     algorithm("MlpPolicy", env, **options).learn(4).save("model.zip")
 
 
+def drop_the_note():
+    """As if it had trained in subprocesses."""
+    with zipfile.ZipFile("model.zip") as archive:
+        data = json.loads(archive.read("data"))
+    del data["speed_training"]
+    replace_member("data", json.dumps(data))
+
+
+@pytest.mark.parametrize("change", [drop_the_note, lambda: None], ids=["no note", "noted"])
 @pytest.mark.parametrize("algorithm", [PPO, DQN])
-def test_only_a_zip_that_was_trained_on_normalised_observations_is_said_to_be(algorithm, capsys):
+def test_only_a_zip_that_was_trained_on_normalised_observations_is_said_to_be(algorithm, change, capsys):
+    command = ("export", "model.zip", "--overwrite", "--reflexes", "hard")
     trained(algorithm, VecNormalize(make_vec_env(2)))
-    assert "VecNormalize's statistics are not in the zip" in refusal(capsys, "export", "model.zip")
+    change()
+    assert "statistics are not in the zip" in refusal(capsys, *command)
     for env in (make_vec_env(2), VecNormalize(make_vec_env(2), norm_obs=False)):
         trained(algorithm, env)
-        assert speed("export", "model.zip", "--overwrite") == 0
+        change()
+        assert speed(*command) == 0
         assert capsys.readouterr().err == ""
 
 
-def test_a_zip_that_has_lost_its_last_observations_gets_a_warning(capsys):
+def test_a_zip_that_had_a_normaliser_and_has_lost_its_note_and_last_observations_is_refused(capsys):
     trained(PPO, VecNormalize(make_vec_env(2)))
     PPO.load("model.zip", make_vec_env(2)).save("model.zip")
-    assert speed("export", "model.zip") == 0
-    assert "Unless norm_obs was off" in capsys.readouterr().err
+    drop_the_note()
+    assert "statistics are not in the zip" in refusal(capsys, "export", "model.zip", "--reflexes", "hard")

@@ -4,6 +4,7 @@ import functools
 import random
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 import pytest
 import torch
@@ -136,8 +137,9 @@ def test_the_command_exports_a_torch_module_with_a_memory_from_the_file_that_mak
     assert "needs its encoding" in refusal(capsys, "export", "mine.py:trained")
     assert "is a class" in refusal(capsys, "export", "mine.py:Remembering")
     assert "must give (scores, state)" in refusal(capsys, "export", "mine.py:trained", "--encoding", "slots")
-    assert speed("export", "mine.py:trained", "--encoding", "relative-memory") == 0
-    assert "250ms,chain=150 is a guess" in capsys.readouterr().err
+    command = ("export", "mine.py:trained", "--encoding", "relative-memory")
+    assert "--reflexes" in refusal(capsys, *command)
+    assert speed(*command, "--reflexes", "hard") == 0
     exec(MODULE, names := {})
     module = names["trained"]().eval()
 
@@ -148,6 +150,30 @@ def test_the_command_exports_a_torch_module_with_a_memory_from_the_file_that_mak
 
     held = from_function(by_hand, "relative-memory", initial_state=module.initial_state).at("hard")
     assert games_of("mine.onnx") == games_of(held)
+
+
+class WithMore(nn.Linear):
+    def __init__(self, more):
+        super().__init__(108, 5)
+        self.more = more
+
+    def forward(self, observations):
+        return super().forward(observations), self.more(observations)
+
+
+@pytest.mark.parametrize("more", [lambda _: None, lambda given: given[:, :1]], ids=["None", "a value"])
+def test_an_actor_that_gives_more_than_its_scores_plays_by_its_scores(more):
+    module, plain = WithMore(more), nn.Linear(108, 5)
+    plain.load_state_dict(module.state_dict())
+    paths = [export(each, "policy", encoding="relative", reflexes="hard") for each in (module, plain)]
+    assert games_of(paths[0]) == games_of(paths[1])
+
+
+def test_gymnasiums_stack_and_normaliser_come_back_in_the_file():
+    one = gymnasium.make("Speed-v0", encoding="relative")
+    one = gymnasium.wrappers.FrameStackObservation(gymnasium.wrappers.NormalizeObservation(one), 3)
+    model = stirred(MaskablePPO("MlpPolicy", one, n_steps=32, batch_size=32, n_epochs=1).learn(32))
+    assert games_of(export(model, "policy")) == games_of(model)
 
 
 class Noisy(nn.Module):
@@ -193,6 +219,7 @@ def test_a_module_fresh_from_training_is_exported_and_damage_to_its_weights_is_n
     ("model", "path", "message"),
     [
         (nn.Linear(108, 4), "policy", r"5 scores a game, but for two games it gave \(2, 4\)"),
+        (WithMore(lambda given: given[:, :8]), "policy", "If it has a memory, give initial_state"),
         (nn.Linear(108, 5), "policy.pt", "ends in .npz or .onnx"),
         (lambda observations: observations, "policy", "cannot be exported"),
         ("gone.zip", "policy", "cannot read"),

@@ -1,8 +1,6 @@
 """`speed export MODEL`: a Stable-Baselines3 zip, or a model that a Python file makes, as a policy file."""
 
 import argparse
-import sys
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +9,7 @@ from speed_agents.policies.bot_modules import describe_error, run_file
 from speed_agents.policies.sb3_model import is_model
 from speed_agents.policies.spelling import Spelling
 from speed_env.encodings import ENCODINGS
-from speed_env.errors import InputError, printable, unknown
+from speed_env.errors import InputError, unknown
 from speed_env.reflexes import Reflexes
 from speed_env.support.extras import require_extra
 from speed_env.support.shell import speed_command
@@ -25,7 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a Stable-Baselines3 zip, or mine.py:NAME for a model or torch module that your file makes",
     )
     parser.add_argument("--out", metavar="FILE", help="default: the model's name with .npz, or else .onnx")
-    parser.add_argument("--reflexes", help="those it was trained with (default: as the model says)")
+    parser.add_argument(
+        "--reflexes", help="those it was trained with (needed unless the model has them on record)"
+    )
     parser.add_argument("--encoding", choices=ENCODINGS, help="what a torch module takes")
     parser.add_argument("--overwrite", action="store_true", help="replace the file if it exists")
 
@@ -43,11 +43,7 @@ def run(args: argparse.Namespace) -> int:
     from speed_train.exporting.sources import export_source
 
     model = _model_in(source, spelling.class_name or "model") if spelling.suffix == ".py" else source
-    with warnings.catch_warnings(record=True) as doubts:
-        warnings.simplefilter("always", UserWarning)
-        out = export_source(model, out, reflexes, args.overwrite, encoding=args.encoding)
-    for doubt in doubts:
-        print(f"Warning: {printable(str(doubt.message))}", file=sys.stderr)
+    out = export_source(model, out, reflexes, args.overwrite, encoding=args.encoding)
     print(f"Wrote {out}, which chooses as the model does. Its reflexes are {load(out).reflexes}.")
     print(f"Play against it: {speed_command('play', '--opponent', out)}")
     return 0

@@ -1,9 +1,8 @@
 """The part of a model that chooses, as one torch module from observations to scores."""
 
 import copy
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -11,59 +10,57 @@ from stable_baselines3.common.torch_layers import FlattenExtractor, MlpExtractor
 from torch import Tensor, nn
 
 from speed_agents.policies.function import FunctionPolicy
+from speed_agents.policies.model_input import ModelInput
 from speed_agents.policies.network import MAX_LAYERS, MAX_WIDTH, Network
-from speed_agents.policies.sb3_model import model_policy
+from speed_agents.policies.sb3_model import HeldModel
 from speed_env.encodings import Encoding
 from speed_env.errors import InputError, printable
-from speed_env.reflexes import NAMED, Reflexes
+from speed_env.reflexes import Reflexes
+from speed_env.support.arrays import Array
 from speed_train.learning.actor_critic import MODULES
 
-
-@dataclass(frozen=True)
-class Actor:
-    module: nn.Module
-    """`module(observations)` gives scores. With a state, it takes and gives that too, from zeros on."""
-    encoding: Encoding
-    masked: bool
-    reflexes: Reflexes
-    doubt: str = ""
-    """Why the reflexes are a guess, if they are."""
-    state_size: int = 0
-    held: FunctionPolicy | None = None
-    """The model's own way of choosing, where `module` is our copy of it."""
+Module = TypeVar("Module", bound=nn.Module)
 
 
-class Stateful(nn.Module):
-    state_size: int
+class Remembering(nn.Module):
+    """A stage that also takes and gives the memory, which starts as zeros."""
+
+    memory_size: int
 
 
-class Chain(Stateful):
-    """Stages in a row, of which some have their own stretch of the state."""
+class Actor(nn.Module):
+    """It takes and gives what an ONNX policy does."""
 
-    def __init__(self, stages: Sequence[nn.Module]) -> None:
+    def __init__(
+        self,
+        model_input: ModelInput,
+        stages: Sequence[nn.Module],
+        masked: bool,
+        reflexes: Reflexes | None = None,
+        held: Callable[[Array, Array, Array], tuple[Array, Array]] | None = None,
+    ) -> None:
+        """`held` is the model's own way of choosing, where the stages are our copy of it."""
         super().__init__()
-        self.stages = nn.ModuleList(stages)
-        self.state_size = sum(stage.state_size for stage in stages if isinstance(stage, Stateful))
+        self.input, self.stages = model_input, _own_copy(nn.Sequential(*stages))
+        self.masked, self.reflexes, self.held = masked, reflexes, held
 
-    def forward(self, values: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
-        used, states = 0, []
+    def forward(self, observations: Tensor, masks: Any = None, state: Any = None) -> Any:
+        values, stacks, memory = self.input.prepare(torch, observations, masks, state)
         for stage in self.stages:
-            if isinstance(stage, Stateful):
-                values, own = stage(values, state[:, used : used + stage.state_size])
-                used += stage.state_size
-                states.append(own)
-            else:
-                values = stage(values)
-        return values, torch.cat(states, 1)
+            values, memory = (
+                stage(values, memory) if isinstance(stage, Remembering) else (stage(values), memory)
+            )
+        return (values, torch.cat([*stacks, memory], 1)) if self.input.state_size else values
+
+    def examples(self, rows: int) -> dict[str, Tensor]:
+        """Zeros for each input that it takes."""
+        encoding = self.input.encoding
+        masks = encoding.actions if self.input.is_dict else 0
+        sizes = {"observations": encoding.size, "masks": masks, "state": self.input.state_size}
+        return {name: torch.zeros(rows, size) for name, size in sizes.items() if size}
 
 
-def chained(stages: Sequence[nn.Module]) -> tuple[nn.Module, int]:
-    """With the size of its state."""
-    chain = Chain(stages)
-    return chain if chain.state_size else nn.Sequential(*stages), chain.state_size
-
-
-class Lstm(Stateful):
+class Lstm(Remembering):
     """One step of an `nn.LSTM`, which does not itself export with a free number of rows."""
 
     def __init__(self, layers: Sequence[Sequence[Tensor]]) -> None:
@@ -74,7 +71,7 @@ class Lstm(Stateful):
             for weight, hidden_weight, bias, hidden_bias in layers
         )
         self.units = layers[0][1].shape[1]
-        self.state_size = 2 * len(layers) * self.units
+        self.memory_size = 2 * len(layers) * self.units
 
     def forward(self, values: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         old, new = state.split(self.units, 1), []  # type: ignore[no-untyped-call]
@@ -86,30 +83,6 @@ class Lstm(Stateful):
         return values, torch.cat(new, 1)
 
 
-class _FrameStack(Stateful):
-    def __init__(self, frames: int, width: int) -> None:
-        super().__init__()
-        self.width, self.state_size = width, frames * width
-
-    def forward(self, values: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
-        stacked = torch.cat([state[:, self.width :], values], 1)
-        return stacked, stacked
-
-
-class _Normalise(nn.Module):
-    def __init__(self, normaliser: Any) -> None:
-        super().__init__()
-        statistics, self.limit = normaliser.obs_rms, float(normaliser.clip_obs)
-        # In float64, as there: an input that never varied is divided by almost nothing.
-        self.mean, self.spread = (
-            nn.Buffer(torch.tensor(each))
-            for each in (statistics.mean, np.sqrt(statistics.var + normaliser.epsilon))
-        )
-
-    def forward(self, values: Tensor) -> Tensor:
-        return ((values.double() - self.mean) / self.spread).float().clamp(-self.limit, self.limit)
-
-
 class _MeanOfQuantiles(nn.Module):
     def __init__(self, quantiles: int, actions: int) -> None:
         super().__init__()
@@ -119,16 +92,25 @@ class _MeanOfQuantiles(nn.Module):
         return values.reshape(-1, *self.shape).mean(1)
 
 
-class _FromZeros(nn.Module):
+class _FirstOutput(nn.Module):
+    def __init__(self, module: nn.Module) -> None:
+        super().__init__()
+        self.module = module
+
+    def forward(self, observations: Tensor) -> Any:
+        return self.module(observations)[0]
+
+
+class _FromZeros(Remembering):
     """A file's state starts as zeros, so it holds the difference from the module's first one."""
 
     def __init__(self, module: nn.Module, initial: Tensor) -> None:
         super().__init__()
-        self.module, self.initial = module, nn.Buffer(initial)
+        self.module, self.initial, self.memory_size = module, nn.Buffer(initial), initial.numel()
 
     def forward(self, observations: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         scores, after = self.module(observations, state.reshape(-1, *self.initial.shape) + self.initial)
-        return scores, (after - self.initial).reshape(-1, self.initial.numel())
+        return scores, (after - self.initial).reshape(-1, self.memory_size)
 
 
 def linear(weight: Tensor, bias: Tensor) -> nn.Linear:
@@ -139,35 +121,22 @@ def linear(weight: Tensor, bias: Tensor) -> nn.Linear:
 
 def actor_of_model(model: Any, env: Any) -> Actor:
     """A Stable-Baselines3 model, with what its env does to observations."""
-    held, reflexes, doubt = model_policy(model, env)
-    predictor: Any = held.function
-    policy, stages, width = getattr(model, "policy", model), list[nn.Module](), held.encoding.size
-    for step in predictor.steps:
-        stages.append(_FrameStack(step, width) if isinstance(step, int) else _Normalise(step))
-        width *= step if isinstance(step, int) else 1
+    held, policy = HeldModel(model, env), getattr(model, "policy", model)
     if hasattr(policy, "q_net"):
-        stages += [policy.q_net.features_extractor, policy.q_net.q_net]
+        stages = [policy.q_net.features_extractor, policy.q_net.q_net]
     elif hasattr(policy, "quantile_net"):
         net = policy.quantile_net
-        stages += [
-            net.features_extractor,
-            net.quantile_net,
-            _MeanOfQuantiles(net.n_quantiles, held.encoding.actions),
-        ]
+        mean = _MeanOfQuantiles(net.n_quantiles, held.input.encoding.actions)
+        stages = [net.features_extractor, net.quantile_net, mean]
     elif hasattr(policy, "mlp_extractor"):
-        stages += [
-            policy.pi_features_extractor,
-            *_lstm_of(policy),
-            _actors_half(policy.mlp_extractor),
-            policy.action_net,
-        ]
+        hidden = [*_lstm_of(policy), _actors_half(policy.mlp_extractor)]
+        stages = [policy.pi_features_extractor, *hidden, policy.action_net]
     else:
         raise InputError(
             f"the layers of a {type(policy).__name__} are not known here: "
             "export a torch module that gives its scores"
         )
-    module, state_size = chained(stages)
-    return Actor(_own_copy(module), held.encoding, predictor.takes_masks, reflexes, doubt, state_size, held)
+    return Actor(held.input, stages, held.masked, held.reflexes, held)
 
 
 def _lstm_of(policy: Any) -> list[nn.Module]:
@@ -213,25 +182,24 @@ def actor_of_module(module: nn.Module, encoding: Encoding, initial_state: Any) -
         raise InputError(
             f"{wanted} for the {encoding.name} encoding, but: {printable(str(error))}"
         ) from error
-    shapes = [getattr(each, "shape", None) for each in (results if isinstance(results, tuple) else [results])]
-    if shapes != [(2, encoding.actions), *(each.shape for each in given[1:])]:
+    outputs = results if isinstance(results, tuple | list) else [results]
+    scores, *others = shapes = [getattr(each, "shape", None) for each in outputs] or [None]
+    # A critic's value may come with the scores. Anything larger may be a memory, which must not be dropped.
+    are_values = all(
+        each is None or shape in ((2,), (2, 1)) for each, shape in zip(outputs[1:], others, strict=True)
+    )
+    if scores != (2, encoding.actions) or not (are_values if state is None else others == [given[1].shape]):
         found = " and ".join("no tensor" if shape is None else str(tuple(shape)) for shape in shapes)
+        advice = ". If it has a memory, give initial_state" if state is None and others else ""
         raise InputError(
-            f"{wanted}, with {encoding.actions} scores a game, but for two games it gave {found}"
+            f"{wanted}, with {encoding.actions} scores a game, but for two games it gave {found}{advice}"
         )
     if state is not None:
-        module = _FromZeros(module, given[1][0])
-    return Actor(
-        module,
-        encoding,
-        True,
-        NAMED["hard"],
-        "a torch module does not tell them",
-        0 if state is None else state.size,
-    )
+        return Actor(ModelInput(encoding, memory_size=state.size), [_FromZeros(module, given[1][0])], True)
+    return Actor(ModelInput(encoding), [_FirstOutput(module) if outputs is results else module], True)
 
 
-def _own_copy(module: nn.Module) -> nn.Module:
+def _own_copy(module: Module) -> Module:
     """The user's goes on training as it was, on its own device."""
     held = [value for part in module.modules() for value in vars(part).values() if isinstance(value, Tensor)]
     detached = {
@@ -249,7 +217,7 @@ def plain_network(actor: Actor) -> Network | None:
     """The actor as an `.npz` file holds it, if it is only linear layers with one activation between them."""
     leaves = [
         each
-        for each in _in_order(actor.module)
+        for each in _in_order(actor.stages)
         if type(each) not in (FlattenExtractor, nn.Flatten, nn.Identity, nn.Dropout)
     ]
     layers: list[Any] = leaves[::2]
@@ -257,6 +225,7 @@ def plain_network(actor: Actor) -> Network | None:
     names = [name for name, kind in MODULES.items() if between <= {repr(kind())}]
     if (
         not names
+        or actor.input.steps
         or len(leaves) % 2 == 0
         or any(type(each) is not nn.Linear or each.bias is None for each in layers)
     ):
@@ -264,7 +233,7 @@ def plain_network(actor: Actor) -> Network | None:
     if len(layers) > MAX_LAYERS or max(each.out_features for each in layers) > MAX_WIDTH:
         return None
     arrays = [(each.weight.detach().float().numpy(), each.bias.detach().float().numpy()) for each in layers]
-    return Network(arrays, actor.encoding, names[0], actor.masked)
+    return Network(arrays, actor.input.encoding, names[0], actor.masked)
 
 
 def _in_order(module: nn.Module) -> Iterator[nn.Module]:

@@ -18,12 +18,14 @@ from torch import nn
 
 from speed_agents.driver.learners import LearnerBatch
 from speed_agents.policies.archives import read_members, unzip
-from speed_env.encodings import Encoding, encoding_of_spaces
-from speed_env.errors import InputError, errors_from, shown
-from speed_env.reflexes import Reflexes, without_me
+from speed_agents.policies.model_input import ModelInput
+from speed_agents.policies.sb3_model import may_be_normalised
+from speed_agents.policies.sb3_note import Training, training_on_record
+from speed_env.encodings import encoding_of_spaces
+from speed_env.errors import InputError, errors_from, printable, shown
 from speed_env.support.files import write_atomically
 from speed_env.support.formats import ENV_VERSION, check_version
-from speed_train.exporting.actors import Actor, Lstm, chained, linear
+from speed_train.exporting.actors import Actor, Lstm, linear
 from speed_train.learning.actor_critic import MODULES, actor_and_critic
 from speed_train.learning.config import Config
 from speed_train.learning.trainer import Candidate
@@ -33,21 +35,7 @@ MAX_BYTES = 512 * 2**20
 _KIND = "Stable-Baselines3 zip"
 _PLAIN_EXTRACTOR = "<class 'stable_baselines3.common.torch_layers.FlattenExtractor'>"
 _WITHOUT_WEIGHTS = (
-    "ReLU",
-    "ReLU6",
-    "Tanh",
-    "LeakyReLU",
-    "ELU",
-    "SELU",
-    "CELU",
-    "GELU",
-    "SiLU",
-    "Mish",
-    "Sigmoid",
-    "Softplus",
-    "Softsign",
-    "Hardtanh",
-    "Hardswish",
+    "ReLU|ReLU6|Tanh|LeakyReLU|ELU|SELU|CELU|GELU|SiLU|Mish|Sigmoid|Softplus|Softsign|Hardtanh|Hardswish"
 )
 _FROM_PYTHON = (
     "load it in Python, and give it to speed_train.export or name it as in `speed export mine.py:model`"
@@ -124,34 +112,40 @@ def read_actor(path: Path) -> Actor:
         try:
             encoding = encoding_of_spaces(shape, _section(data, "action_space").get("n"))
         except InputError as error:
-            raise InputError(f"{error}. If its frames were stacked, {_FROM_PYTHON}") from None
-        _check_not_normalised(data)
-        module, state_size = chained(
-            _stages(_tensors(members["policy.pth"]), family, _activation(data, family), encoding)
+            raise InputError(
+                f"{error}. If its frames were stacked, or it takes a Dict, {_FROM_PYTHON}"
+            ) from None
+        training = training_on_record(data, _section(data, "observation_space"))
+        _check_plain_env(data, training)
+        tensors, activation = _tensors(members["policy.pth"]), _activation(data, family)
+        try:
+            stages = _stages(tensors, family, activation)
+            memory_size = stages[0].memory_size if isinstance(stages[0], Lstm) else 0
+            actor = Actor(
+                ModelInput(encoding, memory_size=memory_size), stages, family.masked, training.reflexes
+            )
+            actor(**actor.examples(1))
+        except InputError:
+            raise
+        except (RuntimeError, TypeError, ValueError, IndexError):
+            raise InputError("the shapes of its weights do not fit together") from None
+    return actor
+
+
+def _check_plain_env(data: Mapping[str, Any], training: Training) -> None:
+    if training.other_wrapper:
+        name = printable(training.other_wrapper)
+        raise InputError(
+            f"its env had a wrapper that may change what it sees or does ({name}), so {_FROM_PYTHON}"
         )
-        carried = data.get("speed_reflexes", _section(data, "observation_space").get("speed_reflexes"))
-        reflexes = Reflexes.parse("hard" if carried is None else without_me(carried))
-    return Actor(
-        module,
-        encoding,
-        family.masked,
-        reflexes,
-        "its zip does not tell them" * (carried is None),
-        state_size,
-    )
-
-
-def _check_not_normalised(data: Mapping[str, Any]) -> None:
-    """A zip keeps the model's last observations, and Speed's own never leave the range from 0 to 1."""
-    advice = f"VecNormalize's statistics are not in the zip, so {_FROM_PYTHON}"
     last = _largest_bytes(_section(data, "_last_obs").get(":serialized:"))
-    values = np.frombuffer(last, np.float32, len(last) // 4)
-    if not ((values >= 0) & (values <= 1)).all():
-        raise InputError(f"it was trained on normalised observations. {advice}")
     is_on_policy = "rollout_buffer_class" in data  # The others keep original observations in any case.
-    if not values.size and is_on_policy and data.get("_last_original_obs") is not None:
-        warnings.warn(
-            f"this model was trained under VecNormalize. Unless norm_obs was off: {advice}", stacklevel=6
+    had_normaliser = is_on_policy and data.get("_last_original_obs") is not None
+    if may_be_normalised(
+        training, np.frombuffer(last, np.float32, len(last) // 4) if last else None, had_normaliser
+    ):
+        raise InputError(
+            f"it was trained under a normaliser, whose statistics are not in the zip, so {_FROM_PYTHON}"
         )
 
 
@@ -199,8 +193,8 @@ def _activation(data: Mapping[str, Any], family: _Family) -> str:
     given = _section(data, "policy_kwargs").get("activation_fn")
     if given is None:
         return family.activation
-    found = re.fullmatch(r"<class 'torch\.nn\.modules\.activation\.(\w+)'>", str(given))
-    if not found or found[1] not in _WITHOUT_WEIGHTS:
+    found = re.fullmatch(rf"<class 'torch\.nn\.modules\.activation\.({_WITHOUT_WEIGHTS})'>", str(given))
+    if not found:
         raise InputError(f"its activation is {shown(given)}: {_FROM_PYTHON}")
     return found[1]
 
@@ -217,9 +211,7 @@ def _tensors(data: bytes) -> dict[Any, Any]:
     return tensors
 
 
-def _stages(
-    tensors: Mapping[Any, Any], family: _Family, activation: str, encoding: Encoding
-) -> list[nn.Module]:
+def _stages(tensors: Mapping[Any, Any], family: _Family, activation: str) -> list[nn.Module]:
     depths = range(sum(str(name).startswith(f"{family.hidden}.") for name in tensors) // 2)
     names = [f"{family.hidden}.{2 * depth}" for depth in depths] + ([family.last] if family.last else [])
     lstm_depths = range(
@@ -241,16 +233,8 @@ def _stages(
         raise InputError(f"its weights unpack to more than {MAX_BYTES:,} bytes")
     if not all(part.isfinite().all() for part in parts):
         raise InputError("it has weights that are NaN or infinite")
-    try:
-        stages: list[nn.Module] = [Lstm(cast(Any, lstm))] if lstm else []
-        stages += [
-            stage for layer in layers for stage in (linear(*cast(Any, layer)), getattr(nn, activation)())
-        ][:-1]
-        module, state_size = chained(stages)
-        module(*(torch.zeros(1, size) for size in (encoding.size, state_size) if size))
-    except (RuntimeError, TypeError, ValueError, IndexError):
-        raise InputError("the shapes of its weights do not fit together") from None
-    return stages
+    stages = [each for layer in layers for each in (linear(*cast(Any, layer)), getattr(nn, activation)())]
+    return [*([Lstm(cast(Any, lstm))] if lstm else []), *stages[:-1]]
 
 
 def _is_dense(tensor: torch.Tensor) -> bool:

@@ -1,14 +1,12 @@
 """From whatever can be exported to its policy file."""
 
-import dataclasses
 import os
-import warnings
 from pathlib import Path
 from typing import Any
 
 from torch import nn
 
-from speed_agents.policies.sb3_model import is_model
+from speed_agents.policies.sb3_model import UNKNOWN_REFLEXES, is_model
 from speed_env.encodings import encoding_named
 from speed_env.errors import InputError, shown
 from speed_env.reflexes import Reflexes
@@ -28,16 +26,11 @@ def export_source(
     initial_state: Any = None,
 ) -> Path:
     actor = _actor_of(model, encoding, env, initial_state)
-    if encoding is not None and encoding_named(encoding) != actor.encoding:
-        raise InputError(f"this model takes the {actor.encoding.name} encoding, not {encoding}")
-    written = write_actor(dataclasses.replace(actor, reflexes=reflexes or actor.reflexes), path, overwrite)
-    if reflexes is None and actor.doubt:
-        warnings.warn(
-            f"the model's reflexes are not known ({actor.doubt}), so {actor.reflexes} is a guess: "
-            "give them with --reflexes (reflexes=...)",
-            stacklevel=3,
-        )
-    return written
+    if encoding is not None and encoding_named(encoding) != actor.input.encoding:
+        raise InputError(f"this model takes the {actor.input.encoding.name} encoding, not {encoding}")
+    if (reflexes := reflexes or actor.reflexes) is None:
+        raise InputError(UNKNOWN_REFLEXES)
+    return write_actor(actor, reflexes, path, overwrite)
 
 
 def _actor_of(model: Any, encoding: str | None, env: Any, initial_state: Any) -> Actor:

@@ -2,6 +2,7 @@
 
 import logging
 import tempfile
+import textwrap
 import warnings
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from speed_agents.policies.spelling import POLICY_SUFFIXES
 from speed_agents.policy import Policy
 from speed_agents.tasks import ANY_REFLEXES
 from speed_env.errors import InputError, printable
+from speed_env.reflexes import Reflexes
 from speed_env.support.arrays import Array
 from speed_env.support.extras import require_extra
 from speed_env.support.files import write_atomically
@@ -29,7 +31,7 @@ _TIE = 1e-4
 """Scores this close, for their size, are ranked either way by float32's rounding."""
 
 
-def write_actor(actor: Actor, path: Path, overwrite: bool) -> Path:
+def write_actor(actor: Actor, reflexes: Reflexes, path: Path, overwrite: bool) -> Path:
     """A path without a policy's suffix gets the one that fits."""
     network, suffix = plain_network(actor), path.suffix.lower()
     if suffix not in POLICY_SUFFIXES:
@@ -46,9 +48,9 @@ def write_actor(actor: Actor, path: Path, overwrite: bool) -> Path:
     with tempfile.TemporaryDirectory() as scratch:
         trial = Path(scratch, f"policy{suffix}")
         if suffix == ".npz" and network:
-            save_policy(trial, network, actor.reflexes)
+            save_policy(trial, network, reflexes)
         else:
-            trial.write_bytes(_onnx_of(actor))
+            trial.write_bytes(_onnx_of(actor, reflexes))
         try:
             _check(actor, load(trial).policy)
         except InputError as error:
@@ -58,27 +60,28 @@ def write_actor(actor: Actor, path: Path, overwrite: bool) -> Path:
     return path
 
 
-def _onnx_of(actor: Actor) -> bytes:
+def _onnx_of(actor: Actor, reflexes: Reflexes) -> bytes:
     require_extra("train", "onnx", "onnxruntime", "onnxscript")
+    onnx_file.runtime()
     import onnx
 
-    examples = [torch.zeros(3, size) for size in (actor.encoding.size, actor.state_size) if size]
+    examples = actor.examples(3)
     games, log = torch.export.Dim("games"), logging.getLogger("torch.onnx")
     level = log.level
     log.setLevel(logging.CRITICAL)  # It lists the optional libraries that it does not find.
     try:
         with warnings.catch_warnings(action="ignore"):
             program: Any = torch.onnx.export(
-                actor.module,
-                tuple(examples),
-                dynamic_shapes=[{0: games}] * len(examples),
+                actor.eval(),
+                kwargs=examples,
+                dynamic_shapes={name: {0: games} for name in examples},
                 dynamo=True,
                 verbose=False,
-                input_names=onnx_file.INPUTS[: len(examples)],
-                output_names=onnx_file.OUTPUTS[: len(examples)],
+                input_names=list(examples),
+                output_names=onnx_file.OUTPUTS[: 1 + ("state" in examples)],
             )
     except torch.onnx.OnnxExporterError as error:
-        cause = printable(str(error.__cause__ or error).strip().partition("\n")[0][:300])
+        cause = printable(textwrap.shorten(str(error.__cause__ or error).strip().partition("\n")[0], 300))
         raise InputError(f"torch cannot write this model as ONNX: {cause}") from error
     finally:
         log.setLevel(level)
@@ -87,8 +90,9 @@ def _onnx_of(actor: Actor) -> bytes:
         for name in {"metadata_props", "doc_string"}.intersection(part.DESCRIPTOR.fields_by_name):
             part.ClearField(name)
     metadata = {
-        "encoding": actor.encoding.name,
-        "reflexes": actor.reflexes,
+        "format_version": 2 if actor.input.is_dict else 1,  # So that more can read it.
+        "encoding": actor.input.encoding.name,
+        "reflexes": reflexes,
         "masked": str(actor.masked).lower(),
         onnx_file.CHECKSUM: onnx_file.checksum_of(model),
     }
@@ -100,13 +104,13 @@ def _onnx_of(actor: Actor) -> bytes:
 
 def _check(actor: Actor, written: Policy) -> None:
     """The model plays matches, and the file is asked beside it, each with its own memory."""
-    own_size = actor.state_size if actor.held is None else np.asarray(actor.held.initial_state).size
+    size = actor.input.state_size
 
     def both(observations: Array, masks: Array, state: Array) -> tuple[Array, Array]:
-        actions, own_state = _ask_model(actor, observations.copy(), masks, state[:, :own_size].copy())
-        memory = np.ascontiguousarray(state[:, own_size:])
-        scores, file_state = _ask_file(written, observations, memory)
-        alone = _ask_file(written, observations[:1], memory[:1])[0]
+        actions, own_state = _ask_model(actor, observations.copy(), masks, state[:, :size].copy())
+        memory = np.ascontiguousarray(state[:, size:])
+        scores, file_state = _ask_file(written, observations, masks, memory)
+        alone = _ask_file(written, observations[:1], masks[:1], memory[:1])[0]
         if not np.allclose(alone, scores[:1], rtol=0, atol=10 * _TIE * (1 + np.abs(alone).max())):
             raise InputError("the model scores a game alone otherwise than in a batch, so it was not written")
         rows, chosen = np.arange(len(scores)), best_actions(scores, masks if actor.masked else None)
@@ -119,8 +123,7 @@ def _check(actor: Actor, written: Policy) -> None:
         # Play on with a card that fits, since an untrained model may wait for ever.
         return best_actions(scores[:, 1:], masks[:, 1:]) + 1, np.hstack([own_state, file_state])
 
-    initial = np.zeros(own_size + actor.state_size, np.float32)
-    checker = from_function(both, actor.encoding.name, initial_state=initial)
+    checker = from_function(both, actor.input.encoding.name, initial_state=np.zeros(2 * size, np.float32))
     evaluate(
         checker,
         reflexes=[*ANY_REFLEXES, "hard,lag=100,lag_jitter=1"],
@@ -132,18 +135,15 @@ def _check(actor: Actor, written: Policy) -> None:
 
 def _ask_model(actor: Actor, observations: Array, masks: Array, state: Array) -> tuple[Array, Array]:
     if actor.held is not None:
-        actions, state = actor.held.function(observations, masks, state)
-        return actions, state
+        return actor.held(observations, masks, state)
     with torch.no_grad():
-        given = [torch.from_numpy(each) for each in (observations, state) if each.shape[1]]
-        scores, after = (
-            actor.module(*given) if actor.state_size else (actor.module(*given), torch.from_numpy(state))
-        )
-    return best_actions(scores.numpy(), masks if actor.masked else None), after.numpy()
+        results = actor(torch.from_numpy(observations), state=torch.from_numpy(state))
+    scores, after = results if actor.input.state_size else (results, state)
+    return best_actions(scores.numpy(), masks if actor.masked else None), np.asarray(after)
 
 
-def _ask_file(written: Policy, observations: Array, state: Array) -> tuple[Array, Array]:
+def _ask_file(written: Policy, observations: Array, masks: Array, state: Array) -> tuple[Array, Array]:
     if isinstance(written, Network):
         return written.scores(observations), state
     assert isinstance(written, onnx_file.OnnxPolicy)
-    return written.scores(observations, state)
+    return written.scores(observations, masks, state)

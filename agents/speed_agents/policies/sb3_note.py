@@ -1,0 +1,79 @@
+"""The note that a Speed env leaves on a Stable-Baselines3 model, so that its zip tells where it trained."""
+
+import inspect
+import json
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from speed_agents.policies.sb3_wrappers import read_env
+from speed_env.errors import errors_from
+from speed_env.reflexes import Reflexes, without_me
+from speed_env.support.formats import Format, parse_json
+
+FORMAT = Format("speed-training-note", "training note", 1)
+NOTE, LABEL = "speed_training", "speed_reflexes"
+"""The model's attribute; and that of our envs' spaces and of a run's zip, for one that has not learned."""
+
+
+@dataclass(frozen=True)
+class Training:
+    """What is on record of a model's last training."""
+
+    reflexes: Reflexes | None = None
+    is_normalised: bool | None = None
+    """None if it is not on record."""
+    other_wrapper: str | None = None
+
+
+def leave_note() -> None:
+    """For an env's `reset`. A model resets each new env as it starts to learn, and is its caller then."""
+    frame = inspect.currentframe() if "stable_baselines3" in sys.modules else None
+    while frame is not None and frame.f_code.co_name != "_setup_learn":
+        frame = frame.f_back
+    if frame is not None and hasattr(model := frame.f_locals.get("self"), "_last_obs"):
+        setattr(model, NOTE, {"json": _Note(model)})
+
+
+def env_trained_in(model: Any) -> Any:
+    """A model forgets its last observation when it is given another env."""
+    return None if getattr(model, "_last_obs", None) is None else model.env
+
+
+class _Note:
+    """It becomes plain text when the model is saved: a curriculum may have changed the reflexes by then."""
+
+    def __init__(self, model: Any) -> None:
+        self._model, self._env, self._start_time = model, model.env, model.start_time
+
+    def __str__(self) -> str:
+        env = read_env(self._env, asks_subprocesses=False)  # Saving must work when they have died.
+        is_still_there = env_trained_in(self._model) is self._env
+        note = {
+            "start_time": self._model.start_time if is_still_there else self._start_time,
+            "reflexes": env.reflexes and str(env.reflexes),
+            "is_normalised": env.is_normalised,
+            "other_wrapper": env.other_wrapper,
+        }
+        return json.dumps(FORMAT.header | note)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str, (str(self),)
+
+
+def training_on_record(saved: Mapping[str, Any], space: Mapping[str, Any]) -> Training:
+    """From the attributes of a model and of its observation space, or from their copies in its zip."""
+    if not saved.get("start_time"):  # Each call of `learn` sets it anew.
+        label = saved.get(LABEL) or space.get(LABEL)
+        return Training(Reflexes.parse(without_me(label)) if label else None)
+    if not isinstance(note := saved.get(NOTE), dict):
+        return Training()
+    from speed_agents.policies.policy_headers import TrainingNote  # Here, since it loads pydantic.
+    from speed_env.support.schemas import parsed
+
+    with errors_from(f"its {NOTE}"):
+        noted = parsed(TrainingNote, FORMAT.read(parse_json(str(note.get("json")))))
+    if noted.start_time != saved["start_time"]:  # It has since learned where no note could be left.
+        return Training()
+    return Training(noted.reflexes, noted.is_normalised, noted.other_wrapper)
