@@ -1,4 +1,4 @@
-"""A bot of one's own. Try it with `speed watch examples/my_bot.py hard@normal --text`."""
+"""A bot of one's own. Try it with `speed watch examples/my_bot.py hard --text`."""
 
 from speed_agents import Bot, Move, View, evaluate
 
@@ -13,4 +13,4 @@ class MyBot(Bot):
 
 
 if __name__ == "__main__":
-    print(evaluate(MyBot, "hard", reflexes="hard", games=10_000, seed=1))
+    print(evaluate(MyBot, "hard", games=10_000, seed=1))

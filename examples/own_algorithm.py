@@ -61,4 +61,4 @@ if __name__ == "__main__":
         name="mine",
     )
     print(evaluate(mine, "hard", reflexes="hard", games=args.games, seed=2), flush=True)
-    speed_play.play(opponent=mine)
+    speed_play.play(opponent=mine.at("normal"))

@@ -21,7 +21,7 @@ env = SkipIdle(ReactionDelay(env, "hard"))
 env = supersuit.pettingzoo_env_to_vec_env_v1(env)
 env = supersuit.concat_vec_envs_v1(env, 32, base_class="stable_baselines3")
 
-# The 32 are exact copies. This gives each a seed of its own; PPO(seed=...) fails on SuperSuit's env.
+# This makes the run repeatable. PPO(seed=...) fails on SuperSuit's env.
 env.venv.reset(seed=1_000)
 set_random_seed(1)
 model = PPO("MlpPolicy", env, n_steps=64, batch_size=1_024, n_epochs=4, learning_rate=2e-3, gae_lambda=0.8)

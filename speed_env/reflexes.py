@@ -157,7 +157,7 @@ def described(reflexes: Reflexes | Sequence[Reflexes]) -> str:
     return f"one of {len(reflexes)} reflexes"
 
 
-def without_me(spelling: Any) -> Any:
+def as_stored(spelling: Any) -> Any:
     """Stored reflexes, or a stored player's spelling, as `parse` takes them. A time with no unit is in ms."""
     if not isinstance(spelling, str):
         return spelling

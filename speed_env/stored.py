@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field, PlainSerializer, PlainValidator
 
 from speed_env.errors import MAX_SEED, InputError
-from speed_env.reflexes import Reflexes, without_me
+from speed_env.reflexes import Reflexes, as_stored
 from speed_env.rules import Rules
 from speed_env.support.schemas import parsed
 
@@ -33,6 +33,6 @@ def _rules(stored: object) -> Rules:
 
 StoredRules = Annotated[Rules, PlainValidator(_rules), PlainSerializer(dataclasses.asdict)]
 StoredReflexes = Annotated[
-    Reflexes, PlainValidator(lambda spelling: Reflexes.parse(without_me(spelling))), PlainSerializer(str)
+    Reflexes, PlainValidator(lambda spelling: Reflexes.parse(as_stored(spelling))), PlainSerializer(str)
 ]
 Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]

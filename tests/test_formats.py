@@ -157,3 +157,15 @@ def test_settings_that_a_user_writes_may_say_me():
     mine = Reflexes.parse("me")
     settings = config.read_settings(Path("mine.toml"))
     assert settings == {"reflexes": (str(mine),), "opponent": (f"hard@{mine}",)}
+
+
+def test_stored_times_without_a_unit_are_still_milliseconds():
+    tiny = Reflexes(250, chain_ms=0.5)
+    replace_in("replay-v1.json", r'("reflexes": ?)"[^"]*"', r'\1"250ms,chain=0.5"')
+    assert tiny in [
+        player.reflexes for player in replay_file.contents_of(Path("replay-v1.json").read_text()).players
+    ]
+    np.savez("policy-v1.npz", **{**np.load("policy-v1.npz"), "reflexes": "250ms,chain=0.5"})
+    assert load("policy-v1.npz").reflexes == tiny
+    replace_in("run-v1/config.toml", r"(?m)^opponent = .*", 'opponent = ["hard@250ms,chain=0.5"]')
+    assert load(*RunFolder(Path("run-v1")).resumed_config({}).opponent).reflexes == tiny

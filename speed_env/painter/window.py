@@ -102,10 +102,7 @@ class TableWindow:
             return
         if self._window is None or not _windows.is_open(self._window):
             if not start_display():
-                warnings.warn(
-                    'no display: use render_mode="rgb_array" or "ansi"',
-                    stacklevel=2,
-                )
+                warnings.warn('no display: use render_mode="rgb_array" or "ansi"', stacklevel=2)
                 self._is_closed = True
                 return
             self._window = _windows.open(self._size)

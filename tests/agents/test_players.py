@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from speed_agents import Bot, Move, evaluate, from_function, load
 from speed_agents.evaluation import pair_interval
 from speed_env import InputError, Reflexes, Rules
-from speed_env.reflexes import without_me
+from speed_env.reflexes import as_stored
 from tests import ROOT, games
 
 EXAMPLE = ROOT / "examples" / "my_bot.py"
@@ -130,13 +130,13 @@ def test_code_that_is_given_no_reflexes_is_as_fast_as_hard():
 def test_a_time_that_may_be_meant_in_seconds_needs_its_unit_unless_it_was_stored(spelling, stored):
     with pytest.raises(InputError, match=r"needs a unit: write [\d.]+s, or [\d.]+ms"):
         load(f"hard@{spelling}")
-    assert without_me(f"hard@{spelling}") == f"hard@{stored}"
-    assert Reflexes.parse(without_me(spelling)) == load(f"hard@{stored}").reflexes
+    assert as_stored(f"hard@{spelling}") == f"hard@{stored}"
+    assert Reflexes.parse(as_stored(spelling)) == load(f"hard@{stored}").reflexes
 
 
 @pytest.mark.parametrize("spelling", ["1,500ms", "hard,jitter=0.5,lag=100,lag_jitter=0.5", "ann@1.py", "400"])
 def test_other_stored_spellings_stay_as_they_are(spelling):
-    assert without_me(spelling) == spelling
+    assert as_stored(spelling) == spelling
 
 
 def test_a_bot_file_loads_from_a_folder_with_an_at_sign_and_survives_pickling(tmp_path):

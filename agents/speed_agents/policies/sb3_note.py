@@ -9,7 +9,7 @@ from typing import Any
 
 from speed_agents.policies.sb3_wrappers import read_env
 from speed_env.errors import errors_from
-from speed_env.reflexes import Reflexes, without_me
+from speed_env.reflexes import Reflexes, as_stored
 from speed_env.support.formats import Format, parse_json
 
 FORMAT = Format("speed-training-note", "training note", 1)
@@ -66,7 +66,7 @@ def training_on_record(saved: Mapping[str, Any], space: Mapping[str, Any]) -> Tr
     """From the attributes of a model and of its observation space, or from their copies in its zip."""
     if not saved.get("start_time"):  # Each call of `learn` sets it anew.
         label = saved.get(LABEL) or space.get(LABEL)
-        return Training(Reflexes.parse(without_me(label)) if label else None)
+        return Training(Reflexes.parse(as_stored(label)) if label else None)
     if not isinstance(note := saved.get(NOTE), dict):
         return Training()
     from speed_agents.policies.policy_headers import TrainingNote  # Here, since it loads pydantic.

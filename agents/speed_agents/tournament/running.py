@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from speed_agents.hosting.watched_process import MAX_OUTPUT
 from speed_agents.tournament import worker_bots
 from speed_agents.tournament.dispatch import Dispatcher
-from speed_agents.tournament.jobs import Job, JobResult, Pairing, deals_in_a_job, replay_game
+from speed_agents.tournament.jobs import Job, JobResult, Pairing, deals_in_a_job, play_job, replay_game
 from speed_agents.tournament.report.terminal import tell
 from speed_agents.tournament.schedule import Schedule
 from speed_agents.tournament.stored.copies import Absent
@@ -61,16 +61,22 @@ class Tournament:
         usual = range(pair // size * size, min((pair // size + 1) * size, self.schedule.games // 2))
         found = (each[1:] for each in self._stored() if each[0] == pairing and pair in each[1])
         pairs, recorded = next(found, (usual, None))
+        job = self._playable(self.schedule.job(pairing, pairs))
         try:
-            result, replay = replay_game(
-                self._playable(self.schedule.job(pairing, pairs)), game - 1 - 2 * pairs.start
-            )
+            result, replay = replay_game(job, game - 1 - 2 * pairs.start)
+            recorded = recorded or play_job(job)
         finally:
             worker_bots.dismiss()
-        if self.schedule.conditions.charge_thinking:
-            tell("Warning: thinking was charged, so this game may differ from the tournament's")
-        elif recorded and (result.pairs, result.counts) != (recorded.pairs, recorded.counts):
-            tell("Warning: a bot did not repeat its choices, so this game may differ from the tournament's")
+        if not recorded or (result.pairs, result.counts) != (recorded.pairs, recorded.counts):
+            cause = (
+                "thinking was charged"
+                if job.conditions.charge_thinking
+                else "a bot did not repeat its choices"
+            )
+            raise InputError(
+                f"game {game:,} cannot be played again as it was, since {cause}. "
+                "The games that a report shows are kept in its folder, under replays"
+            )
         return replay
 
     def _stored(self) -> Iterator[tuple[Pairing, range, JobResult]]:

@@ -224,3 +224,15 @@ def test_bad_arguments_are_refused_in_one_line_and_write_nothing(arguments, mess
 
 def test_the_results_file_is_what_json_prints():
     assert tournament("hard", "easy", "--out", "out") == json.loads(Path("out/results.json").read_text())
+
+
+@pytest.mark.parametrize("source", [("--resume", "results"), ("whim.py", "hard", "--seed", 1)], ids=str)
+def test_a_game_that_does_not_repeat_is_not_saved(source):
+    Path("whim.py").write_text(
+        "import secrets\nfrom speed_agents import Bot\n"
+        "class Whim(Bot):\n    def choose(self, view):\n        return secrets.choice(view.moves)\n"
+    )
+    tournament("whim.py", "hard", "--games", 20, "--seed", 1, "--out", "results")
+    options = ("--games", 20, "--save-game", "whim.py", "hard", 3, "game.json")
+    assert "a bot did not repeat its choices" in refusal("tournament", *source, *options)
+    assert not Path("game.json").exists()

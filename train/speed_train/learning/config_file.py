@@ -8,7 +8,7 @@ from typing import Any
 
 from speed_agents.policy import split_at_reflexes
 from speed_env.errors import InputError, errors_from, shown
-from speed_env.reflexes import without_me
+from speed_env.reflexes import as_stored
 from speed_env.support.files import read_text
 from speed_env.support.formats import Format
 from speed_train.learning.config import LENGTHS, Config, checked
@@ -65,9 +65,8 @@ def parse_settings(text: str, source: str, is_stored: bool = False) -> dict[str,
     except (ValueError, RecursionError) as error:
         raise InputError(f"{source} is not valid TOML: {error}{_culprit(text, str(error))}") from None
     with errors_from(source):
-        for value in map(table.get, ("opponent", "reflexes", "league_reflexes") if is_stored else ()):
-            for spelling in value if isinstance(value, list) else [value]:
-                without_me(spelling)
+        for key in table.keys() & ({"opponent", "reflexes", "league_reflexes"} if is_stored else set()):
+            table[key] = [*map(as_stored, table[key] if isinstance(table[key], list) else [table[key]])]
         FORMAT.upgrade(table, table.pop("version", FORMAT.version))
         return checked(table)
 
