@@ -74,6 +74,7 @@ class ObservationDelay(_OrderedWrapper):
             return to_ticks(number("delay_ms", delay, 0, MAX_TIME_MS), self._speed_env.tick_ms)
 
         shows_own_plays = flag("shows_own_plays", shows_own_plays)
+        self._fix(shows_own_plays=shows_own_plays)
         self._speed_env._configure(
             delays_ms=per_seat("delay", delay_ms, on_a_tick), shows_own_plays=shows_own_plays
         )

@@ -29,14 +29,13 @@ def benchmark(
     named = list(tasks.TASKS) if task is None else task if isinstance(task, list | tuple) else [task]
     chosen = [tasks.task_named(name) for name in named]
     check_plain_name(player)
-    loaded = load(player, reflexes="hard")
-    return {
-        each.name: evaluate(
-            forgetful(loaded) if each.hides_counts else loaded, tasks.OPPONENT,
-            reflexes=each.reflexes, games=games, rules=tasks.RULES, seed=SEED,
+    loaded, results = load(player, reflexes="hard"), {}
+    for each in dict.fromkeys(chosen):
+        playing = forgetful(loaded) if each.hides_counts else loaded
+        results[each.name] = evaluate(
+            playing, tasks.OPPONENT, reflexes=each.reflexes, games=games, rules=tasks.RULES, seed=SEED
         )
-        for each in dict.fromkeys(chosen)
-    }  # fmt: skip
+    return results
 
 
 def check_plain_name(player: PlayerLike) -> None:

@@ -35,7 +35,7 @@ def me_path(folder: Path | None = None) -> Path:
 
 
 def more_games(count: int) -> str:
-    return f"about {count:,} more game{'s' * (count != 1)}"
+    return "about 1 more game" if count == 1 else f"about {count:,} more games"
 
 
 def read_fit(make: Callable[..., Fitted], folder: Path | None = None) -> Fitted | int:

@@ -24,7 +24,7 @@ from stable_baselines3.common.vec_env import (
 from speed_agents import evaluate, from_function, load
 from speed_agents.evaluation import play_pairs
 from speed_env import InputError, Reflexes, Rules, decode, parallel_env
-from speed_env.wrappers import DictObservation, ReactionDelay, SkipIdle
+from speed_env.wrappers import DictObservation, ObservationDelay, ReactionDelay, SkipIdle
 from speed_train import export, make_vec_env
 from tests import SAMPLES
 from tests.train.helpers import refusal, speed
@@ -129,8 +129,9 @@ def test_gymnasiums_stack_and_normaliser_are_repeated(wrap):
             observation, _, ended, *_ = env.step(action)
 
 
-def both_seats(wrap=DictObservation, reflexes=MINE):
-    env = wrap(SkipIdle(ReactionDelay(parallel_env(ONE_ROUND, encoding="relative"), reflexes)))
+def both_seats(wrap=DictObservation, reflexes=MINE, **delay):
+    env = ReactionDelay(parallel_env(ONE_ROUND, encoding="relative"), reflexes)
+    env = wrap(SkipIdle(ObservationDelay(env, **delay) if delay else env))
     env = supersuit.pettingzoo_env_to_vec_env_v1(env)
     env = supersuit.concat_vec_envs_v1(env, 2, base_class="stable_baselines3")
     env.seed = lambda seed: None  # SuperSuit's own fails.
@@ -152,6 +153,9 @@ def test_a_model_of_dict_observations_gets_its_mask_also_when_normalised_and_exp
 def test_a_model_from_both_seats_is_refused_where_its_play_cannot_be_repeated():
     with pytest.raises(InputError, match="state them"):
         load(trained(PPO, both_seats(reflexes={"player_0": "300ms", "player_1": "hard"})))
+    with pytest.raises(InputError, match="does: ObservationDelay"):
+        load(trained(PPO, both_seats(reflexes="hard", delay_ms=50, shows_own_plays=False)))
+    assert load(trained(PPO, both_seats(reflexes="300ms", delay_ms=50))).reflexes == MINE
     with pytest.raises(InputError, match="ran over the steps of both seats"):
         load(trained(RecurrentPPO, both_seats()))
     with pytest.raises(InputError, match="may change what it sees or does"):

@@ -86,6 +86,8 @@ def _steps_of(kind: str, wrapper: Any) -> tuple[Step, ...] | None:
             return (Normalise(OBSERVATION, wrapper.obs_rms, wrapper.epsilon),)
         case "gymnasium.FrameStackObservation" if wrapper.padding_type in ("reset", "zero"):
             return (Stack(OBSERVATION, int(wrapper.stack_size), wrapper.padding_type == "reset"),)
+        case "speed_env.ObservationDelay" if not wrapper.shows_own_plays:  # Otherwise it is a lag.
+            return None
     return () if kind in _HARMLESS else None
 
 
