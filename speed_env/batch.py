@@ -14,6 +14,7 @@ from speed_env.engine.rewards import check_shaping
 from speed_env.errors import InputError, check_dealt, flag, whole_number
 from speed_env.reflexes import INSTANT, ReflexesLike, reflex_choices, reflexes_of_seats
 from speed_env.rules import Rules
+from speed_env.seeding import Seeding
 from speed_env.support import slices
 from speed_env.support.arrays import Array, Outputs
 from speed_env.support.settings import FixedSettings
@@ -21,7 +22,7 @@ from speed_env.support.settings import FixedSettings
 BatchReflexes = ReflexesLike | Mapping[str, ReflexesLike] | Sequence[ReflexesLike] | None
 
 
-class BatchEnv(FixedSettings):
+class BatchEnv(FixedSettings, Seeding):
     """One step is one tick of every game, or with `skip_idle` all the ticks up to each game's next choice.
 
     Arrays are shaped (games, 2, ...), and are the caller's to keep; with `copy=False`, observations and masks
@@ -72,6 +73,7 @@ class BatchEnv(FixedSettings):
         """Deal every game: its first of `seed`, or without one its next of the last seed."""
         refuse_partial_reset(options)
         self._games.key_for_reset(seed, options)
+        self._follow_reset(seed)
         observations, _, _, info = self._advance(
             True, self._games.deck, np.zeros((self.num_games, 2), np.int64)
         )

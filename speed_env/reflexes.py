@@ -77,7 +77,7 @@ class Reflexes:
         elif first == ME:
             values = dict(vars(_fitted()))
         elif first[:1].isdigit() or first.startswith(("-", "+", ".")):
-            values = {"reaction_ms": _parse_time("the reaction time", first, doubtful_below=10)}
+            values = {"reaction_ms": parse_time("the reaction time", first, doubtful_below=10)}
         else:
             raise unknown("reflexes", first, [*NAMED, ME, "or a time such as 400ms"])
         given: set[str] = set()
@@ -87,7 +87,7 @@ class Reflexes:
                 raise InputError(f"{name} is given twice in {shown(spelling)}")
             given.add(name)
             if name in ("chain", "lag"):
-                values[f"{name}_ms"] = _parse_time(name, value, doubtful_below=1)
+                values[f"{name}_ms"] = parse_time(name, value, doubtful_below=1)
             else:
                 values[name] = value if name == "spread" else _parse_number(name, value)
         return cls(**values)
@@ -157,16 +157,21 @@ def described(reflexes: Reflexes | Sequence[Reflexes]) -> str:
     return f"one of {len(reflexes)} reflexes"
 
 
-def as_stored(spelling: Any) -> Any:
-    """Stored reflexes, or a stored player's spelling, as `parse` takes them. A time with no unit is in ms."""
+def with_units(spelling: Any) -> Any:
+    """Reflexes or a player's spelling from when any time without a unit was taken for milliseconds."""
     if not isinstance(spelling, str):
         return spelling
     player, at, reflexes = spelling.rpartition("@")
-    if reflexes.partition(",")[0].strip().lower() == ME:
+    return player + at + _WITHOUT_UNIT.sub(r"\1ms", reflexes)
+
+
+def as_stored(spelling: Any) -> Any:
+    """The same, unless it would take on the reader's own fit."""
+    if isinstance(spelling, str) and spelling.rpartition("@")[2].partition(",")[0].strip().lower() == ME:
         raise InputError(
             f"{shown(spelling)} means other reflexes to each reader: a stored result needs numbers"
         )
-    return player + at + _WITHOUT_UNIT.sub(r"\1ms", reflexes)
+    return with_units(spelling)
 
 
 def _fitted() -> Reflexes:
@@ -192,9 +197,9 @@ def _time(name: str, value: object) -> float:
     return _plain(number(name, value, 0, MAX_TIME_MS))
 
 
-def _parse_time(name: str, text: str, doubtful_below: float) -> float:
+def parse_time(name: str, text: str, doubtful_below: float) -> float:
     if (time_ms := milliseconds_in(text, "ms")) is None:
-        raise _no_number(name, text)
+        raise InputError(f"{name} must be a number, as in 400ms or 0.4s, not {shown(text)}")
     if 0 < time_ms < doubtful_below and not text.endswith("s"):
         raise InputError(f"{name} {text} needs a unit: write {text}s, or {text}ms if you mean that")
     return time_ms
@@ -202,12 +207,8 @@ def _parse_time(name: str, text: str, doubtful_below: float) -> float:
 
 def _parse_number(name: str, text: str) -> float:
     if (value := number_in(text)) is None:
-        raise _no_number(name, text)
+        raise InputError(f"{name} must be a number, as in 400ms,jitter=0.1, not {shown(text)}")
     return float(value)
-
-
-def _no_number(name: str, text: str) -> InputError:
-    return InputError(f"{name} must be a number, as in 400ms,chain=150,jitter=0.1, not {shown(text)}")
 
 
 NAMED = {

@@ -14,6 +14,7 @@ import pytest
 
 from speed_agents import load
 from speed_agents.policies import onnx_file, policy_file
+from speed_agents.policy import split_spelling
 from speed_agents.tournament.stored import schedule_file
 from speed_env import InputError, Reflexes, Replay
 from speed_env.replay import file as replay_file
@@ -21,6 +22,7 @@ from speed_env.support import saved_reflexes
 from speed_env.support.files import data_folder
 from speed_env.support.formats import Format, NewerError
 from speed_play.storage import database
+from speed_play.storage.opponents import short_name
 from speed_play.storage.records import Records
 from speed_train.learning import config_file as config
 from speed_train.runs import checkpoint
@@ -169,3 +171,16 @@ def test_stored_times_without_a_unit_are_still_milliseconds():
     assert load("policy-v1.npz").reflexes == tiny
     replace_in("run-v1/config.toml", r"(?m)^opponent = .*", 'opponent = ["hard@250ms,chain=0.5"]')
     assert load(*RunFolder(Path("run-v1")).resumed_config({}).opponent).reflexes == tiny
+    assert load(*config.read_settings(Path("run-v1/config.toml"))["opponent"]).reflexes == tiny
+    assert (split_spelling("hard@250,chain=0.5"), short_name("hard@250,chain=0.5")) == (
+        ("hard", tiny),
+        "Hard",
+    )
+
+
+def test_a_tournament_that_stored_a_time_without_its_unit_keeps_its_games():
+    folder = Path("tournament-v3-tiny-lag")
+    games, results = (folder / "games.jsonl").read_bytes(), json.loads((folder / "results.json").read_text())
+    resumed = json.loads(resume("tournament", folder, "--workers", 1, "--json"))
+    assert (folder / "games.jsonl").read_bytes() == games
+    assert resumed["pairings"][0]["pair_scores"] == results["pairings"][0]["pair_scores"]

@@ -1,5 +1,6 @@
 """The Gymnasium env: one seat of one game, against any opponent."""
 
+import dataclasses
 from typing import Any
 
 import gymnasium
@@ -9,6 +10,7 @@ from speed_agents.driver.learner_envs import LearnerEnv
 from speed_agents.driver.learners import LEARNER, LearnerBatch, LearnerReflexes
 from speed_agents.players import PlayerLike
 from speed_agents.policies.sb3_note import leave_note
+from speed_agents.policies.sb3_wrappers import ModelEnv, read_env
 from speed_agents.policy import Question
 from speed_env.encodings import PLAIN_INTEGERS
 from speed_env.errors import StateError, check_seed
@@ -89,6 +91,11 @@ class SpeedGymEnv(LearnerEnv, Seeding, gymnasium.Env[Array, np.int64]):
     def set_wrapper_attr(self, name: str, value: Any, *, force: bool = True) -> bool:
         """A setting is always this env's, or else the outermost wrapper would take it as a mere label."""
         return super().set_wrapper_attr(name, value, force=force or name in vars(FixedSettings))
+
+    def _as_read_from_afar(self) -> ModelEnv:
+        """For a `SubprocVecEnv`, which cannot tell whether a model has trained since the reflexes changed."""
+        found = read_env(self)
+        return dataclasses.replace(found, reflexes=None) if self._has_changed_in_play else found
 
     def action_masks(self) -> Array:
         """The actions that wait or fit, as MaskablePPO asks for them."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from speed_agents.bot import Bot
 from speed_env.errors import InputError, check_seed
-from speed_env.reflexes import NAMED, Reflexes
+from speed_env.reflexes import NAMED, Reflexes, with_units
 from speed_env.rules import Rules
 from speed_env.support.arrays import Array
 from speed_env.table import ACTIONS, WAIT, Move
@@ -135,6 +135,6 @@ def split_spelling(name: str) -> tuple[str, Reflexes | None]:
     """A player's name without its reflexes, and those reflexes."""
     source, reflexes = split_at_reflexes(name)
     try:
-        return source, None if reflexes is None else Reflexes.parse(reflexes)
+        return source, None if reflexes is None else Reflexes.parse(with_units(reflexes))
     except InputError:  # A name in a replay or of a Python function can be anything.
         return name, None

@@ -77,6 +77,7 @@ class SpeedVectorEnv(LearnerEnv, Seeding, VectorEnv[Array, Array, Array]):
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         refuse_partial_reset(options)
+        seed = np.asarray(seed, object).tolist() if isinstance(seed, range | np.ndarray) else seed
         observations, masks = self._batch.reset(seed, options)
         self._follow_reset(seed)
         self._steps[:] = 0

@@ -1,6 +1,7 @@
 """The one way to set games up. Users' values are checked here, before compiled code sees them."""
 
 import math
+import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from numbers import Integral
@@ -35,6 +36,7 @@ class Games:
         """What a reset without a seed starts on. With None it goes on to the next episode of `seed`."""
         self.is_seeded = False
         """The user chose the seed, so copies deal the same games."""
+        self._process = os.getpid()
         self.numbers = np.arange(len(self.rows))
         """Which of the seed's games each row plays."""
         self.deck = NO_DECK
@@ -90,6 +92,8 @@ class Games:
         """The first episode of `seed`, or without one the next. Options but `deck` are left for wrappers."""
         if not isinstance(options, Mapping | None):
             raise InputError(f"options must be a dict such as {{'deck': cards}}, not {shown(options)}")
+        if self._process != os.getpid():  # A fork copies too.
+            self._become_a_copy()
         deck, is_seeded = options.get("deck") if options else None, self.is_seeded or seed is not None
         if seed is None and self.next_seed is None:
             self.deck = check_deck(deck)
@@ -109,8 +113,12 @@ class Games:
         self.is_seeded |= len(given) == len(seeds)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Unless the user chose the seed, a copy finishes the games under way and then deals its own."""
         vars(self).update(state)
+        self._become_a_copy()
+
+    def _become_a_copy(self) -> None:
+        """Unless the user chose the seed, it finishes the games under way and then deals its own."""
+        self._process = os.getpid()
         if not self.is_seeded:
             self.next_seed = check_seed(None)
             self.states["game_key"] = _keys([check_seed(None)], self.numbers)

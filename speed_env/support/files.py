@@ -77,9 +77,16 @@ def output_path(name: str | os.PathLike[str], overwrite: bool) -> Path:
     if os.path.isdir(path) or not os.path.isdir(path.parent):
         cause = "it is a folder" if os.path.isdir(path) else "no such folder"
         raise InputError(f"cannot write {path}: {cause}")
+    _refuse_device(path)
     if os.path.lexists(path) and not overwrite:
         raise InputError(f"{path} exists: choose another name, or replace it with --overwrite")
-    return path
+    return path.resolve() if path.is_symlink() else path
+
+
+def _refuse_device(path: Path) -> None:
+    """Renaming a file over it would destroy it."""
+    if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
+        raise InputError(f"cannot write {path}: it is a device or a pipe, and not a file")
 
 
 class FileInUseError(PermissionError):
@@ -88,6 +95,7 @@ class FileInUseError(PermissionError):
 
 def write_atomically(path: Path, data: bytes) -> None:
     """If the file is in use, the data is kept beside it until a later write succeeds."""
+    _refuse_device(path)
     unfinished = path.parent / f".{path.name}.{secrets.token_hex(4)}.tmp"
     try:
         with unfinished.open("xb") as file:

@@ -22,6 +22,7 @@ _MUST_BE = {
     "list_type": "a list",
     "tuple_type": "a list",
     "dict_type": "an object",
+    "dataclass_type": "an object",
     "model_type": "an object",
     "model_attributes_type": "an object",
     "literal_error": "{expected}",

@@ -165,7 +165,7 @@ def test_the_vector_env_gets_and_sets_attributes_as_gymnasiums_own_does():
     for reflexes in (["easy", "hard,lag=50", "easy"], "400ms"):
         for each in (ours, theirs):
             each.set_attr("reflexes", reflexes)
-        np.testing.assert_equal(*(run(each, 40, [1, 2, 3])[-1][0] for each in (ours, theirs)))
+        np.testing.assert_equal(*(run(each, 40, range(3))[-1][0] for each in (ours, theirs)))
         for name in ("reflexes", "rules", "opponent", "action_masks", "action_space", "render_mode"):
             np.testing.assert_equal(ours.get_attr(name), theirs.get_attr(name))
     with pytest.raises(InputError, match="one for each of the 3 games, not 2"):

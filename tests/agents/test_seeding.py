@@ -12,7 +12,7 @@ import supersuit
 import speed_env
 from speed_env import InputError
 from speed_env.wrappers import ReactionDelay, SkipIdle
-from tests import games
+from tests import games, posix_only
 
 ID = "speed_agents:Speed-v0"
 ENVS = {
@@ -21,7 +21,6 @@ ENVS = {
     "vector": functools.partial(gymnasium.make_vec, ID, 1, rules="quick"),
     "batch": functools.partial(speed_env.BatchEnv, 1, "hard", rules="quick", skip_idle=True),
 }
-WITH_GENERATOR = ["pettingzoo", "gymnasium", "vector"]
 
 
 def pickled(env):
@@ -64,18 +63,18 @@ def test_a_copy_finishes_the_game_and_then_deals_its_own_unless_there_was_a_seed
         assert len({next_game(each) for each in envs}) == different
 
 
-@pytest.mark.parametrize("kind", WITH_GENERATOR)
+@pytest.mark.parametrize("kind", ENVS)
 def test_an_unseeded_env_and_its_copy_each_tell_the_seed_that_deals_their_first_game_again(kind):
     env = ENVS[kind]()
-    told = env.unwrapped.np_random_seed
+    told = env.np_random_seed
     twin = pickled(env)
     first, twins_first = next_game(env), next_game(twin)
     assert first != twins_first
     assert finish(env, env.reset(seed=told)[1])[0] == first
-    assert finish(env, env.reset(seed=twin.unwrapped.np_random_seed)[1])[0] == twins_first
+    assert finish(env, env.reset(seed=twin.np_random_seed)[1])[0] == twins_first
 
 
-@pytest.mark.parametrize("kind", WITH_GENERATOR)
+@pytest.mark.parametrize("kind", ENVS)
 def test_an_assigned_generator_decides_the_next_games(kind):
     def games_after(number, seed=None):
         env = ENVS[kind]()
@@ -90,6 +89,20 @@ def test_an_assigned_generator_decides_the_next_games(kind):
     assert first[0] == first[1] != first[2]
     with pytest.raises(InputError, match="default_rng"):
         ENVS[kind]().np_random = 1
+
+
+@posix_only("Windows has no fork")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.parametrize(("seeds", "different"), [([], 2), ([None], 2), ([3], 1)])
+def test_a_fork_is_a_copy_like_any_other(seeds, different):
+    env = ENVS["gymnasium"]()
+    for seed in seeds:
+        env.reset(seed=seed)
+    envs = gymnasium.vector.AsyncVectorEnv([lambda: env] * 2, context="fork")
+    try:
+        assert len(np.unique(envs.reset()[0], axis=0)) == different
+    finally:
+        envs.close()
 
 
 def test_supersuit_gets_as_many_games_as_it_has_copies_of_an_env_that_was_reset():

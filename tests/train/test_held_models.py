@@ -12,6 +12,7 @@ from gymnasium.wrappers import DelayObservation, FrameStackObservation, Normaliz
 from sb3_contrib import MaskablePPO, RecurrentPPO
 from sb3_contrib.common.wrappers import ActionMasker
 from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import (
     DummyVecEnv,
@@ -23,6 +24,7 @@ from stable_baselines3.common.vec_env import (
 
 from speed_agents import evaluate, from_function, load
 from speed_agents.evaluation import play_pairs
+from speed_agents.gym_env import SpeedGymEnv
 from speed_env import InputError, Reflexes, Rules, decode, parallel_env
 from speed_env.wrappers import DictObservation, ObservationDelay, ReactionDelay, SkipIdle
 from speed_train import export, make_vec_env
@@ -173,7 +175,8 @@ def test_a_saved_model_needs_its_envs_statistics(kind):
     for attached, given in ((None, None), (plain, None), (None, plain)):
         with pytest.raises(InputError, match="trained on normalised observations: give its statistics"):
             load(kind.load("model.zip", attached), env=given)
-    for wrong, message in ((VecNormalize(plain), "has seen nothing"), ("statistics.pkl", "must be an env")):
+    (fresh := VecNormalize(plain)).reset()
+    for wrong, message in ((fresh, "has seen only 1 of"), ("statistics.pkl", "must be an env")):
         with pytest.raises(InputError, match=message):
             load(kind.load("model.zip"), env=wrong)
     statistics = VecNormalize.load("statistics.pkl", plain)
@@ -221,7 +224,10 @@ def test_a_model_has_the_reflexes_of_the_last_env_that_it_trained_in(kind, make)
     assert load(model).reflexes == reflexes_when_saved(model) == MINE, "it has not trained there yet"
     model.learn(8)
     assert load(model).reflexes == reflexes_when_saved(model) == Reflexes(150)
-    faster.env_method("set_reflexes", "100ms")
+    for reflexes in ("200ms", "100ms"):
+        faster.env_method("set_reflexes", reflexes)
+        evaluate_policy(model, faster, 1)
+        assert load(model).reflexes == reflexes_when_saved(model) == Reflexes(150), "it has only been tried"
     model.learn(8, reset_num_timesteps=False)
     assert load(model).reflexes == reflexes_when_saved(model) == Reflexes(100)
     model.set_env(MAKERS[make]("350ms"))
@@ -284,6 +290,12 @@ class Counting(Monitor):
         return super().step(action)
 
 
+class Inverted(SpeedGymEnv):
+    def step(self, action):
+        observation, *rest = super().step(action)
+        return 1 - observation, *rest
+
+
 class VecHalve(VecMonitor):
     def step_wait(self):
         observations, *rest = self.venv.step_wait()
@@ -302,6 +314,7 @@ class VecHalve(VecMonitor):
         (lambda: DummyVecEnv([lambda: ActionMasker(make_one(), lambda env: np.ones(5))]), "ActionMasker"),
         (lambda: DummyVecEnv([make_one, lambda: NormalizeObservation(make_one())]), "only some of its envs"),
         (lambda: SubprocVecEnv([lambda: Tip(Halve(make_one()))], QUICKEST_START), "inside its subprocesses"),
+        (lambda: SubprocVecEnv([lambda: Inverted(**OPTIONS)], QUICKEST_START), "Inverted"),
         (lambda: VecHalve(make_vec_env(1, **OPTIONS)), "VecHalve"),
     ],
 )
@@ -316,9 +329,50 @@ def test_a_wrapper_that_could_change_observations_or_actions_is_refused_until_th
                 InputError, match=f"may change what it sees or does: .*{refused}.*from_function"
             ):
                 load(model)
-        assert load(model, env=make_one() if refused else None).reflexes == MINE
+        if refused in ("Halve", "only some of its envs", "inside its subprocesses", "Inverted", "VecHalve"):
+            with pytest.raises(InputError, match="If something else changed them"):
+                load(model, env=make_one())
+        else:
+            assert load(model, env=make_one() if refused else None).reflexes == MINE
     finally:
         env.close()
+
+
+@pytest.mark.parametrize("make", [lambda: Halve(make_one()), lambda: Inverted(**OPTIONS)])
+def test_changed_observations_are_noticed_where_the_env_cannot_be_seen(make, capsys):
+    model = trained(PPO, SubprocVecEnv([make], QUICKEST_START))
+    model.env.close()
+    with pytest.raises(InputError, match="If something else changed them"):
+        load(model, reflexes="hard")
+    model.save("model.zip")
+    assert "otherwise changed" in refusal(capsys, "export", "model.zip", "--reflexes", "hard")
+
+
+def test_reflexes_in_subprocesses_are_the_envs_own_and_must_be_stated_once_they_have_changed():
+    env = SubprocVecEnv([lambda: Monitor(make_one())], QUICKEST_START)
+    try:
+        env.set_attr("reflexes", Reflexes(100))  # The monitor swallows it.
+        model = trained(PPO, env)
+        assert load(model).reflexes == MINE
+        env.env_method("set_reflexes", "100ms")
+        with pytest.raises(InputError, match="state them"):
+            load(model)
+    finally:
+        env.processes[0].kill()
+        env.processes[0].join()
+    assert load(model, reflexes=MINE).reflexes == MINE
+
+
+def test_an_env_of_ones_own_is_not_looked_into():
+    class Own(gymnasium.Env):
+        def __init__(self):
+            self.env, self.envs, self.venv = make_one(), 7, self
+            self.observation_space, self.action_space = self.env.observation_space, self.env.action_space
+            self.reset, self.step = self.env.reset, self.env.step
+
+    model = trained(PPO, DummyVecEnv([Own]))
+    assert reflexes_when_saved(model) == "refused"
+    assert load(model, reflexes="easy").reflexes == Reflexes(900)
 
 
 def test_a_saved_model_still_tells_of_such_a_wrapper(capsys):

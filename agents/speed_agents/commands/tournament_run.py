@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
             tuple(entrants), setup.games, setup.conditions, setup.max_failures, tuple(setup.notes)
         )
         if args.save_game:
-            _save_game(args, Tournament(schedule, setup, folder))
+            _save_game(args, Tournament(schedule, setup, folder), folder)
             return 0
         for name, what in news.items():
             tell(f"{name}: {what}")
@@ -184,8 +184,10 @@ def _play(
     return report
 
 
-def _save_game(args: argparse.Namespace, tournament: Tournament) -> None:
+def _save_game(args: argparse.Namespace, tournament: Tournament, folder: TournamentFolder | None) -> None:
     name, other_name, game, file = args.save_game
+    if folder and folder.is_needed(Path(file).expanduser()):
+        raise InputError(f"the tournament needs {file}: choose another name")
     path = output_path(file, args.overwrite)
     if not isinstance(number := number_or_text(game), int):
         raise InputError(f"--save-game takes A B N FILE, and N must be a game's number, not {shown(game)}")

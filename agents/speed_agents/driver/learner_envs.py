@@ -6,7 +6,7 @@ from typing import Any
 from gymnasium import spaces
 
 from speed_agents.driver.learners import LearnerBatch, LearnerReflexes
-from speed_agents.policies.sb3_note import LABEL
+from speed_agents.policies.sb3_note import LABEL, update_notes
 from speed_agents.tasks import task_named
 from speed_env.reflexes import Reflexes
 from speed_env.support.settings import FixedSettings
@@ -18,6 +18,7 @@ class LearnerEnv(FixedSettings):
     _batch: LearnerBatch
     task: str | None = None
     """The task that it plays, if any."""
+    _has_changed_in_play = False
 
     def _take_batch(self, batch: LearnerBatch) -> spaces.Box:
         """Gives one game's observation space."""
@@ -31,7 +32,9 @@ class LearnerEnv(FixedSettings):
         """From each game's next deal on: one value, or a list from which the game draws one."""
         if self.task is not None:
             task_named(self.task).refuse(["reflexes"])
+        update_notes()
         self._batch.set_reflexes(reflexes)
+        self._has_changed_in_play |= self._games.seed is not None
         self._label_space()
 
     @property

@@ -6,7 +6,7 @@ from pydantic import PlainValidator
 
 from speed_env.encodings import Encoding, encoding_named
 from speed_env.stored import StoredReflexes
-from speed_env.support.schemas import Schema, max_characters
+from speed_env.support.schemas import Schema
 
 
 class PolicyHeader(Schema):
@@ -22,5 +22,5 @@ class NetworkHeader(PolicyHeader):
 class TrainingNote(Schema):
     start_time: int
     reflexes: StoredReflexes | None
-    is_normalised: bool
-    other_wrapper: Annotated[str, max_characters(200)] | None
+    normaliser_count: float
+    other_wrapper: str | None

@@ -8,10 +8,10 @@ import numpy as np
 from gymnasium import spaces
 
 from speed_agents.policies.function import FunctionPolicy
-from speed_agents.policies.model_input import MASK, OBSERVATION, ModelInput, Normalise, Stack
+from speed_agents.policies.model_input import MASK, OBSERVATION, ModelInput, Stack
 from speed_agents.policies.sb3_note import Training, env_trained_in, training_on_record
 from speed_agents.policies.sb3_wrappers import ModelEnv, read_env
-from speed_env.encodings import encoding_of_spaces
+from speed_env.encodings import Encoding, encoding_of_spaces
 from speed_env.errors import InputError, printable, shown
 from speed_env.reflexes import Reflexes
 from speed_env.support.arrays import Array
@@ -45,8 +45,11 @@ class HeldModel:
         training, found = _training_of(model), read_env(model.env if env is None else env)
         self.reflexes: Reflexes | None = training.reflexes
         _check_wrapper(found.other_wrapper or (training.other_wrapper if env is None else None))
-        _check_statistics(model, training, found, is_stated=env is not None)
         self.input = _input_of(model, found, math.prod(self._lstm_shape))
+        if found.normaliser_count:
+            _check_statistics(model, training, found.normaliser_count)
+        else:
+            _check_observations(model, training, self.input.encoding, is_stated=env is not None)
 
     def policy(self) -> FunctionPolicy:
         return FunctionPolicy(self, self.input.encoding, self.name, np.zeros(self.input.state_size, "f4"))
@@ -72,7 +75,7 @@ def _training_of(model: Any) -> Training:
     if not hasattr(model, "env"):
         return Training()
     recorded = training_on_record(vars(model), vars(model.observation_space))
-    if recorded.is_normalised is not None:
+    if recorded.normaliser_count is not None:
         return recorded
     if getattr(model, "start_time", 0):
         return Training(read_env(env_trained_in(model)).reflexes)
@@ -82,35 +85,46 @@ def _training_of(model: Any) -> Training:
 def _check_wrapper(name: str | None) -> None:
     if name is not None:
         raise InputError(
-            f"the model's env has a wrapper that may change what it sees or does: {printable(name)}. "
+            f"the model's env has a wrapper that may change what it sees or does: {printable(name[:300])}. "
             "Do its work in a from_function player. If it changes neither, give load(model, env=...) "
             "an env without it"
         )
 
 
-def _check_statistics(model: Any, training: Training, found: ModelEnv, is_stated: bool) -> None:
-    counts = [step.statistics.count for step in found.steps if isinstance(step, Normalise)]
-    if counts and training.is_normalised is False:
+def _check_statistics(model: Any, training: Training, count: float) -> None:
+    if training.normaliser_count == 0:
         raise InputError("this model was not trained on normalised observations, and its env now gives them")
-    if getattr(model, "num_timesteps", 0) and min(counts, default=1) < 1:
-        raise InputError(f"this model's normaliser is a new one, which has seen nothing: {_GIVE_STATISTICS}")
+    # Statistics that were saved a little before the model will do.
+    if getattr(model, "num_timesteps", 0) and count < (training.normaliser_count or 2) / 2:
+        raise InputError(
+            f"this normaliser has seen only {count:,.0f} of the model's observations: {_GIVE_STATISTICS}"
+        )
+
+
+def _check_observations(model: Any, training: Training, encoding: Encoding, is_stated: bool) -> None:
     last = getattr(model, "_last_obs", None)
-    was_on_policy_under_normaliser = (
-        not is_stated and hasattr(model, "rollout_buffer") and model._last_original_obs is not None
-    )
-    if not counts and may_be_normalised(
-        training, last.get(OBSERVATION) if isinstance(last, dict) else last, was_on_policy_under_normaliser
-    ):
-        raise InputError(f"this model was trained on normalised observations: {_GIVE_STATISTICS}")
+    last = last.get(OBSERVATION) if isinstance(last, dict) else last
+    is_on_policy = hasattr(model, "rollout_buffer")  # The others keep original observations in any case.
+    had_normaliser = not is_stated and is_on_policy and model._last_original_obs is not None
+    if saw_other_observations(training, encoding, last, had_normaliser):
+        raise InputError(
+            f"this model was trained on normalised observations: {_GIVE_STATISTICS}. "
+            "If something else changed them, do its work in a from_function player"
+        )
 
 
-def may_be_normalised(training: Training, last_observations: Array | None, had_normaliser: bool) -> bool:
-    """Without a note, its last observations tell: Speed's own never leave the range from 0 to 1."""
-    if training.is_normalised is not None:
-        return training.is_normalised
-    if last_observations is None:
-        return had_normaliser
-    return not ((last_observations >= 0) & (last_observations <= 1)).all()
+def saw_other_observations(
+    training: Training, encoding: Encoding, last: Array | None, had_normaliser: bool
+) -> bool:
+    """A model keeps its last observations, which show what happened where Speed cannot look."""
+    if training.normaliser_count:
+        return True
+    if last is None:
+        return had_normaliser and training.normaliser_count is None
+    if last.size % encoding.size or not ((last >= 0) & (last <= 1)).all():
+        return True
+    one_hot = last.reshape(-1, encoding.size)[:, encoding.parts.get("gap") or encoding.parts["tops"]]
+    return not (np.isin(one_hot, (0, 1)).all() and (one_hot.sum(axis=1) <= 2).all())
 
 
 def _input_of(model: Any, found: ModelEnv, memory_size: int) -> ModelInput:

@@ -3,6 +3,7 @@
 import inspect
 import json
 import sys
+import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -22,8 +23,8 @@ class Training:
     """What is on record of a model's last training."""
 
     reflexes: Reflexes | None = None
-    is_normalised: bool | None = None
-    """None if it is not on record."""
+    normaliser_count: float | None = None
+    """As `ModelEnv` has it, or None if there is no note."""
     other_wrapper: str | None = None
 
 
@@ -33,7 +34,15 @@ def leave_note() -> None:
     while frame is not None and frame.f_code.co_name != "_setup_learn":
         frame = frame.f_back
     if frame is not None and hasattr(model := frame.f_locals.get("self"), "_last_obs"):
-        setattr(model, NOTE, {"json": _Note(model)})
+        note = getattr(model, NOTE, {}).get("json")
+        if not (isinstance(note, _Note) and note.progress == _progress_of(model)):  # As from its other envs.
+            setattr(model, NOTE, {"json": _Note(model)})
+
+
+def update_notes() -> None:
+    """Before an env's reflexes change: the new ones count only for a model that then trains on."""
+    for note in list(_NOTES):
+        note.update()
 
 
 def env_trained_in(model: Any) -> Any:
@@ -41,25 +50,41 @@ def env_trained_in(model: Any) -> Any:
     return None if getattr(model, "_last_obs", None) is None else model.env
 
 
+def _progress_of(model: Any) -> tuple[int, int]:
+    return model.start_time, model.num_timesteps
+
+
 class _Note:
-    """It becomes plain text when the model is saved: a curriculum may have changed the reflexes by then."""
+    """It follows the model's training, and becomes plain text when the model is saved."""
 
     def __init__(self, model: Any) -> None:
-        self._model, self._env, self._start_time = model, model.env, model.start_time
+        self._model, self._env = model, model.env
+        self._read()
+        _NOTES.add(self)
 
-    def __str__(self) -> str:
-        env = read_env(self._env, asks_subprocesses=False)  # Saving must work when they have died.
-        is_still_there = env_trained_in(self._model) is self._env
-        note = {
-            "start_time": self._model.start_time if is_still_there else self._start_time,
+    def update(self) -> None:
+        if env_trained_in(self._model) is self._env and self.progress != _progress_of(self._model):
+            self._read()
+
+    def _read(self) -> None:
+        env = read_env(self._env, asks_subprocesses=False)  # They may be in the middle of a step.
+        self.progress = _progress_of(self._model)
+        self._content = {
+            "start_time": self._model.start_time,
             "reflexes": env.reflexes and str(env.reflexes),
-            "is_normalised": env.is_normalised,
+            "normaliser_count": env.normaliser_count,
             "other_wrapper": env.other_wrapper,
         }
-        return json.dumps(FORMAT.header | note)
+
+    def __str__(self) -> str:
+        self.update()
+        return json.dumps(FORMAT.header | self._content)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return str, (str(self),)
+
+
+_NOTES = weakref.WeakSet[_Note]()
 
 
 def training_on_record(saved: Mapping[str, Any], space: Mapping[str, Any]) -> Training:
@@ -76,4 +101,4 @@ def training_on_record(saved: Mapping[str, Any], space: Mapping[str, Any]) -> Tr
         noted = parsed(TrainingNote, FORMAT.read(parse_json(str(note.get("json")))))
     if noted.start_time != saved["start_time"]:  # It has since learned where no note could be left.
         return Training()
-    return Training(noted.reflexes, noted.is_normalised, noted.other_wrapper)
+    return Training(noted.reflexes, noted.normaliser_count, noted.other_wrapper)

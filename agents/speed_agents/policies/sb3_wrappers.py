@@ -8,7 +8,9 @@ from typing import Any
 from gymnasium import spaces
 
 from speed_agents.policies.model_input import OBSERVATION, Normalise, Stack, Step
+from speed_env.parallel import SpeedEnv
 from speed_env.reflexes import Reflexes
+from speed_env.support.settings import FixedSettings
 
 _PASSING_ON = {
     "gymnasium": "Wrapper RewardWrapper NormalizeReward OrderEnforcing PassiveEnvChecker TimeLimit "
@@ -20,6 +22,18 @@ _PASSING_ON = {
     "speed_train": "SpeedVecEnv",
 }
 _HARMLESS = {f"{package}.{name}" for package, names in _PASSING_ON.items() for name in names.split()}
+_HOLDING = {
+    "gymnasium.Wrapper": "env",
+    "stable_baselines3.VecEnvWrapper": "venv",
+    "stable_baselines3.DummyVecEnv": "envs",
+    "supersuit.ConcatVecEnv": "vec_envs",
+    "supersuit.MarkovVectorEnv": "par_env",
+    "pettingzoo.BaseParallelWrapper": "env",
+    "pettingzoo.BaseWrapper": "env",
+    "pettingzoo.aec_to_parallel_wrapper": "aec_env",
+    "pettingzoo.parallel_to_aec_wrapper": "env",
+}
+"""Where each kind of wrapper keeps what it wraps. Nothing else is looked into."""
 _CARRYING = {"reset", "step", "step_async", "step_wait", "observation", "normalize_obs", "action_masks"}
 """The methods by which a class can change observations, masks or actions."""
 
@@ -30,44 +44,50 @@ class ModelEnv:
     reflexes: Reflexes | None = None
     """The learner's, if they are the same in every game."""
     other_wrapper: str | None = None
-    """The name of one that may change observations or actions, in a way that no step repeats."""
+    """The names of those that may change observations or actions, in a way that no step repeats."""
     has_both_seats: bool = False
 
     @property
-    def is_normalised(self) -> bool:
-        return any(isinstance(step, Normalise) for step in self.steps)
+    def normaliser_count(self) -> float:
+        """How many observations its normaliser has seen, which is above 0 even for a new one."""
+        return min(
+            (float(each.statistics.count) for each in self.steps if isinstance(each, Normalise)), default=0
+        )
 
 
 def read_env(env: Any, asks_subprocesses: bool = True) -> ModelEnv:
     """Of envs side by side, the first gives the statistics. None, or a foreign env, tells nothing."""
     kind, inner = _kind_of(type(env)), [read_env(each, asks_subprocesses) for each in _inside(env)]
     if kind == "stable_baselines3.SubprocVecEnv":
-        return _read_subprocesses(env) if asks_subprocesses and not env.closed else ModelEnv()
+        return _read_subprocesses(env) if asks_subprocesses else ModelEnv()
     steps = _steps_of(kind, env)
     if inner:
         found = _side_by_side(inner)
-    elif hasattr(type(env), "_fix"):  # One of ours, or a subclass.
-        found = ModelEnv(reflexes=_one(env.reflexes), has_both_seats=hasattr(env, "possible_agents"))
-    else:
-        return ModelEnv(steps or ())  # An unpickled VecNormalize has no env inside.
+    elif isinstance(env, FixedSettings):  # One of ours, or a subclass.
+        found = ModelEnv(reflexes=_one(env.reflexes), has_both_seats=isinstance(env, SpeedEnv))
+    else:  # An unpickled VecNormalize has no env inside.
+        return ModelEnv(steps or (), has_both_seats=kind.startswith("supersuit."))
     if steps is None:
-        return dataclasses.replace(found, other_wrapper=type(env).__name__)
+        names = ", ".join(filter(None, [type(env).__name__, found.other_wrapper]))
+        return dataclasses.replace(found, other_wrapper=names)
     return dataclasses.replace(found, steps=found.steps + steps)
+
+
+def _name_of(kind: type) -> str:
+    return f"{kind.__module__.partition('.')[0]}.{kind.__name__}"
 
 
 def _kind_of(wrapper: type) -> str:
     """A subclass counts as its base, unless it has its own way to carry observations or actions."""
-    for each in wrapper.__mro__:
-        name = f"{each.__module__.partition('.')[0]}.{each.__name__}"
-        if name in _HARMLESS or _CARRYING & vars(each).keys():
-            break
-    return name
+    deciding = (each for each in wrapper.__mro__ if _name_of(each) in _HARMLESS or _CARRYING & {*vars(each)})
+    return _name_of(next(deciding, wrapper))
 
 
 def _inside(env: Any) -> list[Any]:
-    held = getattr(env, "__dict__", {})  # Wrappers forward what they lack, so `getattr` would skip a layer.
-    single = [held.get(name) for name in ("venv", "env", "par_env", "aec_env")]
-    return [each for each in (*single, *held.get("envs", ()), *held.get("vec_envs", ())) if each is not None]
+    for name in map(_name_of, type(env).__mro__):
+        if (held := vars(env).get(_HOLDING[name]) if name in _HOLDING else None) is not None:
+            return list(held) if isinstance(held, list | tuple) else [held]
+    return []
 
 
 def _steps_of(kind: str, wrapper: Any) -> tuple[Step, ...] | None:
@@ -117,6 +137,11 @@ class _NotHarmless(ABC):  # noqa: B024 (it is only ever asked about)
 
 
 def _read_subprocesses(env: Any) -> ModelEnv:
-    reflexes = _one([*map(_one, env.get_attr("reflexes"))]) if env.has_attr("set_reflexes") else None
-    is_wrapped = any(env.env_is_wrapped(_NotHarmless))
-    return ModelEnv(reflexes=reflexes, other_wrapper="inside its subprocesses" if is_wrapped else None)
+    try:
+        if env.closed or not env.has_attr("_as_read_from_afar"):
+            return ModelEnv()
+        found = _side_by_side(env.env_method("_as_read_from_afar"))
+        is_wrapped = any(env.env_is_wrapped(_NotHarmless))
+    except (OSError, EOFError):  # They have died.
+        return ModelEnv()
+    return dataclasses.replace(found, other_wrapper="inside its subprocesses") if is_wrapped else found

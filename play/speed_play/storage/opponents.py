@@ -9,7 +9,7 @@ from pathlib import Path
 from speed_agents.hosting import load_hosted
 from speed_agents.players import PlayerLike, load, load_with_default
 from speed_agents.policies.scripted import SCRIPTED
-from speed_agents.policies.spelling import POLICY_SUFFIXES, Spelling, shipped
+from speed_agents.policies.spelling import BEST_OF_RUN, BOT_TOML, POLICY_SUFFIXES, Spelling, shipped
 from speed_agents.policy import CODE_REFLEXES_AGAINST_PEOPLE, Player, split_spelling
 from speed_env.errors import InputError
 from speed_env.reflexes import NAMED, Reflexes
@@ -50,18 +50,18 @@ def speed_text(reflexes: Reflexes | None) -> str:
 
 
 def short_name(spelling: str) -> str:
-    """A name for the screen: a run goes by its folder, a bot by its class, and any other file by its name."""
+    """A name for the screen: a run or program goes by its folder, and a bot by its class or file."""
     if rung := rung_of(spelling):
         return rung.name
     try:
-        parsed = Spelling.parse(spelling)
+        parsed = Spelling.parse(split_spelling(spelling)[0])
     except InputError:  # A name in a replay or of a Python function can be anything.
         parsed = Spelling(spelling, None, None)
     if parsed.source in (EVEN, *shipped()):
         return parsed.source.removeprefix("quick-").replace("-", " ").capitalize()
     path = Path(parsed.source)
-    is_run = path.name == "best.npz" and path.parent.name
-    return parsed.class_name or (path.parent.name if is_run else path.name) or spelling
+    is_folder = path.name in (BEST_OF_RUN, BOT_TOML) and path.parent.name
+    return parsed.class_name or (path.parent.name if is_folder else path.name) or spelling
 
 
 def strong_players() -> list[str]:

@@ -236,3 +236,10 @@ def test_a_game_that_does_not_repeat_is_not_saved(source):
     options = ("--games", 20, "--save-game", "whim.py", "hard", 3, "game.json")
     assert "a bot did not repeat its choices" in refusal("tournament", *source, *options)
     assert not Path("game.json").exists()
+
+
+def test_a_saved_game_never_replaces_the_tournaments_own_files():
+    tournament("easy", "hard", "--games", 4, "--out", "results")
+    for name in ("results/games.jsonl", "results/tournament.json"):
+        options = ("--save-game", "easy", "hard", 1, name, "--overwrite")
+        assert "the tournament needs" in refusal("tournament", "--resume", "results", *options)

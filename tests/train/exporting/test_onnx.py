@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
-from sb3_contrib import QRDQN, MaskablePPO, RecurrentPPO
+from sb3_contrib import ARS, QRDQN, MaskablePPO, RecurrentPPO
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 from torch import nn
@@ -101,6 +101,11 @@ def test_a_distribution_of_values_is_exported_as_its_mean():
     model = stirred(
         QRDQN("MlpPolicy", env(), buffer_size=10, policy_kwargs={"n_quantiles": 3, "net_arch": [8]})
     )
+    assert games_of(export(model, "policy"))[1:] == games_of(model)[1:]
+
+
+def test_a_model_without_a_critic_is_exported():
+    model = stirred(ARS("MlpPolicy", env(), zero_policy=False))
     assert games_of(export(model, "policy"))[1:] == games_of(model)[1:]
 
 

@@ -149,7 +149,8 @@ def test_a_remote_job_carries_its_opponents_files():
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ("--delays fast", "delays[0] must be a whole number"),
+        ("--delays fast", "the delay must be a number"),
+        ("--lags 0.1", "the lag 0.1 needs a unit"),
         ("--delays 100 9000", "hold_limit_ms"),
         ("--seeds -1", "seeds[0] must be at least 0"),
         ("--opponent league", "one opponent"),
@@ -171,7 +172,7 @@ _words = st.lists(
 @given(_words, _words)
 def test_any_words_give_a_sorted_grid_or_a_one_line_error(delays, lags):
     try:
-        grid = Grid.of(sweep._numbers(delays), sweep._numbers(lags), [1])
+        grid = Grid.of(sweep._times("it", delays, 10), sweep._times("it", lags, 1), [1])
     except InputError as error:
         assert "\n" not in str(error)  # noqa: PT017
     else:

@@ -10,9 +10,9 @@ from speed_agents.commands.arguments import add_executor_arguments
 from speed_agents.commands.options import number_or_text
 from speed_agents.workers.executors import Workers, open_workers
 from speed_env.errors import InputError
+from speed_env.reflexes import parse_time
 from speed_env.support.extras import require_extra
 from speed_env.support.files import write_json
-from speed_env.support.numerals import milliseconds_in
 from speed_env.support.progress import progress_bar
 from speed_env.support.tables import print_table
 from speed_train.commands import options
@@ -26,14 +26,15 @@ if TYPE_CHECKING:
     from speed_train.sweep.folder import Grid, Row, Summary, SweepFolder
 
 DEFAULT_STEPS = 4_000_000
-DEFAULT_DELAYS, DEFAULT_SEEDS = "150 200 250 300 400", "1 2 3"
+DEFAULT_DELAYS, DEFAULT_SEEDS = [150, 200, 250, 300, 400], [1, 2, 3]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    usual_delays, usual_seeds = (" ".join(map(str, each)) for each in (DEFAULT_DELAYS, DEFAULT_SEEDS))
     for name, metavar, meaning in (
-        ("delays", "MS", f"the learner's reaction times (default: {DEFAULT_DELAYS}; with --lags, its own)"),
+        ("delays", "MS", f"the learner's reaction times (default: {usual_delays}; with --lags, its own)"),
         ("lags", "MS", "how late it sees the table (default: its own lag)"),
-        ("seeds", "N", f"its seeds (default: {DEFAULT_SEEDS})"),
+        ("seeds", "N", f"its seeds (default: {usual_seeds})"),
     ):
         parser.add_argument(
             f"--{name}", nargs="+", action="extend", default=[], metavar=metavar, help=meaning
@@ -81,24 +82,25 @@ def _grid(args: argparse.Namespace, plan: Plan, resumed: "SweepFolder | None") -
     from speed_train.sweep.folder import Grid
 
     own = plan.config.learners_reflexes[0]
-    delays, lags, seeds = map(_numbers, (args.delays, args.lags, args.seeds))
+    delays = _times("the delay", args.delays, doubtful_below=10)
+    lags, seeds = _times("the lag", args.lags, doubtful_below=1), [*map(number_or_text, _parts(args.seeds))]
     if resumed:
         before = read_json(resumed.grid, Grid)
         delays, seeds = [*before.delays, *delays], [*before.seeds, *seeds]
         lags = [*(before.lags or [own.lag_ms]), *lags]
-    usual_delays = [round(own.reaction_ms)] if lags else _numbers(DEFAULT_DELAYS.split())
-    grid = Grid.of(delays or usual_delays, lags or [own.lag_ms], seeds or _numbers(DEFAULT_SEEDS.split()))
+    usual_delays = [round(own.reaction_ms)] if lags else DEFAULT_DELAYS
+    grid = Grid.of(delays or usual_delays, lags or [own.lag_ms], seeds or DEFAULT_SEEDS)
     Plan(grid.cells[-1].config(plan.config), plan.opponents)  # The slowest must be within the hold limit.
     return grid
 
 
-def _numbers(words: list[str]) -> list[int | float | str]:
-    """Also as people write them: 150ms, 1,000 or 1,2,3."""
-    parts = [part for word in words for part in re.split(r",(?!0\d\d)", word) if part]
-    times_ms = [milliseconds_in(part, "ms") if part.lower().endswith("s") else None for part in parts]
-    return [
-        number_or_text(part if ms is None else f"{ms:g}") for part, ms in zip(parts, times_ms, strict=True)
-    ]
+def _parts(words: list[str]) -> list[str]:
+    """Also as people write them: 1,000 or 1,2,3."""
+    return [part for word in words for part in re.split(r",(?!0\d\d)", word) if part]
+
+
+def _times(name: str, words: list[str], doubtful_below: float) -> list[int | float | str]:
+    return [number_or_text(f"{parse_time(name, part.lower(), doubtful_below):g}") for part in _parts(words)]
 
 
 def _train_cells(folder: "SweepFolder", plan: Plan, grid: "Grid", workers: Workers) -> dict[Cell, "Row"]:

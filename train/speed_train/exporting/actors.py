@@ -131,6 +131,8 @@ def actor_of_model(model: Any, env: Any) -> Actor:
     elif hasattr(policy, "mlp_extractor"):
         hidden = [*_lstm_of(policy), _actors_half(policy.mlp_extractor)]
         stages = [policy.pi_features_extractor, *hidden, policy.action_net]
+    elif hasattr(policy, "action_net"):  # As ARS has it.
+        stages = [policy.features_extractor, policy.action_net]
     else:
         raise InputError(
             f"the layers of a {type(policy).__name__} are not known here: "

@@ -19,9 +19,9 @@ from torch import nn
 from speed_agents.driver.learners import LearnerBatch
 from speed_agents.policies.archives import read_members, unzip
 from speed_agents.policies.model_input import ModelInput
-from speed_agents.policies.sb3_model import may_be_normalised
+from speed_agents.policies.sb3_model import saw_other_observations
 from speed_agents.policies.sb3_note import Training, training_on_record
-from speed_env.encodings import encoding_of_spaces
+from speed_env.encodings import Encoding, encoding_of_spaces
 from speed_env.errors import InputError, errors_from, printable, shown
 from speed_env.support.files import write_atomically
 from speed_env.support.formats import ENV_VERSION, check_version
@@ -116,7 +116,7 @@ def read_actor(path: Path) -> Actor:
                 f"{error}. If its frames were stacked, or it takes a Dict, {_FROM_PYTHON}"
             ) from None
         training = training_on_record(data, _section(data, "observation_space"))
-        _check_plain_env(data, training)
+        _check_plain_env(data, training, encoding)
         tensors, activation = _tensors(members["policy.pth"]), _activation(data, family)
         try:
             stages = _stages(tensors, family, activation)
@@ -132,20 +132,20 @@ def read_actor(path: Path) -> Actor:
     return actor
 
 
-def _check_plain_env(data: Mapping[str, Any], training: Training) -> None:
+def _check_plain_env(data: Mapping[str, Any], training: Training, encoding: Encoding) -> None:
     if training.other_wrapper:
-        name = printable(training.other_wrapper)
+        name = printable(training.other_wrapper[:300])
         raise InputError(
             f"its env had a wrapper that may change what it sees or does ({name}), so {_FROM_PYTHON}"
         )
     last = _largest_bytes(_section(data, "_last_obs").get(":serialized:"))
     is_on_policy = "rollout_buffer_class" in data  # The others keep original observations in any case.
     had_normaliser = is_on_policy and data.get("_last_original_obs") is not None
-    if may_be_normalised(
-        training, np.frombuffer(last, np.float32, len(last) // 4) if last else None, had_normaliser
-    ):
+    values = np.frombuffer(last, np.float32, len(last) // 4) if last else None
+    if saw_other_observations(training, encoding, values, had_normaliser):
         raise InputError(
-            f"it was trained under a normaliser, whose statistics are not in the zip, so {_FROM_PYTHON}"
+            "its observations were normalised or otherwise changed, and the statistics are not in the zip, "
+            f"so {_FROM_PYTHON}"
         )
 
 

@@ -2,13 +2,13 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 from speed_agents.policy import split_at_reflexes
 from speed_env.errors import InputError, errors_from, shown
-from speed_env.reflexes import as_stored
+from speed_env.reflexes import as_stored, with_units
 from speed_env.support.files import read_text
 from speed_env.support.formats import Format
 from speed_train.learning.config import LENGTHS, Config, checked
@@ -17,14 +17,20 @@ from speed_train.learning.player_files import has_no_reflexes
 MAX_CONFIG_BYTES = 2**16
 
 
-def _keep_code_at_500_ms(table: dict[str, Any]) -> None:
-    """Up to version 2 those were the reflexes of code that was given none."""
+def _respell(table: dict[str, Any], spelling: Callable[[Any], Any]) -> None:
+    for key in table.keys() & {"opponent", "reflexes", "league_reflexes"}:
+        table[key] = [*map(spelling, table[key] if isinstance(table[key], list) else [table[key]])]
+
+
+def _keep_the_reflexes(table: dict[str, Any]) -> None:
+    """Up to version 2 a time needed no unit, and code that was given no reflexes played at 500 ms."""
+    _respell(table, with_units)
     if "opponent" in table and not table.get("equal_reflexes"):
         opponents = checked({"opponent": table["opponent"]})["opponent"]
         table["opponent"] = [f"{each}@500ms" if has_no_reflexes(each) else each for each in opponents]
 
 
-FORMAT = Format("speed-config", "config", 3, {2: _keep_code_at_500_ms})
+FORMAT = Format("speed-config", "config", 3, {2: _keep_the_reflexes})
 
 
 def to_toml(config: Config) -> str:
@@ -65,8 +71,8 @@ def parse_settings(text: str, source: str, is_stored: bool = False) -> dict[str,
     except (ValueError, RecursionError) as error:
         raise InputError(f"{source} is not valid TOML: {error}{_culprit(text, str(error))}") from None
     with errors_from(source):
-        for key in table.keys() & ({"opponent", "reflexes", "league_reflexes"} if is_stored else set()):
-            table[key] = [*map(as_stored, table[key] if isinstance(table[key], list) else [table[key]])]
+        if is_stored:
+            _respell(table, as_stored)
         FORMAT.upgrade(table, table.pop("version", FORMAT.version))
         return checked(table)
 

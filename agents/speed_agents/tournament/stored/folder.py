@@ -52,6 +52,10 @@ class TournamentFolder:
         file = self.path / TOURNAMENT_FILE
         return read_text(file, "tournament's settings", MAX_SETUP_BYTES) if file.exists() else None
 
+    def is_needed(self, path: Path) -> bool:
+        kept = (TOURNAMENT_FILE, JOURNAL, OLD_JOURNAL, TOURNAMENT_ENTRIES)
+        return any(path.resolve().is_relative_to((self.path / name).resolve()) for name in kept)
+
     def journal(self, setup: Setup) -> Journal:
         return self._old or Journal(self.path / JOURNAL, setup)
 

@@ -14,6 +14,7 @@ from speed_agents.tournament.jobs import DEFAULT_GAMES, DEFAULT_MAX_FAILURES, Co
 from speed_agents.tournament.schedule import check_max_failures
 from speed_agents.tournament.stored.roster import MAX_VERSIONS, Entry, Text
 from speed_env.errors import InputError
+from speed_env.reflexes import Reflexes
 from speed_env.stored import Seed, StoredReflexes, StoredRules
 from speed_env.support.formats import Document, Format
 from speed_env.support.schemas import Schema, parsed
@@ -49,6 +50,12 @@ FORMAT = Format(
         3: lambda content: content.update(code_reflexes="500ms"),
     },
 )
+
+
+def _as_checksummed(reflexes: Reflexes) -> str:
+    """With a unit on the reaction time alone."""
+    reaction, comma, options = str(reflexes).partition(",")
+    return reaction + comma + options.replace("ms", "")
 
 
 class Setup(Schema):
@@ -102,7 +109,7 @@ class Setup(Schema):
     def identity(self, *versions: int) -> bytes:
         """All that decides the games between those. Names and paths do not, so a folder can be moved."""
         entries = (self.entries[version] for version in versions)
-        sides = [[entry.number, str(entry.reflexes), entry.fingerprint] for entry in entries]
+        sides = [[entry.number, _as_checksummed(entry.reflexes), entry.fingerprint] for entry in entries]
         fixed = vars(self.conditions) | {"rules": self.rules_as_stored}
         return json.dumps([fixed, sides], sort_keys=True).encode()
 
