@@ -254,6 +254,15 @@ def test_a_model_from_speed_train_carries_its_reflexes_until_it_trains_on(league
     assert reflexes_when_saved(model.learn(8)) == MINE
 
 
+def test_weights_that_were_put_into_a_new_model_bring_no_reflexes():
+    model = PPO("MlpPolicy", MAKERS["ours"](MINE), policy_kwargs={"net_arch": [16]})
+    assert load(model).reflexes == reflexes_when_saved(model) == MINE
+    model.set_parameters(trained(PPO, MAKERS["ours"]("150ms")).get_parameters())
+    with pytest.raises(InputError, match="state them"):
+        load(model)
+    assert reflexes_when_saved(model) == "refused"
+
+
 def test_several_reflexes_must_be_stated():
     model = trained(PPO, make_vec_env(2, reflexes=["easy", "hard"]))
     with pytest.raises(InputError, match="state them"):

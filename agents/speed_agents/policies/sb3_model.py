@@ -72,14 +72,14 @@ class HeldModel:
 
 
 def _training_of(model: Any) -> Training:
-    if not hasattr(model, "env"):
+    if not hasattr(model, "start_time"):  # A bare policy.
         return Training()
-    recorded = training_on_record(vars(model), vars(model.observation_space))
-    if recorded.normaliser_count is not None:
+    has_optimised = bool(getattr(getattr(model.policy, "optimizer", None), "state", None))
+    recorded = training_on_record(vars(model), vars(model.observation_space), has_optimised)
+    if recorded.normaliser_count is not None or recorded.reflexes:
         return recorded
-    if getattr(model, "start_time", 0):
-        return Training(read_env(env_trained_in(model)).reflexes)
-    return recorded if recorded.reflexes else Training(read_env(model.env).reflexes)
+    is_new = not (model.start_time or has_optimised)
+    return Training(read_env(model.env if is_new else env_trained_in(model)).reflexes)
 
 
 def _check_wrapper(name: str | None) -> None:

@@ -87,9 +87,9 @@ class _Note:
 _NOTES = weakref.WeakSet[_Note]()
 
 
-def training_on_record(saved: Mapping[str, Any], space: Mapping[str, Any]) -> Training:
+def training_on_record(saved: Mapping[str, Any], space: Mapping[str, Any], has_optimised: bool) -> Training:
     """From the attributes of a model and of its observation space, or from their copies in its zip."""
-    if not saved.get("start_time"):  # Each call of `learn` sets it anew.
+    if not saved.get("start_time") and not has_optimised:  # Neither `learn` nor `set_parameters` was called.
         label = saved.get(LABEL) or space.get(LABEL)
         return Training(Reflexes.parse(as_stored(label)) if label else None)
     if not isinstance(note := saved.get(NOTE), dict):

@@ -32,7 +32,7 @@ from speed_train.learning.trainer import Candidate
 from speed_train.vec_env import SpeedVecEnv
 
 MAX_BYTES = 512 * 2**20
-_KIND = "Stable-Baselines3 zip"
+_KIND, _OPTIMISER = "Stable-Baselines3 zip", "policy.optimizer.pth"
 _PLAIN_EXTRACTOR = "<class 'stable_baselines3.common.torch_layers.FlattenExtractor'>"
 _WITHOUT_WEIGHTS = (
     "ReLU|ReLU6|Tanh|LeakyReLU|ELU|SELU|CELU|GELU|SiLU|Mish|Sigmoid|Softplus|Softsign|Hardtanh|Hardswish"
@@ -115,9 +115,10 @@ def read_actor(path: Path) -> Actor:
             raise InputError(
                 f"{error}. If its frames were stacked, or it takes a Dict, {_FROM_PYTHON}"
             ) from None
-        training = training_on_record(data, _section(data, "observation_space"))
+        has_optimised = _OPTIMISER in members and bool(_tensors(members, _OPTIMISER).get("state"))
+        training = training_on_record(data, _section(data, "observation_space"), has_optimised)
         _check_plain_env(data, training, encoding)
-        tensors, activation = _tensors(members["policy.pth"]), _activation(data, family)
+        tensors, activation = _tensors(members, "policy.pth"), _activation(data, family)
         try:
             stages = _stages(tensors, family, activation)
             memory_size = stages[0].memory_size if isinstance(stages[0], Lstm) else 0
@@ -199,15 +200,15 @@ def _activation(data: Mapping[str, Any], family: _Family) -> str:
     return found[1]
 
 
-def _tensors(data: bytes) -> dict[Any, Any]:
-    unzip(data, "its policy.pth", "torch file", MAX_BYTES)  # It is a zip too, and as able to be a bomb.
+def _tensors(members: Mapping[str, bytes], name: str) -> dict[Any, Any]:
+    unzip(members[name], f"its {name}", "torch file", MAX_BYTES)  # It is a zip too, and can be a bomb.
     try:
         with warnings.catch_warnings(action="ignore"):
-            tensors = torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)
+            tensors = torch.load(io.BytesIO(members[name]), map_location="cpu", weights_only=True)
     except Exception:  # torch raises a dozen kinds, with advice to switch the safety off.
         tensors = None
     if not isinstance(tensors, dict):
-        raise InputError("its policy.pth is damaged, or holds something other than weights")
+        raise InputError(f"its {name} is damaged, or holds something other than weights")
     return tensors
 
 
