@@ -99,6 +99,6 @@ def training_on_record(saved: Mapping[str, Any], space: Mapping[str, Any], has_o
 
     with errors_from(f"its {NOTE}"):
         noted = parsed(TrainingNote, FORMAT.read(parse_json(str(note.get("json")))))
-    if noted.start_time != saved["start_time"]:  # It has since learned where no note could be left.
+    if noted.start_time != saved.get("start_time"):  # It has since learned where no note could be left.
         return Training()
     return Training(noted.reflexes, noted.normaliser_count, noted.other_wrapper)

@@ -165,6 +165,18 @@ def trained(algorithm, env):
     algorithm("MlpPolicy", env, **options).learn(4).save("model.zip")
 
 
+def test_a_trained_zip_is_exported_whatever_its_optimiser_holds():
+    """torch's safe loader refuses a NumPy number, such as a tuner gives for a setting."""
+    options = {
+        "n_steps": 2,
+        "batch_size": 4,
+        "n_epochs": 1,
+        "policy_kwargs": {"optimizer_kwargs": {"eps": np.float64(1e-5)}},
+    }
+    PPO("MlpPolicy", make_vec_env(2), **options).learn(4).save("model.zip")
+    assert speed("export", "model.zip") == 0
+
+
 def drop_the_note():
     """As if it had trained in subprocesses."""
     with zipfile.ZipFile("model.zip") as archive:

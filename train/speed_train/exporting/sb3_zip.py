@@ -115,7 +115,9 @@ def read_actor(path: Path) -> Actor:
             raise InputError(
                 f"{error}. If its frames were stacked, or it takes a Dict, {_FROM_PYTHON}"
             ) from None
-        has_optimised = _OPTIMISER in members and bool(_tensors(members, _OPTIMISER).get("state"))
+        has_optimised = bool(
+            data.get("start_time") or (_OPTIMISER in members and _tensors(members, _OPTIMISER).get("state"))
+        )
         training = training_on_record(data, _section(data, "observation_space"), has_optimised)
         _check_plain_env(data, training, encoding)
         tensors, activation = _tensors(members, "policy.pth"), _activation(data, family)
