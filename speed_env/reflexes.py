@@ -16,6 +16,8 @@ DEFAULT_JITTER = 0.2
 MAX_CHOICES = 10_000
 LOGNORMAL_CAP = 3.0
 """A lognormal delay is cut off at this many times its mean."""
+DOUBTFUL_REACTION_MS, DOUBTFUL_OPTION_MS = 10, 1
+"""A reaction time, or a chain or lag, below these may be meant in seconds, and so needs its unit."""
 _WITHOUT_UNIT = re.compile(
     r"(?i)(^\s*(?:\d|\d?\.\d+)|(?:chain|lag)\s*=\s*(?:0?\.\d+|[\d.]+e-\d+))(?=\s*(?:$|,\s*[a-z]))"
 )
@@ -77,7 +79,7 @@ class Reflexes:
         elif first == ME:
             values = dict(vars(_fitted()))
         elif first[:1].isdigit() or first.startswith(("-", "+", ".")):
-            values = {"reaction_ms": parse_time("the reaction time", first, doubtful_below=10)}
+            values = {"reaction_ms": parse_time("the reaction time", first, DOUBTFUL_REACTION_MS)}
         else:
             raise unknown("reflexes", first, [*NAMED, ME, "or a time such as 400ms"])
         given: set[str] = set()
@@ -87,7 +89,7 @@ class Reflexes:
                 raise InputError(f"{name} is given twice in {shown(spelling)}")
             given.add(name)
             if name in ("chain", "lag"):
-                values[f"{name}_ms"] = parse_time(name, value, doubtful_below=1)
+                values[f"{name}_ms"] = parse_time(name, value, DOUBTFUL_OPTION_MS)
             else:
                 values[name] = value if name == "spread" else _parse_number(name, value)
         return cls(**values)
@@ -190,7 +192,7 @@ def _plain(value: float) -> float:
 
 
 def _option_time(time_ms: float) -> str:
-    return f"{time_ms}ms" if 0 < time_ms < 1 else str(time_ms)
+    return f"{time_ms}ms" if 0 < time_ms < DOUBTFUL_OPTION_MS else str(time_ms)
 
 
 def _time(name: str, value: object) -> float:

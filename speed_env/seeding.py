@@ -19,9 +19,7 @@ class Seeding:
     @property
     def np_random_seed(self) -> int:
         """It deals the first episode again. It is -1 after an assigned generator or a list of seeds."""
-        if self._np_random_seed == NO_ONE_SEED:
-            return NO_ONE_SEED
-        return (self._games.seed or 0) if self._games.next_seed is None else self._games.next_seed
+        return NO_ONE_SEED if self._np_random_seed == NO_ONE_SEED else self._games.coming_seed()
 
     @property
     def np_random(self) -> np.random.Generator:

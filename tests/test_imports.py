@@ -2,6 +2,7 @@
 
 import pytest
 
+from speed_play.cli import COMMANDS
 from tests.processes import python
 
 
@@ -28,3 +29,16 @@ except SystemExit:
     shown = python("-c", script)
     assert "tournament" in shown
     assert shown.endswith("loaded: set()\n")
+
+
+def test_no_commands_help_waits_for_pydantic_or_torch():
+    script = """
+import contextlib, sys
+from speed_play.cli import COMMANDS, main
+for command in COMMANDS:
+    with contextlib.suppress(SystemExit):
+        main([command, "--help"])
+print(sorted({"pydantic", "pydantic_core", "torch"} & sys.modules.keys()))
+"""
+    shown = python("-c", script)
+    assert (shown.count("usage: speed"), shown.splitlines()[-1]) == (len(COMMANDS), "[]")

@@ -66,7 +66,7 @@ class SpeedVectorEnv(LearnerEnv, Seeding, VectorEnv[Array, Array, Array]):
         is_unlimited = max_episode_steps in (None, -1)  # As `gymnasium.make` spells it.
         limit = None if is_unlimited else whole_number("max_episode_steps", max_episode_steps, 1, 2**62)
         self._fix(max_episode_steps=limit)
-        self._steps, self._has_each_its_reflexes = np.zeros(batch.count, np.int64), False
+        self._steps = np.zeros(batch.count, np.int64)
         self._renderer = Renderer()
         self.render_mode = check_render_mode(render_mode, self.metadata["render_modes"])
         self.single_action_space = self._batch.encoding.action_space()
@@ -116,16 +116,12 @@ class SpeedVectorEnv(LearnerEnv, Seeding, VectorEnv[Array, Array, Array]):
         self._batch.check_ready("action_masks")
         return self._masks.astype(bool)
 
-    def set_reflexes(self, reflexes: LearnerReflexes) -> None:
-        super().set_reflexes(reflexes)
-        self._has_each_its_reflexes = False
-
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """As on Gymnasium's own vector envs: for each game, a method's result or an attribute."""
         if name in ("action_masks", "render", "set_reflexes"):
             result = getattr(self, name)(*args, **kwargs)
             return (None,) * self.num_envs if result is None else tuple(result)
-        if name == "reflexes" and self._has_each_its_reflexes:
+        if name == "reflexes" and not self._batch.driver.choices.size:  # Each game was given its own.
             return tuple(self.reflexes)
         value = getattr(self, f"single_{name}" if name.endswith("_space") else name)
         if callable(value) and name != "opponent":
@@ -145,7 +141,6 @@ class SpeedVectorEnv(LearnerEnv, Seeding, VectorEnv[Array, Array, Array]):
             self.set_reflexes(values)
         elif len(values) == self.num_envs:
             self._batch.give_each([Reflexes.parse(each) for each in values])
-            self._has_each_its_reflexes = True
         else:
             raise InputError(
                 f"set_attr takes one value, or one for each of the {self.num_envs:,} games, "

@@ -32,8 +32,8 @@ class Games:
         self.rules, self.tick_ms = Rules.preset(rules), check_tick(tick_ms)
         self.rows = np.zeros(whole_number("the number of games", count, 1, MAX_GAMES), layout)
         self.seed: int | None = None
-        self.next_seed: int | None = check_seed(None)
-        """What a reset without a seed starts on. With None it goes on to the next episode of `seed`."""
+        self.next_seed: int | None = None
+        """What a reset without a seed starts on. With None it goes on with `seed`, if there is one."""
         self.is_seeded = False
         """The user chose the seed, so copies deal the same games."""
         self._process = os.getpid()
@@ -88,6 +88,15 @@ class Games:
         self.numbers = self.numbers if numbers is None else np.asarray(numbers)
         self.states["game_key"], self.states["episode"] = _keys([self.seed], self.numbers), episode
 
+    def coming_seed(self) -> int:
+        """The one that a reset without a seed deals from."""
+        if self.next_seed is not None:
+            return self.next_seed
+        if self.seed is not None:
+            return self.seed
+        self.next_seed = check_seed(None)
+        return self.next_seed
+
     def key_for_reset(self, seed: int | None, options: object) -> None:
         """The first episode of `seed`, or without one the next. Options but `deck` are left for wrappers."""
         if not isinstance(options, Mapping | None):
@@ -95,7 +104,7 @@ class Games:
         if self._process != os.getpid():  # A fork copies too.
             self._become_a_copy()
         deck, is_seeded = options.get("deck") if options else None, self.is_seeded or seed is not None
-        if seed is None and self.next_seed is None:
+        if seed is None and self.next_seed is None and self.seed is not None:
             self.deck = check_deck(deck)
             self.states["episode"] += 1
         else:

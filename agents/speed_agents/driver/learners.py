@@ -52,8 +52,6 @@ class LearnerBatch:
         self.final_observations = np.zeros(
             (self.count if resets_in_same_step else 0, self.encoding.size), np.float32
         )
-        self.ended = 0
-        """How many games the last step ended and dealt again."""
         self.shaping = check_shaping(shaping)
         self._slices = slices.cut(self.count, threads)
         self._outputs = Outputs((self.count,), self.encoding.size, self.encoding.actions, flag("copy", copy))
@@ -112,7 +110,7 @@ class LearnerBatch:
         if self.final_observations.size:
             self.final_observations[rows], results = observations[rows], self.step_results[rows]
             self.driver.games.states["episode"][rows] += 1
-            if self._advance(rows, loop.START, NO_ACTIONS, NO_DECK, observations, masks)[0]:
+            if self._advance(rows, loop.START, NO_ACTIONS, NO_DECK, observations, masks):
                 self._let_opponents_answer(observations, masks)
             self.step_results[rows] = results
         self.step_results["ended"][rows] = True
@@ -126,7 +124,7 @@ class LearnerBatch:
         driver, encoding = self.driver, self.encoding
         observations = np.empty((1, encoding.size), np.float32)
         masks = np.empty((1, encoding.actions), np.int8)
-        unfinished, _ = loop.step_learners(
+        unfinished = loop.step_learners(
             driver.seated_games, driver.games.histories, driver.all_rows, LEARNER, action, encoding.code,
             self.shaping, NO_DECK, self.driver.choices, driver.log.rows, self.step_results,
             observations, masks, self.final_observations,
@@ -147,12 +145,11 @@ class LearnerBatch:
     def _run(self, seat: int, actions: Array, deck: Array) -> tuple[Array, Array]:
         observations, masks = self._outputs.take()
         rows = self.driver.all_rows
-        counts = slices.map_over(
+        unfinished = slices.map_over(
             self._slices,
             lambda part: self._advance(rows[part], seat, actions[part], deck, observations, masks),
         )
-        unfinished, self.ended = map(sum, zip(*counts, strict=True))
-        if unfinished:
+        if any(unfinished):
             self._let_opponents_answer(observations, masks)
         self.is_ready = True
         return observations, masks
@@ -161,12 +158,12 @@ class LearnerBatch:
         self.is_ready = False
         while (rows := self.driver.waiting(OPPONENT)).size:
             actions = self.driver.ask(rows, OPPONENT)
-            self.ended += self._advance(rows, OPPONENT, actions, NO_DECK, observations, masks)[1]
+            self._advance(rows, OPPONENT, actions, NO_DECK, observations, masks)
         self.is_ready = True
 
     def _advance(
         self, rows: Array, seat: int, actions: Array, deck: Array, observations: Array, masks: Array
-    ) -> tuple[int, int]:
+    ) -> int:
         return loop.step_learners(
             self.driver.seated_games, self.driver.games.histories, rows, seat, actions, self.encoding.code,
             self.shaping, deck, self.driver.choices, self.driver.log.rows, self.step_results,

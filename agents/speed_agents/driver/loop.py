@@ -194,14 +194,14 @@ def step_learners(
     observations: Array,
     masks: Array,
     final_observations: Array,
-) -> tuple[int, int]:
+) -> int:
     """Like `advance`, up to the next choice of the learner in seat 0, whose observation it writes.
 
     With room for final observations, a game that ends is dealt again at once; without, in place of the
-    learner's next action. Gives the number of rows that wait for the opponent, and of final observations.
+    learner's next action. Gives the number of rows that wait for the opponent.
     """
     sight = new_sight()
-    unfinished = ended = 0
+    unfinished = 0
     for place in range(len(rows)):
         row = rows[place]
         seated: SeatedGame = seated_games[row]
@@ -231,12 +231,11 @@ def step_learners(
             # A game that ends before the learner's first choice is reported on its first step.
             if seated.is_fresh or not finish_step(seated, shaping, step) or not final_observations.size:
                 break
-            ended += 1
             for index in range(observations.shape[1]):
                 final_observations[row, index] = observations[row, index]
             game.episode += 1
             take_seats(seated, history, deck, choices)
-    return unfinished, ended
+    return unfinished
 
 
 @inlined

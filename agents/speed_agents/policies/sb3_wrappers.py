@@ -84,10 +84,10 @@ def _kind_of(wrapper: type) -> str:
 
 
 def _inside(env: Any) -> list[Any]:
-    for name in map(_name_of, type(env).__mro__):
-        if (held := vars(env).get(_HOLDING[name]) if name in _HOLDING else None) is not None:
-            return list(held) if isinstance(held, list | tuple) else [held]
-    return []
+    places = [_HOLDING[name] for name in map(_name_of, type(env).__mro__) if name in _HOLDING]
+    if not places or (held := vars(env).get(places[0])) is None:
+        return []
+    return list(held) if isinstance(held, list | tuple) else [held]
 
 
 def _steps_of(kind: str, wrapper: Any) -> tuple[Step, ...] | None:

@@ -11,7 +11,6 @@ from speed_agents.commands.options import count, seconds
 from speed_env import Replay, Rules
 from speed_play.cli import COMMANDS, parse_command
 from tests.agents.helpers import by_name, speed, tournament, write_bot
-from tests.processes import python
 
 
 @given(st.integers(0, 10**18), st.sampled_from(["{}", "{:,}", "{:_}", " {} "]))
@@ -74,18 +73,6 @@ def test_two_dashes_still_end_the_options_and_an_unknown_option_is_still_refused
     with pytest.raises(SystemExit):
         parsed_line("check a --games 2 b --gmaes")
     assert "unrecognized arguments: --gmaes" in capsys.readouterr().err
-
-
-def test_the_help_of_the_judging_commands_does_not_wait_for_pydantic():
-    script = """
-import contextlib, sys
-from speed_play.cli import main
-for name in ("tournament", "compare", "handicap", "benchmark", "check"):
-    with contextlib.suppress(SystemExit):
-        main([name, "--help"])
-print("pydantic" in sys.modules)
-"""
-    assert python("-c", script).endswith("\nFalse\n")
 
 
 @pytest.mark.parametrize(

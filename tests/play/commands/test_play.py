@@ -83,14 +83,3 @@ def test_importing_the_package_loads_neither_pygame_nor_the_engine():
         "import sys, speed_play.cli; print([name for name in ('pygame', 'numba') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
-
-
-def test_the_commands_help_does_not_wait_for_pydantic():
-    script = """
-import contextlib, sys, speed_play.cli
-for command in ("play", "serve", "watch", "replay", "stats"):
-    with contextlib.suppress(SystemExit):
-        speed_play.cli.main([command, "--help"])
-print("pydantic" in sys.modules)
-"""
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).split()[-1] == "False"

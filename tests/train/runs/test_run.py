@@ -263,17 +263,6 @@ def test_exploit_meets_code_at_hard_whatever_policy_it_starts_from(more):
     assert result["reflexes"] == result["opponent_reflexes"] == "250ms,chain=150"
 
 
-def test_help_waits_for_neither_pydantic_nor_torch():
-    script = (
-        "import contextlib, sys; from speed_play.cli import main\n"
-        "for command in ('train', 'sweep', 'exploit'):\n"
-        "    with contextlib.suppress(SystemExit): main([command, '--help'])\n"
-        "print(sorted({'pydantic', 'pydantic_core', 'torch'} & sys.modules.keys()))"
-    )
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert (done.stdout.count("usage: speed"), done.stdout.splitlines()[-1]) == (3, "[]")
-
-
 def test_without_the_extra_help_works_and_each_command_names_the_install_command():
     script = (
         "import contextlib, sys; sys.modules['torch'] = None\n"

@@ -10,7 +10,7 @@ from speed_agents.commands.arguments import add_executor_arguments
 from speed_agents.commands.options import number_or_text
 from speed_agents.workers.executors import Workers, open_workers
 from speed_env.errors import InputError
-from speed_env.reflexes import parse_time
+from speed_env.reflexes import DOUBTFUL_OPTION_MS, DOUBTFUL_REACTION_MS, parse_time
 from speed_env.support.extras import require_extra
 from speed_env.support.files import write_json
 from speed_env.support.progress import progress_bar
@@ -82,8 +82,9 @@ def _grid(args: argparse.Namespace, plan: Plan, resumed: "SweepFolder | None") -
     from speed_train.sweep.folder import Grid
 
     own = plan.config.learners_reflexes[0]
-    delays = _times("the delay", args.delays, doubtful_below=10)
-    lags, seeds = _times("the lag", args.lags, doubtful_below=1), [*map(number_or_text, _parts(args.seeds))]
+    delays = _times("the delay", args.delays, DOUBTFUL_REACTION_MS)
+    lags = _times("the lag", args.lags, DOUBTFUL_OPTION_MS)
+    seeds = [*map(number_or_text, _parts(args.seeds))]
     if resumed:
         before = read_json(resumed.grid, Grid)
         delays, seeds = [*before.delays, *delays], [*before.seeds, *seeds]

@@ -41,7 +41,7 @@ class Actor(nn.Module):
     ) -> None:
         """`held` is the model's own way of choosing, where the stages are our copy of it."""
         super().__init__()
-        self.input, self.stages = model_input, _own_copy(nn.Sequential(*stages))
+        self.input, self.stages = model_input, nn.Sequential(*stages)
         self.masked, self.reflexes, self.held = masked, reflexes, held
 
     def forward(self, observations: Tensor, masks: Any = None, state: Any = None) -> Any:
@@ -138,7 +138,7 @@ def actor_of_model(model: Any, env: Any) -> Actor:
             f"the layers of a {type(policy).__name__} are not known here: "
             "export a torch module that gives its scores"
         )
-    return Actor(held.input, stages, held.masked, held.reflexes, held)
+    return Actor(held.input, list(_own_copy(nn.Sequential(*stages))), held.masked, held.reflexes, held)
 
 
 def _lstm_of(policy: Any) -> list[nn.Module]:
