@@ -17,6 +17,7 @@ from speed_env.rules import Rules
 from speed_env.seeding import Seeding
 from speed_env.support import slices
 from speed_env.support.arrays import Array, Outputs
+from speed_env.support.seats import seats_that_play_ahead
 from speed_env.support.settings import FixedSettings
 
 BatchReflexes = ReflexesLike | Mapping[str, ReflexesLike] | Sequence[ReflexesLike] | None
@@ -42,6 +43,7 @@ class BatchEnv(FixedSettings, Seeding):
         shaping: float = 0.0,
         skip_idle: bool = False,
         copy: bool = True,
+        plays_ahead: bool | Sequence[bool] | Mapping[str, bool] | None = None,
     ) -> None:
         count = whole_number("num_games", num_games, 1, MAX_GAMES)
         self._games = Games(count, rules, tick_ms)
@@ -49,6 +51,11 @@ class BatchEnv(FixedSettings, Seeding):
         self._skips_idle, self._slices = flag("skip_idle", skip_idle), slices.cut(count, threads)
         self._fix(num_games=count, rules=self._games.rules, tick_ms=self._games.tick_ms, threads=threads)
         self._fix(encoding=encoding, shaping=shaping, skip_idle=skip_idle, copy=flag("copy", copy))
+        opted_in = seats_that_play_ahead(self._encoding.plays_ahead if plays_ahead is None else plays_ahead)
+        if any(opted_in) and not self._encoding.plays_ahead:
+            raise InputError(f"plays_ahead needs encoding='ahead': {encoding} offers only the cards that fit")
+        self._games.let_play_ahead(opted_in)
+        self._fix(plays_ahead=opted_in)
         self.single_observation_space = self._encoding.observation_space()
         self.single_action_space = self._encoding.action_space()
         self.set_reflexes(reflexes)

@@ -16,8 +16,8 @@ from speed_env.view import View, sight_of
 
 PLAIN_INTEGERS = (int, np.int64, np.int32)
 """The usual types of an action, which a step checks by itself to save a call."""
-UNKNOWN_REFLEXES = (0, 0, 0, 0, 0, 0, 1)
-"""A person's, as `relative+reflexes` shows them."""
+FITTING_ACTIONS = np.array([13, 1, 2, 26, 14, 15])
+"""The action of `ahead` for each entry of its `fits`: on each pile, one rank below, the same, one above."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,11 @@ class Encoding:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "size", max(part.stop for part in self.parts.values()))
+
+    @property
+    def plays_ahead(self) -> bool:
+        """A policy or a learner opts in through its encoding."""
+        return self.code == compiled.AHEAD
 
     def observation_space(self) -> spaces.Box:
         return spaces.Box(0, 1, (self.size,), np.float32)
@@ -84,15 +89,17 @@ class Encoding:
 _COMMON, _FROM_TOPS = compiled.COMMON_PARTS, compiled.RELATIVE_ACTIONS
 _UNCOUNTED = {name: part for name, part in _COMMON.items() if name != "opponent_drawn"}
 _RELATIVE = _COMMON | compiled.RELATIVE_PARTS
+_WITH_REFLEXES = _RELATIVE | compiled.REFLEX_PARTS
 ENCODINGS = {
     encoding.name: encoding
     for encoding in (
         Encoding("slots", compiled.SLOTS, ACTIONS, _COMMON | compiled.SLOTS_PARTS),
         Encoding("relative", compiled.RELATIVE, _FROM_TOPS, _RELATIVE),
-        Encoding("relative+reflexes", compiled.WITH_REFLEXES, _FROM_TOPS, _RELATIVE | compiled.REFLEX_PARTS),
+        Encoding("relative+reflexes", compiled.WITH_REFLEXES, _FROM_TOPS, _WITH_REFLEXES),
         Encoding(
             "relative-memory", compiled.WITHOUT_MEMORY, _FROM_TOPS, _UNCOUNTED | compiled.NO_MEMORY_PARTS
         ),
+        Encoding("ahead", compiled.AHEAD, compiled.AHEAD_ACTIONS, _WITH_REFLEXES | compiled.AHEAD_PARTS),
     )
 }
 

@@ -20,7 +20,7 @@ from speed_env.replay.record import Contestant, Replay
 from speed_env.replay.timeline import dealt_games
 from speed_env.rules import Rules, check_tick
 from speed_env.support.arrays import Array
-from speed_env.support.seats import AGENTS
+from speed_env.support.seats import AGENTS, by_agent, seats_that_play_ahead
 from speed_env.table import WAIT, Move, Table, action_of
 from speed_env.view import View, sight_of, views_of
 
@@ -28,7 +28,8 @@ from speed_env.view import View, sight_of, views_of
 class Game:
     """The PettingZoo env's game for a seed, from one choice to the next. It opens at the first choice.
 
-    `reflexes` is one value for both seats, or a pair. Without it a card lands on the next tick.
+    `reflexes` is one value for both seats, or a pair. Without it a card lands on the next tick. So is
+    `plays_ahead`, which counts only under the rule `play_ahead`.
     """
 
     def __init__(
@@ -39,14 +40,14 @@ class Game:
         *,
         tick_ms: int = 10,
         deck: Sequence[int] | None = None,
+        plays_ahead: bool | Sequence[bool] | Mapping[str, bool] = True,
     ) -> None:
         games = Games(1, rules, tick_ms)
-        if isinstance(reflexes, list | tuple):
-            if len(reflexes) != 2:
-                raise InputError(f"reflexes must be one value or one for each seat, not {shown(reflexes)}")
-            reflexes = dict(zip(AGENTS, reflexes, strict=True))
-        by_seat = reflexes_of_seats(games.rules, INSTANT if reflexes is None else reflexes)
+        by_seat = reflexes_of_seats(
+            games.rules, INSTANT if reflexes is None else by_agent("reflexes", reflexes)
+        )
         games.set_reflexes(by_seat)
+        games.let_play_ahead(seats_that_play_ahead(plays_ahead))
         games.key(seed, deck)
         game_steps.start(games.rows, games.histories, games.deck)
         self._take_over(games, tuple(map(Contestant, AGENTS, by_seat)), NEVER)
@@ -204,6 +205,8 @@ def sampled_world(view: View, rng: random.Random, tick_ms: int) -> tuple[Games, 
     own = view.reflexes or view.opponent_reflexes or NAMED["normal"]
     blank, players = _blank_world(view.rules, check_tick(tick_ms), own, view.opponent_reflexes or own)
     games = blank.copy()
+    if view.plays_ahead:
+        games.let_play_ahead((True, False))
     if problem := sampling.make_world(games.rows, games.histories, sight, rng.getrandbits(63)):
         raise InputError(f"no game gives this view: {sampling.PROBLEMS[problem]}")
     return games, players, sight

@@ -67,6 +67,7 @@ class SpeedEnv(FixedSettings, Seeding, ParallelEnv[str, Array, int]):
 
         self._state = self._games.rows
         self._state["encodings"] = [used.code for used in self._encodings]
+        self._games.let_play_ahead([used.plays_ahead for used in self._encodings])
         self._state["shaping"] = check_shaping(shaping)
         self._log = ThrowLog()
         self._cycles = 0

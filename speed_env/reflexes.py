@@ -159,6 +159,19 @@ def described(reflexes: Reflexes | Sequence[Reflexes]) -> str:
     return f"one of {len(reflexes)} reflexes"
 
 
+def whose_lag(
+    name: str, own: Reflexes | Sequence[Reflexes], other_name: str, other: Reflexes | Sequence[Reflexes]
+) -> str:
+    """In words, since one seat's lag costs far more than a lag that both have. Empty with no lag."""
+    lag_ms, other_lag_ms = (
+        max(each.lag_ms for each in ([side] if isinstance(side, Reflexes) else side)) for side in (own, other)
+    )
+    later = name if lag_ms > other_lag_ms else other_name
+    if lag_ms and other_lag_ms:
+        return "both players see the table late" + ("" if lag_ms == other_lag_ms else f", {later} more so")
+    return f"only {later} sees the table late" if lag_ms or other_lag_ms else ""
+
+
 def with_units(spelling: Any) -> Any:
     """Reflexes or a player's spelling from when any time without a unit was taken for milliseconds."""
     if not isinstance(spelling, str):

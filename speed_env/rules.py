@@ -24,6 +24,8 @@ class Rules:
     countdown: bool = True
     """A round opens with a countdown and a flip; without it the centre cards are already up."""
     dead_table: Literal["stocks", "draw"] = "stocks"
+    play_ahead: bool = False
+    """A bot's or a learner's card needs to fit only when it lands."""
 
     def __post_init__(self) -> None:
         checked = {
@@ -34,6 +36,7 @@ class Rules:
             "hold_limit_ms": whole_number("hold_limit_ms", self.hold_limit_ms, 1, MAX_TIME_MS),
             "countdown": flag("countdown", self.countdown),
             "dead_table": one_of("dead_table", self.dead_table, ("stocks", "draw")),
+            "play_ahead": flag("play_ahead", self.play_ahead),
         }
         for name, value in checked.items():  # NumPy's scalars become plain ones, which JSON can hold.
             object.__setattr__(self, name, value)
@@ -59,12 +62,23 @@ PRESETS = {
 }
 
 
+def stored_form(rules: Rules) -> dict[str, object]:
+    """`play_ahead` is left out while it is off, so that a release without that rule reads the file too."""
+    return {name: value for name, value in vars(rules).items() if name != "play_ahead" or value}
+
+
 def preset_of(rules: Rules) -> str:
     """The preset that these rules are, apart from their length."""
     for name in PRESETS:
         if Rules.preset(name, rounds_to_win=rules.rounds_to_win) == rules:
             return name
     return "house"
+
+
+def house_rules_text(preset: str, rules: Rules) -> str:
+    """How they differ from that preset, as `--house-rules` takes it. Empty if they do not."""
+    changed = {name: value for name, value in vars(rules).items() if value != getattr(PRESETS[preset], name)}
+    return " ".join(f"{name}={value}".lower() for name, value in changed.items())
 
 
 def check_tick(tick_ms: object) -> int:

@@ -1,13 +1,12 @@
 """The game's nouns as fields of a stored `Schema`."""
 
-import dataclasses
 from typing import Annotated, Any
 
 from pydantic import Field, PlainSerializer, PlainValidator
 
 from speed_env.errors import MAX_SEED, InputError
 from speed_env.reflexes import Reflexes, as_stored
-from speed_env.rules import Rules
+from speed_env.rules import Rules, stored_form
 from speed_env.support.schemas import parsed
 
 _FIRST_RULES = {
@@ -31,7 +30,7 @@ def _rules(stored: object) -> Rules:
     return Rules.preset("classic", **rules)
 
 
-StoredRules = Annotated[Rules, PlainValidator(_rules), PlainSerializer(dataclasses.asdict)]
+StoredRules = Annotated[Rules, PlainValidator(_rules), PlainSerializer(stored_form)]
 StoredReflexes = Annotated[
     Reflexes, PlainValidator(lambda spelling: Reflexes.parse(as_stored(spelling))), PlainSerializer(str)
 ]

@@ -69,6 +69,8 @@ class Flight:
     move: Move
     chosen_ms: int
     lands_ms: int
+    is_ahead: bool = False
+    """It was thrown ahead: under `play_ahead`, at a top that it did not fit as its player saw it."""
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,7 @@ EventKind = Literal[
     "forced",  # the hold limit played a card, in place of any that was in flight
     "race_lost",  # it fitted when chosen, but no longer did or lost the coin, and came back
     "misplay",  # it did not fit when chosen, and came back
+    "missed",  # it was thrown ahead by a player that plays ahead, did not fit on landing, and came back
     "called_back",  # a flip or the end of the round called it back
     "stuck",  # no card fits: the pause before a flip began
     "reshuffle",  # the buried cards became fresh side piles; a flip follows in the same tick
@@ -136,3 +139,10 @@ class Event:
     seat: int | None = None
     move: Move | None = None
     card: int | None = None
+    is_ahead: bool = False
+    """The card was thrown ahead."""
+
+    @property
+    def is_told(self) -> bool:
+        """A throw changes nothing yet, so a replay tells only of one that was made ahead."""
+        return self.kind != "throw" or self.is_ahead

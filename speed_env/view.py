@@ -55,6 +55,10 @@ class View:
     reflexes: Reflexes | None = None
     """Nominal ones, which tell no drawn delay. None for a person."""
     opponent_reflexes: Reflexes | None = None
+    came_back: Move | None = None
+    """The seat's own throw, if its card came back on this tick."""
+    plays_ahead: bool = False
+    """The rule is on and the seat has opted in, so it is also asked when `moves` is empty."""
 
     def fits(self, rank: int | None, top: int | None) -> bool:
         """Whether a card of `rank` may go on one of rank `top` under the rules in force."""
@@ -106,6 +110,8 @@ def _view_of(row: list[Any], rules: Rules) -> View:
         opponent_drawn=row[_AT["opponent_drawn"]],
         reflexes=reflexes,
         opponent_reflexes=opponent_reflexes,
+        came_back=Move.from_action(came_back) if (came_back := row[_AT["came_back"]]) else None,
+        plays_ahead=bool(row[_AT["plays_ahead"]]),
     )
     return view
 
@@ -170,6 +176,9 @@ def sight_of(view: View) -> Array:
         "flip_in": _count("flip_in_ms", view.flip_in_ms or 0),
         "flight": flight,
         "just_landed": bool(view.just_landed),
+        "came_back": action_of(view.came_back, "view.came_back is"),
+        "plays_ahead": bool(view.plays_ahead) and view.rules.play_ahead,
+        "is_ahead_allowed": view.rules.play_ahead,
         "opponent_lacked": sum(set(_codes("opponent_lacked", view.opponent_lacked, _RANK_BITS))),
         **{name: _count(field, getattr(view, field), most) for name, field, most in _COUNTS},
     }

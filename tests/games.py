@@ -57,6 +57,10 @@ _RUNS = [[(start + step) % 13 + 1 for step in range(20)] for start in (0, 7)]
 TWO_RUNS = deck_of(hands=[run[:5] for run in _RUNS], stocks=[run[5:] for run in _RUNS], sides=([K], [7]))
 
 
+# On the left lies a 7. Only the second player's 8 fits, and the first player's 7 would fit on that.
+AHEAD = deck_of(hands=([7, 9, A, A, A], [8, 2, 2, 2, 2]), stocks=([K], [K]), sides=([7], [4]))
+
+
 def action(slot, pile):
     return 1 + 2 * slot + pile
 
@@ -96,7 +100,7 @@ def play_lowest(env, infos, steps=10**7):
     return outcomes
 
 
-def random_setting(rng: random.Random, lags=False):
+def random_setting(rng: random.Random, lags=False, play_ahead=False):
     """Rules, both seats' reflexes and a tick, over the whole range that users may choose from."""
     tick_ms = rng.choice([10, 25, 50, 50, 70, 100, 100])
     both_reflexes = [
@@ -124,6 +128,7 @@ def random_setting(rng: random.Random, lags=False):
         flip_pause_ms=rng.choice([0, 120, 120, 700]),
         hold_limit_ms=int(max(reflexes.longest_ms + reflexes.longest_lag_ms for reflexes in both_reflexes))
         + rng.choice([1, 90, 2000]),
+        play_ahead=play_ahead,
     )
     return rules, both_reflexes, tick_ms
 

@@ -57,6 +57,7 @@ class Person:
     lacked: set = field(default_factory=set)
     drawn: int = 0
     throws: int = 0
+    came_back: tuple | None = None
 
     @property
     def cards(self):
@@ -66,7 +67,9 @@ class Person:
 class Referee:
     """`rules` and each of `reflexes` are plain dicts. Call `tick` with each seat's (slot, pile) or None."""
 
-    def __init__(self, rules, reflexes, tick_ms, seed, game=0, episode=0, deck=None):
+    def __init__(self, rules, reflexes, tick_ms, seed, game=0, episode=0, deck=None, opted_in=(False, False)):
+        self.plays_ahead = [rules["play_ahead"] and each for each in opted_in]
+        self.landed_ahead, self.thrown_ahead = [0, 0], [0, 0]
         self.rules, self.reflexes, self.tick_ms = rules, reflexes, tick_ms
         self.key = hashed(0, seed, game, episode)
         self.now = self.round = 0
@@ -115,11 +118,35 @@ class Referee:
 
     def is_asked(self, seat):
         person = self.people[seat]
+        if self.plays_ahead[seat]:
+            return self.is_asked_ahead(seat)
         if person.throw or not self.seen_plays(seat):
             return False
         waited, newest = person.waited_at, self.sighted(seat)[-1]
         changed = newest.now if newest is self.changes[0] else newest.shown[seat]
         return waited is None or changed > waited or self.now - waited >= 100
+
+    def is_asked_ahead(self, seat):
+        person = self.people[seat]
+        if person.throw or self.round_over or self.flip_in(seat):
+            return False
+        if person.waited_at is None or (self.seen_plays(seat) and self.now - person.waited_at >= 100):
+            return True
+        for change in self.changes[1:]:
+            movers = [change.put_by[pile] for pile in (0, 1) if change.put_at[pile] == change.now]
+            if any(
+                person.waited_at < (change.now if by == seat else change.shown[seat]) <= self.now
+                for by in movers
+            ):
+                return True
+        return False
+
+    def flip_in(self, seat):
+        newest = self.sighted(seat)[-1]
+        if not newest.flip_due or self.own_unseen_plays(seat):
+            return None
+        pause = newest.flip_due - newest.now
+        return min(max(newest.shown[seat] + pause - self.now, self.tick_ms), pause)
 
     def remember(self):
         """Keep the table as it is, and when each seat gets to see it."""
@@ -187,6 +214,8 @@ class Referee:
                     Throw(*choice, self.now, due, self.fits(seat, *choice), choice in self.seen_plays(seat)),
                 )
         self.now += self.tick_ms
+        for person in self.people:
+            person.came_back = None
         if self.round_over:
             self.round += 1
             self.deal()
@@ -217,7 +246,18 @@ class Referee:
     def throw(self, person, throw):
         person.throw, person.waited_at = throw, None
         person.throws += 1
-        self.misplays[person is self.people[1]] += not (throw.fitted or throw.seemed_to_fit)
+        seat = int(person is self.people[1])
+        if not self.is_expected(throw):
+            (self.thrown_ahead if self.plays_ahead[seat] else self.misplays)[seat] += 1
+
+    def is_expected(self, throw):
+        """It is no misplay and no throw ahead."""
+        return throw.seemed_to_fit or (throw.fitted and not self.rules["play_ahead"])
+
+    def call_back(self):
+        for person in self.people:
+            if person.throw:
+                person.throw, person.came_back = None, (person.throw.slot, person.throw.pile)
 
     def wait(self, seat):
         """Answer a question by waiting."""
@@ -229,11 +269,19 @@ class Referee:
             throw = person.throw
             if throw and throw.due == self.now:
                 person.throw, due[seat] = None, throw
-                if throw.fitted and self.fits(seat, throw.slot, throw.pile):
+                if (throw.fitted or self.rules["play_ahead"]) and self.fits(seat, throw.slot, throw.pile):
                     arriving[seat] = (throw.slot, throw.pile)
         landed = self.lay(arriving)
         for seat, throw in due.items():
-            self.races_lost[seat] += seat not in landed and (throw.fitted or throw.seemed_to_fit)
+            self.races_lost[seat] += seat not in landed and self.is_expected(throw)
+            if seat not in landed:
+                self.people[seat].came_back = (throw.slot, throw.pile)
+            elif not self.is_expected(throw):
+                self.landed_ahead[seat] += 1
+                self.notes.append("landed ahead" if self.plays_ahead[seat] else "landed unasked")
+                if not self.plays_ahead[seat]:
+                    self.misplays[seat] -= 1
+                    self.thrown_ahead[seat] += 1
         for seat in landed:
             self.people[seat].landed_at = self.now
 
@@ -242,11 +290,12 @@ class Referee:
             return
         forced = {seat: self.plays(seat)[0] for seat in (0, 1) if self.plays(seat)}
         for seat in forced:
-            self.people[seat].throw = None
+            self.people[seat].throw = self.people[seat].came_back = None
             self.swept_at = self.now
             self.notes.append("forced")
         for seat in forced.keys() - self.lay(forced).keys():
             self.races_lost[seat] += 1
+            self.people[seat].came_back = forced[seat]
 
     def lay(self, plays):
         if len(plays) == 2:
@@ -286,8 +335,7 @@ class Referee:
 
     def flip(self):
         self.flip_due, self.swept_at = None, self.now
-        for person in self.people:
-            person.throw = None
+        self.call_back()
         sources = [person.side for person in self.people]
         if not any(sources):
             middle = self.piles[0] + self.piles[1]
@@ -318,8 +366,7 @@ class Referee:
 
     def end_round(self, winner):
         self.round_over = True
-        for person in self.people:
-            person.throw = None
+        self.call_back()
         if winner is not None:
             self.score[winner] += 1
         if self.rules["rounds_to_win"] in (1, *self.score):
@@ -337,10 +384,6 @@ class Referee:
                 at = next(change.shown[seat] for change in sighted if change.now == at)
             return max(0, self.now - at)
 
-        flip_in = None
-        if newest.flip_due and not own:
-            pause = newest.flip_due - newest.now
-            flip_in = min(max(newest.shown[seat] + pause - self.now, self.tick_ms), pause)
         movers = {None: "flip", seat: "me", 1 - seat: "opponent"}
         return {
             "now_ms": self.now,
@@ -354,10 +397,12 @@ class Referee:
             "side_pile": side,
             "rounds_won": newest.score[seat],
             "opponent_rounds_won": newest.score[1 - seat],
-            "flip_in_ms": flip_in,
+            "flip_in_ms": self.flip_in(seat),
             "in_flight": me.throw and (me.throw.slot, me.throw.pile),
             "in_flight_ms": self.now - me.throw.chosen if me.throw else 0,
             "just_landed": me.landed_at == self.now,
+            "came_back": me.came_back,
+            "plays_ahead": self.plays_ahead[seat],
             "changed_by": tuple(movers[table.put_by[pile]] for pile, table in enumerate(tables)),
             "changed_ago_ms": (age(0), age(1)),
             "seen": tuple(face_up.count(r) for r in range(1, 14)),

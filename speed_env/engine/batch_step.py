@@ -9,6 +9,7 @@ from typing import Annotated, Protocol
 
 from speed_env.engine.clock import act, draw_reflexes, is_asked, next_event, run_tick, run_to_ask, start_game
 from speed_env.engine.encode import (
+    AHEAD,
     COMMON_SIZE,
     RELATIVE,
     RELATIVE_ACTIONS,
@@ -18,6 +19,7 @@ from speed_env.engine.encode import (
     decode,
     encode,
     encode_clocks,
+    hold_back,
 )
 from speed_env.engine.jit import compiled, entry_point, inlined
 from speed_env.engine.lag import steady_until
@@ -155,23 +157,24 @@ def step_to_asks(
         for seat in range(2):
             terminated[index, seat], asked[index, seat] = over, is_asked(game, history, seat)
             elapsed[index, seat] = game.now if starting else elapsed_ms
+            if not asked[index, seat]:
+                hold_back(encoding, masks[index, seat])
     return ended
 
 
 @compiled
 def take_actions(
-    game: GameState, history: Array, actions: Array, encoding: int, sight: Sight, notes_waits: bool
+    game: GameState, history: Array, actions: Array, encoding: int, sight: Sight, skips_idle: bool
 ) -> bool:
     thrown = False
     for seat in range(2):
-        if game.players[seat].flight == WAIT:
+        is_due = skips_idle and is_asked(game, history, seat)
+        if game.players[seat].flight == WAIT and (is_due or not skips_idle or encoding != AHEAD):
             action = actions[seat]
             if action != WAIT and encoding != SLOTS:
                 look_at_cards(game, history, seat, sight)
                 action = decode(sight, encoding, action)
-            thrown |= act(
-                game, game, history, seat, action, notes_waits and is_asked(game, history, seat), 0.0
-            )
+            thrown |= act(game, game, history, seat, action, is_due, 0.0)
     return thrown
 
 

@@ -273,7 +273,8 @@ def end_flight(player: PlayerState, outcome: int) -> None:
     player.outcome = outcome
     player.outcome_action = player.flight
     player.outcome_card = player.hand[slot_of(player.flight)]
-    player.flight = WAIT
+    player.outcome_was_ahead = player.flight_is_ahead
+    player.flight, player.flight_is_ahead = WAIT, False
     player.lands_at = NEVER
 
 

@@ -12,6 +12,7 @@ from speed_env.engine.state import (
     FORCED,
     LANDED,
     MISPLAYED,
+    MISSED,
     NEVER,
     NONE,
     NOTHING,
@@ -50,6 +51,7 @@ def start_game(game: GameState, history: Array, deck: Array) -> None:
         tally = player.tally
         tally.reactions = tally.reaction_ms = tally.chains = tally.chain_ms = 0
         tally.landed = tally.landed_chains = tally.races_lost = tally.misplays = tally.forced = 0
+        tally.thrown_ahead = tally.landed_ahead = 0
     cards.shuffle_deck(game)
     for position in range(deck.size):
         game.deck[position] = deck[position]
@@ -78,6 +80,12 @@ def long_tail(reflexes: ReflexState, key: np.uint64) -> float:
 def in_ticks(game: GameState, delay: float) -> int:
     """A delay rounded to the nearest tick, one at least."""
     return max(1, int(delay / game.rules.tick_ms + 0.5)) * game.rules.tick_ms
+
+
+@inlined
+def is_judged_on_landing(game: GameState, player: PlayerState) -> bool:
+    """Under `play_ahead`, whether or not the player has opted in. A person's press is judged as ever."""
+    return game.rules.play_ahead and not player.reflexes.is_person
 
 
 @inlined
@@ -113,15 +121,17 @@ def throw(game: GameState, then: GameState, history: Array, seat: int, action: i
     player: PlayerState = game.players[seat]
     player.flight = action
     player.flight_fitted = cards.fits(then, then.players[seat], action)
-    player.flight_seemed_to_fit = player.flight_fitted or (
-        then.is_lagged and cards.fits(history[seat], then.players[seat], action)
-    )
+    player.flight_seemed_to_fit = player.flight_fitted
+    if then.is_lagged and (not player.flight_fitted or is_judged_on_landing(game, player)):
+        player.flight_seemed_to_fit = cards.fits(history[seat], then.players[seat], action)
+    player.flight_is_ahead = is_judged_on_landing(game, player) and not player.flight_seemed_to_fit
     player.flight_is_chain = then.players[seat].outcome == LANDED
     player.chosen_at = then.now
     player.lands_at = max(earliest, game.now + game.rules.tick_ms)
     player.waited_at = NONE
     if not player.flight_seemed_to_fit:
-        player.tally.misplays += 1
+        player.tally.thrown_ahead += player.plays_ahead
+        player.tally.misplays += not player.plays_ahead
     elif player.flight_is_chain:
         player.tally.chains += 1
         player.tally.chain_ms += player.lands_at - then.now
@@ -156,6 +166,8 @@ def next_ask(game: GameState, history: Array, seat: int) -> int:
     player: PlayerState = game.players[seat]
     if player.flight != WAIT:
         return NEVER
+    if player.plays_ahead:
+        return next_ask_ahead(game, history, seat)
     if game.is_lagged:
         return min(next_ask_on(game, history[seat], player), lag.next_chance(game, history, seat))
     return next_ask_on(game, game, player)
@@ -169,6 +181,24 @@ def next_ask_on(game: GameState, table: AnyTable, player: PlayerState) -> int:
     if player.waited_at < table.changed_at:
         return game.now
     return on_next_tick(game, player.waited_at + ASK_AGAIN_MS)
+
+
+@compiled
+def next_ask_ahead(game: GameState, history: Array, seat: int) -> int:
+    player: PlayerState = game.players[seat]
+    if game.phase >= ROUND_OVER:
+        return NEVER
+    if game.is_lagged:
+        return min(next_ask_ahead_on(game, history[seat], player), lag.next_sighting(game, history, seat))
+    return next_ask_ahead_on(game, game, player)
+
+
+@inlined
+def next_ask_ahead_on(game: GameState, table: AnyTable, player: PlayerState) -> int:
+    """Outside a pause, a seat that plays ahead is also asked after each change and each throw of its own."""
+    if table.flip_at != NEVER:
+        return NEVER
+    return game.now if player.waited_at < table.changed_at else next_ask_on(game, table, player)
 
 
 @inlined
@@ -249,13 +279,20 @@ def force_plays(game: GameState) -> None:
                 action += 1
             player.flight, player.lands_at = action, game.now
             player.flight_fitted = player.flight_seemed_to_fit = True
+            player.flight_is_ahead = False
+            if player.plays_ahead:  # Under lag, nothing else would tell it of this change.
+                player.waited_at = NONE
     land_cards(game, FORCED)
 
 
 @inlined
 def arrives(game: GameState, player: PlayerState) -> bool:
-    """A card must fit both when chosen and when it lands."""
-    return player.lands_at == game.now and player.flight_fitted and cards.fits(game, player, player.flight)
+    """A card must fit when it lands and, without `play_ahead`, must also have fitted when it was chosen."""
+    return (
+        player.lands_at == game.now
+        and (player.flight_fitted or is_judged_on_landing(game, player))
+        and cards.fits(game, player, player.flight)
+    )
 
 
 @compiled
@@ -277,7 +314,8 @@ def land_cards(game: GameState, outcome: int) -> None:
             count_landing(player)
         elif player.lands_at == game.now:
             player.tally.races_lost += player.flight_seemed_to_fit
-            cards.end_flight(player, RACE_LOST if player.flight_seemed_to_fit else MISPLAYED)
+            misfit = MISSED if player.plays_ahead else MISPLAYED
+            cards.end_flight(player, RACE_LOST if player.flight_seemed_to_fit else misfit)
     if first.cards_left == 0 or second.cards_left == 0:
         cards.end_round(game, 0 if first.cards_left == 0 else 1)
     elif lands[0] or lands[1]:
@@ -291,6 +329,11 @@ def count_landing(player: PlayerState) -> None:
     else:
         player.tally.landed += 1
         player.tally.landed_chains += player.flight_is_chain
+        if player.outcome_was_ahead:
+            player.tally.landed_ahead += 1
+            if not player.plays_ahead:  # It was no misplay after all.
+                player.tally.misplays -= 1
+                player.tally.thrown_ahead += 1
 
 
 @compiled

@@ -20,9 +20,10 @@ from speed_env.engine.state import (
 from speed_env.support.arrays import Array
 from speed_env.table import ACTIONS, HAND, WAIT
 
-SLOTS, RELATIVE, WITH_REFLEXES, WITHOUT_MEMORY = range(4)
+SLOTS, RELATIVE, WITH_REFLEXES, WITHOUT_MEMORY, AHEAD = range(5)
 REFLEX_SIZE = 7
 RELATIVE_ACTIONS = 5
+AHEAD_ACTIONS = 1 + 2 * RANKS
 
 
 def _lay_out(start: int, **widths: int) -> dict[str, slice]:
@@ -45,12 +46,18 @@ REFLEX_PARTS = _lay_out(RELATIVE_SIZE, reflexes=REFLEX_SIZE, opponent_reflexes=R
 # In the place of `opponent_drawn`.
 NO_MEMORY_PARTS = _lay_out(COMMON_SIZE - 1, hand_from_top=2 * RANKS, gap=RANKS)
 
+AGE_STEPS = 8
+AHEAD_PARTS = _lay_out(
+    RELATIVE_SIZE + 2 * REFLEX_SIZE, play_ahead=1, fits=2 * 3, lost_race=2, missed=2, age_steps=2 * AGE_STEPS
+)
+
 # Where each starts, as the constants that compiled code needs.
 _STARTS = [part.start for part in (COMMON_PARTS | SLOTS_PARTS | RELATIVE_PARTS).values()]
 CARDS_LEFT, SIDE_PILE_SIZE, SCORE, COUNTDOWN, FLIGHT_PILE, FLIGHT_AGE, JUST_LANDED, *_STARTS = _STARTS
 MY_TOP, OPPONENTS_TOP, TOP_AGE, OPPONENT_DRAWN, HAND_RANKS, TOP_RANKS, SEEN, LACKED, *_STARTS = _STARTS
 FLIGHT_SLOT, HAND_FROM_TOP, UNSEEN_FROM_TOP, LACKED_FROM_TOP, GAP = _STARTS
 BARE_HAND_FROM_TOP, BARE_GAP = (part.start for part in NO_MEMORY_PARTS.values())
+PLAY_AHEAD, FITS, LOST_RACE, MISSED, AGE_STEP = (part.start for part in AHEAD_PARTS.values())
 
 HALF_SCALE_MS = 250
 HALF_SCALE_DRAWN = 3
@@ -60,6 +67,8 @@ HALF_SCALE_DRAWN = 3
 def encode(sight: Sight, encoding: int, observation: Array, mask: Array) -> None:
     if encoding == SLOTS:
         encode_slots(sight, observation, mask)
+    elif encoding == AHEAD:
+        encode_ahead(sight, observation, mask)
     else:
         encode_relative(sight, encoding, observation, mask)
 
@@ -73,6 +82,8 @@ def decode(sight: Sight, encoding: int, action: int) -> int:
     """
     if encoding == SLOTS or action == WAIT:
         return action
+    if encoding == AHEAD:
+        return decode_ahead(sight, action)
     pile, upward = (action - 1) >> 1, (action - 1) & 1
     top = sight.tops[pile]
     wanted = above(top, 1 if upward else RANKS - 1)
@@ -85,6 +96,27 @@ def decode(sight: Sight, encoding: int, action: int) -> int:
             if sight.hand[slot] == top and fallback == WAIT:
                 fallback = candidate
     return fallback
+
+
+@compiled
+def decode_ahead(sight: Sight, action: int) -> int:
+    """The lowest slot of that rank. An action outside the mask waits."""
+    pile, steps = (action - 1) // RANKS, (action - 1) % RANKS
+    for slot in range(HAND):
+        if may_throw(sight, slot, pile) and sight.hand[slot] == above(sight.tops[pile], steps):
+            return 1 + 2 * slot + pile
+    return WAIT
+
+
+@inlined
+def may_throw(sight: Sight, slot: int, pile: int) -> bool:
+    """Any card, for a seat that plays ahead and is free to. Otherwise only a card that fits."""
+    is_free = (
+        sight.flight == WAIT and not sight.flip_in and min(sight.cards_left, sight.opponent_cards_left) > 0
+    )
+    if sight.plays_ahead:
+        return is_free and sight.hand[slot] != NONE and sight.tops[pile] != NONE
+    return bool(sight.legal >> (1 + 2 * slot + pile) & 1)
 
 
 @inlined
@@ -185,6 +217,38 @@ def encode_relative(sight: Sight, encoding: int, observation: Array, mask: Array
                 observation[np.uint64(UNSEEN_FROM_TOP + place)] -= quarter
     write_bits(observation, gap, RANKS, bit(steps_up(sight.tops[0], sight.tops[1])))
     write_bits(mask, 0, RELATIVE_ACTIONS, bit(WAIT) | legal * (sight.flight == WAIT))
+
+
+@compiled
+def encode_ahead(sight: Sight, observation: Array, mask: Array) -> None:
+    encode_relative(sight, WITH_REFLEXES, observation, mask)
+    observation[PLAY_AHEAD] = sight.is_ahead_allowed
+    actions = bit(WAIT)
+    for pile in range(2):
+        fitting = 0
+        for slot in range(HAND):
+            steps = steps_up(sight.tops[pile], sight.hand[slot])
+            if may_throw(sight, slot, pile):
+                actions |= 1 << (1 + pile * RANKS + steps)
+            if sight.legal >> (1 + 2 * slot + pile) & 1:
+                fitting |= 1 << above(steps, 1)
+        for step in range(3):  # One rank below the top, the same rank, one above.
+            observation[FITS + 3 * pile + step] = fitting >> step & 1
+        came_back = sight.came_back != WAIT and pile_of(sight.came_back) == pile
+        still_fits = came_back and sight.legal >> sight.came_back & 1 == 1
+        observation[LOST_RACE + pile], observation[MISSED + pile] = still_fits, came_back and not still_fits
+        age = sight.top_age[pile] + (sight.top_by[pile] != ME) * sight.reflexes[0].lag_us / 1_000
+        pace = max(1.0, sight.reflexes[0 if sight.reflexes[1].is_person else 1].reaction_ms)
+        for step in range(AGE_STEPS):
+            observation[AGE_STEP + pile * AGE_STEPS + step] = min(max(5 * age / pace - step, 0.0), 1.0)
+    write_bits(mask, 0, AHEAD_ACTIONS, actions)
+
+
+@inlined
+def hold_back(encoding: int, mask: Array) -> None:
+    """For a seat that is not asked, where idle ticks are skipped: the step's moment could betray a card."""
+    if encoding == AHEAD:
+        write_bits(mask, 0, AHEAD_ACTIONS, bit(WAIT))
 
 
 @compiled

@@ -47,7 +47,7 @@ class Games:
         state["flip_pause_ms"] = max(tick_ms, to_ticks(rules.flip_pause_ms, tick_ms))
         state["hold_limit_ms"] = math.ceil(rules.hold_limit_ms / tick_ms) * tick_ms
         state["dead_table_draws"] = rules.dead_table == "draw"
-        for name in ("rounds_to_win", "wrap", "same_rank", "countdown"):
+        for name in ("rounds_to_win", "wrap", "same_rank", "countdown", "play_ahead"):
             state[name] = getattr(rules, name)
 
     @property
@@ -56,6 +56,10 @@ class Games:
 
     def set_reflexes(self, by_seat: Sequence[Reflexes | None]) -> None:
         self.states["players"]["reflexes"] = [self.admit(reflexes) for reflexes in by_seat]
+
+    def let_play_ahead(self, by_seat: Sequence[bool]) -> None:
+        """Those that opt in, which means nothing without the rule."""
+        self.states["players"]["plays_ahead"] = [self.rules.play_ahead and each for each in by_seat]
 
     def admit(self, reflexes: Reflexes | None) -> Array:
         """Make room for their lag, and give their state."""

@@ -133,19 +133,31 @@ def catch_up(game: GameState, history: Array, seat: int) -> None:
     """Show the newest change that is due. To the seat, things happened when they came into its sight."""
     seen: SeenTable = history[seat]
     left_at, right_at, sighted = seen.top_at[0], seen.top_at[1], seen.sighted
+    player, changed_at = game.players[seat], seen.changed_at
     while sighted < game.changes and queued(history, sighted).shown_at[seat] <= game.now:
         change = queued(history, sighted)
         left_at = change.shown_at[seat] if change.top_at[0] == change.changed_at else left_at
         right_at = change.shown_at[seat] if change.top_at[1] == change.changed_at else right_at
+        if not player.plays_ahead or player.hides_own_plays or not is_own_play(change, seat):
+            changed_at = change.shown_at[seat]
         sighted += 1
     history[seat] = queued(history, sighted - 1)
     seen.top_at[0], seen.top_at[1], seen.sighted = left_at, right_at, sighted
     seen.flip_at += (seen.shown_at[seat] - seen.changed_at) * (seen.flip_at != NEVER)
-    seen.changed_at = seen.shown_at[seat]
-    if not game.players[seat].hides_own_plays:
+    seen.changed_at = changed_at
+    if not player.hides_own_plays:
         lay_own_tops(seen, queued(history, sighted - 1), seat, False)
         for number in range(sighted, game.changes):
             lay_own_tops(seen, queued(history, number), seat, True)
+
+
+@compiled
+def is_own_play(change: SeenTable, seat: int) -> bool:
+    """Nothing changed but by the seat's own card, which is no news to it once it has landed."""
+    for pile in range(2):
+        if change.top_at[pile] == change.changed_at and change.top_by[pile] != seat:
+            return False
+    return True
 
 
 @inlined

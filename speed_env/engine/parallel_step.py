@@ -3,7 +3,7 @@
 from typing import Annotated, Protocol
 
 from speed_env.engine.clock import act, is_asked, run_tick, run_to_ask, start_game
-from speed_env.engine.encode import decode, encode
+from speed_env.engine.encode import AHEAD, decode, encode, hold_back
 from speed_env.engine.jit import entry_point
 from speed_env.engine.log import note_throw
 from speed_env.engine.rewards import lead, reward_since
@@ -50,6 +50,8 @@ def step(
         start_game(game, history, env.deck[: env.deck_size])
     else:
         for seat in range(2):
+            if env.skips_idle and not env.asked[seat] and env.encodings[seat] == AHEAD:
+                continue
             action = decode(env.sights[seat], env.encodings[seat], second_action if seat else first_action)
             if act(game, game, history, seat, action, env.asked[seat], 0.0):
                 note_throw(log, game, seat, 0)
@@ -66,4 +68,6 @@ def step(
         env.sights[seat].reflexes[1].lag_us *= not env.is_delayed[1 - seat]
         observation, mask = (second_observation, second_mask) if seat else (first_observation, first_mask)
         encode(env.sights[seat], env.encodings[seat], observation, mask)
+        if env.skips_idle and not env.asked[seat]:
+            hold_back(env.encodings[seat], mask)
     return reward_since(game, earlier_lead, env.shaping), game.phase == OVER

@@ -16,6 +16,7 @@ _OUTCOMES: dict[int, EventKind] = {
     state.RACE_LOST: "race_lost",
     state.MISPLAYED: "misplay",
     state.CALLED_BACK: "called_back",
+    state.MISSED: "missed",
 }
 _HAPPENINGS: dict[int, EventKind] = {
     state.DEALT: "deal",
@@ -54,9 +55,8 @@ def table_of(game: State, rules: Rules) -> Table:
 def _seat_of(game: State, seat: int) -> Seat:
     player, fitting = game["players"][seat], game["fitting"].tolist()
     hand = tuple(_optional(card) for card in player["hand"].tolist())
-    flight = Flight(
-        Move.from_action(int(player["flight"])), int(player["chosen_at"]), int(player["lands_at"])
-    )
+    move = Move.from_action(int(player["flight"]))
+    flight = Flight(move, int(player["chosen_at"]), int(player["lands_at"]), bool(player["flight_is_ahead"]))
     return Seat(
         hand=hand,
         stock=int(player["stock_size"]),
@@ -82,6 +82,7 @@ def events_of(game: State) -> list[Event]:
             seat,
             Move.from_action(int(player["outcome_action"])),
             int(player["outcome_card"]),
+            bool(player["outcome_was_ahead"]),
         )
         for seat, player in enumerate(game["players"])
         if player["outcome"] != state.NOTHING
@@ -98,4 +99,5 @@ def events_of(game: State) -> list[Event]:
 def throw_event(game: State, seat: int) -> Event:
     player = game["players"][seat]
     move = Move.from_action(int(player["flight"]))
-    return Event("throw", int(player["chosen_at"]), seat, move, int(player["hand"][move.slot]))
+    card = int(player["hand"][move.slot])
+    return Event("throw", int(player["chosen_at"]), seat, move, card, bool(player["flight_is_ahead"]))

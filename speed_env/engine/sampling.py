@@ -19,7 +19,7 @@ PROBLEMS = (
     "too few unseen cards are outside opponent_lacked to fill the opponent's hand",
     "a flip is coming although a card fits, or none is although no card can fit",
     "a clock started before the game did, or the score is past the game's end",
-    "the card in flight is not in the hand",
+    "the card in flight, or the one that came back, is not in the hand",
 )
 """What `problem_of` can find."""
 _TRIES = 1_000  # A try succeeds at least about once in 30.
@@ -137,7 +137,10 @@ def problem_of(game: GameState, sight: Sight) -> int:
         or score > game.rules.rounds_to_win
     ):
         return 6
-    return 7 if sight.flight != WAIT and sight.hand[cards.slot_of(sight.flight)] == NONE else 0
+    for action in (sight.flight, sight.came_back):
+        if action != WAIT and sight.hand[cards.slot_of(action)] == NONE:
+            return 7
+    return 0
 
 
 @compiled
@@ -156,6 +159,8 @@ def sample_world(game: GameState, sight: Sight, key: np.uint64) -> None:
     set_phase(game, sight)
     if sight.just_landed:
         game.players[0].outcome = LANDED
+    elif sight.came_back != WAIT:
+        game.players[0].outcome, game.players[0].outcome_action = state.RACE_LOST, sight.came_back
     if sight.flight != WAIT and game.phase < state.ROUND_OVER:
         chosen_at = game.now - sight.flight_age
         put_in_flight(game, 0, sight.flight, chosen_at, chosen_at == last_landing(game, ME), mix(key, 4))
@@ -280,6 +285,7 @@ def put_in_flight(
             break
     player.flight, player.flight_is_chain = action, is_chain
     player.flight_fitted = player.flight_seemed_to_fit = cards.fits(game, player, action)
+    player.flight_is_ahead = game.rules.play_ahead and not player.flight_fitted
     player.chosen_at, player.lands_at = min(chosen_at, game.now), max(lands_at, game.now + game.rules.tick_ms)
 
 

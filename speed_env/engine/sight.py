@@ -3,7 +3,17 @@
 from speed_env.engine.cards import bit, rank
 from speed_env.engine.jit import inlined
 from speed_env.engine.simd import write_copy
-from speed_env.engine.state import LANDED, NEVER, NONE, RANKS, AnyTable, GameState, SeenTable, Sight
+from speed_env.engine.state import (
+    LANDED,
+    NEVER,
+    NONE,
+    RACE_LOST,
+    RANKS,
+    AnyTable,
+    GameState,
+    SeenTable,
+    Sight,
+)
 from speed_env.support.arrays import Array
 from speed_env.table import HAND, WAIT
 
@@ -57,5 +67,6 @@ def look_at(game: GameState, table: AnyTable, seat: int, sight: Sight) -> None:
     sight.flip_in = (table.flip_at - game.now) * (table.flip_at != NEVER)
     sight.flight = me.flight
     sight.flight_age = (game.now - me.chosen_at) * (me.flight != WAIT)
-    sight.just_landed = me.outcome == LANDED
+    sight.just_landed, sight.came_back = me.outcome == LANDED, me.outcome_action * (me.outcome >= RACE_LOST)
+    sight.plays_ahead, sight.is_ahead_allowed = me.plays_ahead, game.rules.play_ahead
     sight.opponent_lacked, sight.opponent_drawn = opponent.lacked_ranks, opponent.drawn

@@ -30,8 +30,8 @@ PLAYING, PAUSE, ROUND_OVER, OVER = range(4)
 # GameState.happened: bits for the present tick.
 DEALT, STUCK, RESHUFFLED, FLIPPED, STOCKS_FLIPPED = (1 << bit for bit in range(5))
 
-# PlayerState.outcome: what became of the player's card in the present tick.
-NOTHING, LANDED, FORCED, RACE_LOST, MISPLAYED, CALLED_BACK = range(6)
+# PlayerState.outcome: what became of the player's card in the present tick. From RACE_LOST on, it came back.
+NOTHING, LANDED, FORCED, RACE_LOST, MISPLAYED, CALLED_BACK, MISSED = range(7)
 
 # Sight.top_by
 ME, OPPONENT = 0, 1
@@ -65,6 +65,7 @@ class RuleState(Protocol):
     same_rank: Flag
     countdown: Flag
     dead_table_draws: Flag
+    play_ahead: Flag
 
 
 class ReflexState(Protocol):
@@ -78,7 +79,7 @@ class ReflexState(Protocol):
 
 
 class Tally(Protocol):
-    """Counts over a game. The throws counted are those that seemed to fit when chosen."""
+    """Counts over a game. Reactions and chains are of the throws that seemed to fit when chosen."""
 
     reactions: Int  # throws other than chains
     reaction_ms: Int  # their total delay
@@ -89,6 +90,8 @@ class Tally(Protocol):
     races_lost: Int
     misplays: Int
     forced: Int
+    thrown_ahead: Int
+    landed_ahead: Int  # also among `landed`
 
 
 class PlayerState(Protocol):
@@ -107,12 +110,15 @@ class PlayerState(Protocol):
 
     flight: Small  # the action in flight, or WAIT
     flight_fitted: Flag  # when it was chosen
-    flight_seemed_to_fit: Flag  # on the table that the player saw, or on the real one
+    flight_seemed_to_fit: Flag  # on the table that the player saw or, without `play_ahead`, on the real one
     flight_is_chain: Flag
+    flight_is_ahead: Flag  # it did not seem to fit, and may land all the same
+    plays_ahead: Flag  # it has opted in, and the rule is on
     hides_own_plays: Flag  # from a lagged player, as only `ObservationDelay` does
     outcome: Small
     outcome_action: Small
     outcome_card: Small
+    outcome_was_ahead: Flag
     chosen_at: Int  # of its last throw; NONE before the first
     lands_at: Int  # NEVER with no card in flight
     waited_at: Int  # when it last answered by waiting; NONE after any other answer
@@ -120,13 +126,13 @@ class PlayerState(Protocol):
 
 class GameState(Protocol):
     rules: RuleState
+    round: Int
     players: Annotated[Array, PlayerState, 2]
     game_key: Bits64  # seed and game number
     episode_key: Bits64
     round_key: Bits64
     buried: Bits64  # the centre cards under the tops
     episode: Annotated[int, "i8"]
-    round: Int
     flips: Int  # in the whole game, not counting a round's opening
     now: Int
     round_started_at: Int
@@ -198,6 +204,9 @@ class Sight(Protocol):
     flight: Int
     flight_age: Int
     just_landed: Int
+    came_back: Int  # the action whose card came back on this tick, or WAIT
+    plays_ahead: Int
+    is_ahead_allowed: Int  # the rule, which holds for both seats
     opponent_lacked: Int
     opponent_drawn: Int
 

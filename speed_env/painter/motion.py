@@ -15,6 +15,7 @@ RETURN_MS = 240
 SHAKE_MS = 260
 RIPPLE_MS = 320
 NEWS_MS = 1_600
+AHEAD_MS = 700
 _SETTLE_MS = 35
 _NEWS = {"reshuffle": "Reshuffle: fresh side piles", "stock_flip": "Dead table: a flip from the stocks"}
 
@@ -106,7 +107,9 @@ class Motion:
                 self._travel(Trip(dropped or slot, pile, self.now_ms - 16, FLY_MS, event.card))
             self._arrive(slot, Place("stock", seat), DRAW_MS)
             self._begin(("ripple", move.pile), RIPPLE_MS)
-        elif event.kind in ("race_lost", "misplay"):
+            if event.is_ahead:
+                self._begin(("ahead", seat), AHEAD_MS)
+        elif event.kind in ("race_lost", "misplay", "missed"):
             self.put_back(seat, move.slot, dropped or pile)
 
     def _follow_middle(self, event: Event, table: Table) -> None:

@@ -8,7 +8,7 @@ from pygame import Rect, Surface
 from speed_env.painter import cards, icons, shapes
 from speed_env.painter.canvas import Align, Canvas
 from speed_env.painter.layout import Layout, Place
-from speed_env.painter.motion import FLY_MS, NEWS_MS, RIPPLE_MS, SHAKE_MS, Motion, Trip, ease_out
+from speed_env.painter.motion import AHEAD_MS, FLY_MS, NEWS_MS, RIPPLE_MS, SHAKE_MS, Motion, Trip, ease_out
 from speed_env.painter.scene import Scene
 from speed_env.painter.theme import (
     BLACK,
@@ -321,5 +321,8 @@ class _Painter:
             messages.setdefault(1, self.motion.news)
             if scene.far_seat_upside_down:
                 messages.setdefault(0, self.motion.news)
+        for seat in range(2):
+            if self.motion.since(("ahead", seat), AHEAD_MS) is not None and not scene.paused:
+                messages.setdefault(seat, "Thrown ahead, and it fits")
         for seat, text in messages.items():
             canvas.pill(text, layout.messages[seat], faded(NIGHT, 0.92), TEXT, LABEL, self._is_turned(seat))

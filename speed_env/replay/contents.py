@@ -30,6 +30,8 @@ class Contestant:
     """None for a person."""
     observation_delay_ms: int = 0
     """Of the wrapper `ObservationDelay`, which is no part of the reflexes."""
+    plays_ahead: bool = False
+    """Under the rule `play_ahead`. It decides when the seat was asked."""
 
 
 class Throw(NamedTuple):

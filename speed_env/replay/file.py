@@ -19,13 +19,13 @@ from speed_env.replay.contents import (
     ReplayContents,
     Throw,
 )
-from speed_env.rules import MAX_TICK_MS
+from speed_env.rules import MAX_TICK_MS, stored_form
 from speed_env.stored import Seed, StoredReflexes, StoredRules
 from speed_env.support.formats import Format, parse_json
 from speed_env.support.schemas import Schema, max_characters, parsed
 from speed_env.table import HAND
 
-FORMAT = Format("speed-replay", "replay", 2)
+FORMAT = Format("speed-replay", "replay", 3)
 
 _Time = Annotated[int, Field(ge=0, le=LAST_MS)]
 _Side = Annotated[int, Field(ge=0, le=1)]
@@ -45,6 +45,7 @@ class _Contestant(Schema):
     name: Annotated[str, max_characters(MAX_NAME_LENGTH)]
     reflexes: StoredReflexes | None
     observation_delay_ms: _Time = 0
+    plays_ahead: bool = False
 
 
 class _Replay(Schema):
@@ -61,13 +62,14 @@ class _Replay(Schema):
 def json_of(replay: ReplayContents) -> str:
     content = {
         **FORMAT.header,
-        "version": FORMAT.version if any(map(_sees_late, replay.players)) else 1,  # So that more can read it.
-        "rules": asdict(replay.rules),
+        "version": _lowest_version(replay),
+        "rules": stored_form(replay.rules),
         "tick_ms": replay.tick_ms,
         "deal": asdict(replay.deal),
         "players": [
             {"name": player.name, "reflexes": player.reflexes and str(player.reflexes)}
             | ({"observation_delay_ms": player.observation_delay_ms} if player.observation_delay_ms else {})
+            | ({"plays_ahead": player.plays_ahead} if replay.rules.play_ahead else {})
             for player in replay.players
         ],
         "end_ms": replay.end_ms,
@@ -79,6 +81,13 @@ def json_of(replay: ReplayContents) -> str:
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
+def _lowest_version(replay: ReplayContents) -> int:
+    """So that as many releases as possible can read it."""
+    if replay.rules.play_ahead:
+        return 3
+    return 2 if any(map(_sees_late, replay.players)) else 1
+
+
 def _sees_late(player: Contestant) -> bool:
     return bool(player.observation_delay_ms or (player.reflexes and player.reflexes.lag_ms))
 
@@ -87,6 +96,8 @@ def contents_of(text: str) -> ReplayContents:
     if len(text) > MAX_FILE_BYTES:
         raise InputError(f"too large for a replay: the limit is {MAX_FILE_BYTES:,} bytes")
     stored = parsed(_Replay, FORMAT.read(parse_json(text)))
+    if any(each.plays_ahead and not (stored.rules.play_ahead and each.reflexes) for each in stored.players):
+        raise InputError("plays_ahead is only for a player with reflexes, under the rule play_ahead")
     first, second = (Contestant(**dict(player)) for player in stored.players)
     return ReplayContents(
         rules=stored.rules,

@@ -12,10 +12,11 @@ from jinja2.utils import htmlsafe_json_dumps
 
 from speed_env.errors import InputError, printable
 from speed_env.painter.html import art
-from speed_env.painter.html.frames import frame_of
+from speed_env.painter.html.frames import Frame, frame_of
 from speed_env.painter.still import result_text
 from speed_env.replay.timeline import Timeline
 from speed_env.replay.transcript import event_text
+from speed_env.table import Event, Table
 
 MAX_THROWS = 5_000
 _CARD_WIDTH = 144
@@ -50,15 +51,22 @@ def element_of(timeline: Timeline, names: Sequence[str]) -> str:
         )
     frames = []
     for moment in timeline.moments:
-        if events := [event for event in moment.events if event.kind != "throw"]:
+        if events := [event for event in moment.events if event.is_told]:
             table = moment.table
             caption = "; ".join(event_text(event, table, names) for event in events)
-            extras = {"caption": caption, "result": result_text(table, names), "winner": table.winner}
+            extras: Frame = {"caption": caption, "result": result_text(table, names), "winner": table.winner}
+            if throws := [_throw_ahead(event, table) for event in events if event.kind == "throw"]:
+                extras["throws"] = throws
             frames.append(frame_of(table, events) | extras)
     notes = [str(each.reflexes or "a person").replace(",", ", ") for each in replay.players]
     game = {"names": names, "notes": notes, "end": replay.end_ms, "frames": frames}
     data = htmlsafe_json_dumps(game, separators=(",", ":"))
     return f'<div class="speed replay"><script type="application/json">{data}</script></div>'
+
+
+def _throw_ahead(event: Event, table: Table) -> dict[str, object]:
+    flight = table.seats[event.seat or 0].flight
+    return {"seat": event.seat, "move": event.move, "ms": flight.lands_ms - event.at_ms if flight else 0}
 
 
 def page_of(timeline: Timeline) -> str:

@@ -50,7 +50,8 @@ class Replay(ReplayContents):
                 "won" if game["players"][winner]["rounds_won"] == games.rules.rounds_to_win else "forfeit"
             )
         first, second = (
-            dataclasses.replace(player, name=player.name[:MAX_NAME_LENGTH]) for player in players
+            dataclasses.replace(player, name=player.name[:MAX_NAME_LENGTH], plays_ahead=plays_ahead)
+            for player, plays_ahead in zip(players, game["players"]["plays_ahead"].tolist(), strict=True)
         )
         deal = Deal(games.seed or 0, int(games.numbers[row]), int(game["episode"]), deck)
         made = sorted(Throw(at, seat, *Move.from_action(action), lands) for at, seat, action, lands in throws)

@@ -43,6 +43,7 @@ class Moment:
 def dealt_games(replay: ReplayContents) -> Games:
     games, deal = Games(1, replay.rules, replay.tick_ms), replay.deal
     games.set_reflexes([player.reflexes for player in replay.players])
+    games.let_play_ahead([player.plays_ahead for player in replay.players])
     games.key(deal.seed, deal.deck, [deal.game], deal.episode)
     game_steps.start(games.rows, games.histories, games.deck)
     return games
@@ -128,7 +129,8 @@ class Timeline:
             raise self._impossible(f"{where} is impossible: {cause}")
         moment._throwers.append(seat)
         moment._after_throws = self._games.rows.tobytes()
-        if self._first_misfit is None and not self._games.rows[0]["players"][seat]["flight_seemed_to_fit"]:
+        player = self._games.rows[0]["players"][seat]
+        if self._first_misfit is None and not (player["flight_seemed_to_fit"] or player["plays_ahead"]):
             self._first_misfit = where
 
     def _finish(self) -> None:

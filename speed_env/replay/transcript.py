@@ -17,13 +17,15 @@ def event_text(event: Event, table: Table, names: Sequence[str] = AGENTS) -> str
     rounds = [seat.rounds_won for seat in table.seats][:: -1 if event.seat else 1]
     score = f", {rounds[0]}–{rounds[1]}" if rounds[0] == table.rules.rounds_to_win else " by forfeit"
     left = " to ".join(str(seat.cards_left) for seat in table.seats)
+    ahead = " ahead" if event.is_ahead else ""
     return {
         "deal": f"round {table.round + 1} is dealt",
-        "throw": f"{who} throws {card} at the {pile} pile",
-        "land": f"{who} plays {card} on the {pile} ({left})",
+        "throw": f"{who} throws {card}{ahead} at the {pile} pile",
+        "land": f"{who} plays {card} on the {pile}{ahead and ', thrown ahead'} ({left})",
         "forced": f"hold limit: {card} is played for {who} on the {pile} ({left})",
         "race_lost": f"{who} is too late with {card} on the {pile}",
         "misplay": f"{who}'s {card} does not fit on the {pile}",
+        "missed": f"{who}'s {card}, thrown ahead, does not fit on the {pile}",
         "called_back": f"{who}'s {card} is called back",
         "stuck": f"no card fits {tops}",
         "reshuffle": "the buried cards are reshuffled",
@@ -35,10 +37,10 @@ def event_text(event: Event, table: Table, names: Sequence[str] = AGENTS) -> str
 
 
 def transcript(moments: Iterable[tuple[Table, Sequence[Event]]], names: Sequence[str]) -> Iterator[str]:
-    """A game's lines: each event but the throws, and the table after each deal."""
+    """A game's lines: each event but the usual throws, and the table after each deal."""
     for table, events in moments:
         for event in events:
-            if event.kind != "throw":
+            if event.is_told:
                 yield f"{event.at_ms / 1000:7.2f}  {event_text(event, table, names)}"
             if event.kind == "deal":
                 yield from (" " * 11 + row for row in table_text(table, names).splitlines()[1:])

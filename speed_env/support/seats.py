@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from speed_env.errors import InputError, one_of
+from speed_env.errors import InputError, flag, one_of, shown
 
 AGENTS = ("player_0", "player_1")
 
@@ -14,6 +14,19 @@ def seat_of(agent: object) -> int:
     return AGENTS.index(one_of("agent", agent, AGENTS))
 
 
+def by_agent(what: str, setting: object) -> object:
+    """A pair becomes the dict that `per_seat` takes."""
+    if not isinstance(setting, list | tuple):
+        return setting
+    if len(setting) != 2:
+        raise InputError(f"{what} must be one value or one for each seat, not {shown(setting)}")
+    return dict(zip(AGENTS, setting, strict=True))
+
+
+def seats_that_play_ahead(setting: object) -> tuple[bool, bool]:
+    return per_seat("plays_ahead", by_agent("plays_ahead", setting), lambda each: flag("plays_ahead", each))
+
+
 def per_seat(what: str, setting: object, check: Callable[[Any], Value]) -> tuple[Value, Value]:
     if not isinstance(setting, Mapping):
         value = check(setting)
@@ -22,9 +35,9 @@ def per_seat(what: str, setting: object, check: Callable[[Any], Value]) -> tuple
     return check(setting[AGENTS[0]]), check(setting[AGENTS[1]])
 
 
-def check_agents(what: str, by_agent: Mapping[Any, Any]) -> None:
-    for agent in by_agent:
+def check_agents(what: str, given: Mapping[Any, Any]) -> None:
+    for agent in given:
         seat_of(agent)
     for agent in AGENTS:
-        if agent not in by_agent:
+        if agent not in given:
             raise InputError(f"no {what} for {agent}; give one for each of {' and '.join(AGENTS)}")

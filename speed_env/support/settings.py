@@ -40,6 +40,6 @@ class FixedSettings:
     tick_ms, threads, num_games, num_envs = _Fixed[int](), _Fixed[int](), _Fixed[int](), _Fixed[Any]()
     encoding, shaping, autoreset_mode = _Fixed[Any](), _Fixed[float](), _Fixed[Any]()
     equal_reflexes, skip_idle, shows_own_plays = _Fixed[bool](), _Fixed[bool](), _Fixed[bool]()
-    copy, max_episode_steps = _Fixed[bool](), _Fixed[Any]()
+    copy, max_episode_steps, plays_ahead = _Fixed[bool](), _Fixed[Any](), _Fixed[Any]()
     delay_ms, lag_ms, lag_jitter = _Fixed[Any](), _Fixed[Any](), _Fixed[Any]()
     reaction_ms, chain_ms, rounds_to_win = _Fixed[Any](), _Fixed[Any](), _Fixed[Any]()

@@ -30,7 +30,12 @@ def reflex_numbers(own):
 def parts_of(view):
     upward = [[top and (top + step - 1) % 13 + 1 for step in range(13)] for top in view.piles]
     from_tops = upward[0] + upward[1]
-    flight = view.in_flight
+    flight, back = view.in_flight, view.came_back
+    fitting = [(pile, (view.hand[slot] - view.piles[pile]) % 13) for slot, pile in view.moves]
+    ages = [
+        (age + view.reflexes.lag_ms * (by != "me")) / view.opponent_reflexes.reaction_ms
+        for age, by in zip(view.changed_ago_ms, view.changed_by, strict=True)
+    ]
     return {
         "cards_left": [view.cards_left / 20, view.opponent_cards_left / 20],
         "side_pile": [view.side_pile / 24],
@@ -56,11 +61,18 @@ def parts_of(view):
         "reflexes": reflex_numbers(view.reflexes),
         "opponent_reflexes": reflex_numbers(view.opponent_reflexes),
         "gap": [bool(rank) and rank == view.piles[1] for rank in upward[0]],
+        "play_ahead": [view.rules.play_ahead],
+        "fits": [(pile, step) in fitting for pile in (0, 1) for step in (12, 0, 1)],
+        "lost_race": [bool(back) and back.pile == pile and back in view.moves for pile in (0, 1)],
+        "missed": [bool(back) and back.pile == pile and back not in view.moves for pile in (0, 1)],
+        "age_steps": [min(max(5 * age - step, 0), 1) for age in ages for step in range(8)],
     }
 
 
 def documented_layout(encoding):
-    letter = {"slots": "S", "relative": "R", "relative+reflexes": "X", "relative-memory": "M"}[encoding]
+    letter = {"slots": "S", "relative": "R", "relative+reflexes": "X", "relative-memory": "M", "ahead": "A"}[
+        encoding
+    ]
     rows = re.findall(rf"^\| [A-Z ]*{letter}[A-Z ]* \| (\d+)(?:–(\d+))? \| `(\w+)` \|", MANUAL, re.MULTILINE)
     return [(int(first), int(last or first) + 1, name) for first, last, name in rows]
 
@@ -74,7 +86,8 @@ def test_an_encoding_names_its_parts_as_the_manual_does(encoding):
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_observations_are_laid_out_as_the_manual_says(encoding):
     reflexes = {"player_0": "hard", "player_1": "300ms,spread=lognormal,lag=100,lag_jitter=0.5"}
-    env = ReactionDelay(speed_env.parallel_env(tick_ms=100, encoding=encoding), reflexes)
+    rules = Rules(play_ahead=encoding == "ahead")
+    env = ReactionDelay(speed_env.parallel_env(rules, tick_ms=100, encoding=encoding), reflexes)
     observations, infos = env.reset(seed=1)
     rng, layout, ever_set = random.Random(0), documented_layout(encoding), 0
     while env.agents:

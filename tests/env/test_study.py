@@ -316,3 +316,10 @@ def test_the_sample_of_a_lagged_replay_opens_with_its_lost_races():
     assert (json.loads(text)["version"], replay.to_json()) == (2, text)
     assert all(move in view.moves for view, move in replay.decisions(0))
     assert (kinds["misplay"], kinds["race_lost"] > 0) == (0, True)
+
+
+def test_the_sample_of_a_replay_under_play_ahead_opens_with_its_throws_and_asks():
+    replay = Replay.from_json(text := (SAMPLES / "replay-v3.json").read_text())
+    assert (json.loads(text)["version"], replay.to_json()) == (3, text)
+    assert {event.kind for event in replay.timeline().events if event.is_ahead} >= {"land", "missed"}
+    assert [all(view.moves for view, _ in replay.decisions(seat)) for seat in (0, 1)] == [False, True]

@@ -24,6 +24,7 @@ def frame_of(table: Table, events: Iterable[Event], face_up: tuple[bool, bool] =
         "seats": [_seat(seat, is_open) for seat, is_open in zip(table.seats, face_up, strict=True)],
         "events": [
             {"kind": event.kind, "seat": event.seat, "move": event.move}
+            | ({"isAhead": True} if event.is_ahead else {})
             for event in events
             if is_seen(event, face_up)
         ],

@@ -2,7 +2,11 @@
 
 import { add, clockText, TableView } from "./table.js";
 
-/** @typedef {import("./table.js").Frame & {caption: string, result: string, winner: number | null}} Shot */
+/**
+ * @typedef {{seat: number, move: import("./table.js").Move, ms: number}} ThrowAhead
+ * @typedef {import("./table.js").Frame & {caption: string, result: string, winner: number | null,
+ *   throws?: ThrowAhead[]}} Shot
+ */
 
 const RESULT_MS = 1200;
 const LONGEST_STEP_MS = 100;
@@ -102,8 +106,17 @@ class ReplayPlayer {
   #showFrame(index, moves) {
     const frame = this.game.frames[index];
     if (!moves || this.game.frames[this.#index].result) for (const seat of [0, 1]) this.view.say(seat, "");
+    for (const seat of [0, 1]) {
+      const isForced = frame.events.some((event) => event.kind === "forced" && event.seat === seat);
+      if (!moves || isForced) this.view.callBack(seat);
+    }
     this.#index = index;
     this.view.show(frame, moves);
+    for (const { seat, move, ms } of moves ? (frame.throws ?? []) : []) {
+      this.view.throwCard(seat, move, ms / Number(this.speed.value), undefined);
+      // It lingers on the way, so that the card which it is aimed at is seen to land first.
+      this.view.flights[seat]?.animation.effect?.updateTiming({ easing: "cubic-bezier(0.1, 0.5, 1, 0)" });
+    }
     this.caption.textContent = frame.caption;
     if (frame.result) this.view.say(frame.winner ?? 0, frame.result, "good", Infinity);
   }

@@ -4,7 +4,7 @@
  * @typedef {[slot: number, pile: number]} Move
  * @typedef {{hand: (number | null)[], moves: Move[], stock: number, side: number, left: number,
  *   rounds: number}} Seat
- * @typedef {{kind: string, seat: number | null, move: Move | null}} Happening
+ * @typedef {{kind: string, seat: number | null, move: Move | null, isAhead?: boolean}} Happening
  * @typedef {{now: number, phase: string, tops: (number | null)[], sizes: number[], flipAt: number | null,
  *   flipPause: number, counts: boolean, isMatch: boolean, seats: Seat[], events: Happening[]}} Frame
  */
@@ -264,12 +264,13 @@ export class TableView {
   }
 
   /** @param {Happening} event @param {Frame} frame */
-  #follow({ kind, seat, move }, frame) {
+  #follow({ kind, seat, move, isAhead }, frame) {
     if (seat !== null && move) {
       const [home, pile] = [this.hands[seat][move[0]], this.piles[move[1]]];
       if (kind === "land" || kind === "forced") {
         this.#land(move[1], this.#endFlight(seat) ?? pile.receive(frame.tops[move[1]], home.rect, FLY_MS));
         home.glide(this.stocks[seat].rect, DRAW_MS);
+        if (isAhead) this.say(seat, "Thrown ahead, and it fits");
       } else if (this.flights[seat]) this.callBack(seat);
       else if (kind !== "called_back") home.glide(pile.rect, RETURN_MS);
       return;

@@ -14,11 +14,19 @@ from tests.referee import Referee
 STYLES = [(1, 0), (1, 0), (0.5, 0.02), (0.1, 0.3), (0.02, 0)]
 
 
-def compare_game(rules, both_reflexes, tick_ms, seed, rng, deck=None, styles=None):
+def compare_game(rules, both_reflexes, tick_ms, seed, rng, deck=None, styles=None, opted_in=(False, False)):
     """Play one game on the env and on the referee, and hold their views together. Gives the referee."""
     env = ReactionDelay(speed_env.parallel_env(rules, tick_ms), dict(zip(AGENTS, both_reflexes, strict=True)))
+    env.unwrapped._games.let_play_ahead(opted_in)
     _, infos = env.reset(seed=seed, options={"deck": deck})
-    referee = Referee(vars(rules), [vars(reflexes) for reflexes in both_reflexes], tick_ms, seed, deck=deck)
+    referee = Referee(
+        vars(rules),
+        [vars(reflexes) for reflexes in both_reflexes],
+        tick_ms,
+        seed,
+        deck=deck,
+        opted_in=opted_in,
+    )
     styles = styles or [rng.choice(STYLES) for _ in AGENTS]
     public = [
         {"rules": rules, "reflexes": both_reflexes[seat], "opponent_reflexes": both_reflexes[1 - seat]}
@@ -30,16 +38,20 @@ def compare_game(rules, both_reflexes, tick_ms, seed, rng, deck=None, styles=Non
             for seat, agent in enumerate(AGENTS):
                 assert vars(env.view(agent)) == referee.view(seat) | public[seat], f"seed {seed}"
         choices = [choose(referee, seat, infos[AGENTS[seat]], styles[seat], rng) for seat in (0, 1)]
+        if rules.play_ahead:
+            asked = [referee.is_asked(seat) for seat in (0, 1)]
+            assert env.unwrapped._state["asked"][0].tolist() == asked, f"seed {seed}"
+            for seat in (0, 1):
+                if asked[seat]:
+                    referee.wait(seat)  # A throw takes this back.
         referee.tick(choices)
         _, rewards, ended, _, infos = games.step(env, *(games.action(*c) if c else 0 for c in choices))
         assert ended["player_0"] == referee.over, f"seed {seed}"
     assert vars(env.view("player_0")) == referee.view(0) | public[0]
     assert list(rewards.values()) == {0: [1, -1], 1: [-1, 1], None: [0, 0]}[referee.winner]
     tally = env.unwrapped._games.states["players"]["tally"][0]
-    assert (tally["races_lost"].tolist(), tally["misplays"].tolist()) == (
-        referee.races_lost,
-        referee.misplays,
-    )
+    for count in ("races_lost", "misplays", "thrown_ahead", "landed_ahead"):
+        assert tally[count].tolist() == getattr(referee, count), f"seed {seed}"
     return referee
 
 
@@ -64,6 +76,15 @@ def test_engine_and_referee_agree_under_lag():
     for _ in range(150):
         notes.update(compare_game(*games.random_setting(rng, lags=True), rng.getrandbits(64), rng).notes)
     assert min(notes[note] for note in ("forced", "reshuffle")) >= 10
+
+
+def test_engine_and_referee_agree_on_playing_ahead_and_on_who_is_asked():
+    rng, notes = random.Random(0), Counter()
+    for _ in range(120):
+        setting = games.random_setting(rng, lags=rng.random() < 0.6, play_ahead=True)
+        opted_in, styles = [rng.random() < 0.7 for _ in AGENTS], [rng.choice(STYLES[1:]) for _ in AGENTS]
+        notes.update(compare_game(*setting, rng.getrandbits(64), rng, styles=styles, opted_in=opted_in).notes)
+    assert min(notes[note] for note in ("landed ahead", "landed unasked", "forced", "reshuffle")) >= 10
 
 
 @pytest.mark.parametrize("preset", ["classic", "quick"])

@@ -47,7 +47,7 @@ class LateGame:
 
 def play_late(rng):
     (rules, both_reflexes, tick_ms), seed = (
-        games.random_setting(rng, lags=rng.random() < 0.5),
+        games.random_setting(rng, lags=rng.random() < 0.5, play_ahead=rng.random() < 0.3),
         rng.getrandbits(64),
     )
     game = LateGame(rules, both_reflexes, tick_ms, seed)

@@ -15,7 +15,7 @@ from tests import games
 from tests.games import AGENTS, seeds, settings_of_games
 from tests.invariants import check_invariants
 
-encodings = st.sampled_from(["slots", "relative"])
+encodings = st.sampled_from(["slots", "relative", "ahead"])
 
 
 def wrapped(setting, **options):

@@ -49,7 +49,7 @@ def test_a_play_that_does_not_fit_does_nothing_in_the_bare_env():
     env, waited = dealt(games.COLLISION), dealt(games.COLLISION)
     step(env, action(1, 0))
     step(waited)
-    assert env.view(ME) == waited.view(ME)
+    assert vars(env.view(ME)) == vars(waited.view(ME)) | {"came_back": (1, 0)}
 
 
 def test_a_fair_coin_settles_two_cards_on_one_pile_and_the_other_stays_in_hand():

@@ -93,7 +93,7 @@ def test_observation_delay_shows_the_table_of_that_long_ago_with_the_present_han
     real, delayed = wrapped(), ObservationDelay(wrapped(), {ME: 0, "player_1": lag_ms}, shows_own_plays=False)
     _, infos = real.reset(seed=4)
     delayed.reset(seed=4)
-    own = ("now_ms", "hand", "cards_left", "in_flight", "in_flight_ms", "just_landed")
+    own = ("now_ms", "hand", "cards_left", "in_flight", "in_flight_ms", "just_landed", "came_back")
     history = [vars(real.view("player_1"))]
     while real.agents:
         actions = {agent: games.lowest_play(infos[agent]["action_mask"]) for agent in AGENTS}

@@ -63,7 +63,7 @@ def test_a_replay_that_another_tool_has_saved_again_is_the_same_game(tmp_path, d
         ("[" * 100_000, "endless nesting"),
         ("9" * 100_000, "endless number"),
         ('{"pairings": []}', "not a replay"),
-        (changed(version=3), "version 3 is newer .* upgrade Speed"),
+        (changed(version=4), "version 4 is newer .* upgrade Speed"),
         (changed(env_version=1), "env_version 1 is newer"),
         (TEXT.replace('"end_ms"', '"end"'), 'it has no "end_ms"'),
         (TEXT.replace('"wrap":true', '"wrap":1'), "rules: wrap must be true or false"),
