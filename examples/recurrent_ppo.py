@@ -14,11 +14,11 @@ GAMES, STEPS, BATCHES, UNITS, LAMBDA = 1_024, 32, 8, 64, 0.8
 
 
 class Agent(nn.Module):
-    def __init__(self, inputs, remembers):
+    def __init__(self, inputs, actions, remembers):
         super().__init__()
         self.remembers = remembers
         self.see, self.memory = nn.Sequential(nn.Linear(inputs, UNITS), nn.ReLU()), nn.GRUCell(UNITS, UNITS)
-        self.heads = nn.Sequential(nn.Linear(2 * UNITS, UNITS), nn.ReLU(), nn.Linear(UNITS, 5 + 1))
+        self.heads = nn.Sequential(nn.Linear(2 * UNITS, UNITS), nn.ReLU(), nn.Linear(UNITS, actions + 1))
 
     def run(self, observations, starts, state):
         """Scores and values for a stretch of steps, and the state after it."""
@@ -26,7 +26,7 @@ class Agent(nn.Module):
         for features, start in zip(seen.unbind(), starts.unbind(), strict=True):
             states.append(state := self.memory(features, state * (1 - start[:, None]) * self.remembers))
         outputs = self.heads(torch.cat([seen, torch.stack(states)], -1))
-        return outputs[..., :5], outputs[..., 5], state
+        return outputs[..., :-1], outputs[..., -1], state
 
     def forward(self, observations, state):
         scores, _, state = self.run(observations[None], torch.zeros_like(state[None, :, 0]), state)
@@ -102,7 +102,7 @@ if __name__ == "__main__":
     torch.manual_seed(args.seed)
     torch.set_num_threads(1)
     env = speed_train.make_vec_env(GAMES, task=args.task, shaping=0.2, seed=args.seed)
-    agent = Agent(env.observation_space.shape[0], remembers=not args.forget)
+    agent = Agent(env.observation_space.shape[0], int(env.action_space.n), remembers=not args.forget)
     curve = list(train(env, agent, updates=-(-args.decisions // (GAMES * STEPS))))
     path = speed_train.export(
         agent,

@@ -11,18 +11,21 @@ from speed_agents.evaluation import Evaluation, as_json, evaluate
 from speed_agents.players import PlayerLike, load
 from speed_agents.policy import split_spelling
 from speed_env.errors import InputError, shown
+from speed_env.reflexes import first_of
 
 SEED = 2**53 - 12
 """Training, selection and unseeded envs draw their seeds from below 2⁴⁸, so they never meet these deals."""
 GAMES = 50_000
 BASELINES = Path(__file__).with_name("baselines.json")
 """The shipped players' scores, which `benchmarks/tasks.py` measures: `search` alone takes many minutes."""
+PEEKING = "peeking"
+"""Among those, the reference from above, which only that script can run."""
 
 
 def benchmark(
     player: PlayerLike, task: str | Sequence[str] | None = None, *, games: int = GAMES
 ) -> dict[str, Evaluation]:
-    """The player's result on one task, several or all five, by the task's name.
+    """The player's result on one task, several or all, by the task's name.
 
     A task gives both players their reflexes. Fewer `games` are the first of the same deals.
     """
@@ -32,8 +35,9 @@ def benchmark(
     loaded, results = load(player, reflexes="hard"), {}
     for each in dict.fromkeys(chosen):
         playing = forgetful(loaded) if each.hides_counts else loaded
+        playing, shared = playing.at(first_of(each.reflexes)), each.reflexes if each.equal_reflexes else None
         results[each.name] = evaluate(
-            playing, tasks.OPPONENT, reflexes=each.reflexes, games=games, rules=tasks.RULES, seed=SEED
+            playing, tasks.OPPONENT, reflexes=shared, games=games, rules=each.rules, seed=SEED
         )
     return results
 

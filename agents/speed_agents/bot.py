@@ -13,6 +13,9 @@ class Bot(ABC):
     rng = random.Random(0)
     """Seeded for each game (before `__init__`, unless you made the instance). Use it, and results repeat."""
 
+    plays_ahead = False
+    """Under the rule `play_ahead`, where a card need fit only on landing: be asked when none fits, too."""
+
     @abstractmethod
     def choose(self, view: View) -> Move | None:
-        """A play, usually one of `view.moves`, or None to wait. It is called only when a card fits."""
+        """A play, usually one of `view.moves`, or None to wait. Unless it plays ahead, a card fits."""

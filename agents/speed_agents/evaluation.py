@@ -1,6 +1,7 @@
 """A win rate with its interval, from deals that are each played twice with the seats swapped."""
 
 import dataclasses
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +12,7 @@ from speed_agents.driver.batch import COUNTS, Driver
 from speed_agents.players import PlayerLike, load
 from speed_agents.policy import Player
 from speed_env.errors import InputError, check_seed, number, whole_number
-from speed_env.reflexes import Reflexes, ReflexesLike, described, reflex_choices
+from speed_env.reflexes import Reflexes, ReflexesLike, described, reflex_choices, whose_lag
 from speed_env.rules import Rules
 from speed_env.support.arrays import Array
 
@@ -39,6 +40,8 @@ class Evaluation:
     interval: tuple[float, float]
     """Of 95%, for `win_rate`."""
     charge_thinking: float = 0.0
+    plays_ahead: tuple[bool, bool] = (False, False)
+    """Whether the player and the opponent opt in to the rule `play_ahead`, be it on or off."""
 
     @property
     def win_rate(self) -> float:
@@ -47,12 +50,20 @@ class Evaluation:
 
     def __str__(self) -> str:
         unit = "rounds" if self.rules.rounds_to_win == 1 else "matches"
-        return (
+        result = (
             f"{self.player} ({described(self.reflexes)}) wins {self.win_rate:.1%} against {self.opponent} "
             f"({described(self.opponent_reflexes)}): "
             f"95% interval {self.interval[0]:.1%} to {self.interval[1]:.1%}, "
             f"{self.games:,} {unit}, seed {self.seed}"
-        ) + (f"; {thinking_note(self.charge_thinking)}" if self.charge_thinking else "")
+        )
+        names = (self.player, self.opponent) if self.player != self.opponent else ("the first", "the second")
+        lag = whose_lag(names[0], self.reflexes, names[1], self.opponent_reflexes)
+        thinking = thinking_note(self.charge_thinking) if self.charge_thinking else ""
+        return "; ".join(filter(None, (result, self._rule_note(), lag, thinking)))
+
+    def _rule_note(self) -> str:
+        able = [name for name, can in zip((self.player, self.opponent), self.plays_ahead, strict=True) if can]
+        return "with playing ahead" if self.rules.play_ahead else rule_off_note(self.rules, able)
 
 
 @dataclass
@@ -114,6 +125,12 @@ def as_json(result: Evaluation) -> dict[str, Any]:
     return dataclasses.asdict(result) | spelled | {"win_rate": result.win_rate}
 
 
+def rule_off_note(rules: Rules, able: Sequence[str]) -> str:
+    """For those that play ahead, whose results then leave out what they were made for."""
+    is_due = able and not rules.play_ahead
+    return f"{' and '.join(able)} could play ahead, but the rule play_ahead is off" if is_due else ""
+
+
 def thinking_note(charge: float) -> str:
     return (
         f"thinking was charged at {charge:g} times its measured time, so these results do not repeat exactly"
@@ -166,6 +183,7 @@ def evaluate(
         draws=draws,
         interval=score.interval,
         charge_thinking=charge,
+        plays_ahead=(first.policy.plays_ahead, second.policy.plays_ahead),
     )
 
 
@@ -212,6 +230,17 @@ def play_pairs(
 def half_points(driver: Driver) -> Array:
     """For `play_pairs`' first player, by pair and game: 2 for a win, 1 for a draw, 0 for a loss."""
     return np.asarray(1 + driver.results().reshape(-1, 2) * [1, -1])
+
+
+def mean_interval(win_rates: Sequence[float]) -> tuple[float, float, float]:
+    """The mean of several runs' win rates, and the ends of Student's 95% interval: NaN for a single run."""
+    from scipy import stats
+
+    count, mean = len(win_rates), float(np.mean(win_rates))
+    if count == 1:
+        return mean, math.nan, math.nan
+    margin = float(stats.t.ppf(0.975, count - 1) * stats.sem(win_rates))
+    return mean, max(0.0, mean - margin), min(1.0, mean + margin)
 
 
 def pair_interval(pair_scores: Array, tail: float = 0.025) -> tuple[float, float]:

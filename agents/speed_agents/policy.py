@@ -75,6 +75,11 @@ class Policy(ABC):
     """The number by which the compiled loop plays a scripted policy, without asking Python."""
 
     @property
+    def plays_ahead(self) -> bool:
+        """It opts in to the rule `play_ahead`."""
+        return False
+
+    @property
     def games_at_once(self) -> int | None:
         """How many games a driver should start next, where it has the choice. None is all of them."""
         return None
@@ -91,10 +96,12 @@ class PolicyBot(Bot):
     def __init__(self, policy: Policy, seed: int | None) -> None:
         self.rng = random.Random(seed)
         self._chooser, self._is_scripted = policy.chooser(), policy.strategy is not None
-        self._stream = self.rng.getrandbits(64)
+        self._stream, self.plays_ahead = self.rng.getrandbits(64), policy.plays_ahead
         weakref.finalize(self, self._chooser.close)
 
     def choose(self, view: View) -> Move | None:
+        if view.plays_ahead and not self.plays_ahead and not view.moves:  # No driver would have asked it.
+            return None
         # To a scripted policy the stream is one choice's chance; any other tells its games apart by it.
         streams = np.array([self.rng.getrandbits(64) if self._is_scripted else self._stream], np.uint64)
         sight = sight_of(view)

@@ -1,4 +1,4 @@
-"""The five named tasks: single classic rounds against `hard`'s strategy, at equal reflexes."""
+"""The named tasks: single classic rounds against `hard`'s strategy."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -9,7 +9,6 @@ from speed_env.reflexes import Reflexes
 from speed_env.rules import Rules
 
 OPPONENT = "hard"
-RULES = Rules.preset("classic", rounds_to_win=1)
 ANY_REFLEXES = (
     "hard",
     "150ms",
@@ -30,12 +29,30 @@ class Task:
     env_id: str
     spellings: tuple[str, ...]
     encoding: str
+    play_ahead: bool = False
+    equal_reflexes: bool = True
+    """Otherwise the opponent keeps its own."""
+
+    @property
+    def rules(self) -> Rules:
+        return Rules.preset("classic", rounds_to_win=1, play_ahead=self.play_ahead)
 
     @property
     def reflexes(self) -> Reflexes | list[Reflexes]:
-        """Both players'. From a list, each round draws one."""
+        """The learner's. From a list, each round draws one."""
         choices = [Reflexes.parse(spelling) for spelling in self.spellings]
         return choices if len(choices) > 1 else choices[0]
+
+    @property
+    def opponent_spellings(self) -> tuple[str, ...]:
+        return self.spellings if self.equal_reflexes else (OPPONENT,)
+
+    def __str__(self) -> str:
+        own = "; ".join(str(Reflexes.parse(spelling)) for spelling in self.spellings)
+        parts = [f"both players at {own}" if self.equal_reflexes else f"only the player is late, at {own}"]
+        parts += ["with playing ahead"] if self.play_ahead else []
+        parts += ["no player is given card counts"] if self.hides_counts else []
+        return f"{self.name}: {'; '.join(parts)}"
 
     def refuse(self, given: Collection[str]) -> None:
         """Any of these settings would make it another task."""
@@ -48,7 +65,7 @@ class Task:
     def settings(self, given: Collection[str]) -> dict[str, Any]:
         """The arguments of an env, unless others were `given`."""
         self.refuse(given)
-        shared = {"opponent": OPPONENT, "rules": RULES, "equal_reflexes": True}
+        shared = {"opponent": OPPONENT, "rules": self.rules, "equal_reflexes": self.equal_reflexes}
         return shared | {"reflexes": self.reflexes, "encoding": self.encoding}
 
     @property
@@ -64,6 +81,8 @@ TASKS = {
         Task("random-lag", "SpeedRandomLag-v0", ("hard,lag=100,lag_jitter=1",), "relative"),
         Task("memory", "SpeedMemory-v0", ("hard",), "relative-memory"),
         Task("any-reflexes", "SpeedAnyReflexes-v0", ANY_REFLEXES, "relative+reflexes"),
+        Task("ahead", "SpeedAhead-v0", ("hard",), "ahead", play_ahead=True),
+        Task("late", "SpeedLate-v0", ("hard,lag=100",), "ahead", play_ahead=True, equal_reflexes=False),
     )
 }
 

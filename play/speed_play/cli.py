@@ -30,7 +30,7 @@ COMMANDS = {
     "handicap": ("speed_agents.commands.handicap", "find the reaction time at which A breaks even with B"),
     "benchmark": (
         "speed_agents.commands.benchmark",
-        "score a player on the five tasks, beside the baselines",
+        "score players on the tasks, beside the baselines",
     ),
     "check": ("speed_agents.commands.check", "check that a bot loads, plays legally and is fast enough"),
     "train": ("speed_train.commands.train", "train a policy"),

@@ -10,12 +10,15 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from speed_agents import Bot, Player, benchmark, evaluate, from_function, load, rollouts
-from speed_agents.benchmarking import GAMES, SEED, baselines, scores_of
+from speed_agents.benchmarking import GAMES, PEEKING, SEED, baselines, scores_of
 from speed_agents.policies.function import FunctionPolicy
+from speed_agents.policies.policy_file import CHAMPIONS
+from speed_agents.policies.spelling import shipped
 from speed_agents.tasks import TASKS
 from speed_env import Game, InputError, Reflexes, Rules
 from speed_env.encodings import ENCODINGS
 from speed_env.errors import check_seed
+from speed_env.reflexes import NAMED
 from tests.agents.helpers import refusal, speed, write_bot
 
 DEFINED = {
@@ -36,6 +39,8 @@ DEFINED = {
         ],
         122,
     ),
+    "SpeedAhead-v0": (["250ms,chain=150"], 149),
+    "SpeedLate-v0": (["250ms,chain=150,lag=100"], 149),
 }
 
 
@@ -49,16 +54,16 @@ def episode(env, seed):
 
 
 @pytest.mark.parametrize("env_id", DEFINED)
-def test_a_task_is_one_classic_round_against_hard_at_equal_reflexes(env_id):
+def test_a_task_is_one_classic_round_against_hard_at_its_reflexes(env_id):
     env, (reflexes, size), met = gymnasium.make(f"speed_agents:{env_id}"), DEFINED[env_id], set()
     check_env(env.unwrapped, skip_render_check=True)
     for seed in range(60):
         env.reset(seed=seed)
         view = env.unwrapped.view()
-        assert view.reflexes == view.opponent_reflexes
+        assert view.opponent_reflexes == (Reflexes.parse("hard") if "Late" in env_id else view.reflexes)
         met.add(str(view.reflexes))
     assert met == set(reflexes)
-    assert (view.rules, env.observation_space.shape) == (Rules(rounds_to_win=1), (size,))
+    assert (view.rules, env.observation_space.shape) == (Rules(1, play_ahead=size == 149), (size,))
     assert env.unwrapped.replay().players[1].name == "hard"
 
 
@@ -174,18 +179,19 @@ def test_no_drawn_seed_is_the_benchmarks():
 
 def test_the_stored_baselines_are_what_the_players_score():
     stored = baselines()
-    assert list(stored) == ["hard", "expert", "search", "champion", "champion-2"]
+    assert stored.keys() == {"easy", "hard", PEEKING, *(name for name in shipped() if name not in NAMED)}
     assert all(scores.keys() == TASKS.keys() for scores in stored.values())
-    for task, score in scores_of(benchmark("expert")).items():  # An interval's last digit varies by platform.
-        assert stored["expert"][task] == score | {"interval": pytest.approx(score["interval"], abs=1e-12)}
-    for name in ("champion", "champion-2"):  # A network's near ties may go either way on another machine.
-        result = benchmark(name, "random-lag", games=4_000)["random-lag"]
-        assert result.interval[0] - 0.01 < stored[name]["random-lag"]["win_rate"] < result.interval[1] + 0.01
+    for task, score in scores_of(benchmark("expert-2")).items():  # An interval's last digit varies.
+        assert stored["expert-2"][task] == score | {"interval": pytest.approx(score["interval"], abs=1e-12)}
+    # A network's near ties may go either way on another machine.
+    for name, task in (("champion", "random-lag"), ("champion-2", "random-lag"), ("champion-3", "late")):
+        result = benchmark(name, task, games=4_000)[task]
+        assert result.interval[0] - 0.01 < stored[name][task]["win_rate"] < result.interval[1] + 0.01
 
 
 def test_the_command_prints_a_player_beside_the_baselines():
     lines = speed("benchmark", "expert", "--task", "lag", "--task", "SpeedEqual-v0").out.splitlines()
-    own, baseline = (line for line in lines if line.startswith("expert"))
+    own, baseline = (line for line in lines if line.startswith("expert "))
     assert own == baseline
     assert own.endswith(f"{GAMES:,}")
     assert lines[2].split() == ["lag", "equal", "rounds"]
@@ -201,9 +207,35 @@ def test_the_commands_json_has_what_python_gives_for_a_bot_in_a_process_of_its_o
     assert (printed["seed"], printed["baselines"]) == (SEED, baselines())
 
 
+def test_several_players_also_get_their_mean_and_the_interval_across_them():
+    arguments = ("benchmark", "easy", "expert", "expert-2", "--task", "late", "--games", 400)
+    printed = json.loads(speed(*arguments, "--json").out)
+    rates = [benchmark(name, "late", games=400)["late"].win_rate for name in arguments[1:4]]
+    assert [scores["late"]["win_rate"] for scores in printed["players"].values()] == rates
+    late, margin = printed["tasks"]["late"], 4.3027 * np.std(rates, ddof=1) / 3**0.5
+    assert late["win_rate"] == pytest.approx(np.mean(rates))
+    assert late["interval"] == pytest.approx([np.mean(rates) - margin, np.mean(rates) + margin], abs=1e-4)
+    assert (late["reflexes"], late["opponent_reflexes"]) == (["250ms,chain=150,lag=100"], ["250ms,chain=150"])
+    text = speed(*arguments).out
+    assert f"{100 * np.mean(rates):.1f} ±{100 * margin:.1f}" in text.partition("mean of 3")[2].splitlines()[0]
+    assert "late: only the player is late" in text
+
+
+def test_a_result_says_whose_lag_it_had_and_whether_playing_ahead_was_allowed():
+    late = load("expert-2@hard,lag=100").at("hard,lag=100")
+    assert str(benchmark(late, "lag", games=2)["lag"]).endswith("; both players see the table late")
+    assert str(evaluate(late, games=2)).endswith(
+        "; expert-2 could play ahead, but the rule play_ahead is off; only expert-2 sees the table late"
+    )
+    assert str(benchmark(late, "ahead", games=2)["ahead"]).endswith(f"seed {SEED}; with playing ahead")
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        (["champion", "hard", CHAMPIONS["champion"]], "are the same"),
+        (["easy", "quick-easy"], "are the same"),
+        (["broken.py", "./broken.py:MyBot"], "are the same"),
         (["hard@400ms"], "leave the @ out"),
         (["hard", "--task", "lagg"], "did you mean 'lag'"),
         (["hard", "--games", 7], "must be even"),

@@ -10,7 +10,7 @@ from speed_agents.policies.spelling import Spelling
 from speed_agents.tournament import sequential
 from speed_agents.tournament.dispatch import Dispatcher
 from speed_agents.tournament.duel import Duel
-from speed_agents.tournament.entering.entrants import Entrant
+from speed_agents.tournament.entering.entrants import Entrant, rule_warnings
 from speed_agents.tournament.entering.field import enter_alone, scratch_space
 from speed_agents.tournament.jobs import Job, deals_in_a_job
 from speed_agents.tournament.report import wording
@@ -44,7 +44,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="stop undecided after so many; default: 10,000,000",
     )
-    parser.add_argument("--reflexes", help="for both; default: those after an @, or else OLD's own")
+    parser.add_argument(
+        "--reflexes", help="for both, any lag included; default: those after an @, or else OLD's own"
+    )
     arguments.add_conditions_arguments(parser)
     arguments.add_executor_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
@@ -72,7 +74,7 @@ def run(args: argparse.Namespace) -> int:
                 verdict = sequential.VERDICTS[sequential.verdict_of(score.pair_scores, margin / 100)]
                 if verdict != "undecided":
                     break
-    warnings = duel.warnings(new, old)
+    warnings = duel.warnings(new, old) + rule_warnings(conditions.rules, (new, old))
     if new.reflexes != old.reflexes:
         warnings.append(UNEQUAL_REFLEXES)
     if conditions.charge_thinking:
@@ -123,6 +125,6 @@ def _lines(result: Document) -> list[str]:
     return [
         verdicts[result["verdict"]],
         f"{new} won {rate}% (95% interval {interval}) of {result['games']:,} {unit}.",
-        f"Reflexes {result['new_reflexes']} against {result['old_reflexes']}, {result['preset']} rules, "
+        f"Reflexes {result['new_reflexes']} against {result['old_reflexes']}, {wording.rules_of(result)}, "
         f"seed {result['seed']}",
     ]

@@ -9,11 +9,12 @@ from speed_agents.evaluation import thinking_note
 from speed_agents.policies.spelling import Spelling
 from speed_agents.tournament.dispatch import Dispatcher
 from speed_agents.tournament.duel import Duel
+from speed_agents.tournament.entering.entrants import rule_warnings
 from speed_agents.tournament.entering.field import enter_alone, scratch_space
 from speed_agents.tournament.handicap import HandicapSearch
 from speed_agents.tournament.jobs import has_users_code
 from speed_agents.tournament.report.terminal import tell
-from speed_agents.tournament.report.wording import game_unit, percent, percent_range
+from speed_agents.tournament.report.wording import game_unit, percent, percent_range, rules_of
 from speed_agents.workers.executors import open_workers
 from speed_env.errors import printable
 from speed_env.support.formats import Document, Format
@@ -54,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
             duel = Duel(dispatcher, lambda games: show(games, f"{games:,} games", False))
             search = HandicapSearch(player, opponent, conditions, duel)
             found = search.run(default_games if args.games is None else args.games)
-    for warning in duel.warnings(player, opponent):
+    for warning in duel.warnings(player, opponent) + rule_warnings(conditions.rules, (player, opponent)):
         tell(f"Warning: {warning}")
     time_ms = found.reaction_ms and round(found.reaction_ms, 1)
     result = {
@@ -107,6 +108,6 @@ def _print(result: Document) -> None:
     ]
     print_table(["reflexes", "wins %", "95% interval", "games"], rows, indent=2)
     unit = game_unit(result["rules"]["rounds_to_win"])
-    print(f"{result['games']:,} {unit} in all, {result['preset']} rules, seed {result['seed']}")
+    print(f"{result['games']:,} {unit} in all, {rules_of(result)}, seed {result['seed']}")
     if "charge_thinking" in result:
         print(thinking_note(result["charge_thinking"]).capitalize())

@@ -11,7 +11,7 @@ from speed_env.rules import PRESETS
 from speed_env.support.numerals import milliseconds_in, number_in
 from speed_env.support.shell import matching_paths
 
-HOUSE_RULES_HELP = "such as wrap=false same_rank=true"
+HOUSE_RULES_HELP = "such as wrap=false same_rank=true play_ahead=true"
 
 
 class ExtendPlayers(argparse.Action):
@@ -53,6 +53,10 @@ def add_rules_arguments(parser: argparse.ArgumentParser, usual_rules: str, usual
         "--rules", type=str.lower, metavar="NAME", help=f"{' or '.join(PRESETS)}; default: {usual_rules}"
     )
     parser.add_argument("--rounds-to-win", type=count, metavar="N", help=f"default: {usual_rounds}")
+    add_house_rules_argument(parser)
+
+
+def add_house_rules_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--house-rules", nargs="+", action="extend", metavar="RULE=VALUE", help=HOUSE_RULES_HELP
     )

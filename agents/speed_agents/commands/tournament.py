@@ -26,7 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--games", type=count, metavar="N", help=f"in each pairing; default: {DEFAULT_GAMES:,}"
     )
     parser.add_argument(
-        "--reflexes", help="the same for everyone, such as hard or 400ms; default: each its own"
+        "--reflexes",
+        help="the same for everyone, any lag included, such as hard or 400ms; default: each its own",
     )
     arguments.add_conditions_arguments(parser)
     parser.add_argument(

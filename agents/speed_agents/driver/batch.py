@@ -57,6 +57,14 @@ class Driver:
         lineups["reflexes"][rows, seat] = self.games.admit(None if player is None else player.reflexes)
         strategy = loop.NOT_ASKED if player is None else player.policy.strategy
         lineups["strategies"][rows, seat] = loop.HANDED_OUT if strategy is None else strategy
+        lineups["plays_ahead"][rows, seat] = self.rules.play_ahead and bool(
+            player and player.policy.plays_ahead
+        )
+
+    def lift_play_ahead(self, rows: Array) -> None:
+        """Those rows, once seated, play without the rule. Only a policy that reads sights can tell."""
+        self.games.states["rules"]["play_ahead"][rows] = False
+        self.seated_games["next_lineup"]["plays_ahead"][rows] = False
 
     def give_reflexes(self, seat: int, rows: Array, reflexes: Sequence[Reflexes], places: Array) -> None:
         """In place of the seated players' own. `places` says which of them each row takes."""

@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from speed_agents.policies.strategies import EXPERT
+from speed_agents.policies.strategies import EXPERT, EXPERT_AHEAD
 from speed_agents.policy import Chooser, Player, Policy, Question
 from speed_env.support.arrays import Array
 
@@ -18,13 +18,17 @@ def without_counts(question: Question) -> Question:
 
 
 def forgetful(player: Player) -> Player:
-    never_counts = player.policy.strategy not in (None, EXPERT)
+    never_counts = player.policy.strategy not in (None, EXPERT, EXPERT_AHEAD)
     return player if never_counts else dataclasses.replace(player, policy=_Forgetful(player.policy))
 
 
 class _Forgetful(Policy):
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
+
+    @property
+    def plays_ahead(self) -> bool:
+        return self._policy.plays_ahead
 
     @property
     def games_at_once(self) -> int | None:

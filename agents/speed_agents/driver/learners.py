@@ -11,7 +11,7 @@ from speed_agents.players import PlayerLike, load
 from speed_agents.policies.scripted import Scripted
 from speed_agents.policy import Player, split_spelling
 from speed_env.encodings import encoding_named
-from speed_env.engine.games import NO_CHOICES, NO_DECK
+from speed_env.engine.games import NO_CHOICES, NO_DECK, reflex_state
 from speed_env.engine.rewards import check_shaping
 from speed_env.errors import InputError, StateError, flag, shown
 from speed_env.reflexes import ReflexesLike, first_of, reflex_choices
@@ -59,7 +59,8 @@ class LearnerBatch:
         self._is_equal = flag("equal_reflexes", equal_reflexes)
         self.set_reflexes(reflexes)
         first = first_of(self.reflexes)
-        self.driver.seat(self.driver.enrol(Player("the learner", Scripted(loop.HANDED_OUT), first)), LEARNER)
+        learner = Player("the learner", Scripted(loop.HANDED_OUT, self.encoding.plays_ahead), first)
+        self.driver.seat(self.driver.enrol(learner), LEARNER)
         name = opponent.name if isinstance(opponent, Player) else opponent
         if equal_reflexes and isinstance(name, str) and split_spelling(name)[1]:
             raise InputError(
@@ -132,6 +133,12 @@ class LearnerBatch:
         if unfinished:
             self._let_opponents_answer(observations, masks)
         return observations, masks
+
+    def as_against_a_person(self, rows: Array) -> Array:
+        """The learner's observations in those rows, without the opponent's reflexes."""
+        sights = self.driver.question(rows, LEARNER).sights
+        sights["reflexes"][:, OPPONENT] = reflex_state(None)
+        return self.encoding.encode(sights)[0]
 
     def check_ready(self, method: str) -> None:
         if not self.is_ready:

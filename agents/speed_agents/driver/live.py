@@ -144,7 +144,8 @@ class LiveMatch:
             raise InputError(f"seat {seat} is a person's")
         self._seat(seat, player)
         lineup = self._seated["next_lineup"]
-        self._game["players"][seat]["reflexes"] = lineup["reflexes"][seat]
+        for field in ("reflexes", "plays_ahead"):
+            self._game["players"][seat][field] = lineup[field][seat]
         for field in ("strategies", "players"):
             self._seated[field][seat] = lineup[field][seat]
         self._run(self.now_ms)
@@ -155,6 +156,7 @@ class LiveMatch:
         so_far = replace(replay, throws=throws, end_ms=time_ms, ending="unfinished", winner=None)
         games, then = self._driver.games, so_far.timeline().last_state
         games.states[0], games.histories, games.deck = then.states[0], then.histories, then.deck
+        self._game["players"]["plays_ahead"] = self._seated["next_lineup"]["plays_ahead"]
         self._driver.log.refill(
             [(each.chosen_ms, each.seat, Move(each.slot, each.pile).action, each.lands_ms) for each in throws]
         )

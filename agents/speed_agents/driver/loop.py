@@ -47,6 +47,7 @@ class Lineup(Protocol):
     reflexes: Annotated[Array, ReflexState, 2]
     strategies: Annotated[Array, "i4", 2]
     players: Annotated[Array, "i4", 2]  # places in the driver's list
+    plays_ahead: Annotated[Array, "i1", 2]
 
 
 class SeatedGame(Protocol):
@@ -81,6 +82,7 @@ STEP_RESULT = dtype_of(StepResult)
 def take_seats(seated: SeatedGame, history: Array, deck: Array, choices: Array) -> None:
     for seat in range(2):
         seated.game.players[seat].reflexes = seated.next_lineup.reflexes[seat]
+        seated.game.players[seat].plays_ahead = seated.next_lineup.plays_ahead[seat]
         seated.strategies[seat] = seated.next_lineup.strategies[seat]
         seated.players[seat] = seated.next_lineup.players[seat]
     draw_reflexes(seated.game, choices)

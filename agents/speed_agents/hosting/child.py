@@ -93,7 +93,7 @@ class BotServer:
             return _failure(str(error), error.__cause__), b""
         except BaseException as error:
             return _failure(f"{self.path} failed to load: {describe_error(error, self.path)}", error), b""
-        return {}, b""
+        return {"plays_ahead": self.policy.plays_ahead}, b""
 
     def begin(self, request: protocol.Header, _: bytes) -> tuple[protocol.Header, bytes]:
         self.bots, self.steady_chance = {}, request["steady_chance"]

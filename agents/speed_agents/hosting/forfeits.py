@@ -21,15 +21,26 @@ class ForfeitingChooser(HostedChooser, Policy):
     """
 
     def __init__(
-        self, bot: BotFile, pool: HostPool, limits: TimeLimits, max_failures: int, steady_chance: bool = False
+        self,
+        bot: BotFile,
+        pool: HostPool,
+        limits: TimeLimits,
+        max_failures: int,
+        *,
+        plays_ahead: bool,
+        steady_chance: bool = False,
     ) -> None:
         super().__init__(bot, pool, limits, steady_chance)
         self.failures: list[tuple[int, BotError]] = []
         """With the row of each."""
         self.forfeits = 0
-        self._max_failures = max_failures
+        self._max_failures, self._plays_ahead = max_failures, plays_ahead
         self._answered: list[Question] = []
         self._orphans: set[int] = set()  # seats whose host has died
+
+    @property
+    def plays_ahead(self) -> bool:
+        return self._plays_ahead
 
     @property
     def games_at_once(self) -> int | None:

@@ -29,7 +29,7 @@ def load_hosted(spelling: str | os.PathLike[str], code_reflexes: Reflexes = CODE
 def started_policy(bot: BotFile) -> Policy:
     policy = HostedPolicy(bot)
     try:
-        policy.pool.warm(policy.file)
+        policy.start()
     except BotError as error:  # A program's own words are all that tells what went wrong.
         lines = "\n".join(map(printable, error.traceback.splitlines()))
         raise BotError(f"{error}\n{lines}".strip()) if bot.program else error from None
@@ -43,6 +43,16 @@ class HostedPolicy(Policy):
         whole_folder = bot.whole_folder and bot.whole_folder.resolve()
         self.file = dataclasses.replace(bot, path=bot.path.resolve(), whole_folder=whole_folder)
         self.pool = HostPool(capacity=2)
+        self._plays_ahead: bool | None = None
+
+    def start(self) -> bool:
+        """Load the bot, and give whether it plays ahead."""
+        self._plays_ahead = self.pool.warm(self.file)
+        return self._plays_ahead
+
+    @property
+    def plays_ahead(self) -> bool:
+        return self.start() if self._plays_ahead is None else self._plays_ahead
 
     @property
     def games_at_once(self) -> int | None:
@@ -52,7 +62,7 @@ class HostedPolicy(Policy):
         return HostedChooser(self.file, self.pool, TimeLimits())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return HostedPolicy, (self.file,)
+        return HostedPolicy, (self.file,), {"_plays_ahead": self._plays_ahead}
 
 
 class HostedChooser(Chooser):

@@ -21,12 +21,13 @@ class HostPool:
     def __len__(self) -> int:
         return len(self._idle)
 
-    def warm(self, bot: BotFile) -> None:
-        """Have a host of that bot loaded and idle, or raise `BotError`."""
+    def warm(self, bot: BotFile) -> bool:
+        """Have a host of that bot loaded and idle, or raise `BotError`. Gives whether the bot plays ahead."""
         host = self.take(bot)
         if not host.is_loaded:
             host.load()
         self.give(host)
+        return host.plays_ahead
 
     def take(self, bot: BotFile) -> Host:
         """An idle host of that bot, or a new one that has still to `load`."""

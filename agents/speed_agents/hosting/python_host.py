@@ -37,6 +37,7 @@ class PythonHost(Host):
             raise BotError(f"{self.path} failed to load: {cause}", error.traceback) from None
         if "reason" in reply:
             raise BotError(reply["reason"], reply["traceback"])
+        self.plays_ahead = reply["plays_ahead"]
 
     def begin(self, rules: Rules, seed: int, limits: TimeLimits, steady_chance: bool = False) -> None:
         self._limits = limits

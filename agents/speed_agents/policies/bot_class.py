@@ -10,7 +10,7 @@ import numpy as np
 from speed_agents.bot import Bot
 from speed_agents.policies.thinking_clock import THINKING_CLOCK
 from speed_agents.policy import Chooser, Policy, Question
-from speed_env.errors import InputError
+from speed_env.errors import InputError, flag
 from speed_env.support.arrays import Array
 from speed_env.table import action_of
 
@@ -23,6 +23,11 @@ class BotPolicy(Policy):
         self.name = (bot if isinstance(bot, type) else type(bot)).__name__
         if isinstance(bot, type):
             _check_class(bot)
+        self._plays_ahead = flag(f"{self.name}.plays_ahead", bot.plays_ahead)
+
+    @property
+    def plays_ahead(self) -> bool:
+        return self._plays_ahead
 
     def bot(self, seed: int | None) -> Bot:
         template = self._template
@@ -30,6 +35,12 @@ class BotPolicy(Policy):
         object.__setattr__(bot, "rng", random.Random(seed))  # It may be a frozen dataclass.
         if isinstance(template, type):
             bot.__init__()  # type: ignore[misc]
+        if getattr(bot, "play_ahead", None) is True and not bot.plays_ahead:
+            raise InputError(f"{self.name} sets play_ahead, which is the rule: a bot sets plays_ahead = True")
+        if bot.plays_ahead != self._plays_ahead:
+            raise InputError(
+                f"set plays_ahead in the class {self.name}, not in __init__: it is read before the deal"
+            )
         return bot
 
     def chooser(self) -> Chooser:

@@ -62,6 +62,10 @@ class _BotAtHome(Bot):
     def rng(self) -> random.Random:  # type: ignore[override]
         return self._bot.rng
 
+    @property
+    def plays_ahead(self) -> bool:  # type: ignore[override]
+        return self._bot.plays_ahead
+
     def choose(self, view: View) -> Move | None:
         with self._policy.home.entered():
             return self._bot.choose(view)

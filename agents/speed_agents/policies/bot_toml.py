@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from speed_agents.policies.spelling import POLICY_SUFFIXES, Spelling
-from speed_env.errors import InputError, errors_from, one_of, shown
+from speed_env.errors import InputError, errors_from, flag, one_of, shown
 from speed_env.support.files import read_text
 
 MAX_BYTES = 2**16
@@ -17,6 +17,7 @@ MAX_BYTES = 2**16
 class Program:
     command: tuple[str, ...]
     build: tuple[str, ...] = ()
+    plays_ahead: bool = False
 
 
 def read_bot_toml(path: Path) -> Program | Spelling:
@@ -28,12 +29,17 @@ def read_bot_toml(path: Path) -> Program | Spelling:
         except (ValueError, RecursionError) as error:
             raise InputError(f'not TOML ({error}): write it as in command = ["node", "bot.js"]') from None
         for key in content:
-            one_of("key", key, ("command", "build", "bot"))
+            one_of("key", key, ("command", "build", "plays_ahead", "bot"))
         if content.keys() == {"bot"}:
             return _named_bot(path.parent, content["bot"])
+        if content.keys() == {"bot", "plays_ahead"}:
+            raise InputError(
+                "plays_ahead is for a command: a Python bot sets it in its class, a policy by its encoding"
+            )
         if "command" not in content or "bot" in content:
             raise InputError('it needs either command = ["node", "bot.js"] or, alone, bot = "my_bot.py"')
-        return Program(**{key: _words(key, value) for key, value in content.items()})
+        plays_ahead = flag("plays_ahead", content.pop("plays_ahead", False))
+        return Program(**{key: _words(key, value) for key, value in content.items()}, plays_ahead=plays_ahead)
 
 
 def _words(key: str, value: object) -> tuple[str, ...]:

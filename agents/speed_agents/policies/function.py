@@ -27,6 +27,10 @@ class FunctionPolicy(Policy):
         if self.initial_state is not None and self.initial_state.nbytes > MAX_STATE_BYTES:
             raise InputError(f"initial_state is one game's, and has {MAX_STATE_BYTES:,} bytes at most")
 
+    @property
+    def plays_ahead(self) -> bool:
+        return self.encoding.plays_ahead
+
     def chooser(self) -> Chooser:
         return _FunctionChooser(self)
 

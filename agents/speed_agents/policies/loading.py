@@ -10,7 +10,7 @@ from speed_agents.policies.bot_toml import Program, read_bot_toml
 from speed_agents.policies.onnx_file import load_onnx
 from speed_agents.policies.policy_file import CHAMPIONS, load_policy
 from speed_agents.policies.scripted import SCRIPTED
-from speed_agents.policies.search import SEARCH
+from speed_agents.policies.search import SEARCHES
 from speed_agents.policies.spelling import Spelling, is_folder, shipped
 from speed_agents.policy import CODE_REFLEXES, Player, Policy
 from speed_env.errors import InputError, printable, unknown
@@ -40,8 +40,8 @@ def load_source(
     """With its own reflexes. A bot or program has none, and gets `code_reflexes`."""
     if parsed.source in SCRIPTED:
         return SCRIPTED[parsed.source]
-    if parsed.source == SEARCH.name:
-        return SEARCH
+    if parsed.source in SEARCHES:
+        return SEARCHES[parsed.source]
     if parsed.source in CHAMPIONS:
         return load_policy(CHAMPIONS[parsed.source])
     if parsed.suffix == ".onnx":

@@ -41,6 +41,10 @@ class Network(Policy):
         self.masked = flag("masked", masked)
 
     @property
+    def plays_ahead(self) -> bool:
+        return self.encoding.plays_ahead
+
+    @property
     def fingerprint(self) -> str:
         hashed = hashlib.sha256(f"{self.encoding.name} {self.activation} {self.masked}".encode())
         for weight, bias in self.layers:

@@ -55,6 +55,10 @@ class OnnxPolicy(Policy):
                 self._run(*(np.zeros((rows, size), np.float32) for size in sizes))
 
     @property
+    def plays_ahead(self) -> bool:
+        return self.encoding.plays_ahead
+
+    @property
     def fingerprint(self) -> str:
         return hashlib.sha256(self._data).hexdigest()
 

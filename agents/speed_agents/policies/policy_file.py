@@ -15,7 +15,9 @@ from speed_env.support.formats import Format
 
 FORMAT = Format("speed-policy", "policy file", 1, version_key="format_version")
 MAX_BYTES = 64 * 2**20
-CHAMPIONS = {name: Path(__file__).with_name(f"{name}.npz") for name in ("champion", "champion-2")}
+CHAMPIONS = {
+    name: Path(__file__).with_name(f"{name}.npz") for name in ("champion", "champion-2", "champion-3")
+}
 
 
 def save_policy(path: Path, network: Network, reflexes: Reflexes) -> None:

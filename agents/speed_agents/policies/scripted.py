@@ -1,8 +1,15 @@
-"""The scripted bots: the six that reflexes are named after, and `expert`."""
+"""The scripted bots: the six that reflexes are named after, and the experts."""
 
 import numpy as np
 
-from speed_agents.policies.strategies import ANY_CARD, EXPERT, HALF_AND_HALF, KEEP_GOING, choose_all
+from speed_agents.policies.strategies import (
+    ANY_CARD,
+    EXPERT,
+    EXPERT_AHEAD,
+    HALF_AND_HALF,
+    KEEP_GOING,
+    choose_all,
+)
 from speed_agents.policy import Chooser, Player, Policy, Question
 from speed_env.reflexes import NAMED
 from speed_env.support.arrays import Array
@@ -12,8 +19,12 @@ class Scripted(Policy, Chooser):
     is_ours = True
     strategy: int
 
-    def __init__(self, strategy: int) -> None:
-        self.strategy = strategy
+    def __init__(self, strategy: int, plays_ahead: bool = False) -> None:
+        self.strategy, self._plays_ahead = strategy, plays_ahead
+
+    @property
+    def plays_ahead(self) -> bool:
+        return self._plays_ahead
 
     def chooser(self) -> Chooser:
         return self
@@ -29,3 +40,4 @@ SCRIPTED = {name: Player(name, Scripted(_STRATEGIES.get(name, ANY_CARD)), own) f
 
 
 SCRIPTED["expert"] = Player("expert", Scripted(EXPERT), NAMED["hard"])
+SCRIPTED["expert-2"] = Player("expert-2", Scripted(EXPERT_AHEAD, plays_ahead=True), NAMED["hard"])

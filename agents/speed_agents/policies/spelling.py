@@ -7,7 +7,7 @@ from pathlib import Path
 
 from speed_agents.policies.policy_file import CHAMPIONS
 from speed_agents.policies.scripted import SCRIPTED
-from speed_agents.policies.search import SEARCH
+from speed_agents.policies.search import SEARCHES
 from speed_agents.policy import split_at_reflexes
 from speed_env.errors import InputError
 from speed_env.reflexes import ME, Reflexes
@@ -20,7 +20,7 @@ _OTHER_NAMES = ("league", "even")
 
 
 def shipped() -> list[str]:
-    return [*SCRIPTED, SEARCH.name, *CHAMPIONS]
+    return [*SCRIPTED, *SEARCHES, *CHAMPIONS]
 
 
 @dataclass(frozen=True)

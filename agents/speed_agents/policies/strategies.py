@@ -7,11 +7,11 @@ from speed_env.engine.chance import POLICY, below, stream
 from speed_env.engine.jit import compiled, entry_point, inlined
 from speed_env.engine.sampling import count_unseen
 from speed_env.engine.sight import look_at_cards
-from speed_env.engine.state import CARDS, GameState, Sight
+from speed_env.engine.state import CARDS, NONE, RANKS, GameState, Sight
 from speed_env.support.arrays import Array
 from speed_env.table import ACTIONS, HAND, WAIT
 
-ANY_CARD, HALF_AND_HALF, KEEP_GOING, EXPERT = range(4)
+ANY_CARD, HALF_AND_HALF, KEEP_GOING, EXPERT, EXPERT_AHEAD = range(5)
 
 
 @entry_point
@@ -33,7 +33,9 @@ def choose(strategy: int, sight: Sight, wrap: bool, same_rank: bool, key: np.uin
     plays = sight.legal & ~(1 << WAIT)
     if strategy == KEEP_GOING or (strategy == HALF_AND_HALF and below(key, 1, 2) == 0):
         plays = plays_that_keep_going(sight, wrap, same_rank) or plays
-    elif strategy == EXPERT:
+    elif strategy == EXPERT_AHEAD and not plays and sight.plays_ahead:
+        plays = experts_throws_ahead(sight)
+    elif strategy >= EXPERT and plays & (plays - 1):  # There are several.
         plays = experts_plays(sight, wrap, same_rank)
     return pick(plays, key) if plays else WAIT
 
@@ -55,6 +57,25 @@ def experts_plays(sight: Sight, wrap: bool, same_rank: bool) -> int:
             if merits >= best:
                 plays, best = (plays if merits == best else 0) | 1 << action, merits
     return plays
+
+
+@compiled
+def experts_throws_ahead(sight: Sight) -> int:
+    """A top's own rank fits on either card that the opponent can play there, and two ranks off on one."""
+    plays, best = 0, (-2, 0)
+    for action in range(1, ACTIONS):
+        card, pile = sight.hand[slot_of(action)], pile_of(action)
+        apart = ranks_apart(card, sight.tops[pile])
+        if card != NONE and sight.tops[pile] != NONE and apart in (0, 2):
+            merits = (-apart, int(sight.top_age[pile] <= sight.top_age[1 - pile]))
+            if merits >= best:
+                plays, best = (plays if merits == best else 0) | 1 << action, merits
+    return plays
+
+
+@inlined
+def ranks_apart(one: int, other: int) -> int:
+    return min(abs(one - other), RANKS - abs(one - other))
 
 
 @inlined

@@ -46,10 +46,14 @@ class _Notes:
 
 
 class _Watched(Policy, Chooser):
-    """Passes a chooser's answers on, and notes the plays that do not fit."""
+    """Passes a chooser's answers on, and notes the plays that it may not make."""
 
-    def __init__(self, chooser: Chooser, notes: _Notes, is_alone: bool) -> None:
-        self._chooser, self._notes, self._is_alone = chooser, notes, is_alone
+    def __init__(self, policy: Policy, notes: _Notes, is_alone: bool) -> None:
+        self._policy, self._chooser, self._notes, self._is_alone = policy, policy.chooser(), notes, is_alone
+
+    @property
+    def plays_ahead(self) -> bool:
+        return self._policy.plays_ahead
 
     @property
     def games_at_once(self) -> int | None:
@@ -65,10 +69,14 @@ class _Watched(Policy, Chooser):
             question.views(), actions.tolist(), question.streams.tolist(), strict=True
         ):
             notes.actions[stream].append(action)
-            if action > WAIT and (move := Move.from_action(action)) not in view.moves:
+            if action > WAIT and not _is_legal(view, move := Move.from_action(action)):
                 notes.illegal += 1
                 notes.first_illegal = notes.first_illegal or (view, move)
         return actions
+
+
+def _is_legal(view: View, move: Move) -> bool:
+    return view.hand[move.slot] is not None if view.plays_ahead else move in view.moves
 
 
 class BotCheck:
@@ -86,8 +94,7 @@ class BotCheck:
     def _findings(self, pairs: int) -> Iterator[Finding]:
         bot, started = self._entrant.bot_file, time.monotonic()
         try:
-            if bot:
-                self._pool.warm(bot)
+            self._plays_ahead = self._pool.warm(bot) if bot else self._entrant.policy.plays_ahead
         except BotError as error:
             yield Finding("FAIL", "loads", str(error), error.traceback)
             yield from _printed(error.output, error)
@@ -113,6 +120,8 @@ class BotCheck:
         unit = wording.game_unit(self._conditions.rules.rounds_to_win)
         yield Finding("ok", "plays", f"{notes.score.games:,} {unit} without a failure")
         yield _legality(notes)
+        if self._plays_ahead:
+            yield _throws_ahead(notes) if self._conditions.rules.play_ahead else _RULE_IS_OFF
         if bot:
             yield self._speed(notes)
             if notes.traces.thinking.seconds / notes.score.games < _SLOWEST_GAME_TO_REPEAT_S:
@@ -149,10 +158,15 @@ class BotCheck:
         policy = entrant.policy
         if entrant.bot_file:
             policy = hosted = ForfeitingChooser(
-                entrant.bot_file, self._pool, conditions.time_limits, 1, is_repeated
+                entrant.bot_file,
+                self._pool,
+                conditions.time_limits,
+                1,
+                plays_ahead=self._plays_ahead,
+                steady_chance=is_repeated,
             )
         if policy.strategy is None:
-            policy = _Watched(policy.chooser(), notes, is_alone)
+            policy = _Watched(policy, notes, is_alone)
         player, opponent = Player(entrant.name, policy, entrant.reflexes), _OPPONENT.at(entrant.reflexes)
         charge = 0 if is_repeated else conditions.charge_thinking
         try:
@@ -193,14 +207,28 @@ class BotCheck:
 
 def _legality(notes: _Notes) -> Finding:
     if notes.first_illegal is None:
-        return Finding("ok", "legal", "every card that it played fitted")
+        return Finding(
+            "ok",
+            "legal",
+            "every card that it played fitted or was thrown ahead"
+            if notes.score.counts[0]["thrown_ahead"]
+            else "every card that it played fitted",
+        )
     (view, move), moves = notes.first_illegal, sum(map(len, notes.actions.values()))
+    fault = "named an empty slot" if view.plays_ahead else "did not fit: choose from view.moves"
+    if view.rules.play_ahead and not view.plays_ahead:
+        fault += ", or opt in with plays_ahead"
     return Finding(
         "FAIL",
         "legal",
-        f"{notes.illegal:,} of {moves:,} moves did not fit: choose from view.moves",
+        f"{notes.illegal:,} of {moves:,} moves {fault}",
         f"With hand {view.hand} and piles {view.piles} it returned {move}.",
     )
+
+
+def _throws_ahead(notes: _Notes) -> Finding:
+    thrown, landed = (notes.score.counts[0][name] for name in ("thrown_ahead", "landed_ahead"))
+    return Finding("ok", "ahead", f"it threw {thrown:,} cards ahead, and {landed:,} of them landed")
 
 
 def _printed(output: str, failure: BotError | None = None) -> Iterator[Finding]:
@@ -209,6 +237,9 @@ def _printed(output: str, failure: BotError | None = None) -> Iterator[Finding]:
         yield Finding("note", "prints", "its first lines were", first_lines)
 
 
+_RULE_IS_OFF = Finding(
+    "note", "ahead", "it plays ahead, but that rule is off: add --house-rules play_ahead=true"
+)
 _WHERE_NOTES_GO = (
     "Keep a game's notes in attributes of self that __init__ sets, and not in a global, in an attribute\n"
     "of the class or in a default argument. Draw from self.rng."

@@ -146,6 +146,7 @@ class _JobRun:
             raise InputError("a worker has another version of Speed's rules: install the same release on all")
         self.replay: Replay | None = None
         self._job, self._logged_game, self._result = job, logged_game, JobResult()
+        self._plays_ahead: dict[int, bool] = {}
         self._bots = {
             side: worker_bots.locate(entrant.bot_file, job.bundles[side])
             for side, entrant in enumerate(job.sides)
@@ -156,7 +157,7 @@ class _JobRun:
         with worker_bots.in_use(self._job.hosts_kept), _ONE_THREAD:
             for side, bot in self._bots.items():
                 try:
-                    worker_bots.POOL.warm(bot)
+                    self._plays_ahead[side] = worker_bots.POOL.warm(bot)
                 except BotError as error:
                     self._result.traces[side].output = error.output
                     self._note_failure(side, None, error)
@@ -167,7 +168,13 @@ class _JobRun:
     def _play_batches(self) -> None:
         job, conditions = self._job, self._job.conditions
         choosers = {
-            side: ForfeitingChooser(bot, worker_bots.POOL, conditions.time_limits, job.failure_limits[side])
+            side: ForfeitingChooser(
+                bot,
+                worker_bots.POOL,
+                conditions.time_limits,
+                job.failure_limits[side],
+                plays_ahead=self._plays_ahead[side],
+            )
             for side, bot in self._bots.items()
         }
         first, second = (

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from importlib.metadata import version
 
 from speed_agents.evaluation import Score, thinking_note
-from speed_agents.tournament.entering.entrants import file_name_for
+from speed_agents.tournament.entering.entrants import file_name_for, rule_warnings
 from speed_agents.tournament.jobs import Pairing
 from speed_agents.tournament.ratings import Rating, fit_ratings
 from speed_agents.tournament.totals import Totals
@@ -102,6 +102,7 @@ def results_of(totals: Totals, more_warnings: Sequence[str] = ()) -> Document:
     equal_reflexes = len({entrant.reflexes for entrant in schedule.entrants}) == 1
     warnings = [] if equal_reflexes else [UNEQUAL_REFLEXES]
     warnings += [thinking_note(conditions.charge_thinking)] if conditions.charge_thinking else []
+    warnings += rule_warnings(conditions.rules, schedule.entrants)
     warnings += [f"{names[place]} was withdrawn: {why}" for place, why in sorted(totals.withdrawn.items())]
     return {
         **FORMAT.header,
@@ -178,9 +179,17 @@ def _player(totals: Totals, place: int, scores: dict[Pairing, Score], rating: Ra
         "chain_length": _ratio(total["landed"], total["landed"] - total["landed_chains"]),
         **{name: total[name] for name in ("rounds", "races_lost", "misplays", "forfeits")},
         "forced_plays": total["forced"],
+        **(_throws_ahead(total) if totals.schedule.conditions.rules.play_ahead else {}),
         "failures": totals.failures[place],
         "withdrawn": totals.withdrawn.get(place),
         "fingerprint": entrant.fingerprint or None,
+    }
+
+
+def _throws_ahead(total: Counter[str]) -> Document:
+    return {
+        "landed_ahead": total["landed_ahead"],
+        "missed_ahead": total["thrown_ahead"] - total["landed_ahead"],
     }
 
 

@@ -10,7 +10,7 @@ import socket
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from speed_agents.commands.options import ExtendPlayers, count
+from speed_agents.commands.options import ExtendPlayers, add_house_rules_argument, count, house_rules_in
 from speed_env.errors import InputError, printable, whole_number
 from speed_env.support.background import BackgroundThread
 from speed_env.support.extras import require_extra, require_pygame
@@ -33,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", metavar="FOLDER", help="keep each game there, as a replay and a row of games.csv"
     )
+    add_house_rules_argument(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -41,14 +42,15 @@ def run(args: argparse.Namespace) -> int:
     from speed_play.web import network
     from speed_play.web.games_folder import GamesFolder
     from speed_play.web.limits import Limits
-    from speed_play.web.menu import opponents_with
+    from speed_play.web.menu import opponents_with, rule_sets_with
 
     limits, folder = Limits(), None if args.out is None else Path(args.out).expanduser()
+    rule_sets = rule_sets_with(house_rules_in(args.house_rules or ()))
     addresses = network.lan_addresses() if args.lan else []
     if args.lan and not addresses:
         raise InputError("this computer is on no network: join one, or leave out --lan")
     with network.listen(whole_number("--port", args.port, 0, 65_535), args.lan) as listener:
-        opponents = opponents_with(args.players)
+        opponents = opponents_with(args.players, rule_sets)
         with (
             _terminal() as say,
             contextlib.closing(GamesFolder(folder, say, limits.unsaved_games)) as games_folder,
@@ -57,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
             async def serve() -> None:
                 from speed_play.web.server import Server
 
-                server = Server(opponents, games_folder, limits, addresses)
+                server = Server(opponents, games_folder, limits, addresses, rule_sets)
                 async with server.running(listener):
                     await server.engine
                     await _collect_garbage_seldom()

@@ -1,8 +1,9 @@
 """What How to play says, in the window and on the page. The window's is worded for the settings in force."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from speed_env.rules import PRESETS, Rules
+from speed_env.rules import Rules
 
 
 class Passage(NamedTuple):
@@ -22,14 +23,14 @@ def window_chapters(rules: Rules, is_one_tap: bool) -> dict[str, list[Passage]]:
     }
 
 
-def page_chapters() -> dict[str, list[tuple[str, Passage]]]:
+def page_chapters(rule_sets: Mapping[str, Rules]) -> dict[str, list[tuple[str, Passage]]]:
     """Each passage comes with the rule set that it is for, or with none."""
     others = {
         "Controls": [_PAGE_TAPPING, _DRAGGING, _PAGE_STRICT, _two_players(is_one_tap=False)],
         "Tips": _TIPS,
         "FAQ": [*_NETWORK_QUESTIONS, *_RACE_QUESTIONS, _SPIT],
     }
-    rules = [(name, passage) for name, preset in PRESETS.items() for passage in _rules(preset)]
+    rules = [(name, passage) for name, each in rule_sets.items() for passage in _rules(each)]
     return {"Rules": rules} | {title: [("", each) for each in passages] for title, passages in others.items()}
 
 
@@ -38,6 +39,8 @@ def _rules(rules: Rules) -> list[Passage]:
         "Ace and king are neighbours." if rules.wrap else "By house rule, ace and king are not neighbours."
     )
     same = " By house rule, a card also fits its own rank." if rules.same_rank else ""
+    if rules.play_ahead:
+        same += " By house rule, a bot may throw a card early, and it counts if it fits when it lands."
     wait = (
         "the table counts one, two, three, and on three"
         if rules.countdown

@@ -65,7 +65,8 @@ def short_name(spelling: str) -> str:
 
 
 def strong_players() -> list[str]:
-    return [name for name in shipped() if name not in NAMED]
+    """For the menus, which do not offer `play_ahead`. Those made for that rule are played by name."""
+    return [name for name in shipped() if name in HABITS and name not in NAMED]
 
 
 def _load_against_people(player: PlayerLike) -> Player:

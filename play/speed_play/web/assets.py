@@ -13,7 +13,7 @@ from scipy.signal import resample_poly
 
 from speed_env.painter import cards
 from speed_env.painter.html import art
-from speed_env.rules import PRESETS
+from speed_env.rules import PRESETS, Rules
 from speed_play.common import help_pictures, sound
 from speed_play.common.gestures import GESTURES
 from speed_play.common.help_text import page_chapters
@@ -40,10 +40,12 @@ class Asset(NamedTuple):
     tag: str
 
 
-def assets(opponents: Mapping[str, Opponent], keeps_games: bool) -> dict[str, Asset]:
+def assets(
+    opponents: Mapping[str, Opponent], rule_sets: Mapping[str, Rules], keeps_games: bool
+) -> dict[str, Asset]:
     return {
         f"/{name}": Asset(body, _KINDS[name.partition(".")[2]], f'"{hashlib.sha256(body).hexdigest()[:16]}"')
-        for name, body in (_fixed_files() | {"": _index(opponents, keeps_games).encode()}).items()
+        for name, body in (_fixed_files() | {"": _index(opponents, rule_sets, keeps_games).encode()}).items()
     }
 
 
@@ -51,7 +53,7 @@ def _source(name: str) -> str:
     return resources.files(__package__).joinpath("page", name).read_text("utf-8")
 
 
-def _index(opponents: Mapping[str, Opponent], keeps_games: bool) -> str:
+def _index(opponents: Mapping[str, Opponent], rule_sets: Mapping[str, Rules], keeps_games: bool) -> str:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -62,7 +64,9 @@ def _index(opponents: Mapping[str, Opponent], keeps_games: bool) -> str:
     return environment.from_string(_source("index.html.jinja")).render(
         opponents=listed,
         keeps_games=keeps_games,
-        chapters=page_chapters(),
+        rounds_to_win={name: rules.rounds_to_win for name, rules in rule_sets.items()},
+        has_house_rules=rule_sets != PRESETS,
+        chapters=page_chapters(rule_sets),
         picture_size=lambda name: help_pictures.picture_size(name, _PICTURE_WIDTH),
         longest_name=MAX_NAME_LENGTH,
         sounds=" ".join(_SOUNDS),
@@ -77,7 +81,9 @@ def _fixed_files() -> dict[str, bytes]:
         "table.js": art.source("table.js"),
         "style.css": art.style_sheet("cards.webp", _ICONS) + _source("page.css"),
     }
-    pictures = {passage.picture for chapter in page_chapters().values() for _, passage in chapter} - {""}
+    pictures = {passage.picture for chapter in page_chapters(PRESETS).values() for _, passage in chapter} - {
+        ""
+    }
     return (
         {name: text.encode() for name, text in texts.items()}
         | {f"{name}.wav": _wav(name) for name in _SOUNDS}

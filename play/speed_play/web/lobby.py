@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from speed_agents.hosting.policy import HostedPolicy
 from speed_env.errors import InputError
+from speed_env.rules import Rules
 from speed_play.storage.opponents import Opponent
 from speed_play.web.connection import Connection
 from speed_play.web.network import is_this_computer
@@ -19,9 +20,11 @@ class _RefusedError(Exception):
 
 
 class Lobby:
-    def __init__(self, opponents: Mapping[str, Opponent], services: Services) -> None:
+    def __init__(
+        self, opponents: Mapping[str, Opponent], rule_sets: Mapping[str, Rules], services: Services
+    ) -> None:
         self.rooms: list[Room] = []
-        self._opponents, self._services = opponents, services
+        self._opponents, self._rule_sets, self._services = opponents, rule_sets, services
 
     async def serve(self, connection: Connection) -> None:
         seated: list[tuple[Room, Visitor]] = []
@@ -84,12 +87,13 @@ class Lobby:
         raise InputError("take a seat first")
 
     def _settings(self, start: Start) -> RoomSettings:
+        rules = self._rule_sets[start.rules]
         if start.mode != "bot":
-            return RoomSettings(start.mode, start.rules, start.strict)
+            return RoomSettings(start.mode, start.rules, rules, start.strict)
         if start.opponent not in self._opponents:
             raise _RefusedError("This server has no such opponent. Load the page again.")
         opponent = self._opponents[start.opponent].player(start.rules)
-        return RoomSettings("bot", start.rules, start.strict, opponent, start.opponent)
+        return RoomSettings("bot", start.rules, rules, start.strict, opponent, start.opponent)
 
     def _check_room_for(self, settings: RoomSettings, address: str) -> None:
         limits = self._services.limits

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from speed_env.rules import PRESETS
 from speed_play.coach import wording
 from speed_play.web.people import RoomSettings, Visitor, names_of
 from speed_play.web.protocol import Message, Wish
@@ -19,7 +20,8 @@ def panel_for(
     if settings.mode == "friend" and other is None:
         return _panel("Invite a friend", "Send this link, or show the code. It is good for one friend.")
     if race is None or not race.shown:
-        terms = f"{settings.rules.capitalize()} rules{', Strict' if settings.is_strict else ''}."
+        house = "" if settings.rules == PRESETS[settings.rule_set] else " with house rules"
+        terms = f"{settings.rule_set.capitalize()} rules{house}{', Strict' if settings.is_strict else ''}."
         panel = _panel(f"You and {names[1]}" if other else "Ready?", terms, ("Start", "play"))
     elif race.is_running or (race.table.phase != "over" and any(each.wish == "new" for each in visitors)):
         panel = _pause(visitor, other, names[1])

@@ -4,6 +4,7 @@ import secrets
 from dataclasses import dataclass, field
 
 from speed_agents.policy import Player
+from speed_env.rules import Rules
 from speed_play.common.cues import Cues
 from speed_play.web.connection import Connection
 from speed_play.web.protocol import Mode, Wish
@@ -16,7 +17,9 @@ def new_key() -> str:
 @dataclass(frozen=True)
 class RoomSettings:
     mode: Mode
-    rules: str
+    rule_set: str
+    rules: Rules
+    """With any house rules."""
     is_strict: bool
     opponent: Player | None = None
     opponent_label: str = ""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from speed_env.errors import printable
 from speed_env.replay import Replay
+from speed_env.rules import house_rules_text
 from speed_env.support.clock_text import clock_text
 from speed_play.coach.analysis import whole_median
 from speed_play.web.people import RoomSettings, Visitor
@@ -90,7 +91,7 @@ def played_game(
                 game=name,
                 ended_at=now.isoformat(timespec="seconds"),
                 mode=settings.mode,
-                rules=settings.rules,
+                rules=f"{settings.rule_set} {house_rules_text(settings.rule_set, settings.rules)}".strip(),
                 strict=int(settings.is_strict),
                 player=typed[seat],
                 seat=seat,

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from speed_agents.driver.live import LiveMatch, Snapshot
 from speed_agents.policy import Player
+from speed_env.rules import Rules
 from speed_env.table import Event, Move, Table
 from speed_play.coach.analysis import Analyst
 from speed_play.coach.presses import PressJudge, Verdict
@@ -60,7 +61,7 @@ class Race:
     def __init__(
         self,
         opponent: Player | None,
-        rules: str,
+        rules: str | Rules,
         is_strict: bool,
         delay_now: Callable[[], Delay],
         numbers: Iterator[int],

@@ -245,7 +245,7 @@ class Room:
                     "type": "room",
                     "key": visitor.key,
                     "mode": settings.mode,
-                    "rules": settings.rules,
+                    "rules": settings.rule_set,
                     "names": names_of(settings, self.visitors)[:: -1 if visitor.is_turned else 1],
                     "speed": speed_text(settings.opponent.reflexes if settings.opponent else None),
                     "stage": self._stage,

@@ -11,6 +11,7 @@ import segno
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
+from speed_env.rules import PRESETS, Rules
 from speed_env.support.background import in_background
 from speed_play.common.warm_up import rehearse, warm_up
 from speed_play.storage.opponents import Opponent
@@ -44,11 +45,14 @@ class Server:
         games_folder: GamesFolder,
         limits: Limits,
         lan_addresses: Sequence[str] = (),
+        rule_sets: Mapping[str, Rules] = PRESETS,
     ) -> None:
         self._limits, self._games_folder, self._lan_addresses = limits, games_folder, lan_addresses
-        self._assets = assets(opponents, keeps_games=games_folder.folder is not None)
+        self._assets = assets(opponents, rule_sets, keeps_games=games_folder.folder is not None)
         self.engine = asyncio.wrap_future(in_background(lambda: _warm_up(opponents)))
-        self.lobby = Lobby(opponents, Services(limits, games_folder, self.engine, self._invitation_for))
+        self.lobby = Lobby(
+            opponents, rule_sets, Services(limits, games_folder, self.engine, self._invitation_for)
+        )
         self._http = web.Server(self._answer, access_log=None, logger=_logger())
         self._gate = network.Gate(self._http, limits)
 

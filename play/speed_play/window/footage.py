@@ -61,8 +61,9 @@ class Footage:
         return self.moments[self.index_at(time_ms)].table
 
     def happening_at(self, index: int) -> Event | None:
-        """The last thing that changed the table on that moment. A throw changes nothing yet."""
-        return next((event for event in reversed(self.moments[index].events) if event.kind != "throw"), None)
+        """The last thing that changed the table on that moment, or else a throw ahead."""
+        told = [event for event in reversed(self.moments[index].events) if event.is_told]
+        return min(told, key=lambda event: event.kind == "throw", default=None)
 
     def step_from(self, time_ms: float, step: int) -> int:
         """The time of the next happening in that direction, or else of the start or the end."""

@@ -7,6 +7,7 @@ from speed_agents import evaluate
 from speed_agents.commands.tournament_run import USUAL_FIELD
 from speed_agents.policies.spelling import shipped
 from speed_env import Reflexes, Replay
+from speed_env.reflexes import NAMED
 from speed_env.support.saved_reflexes import write_me
 from tests.agents.helpers import by_name, refusal, speed, tournament, write_bot
 
@@ -14,7 +15,7 @@ from tests.agents.helpers import by_name, refusal, speed, tournament, write_bot
 def test_with_no_players_the_shipped_ones_play_a_round_robin():
     results = tournament("--games", 20)
     count = len(USUAL_FIELD)
-    assert sorted(by_name(results)) == sorted(set(shipped()) - {"expert", "search", "champion-2"})
+    assert sorted(by_name(results)) == sorted([*NAMED, "champion"])
     assert len({frozenset((row["a"], row["b"])) for row in results["pairings"]}) == count * (count - 1) // 2
     assert {row["a_wins"] + row["b_wins"] + row["draws"] for row in results["pairings"]} == {20}
     assert {player["games"] for player in results["players"]} == {20 * (count - 1)}

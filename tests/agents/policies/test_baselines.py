@@ -2,10 +2,12 @@ import dataclasses
 
 import pytest
 
-from speed_agents import Bot, evaluate, load
+from speed_agents import Bot, Move, benchmark, evaluate, load
 from speed_agents.policies.policy_file import CHAMPIONS
 from speed_env import Rules
 from tests.agents.helpers import tournament
+
+AHEAD = Rules(1, play_ahead=True)
 
 
 class Checked(Bot):
@@ -72,6 +74,48 @@ class AgainstAPerson(Bot):
 
 def test_champion_2_is_strong_when_it_does_not_know_its_opponents_reflexes():
     assert evaluate(AgainstAPerson, reflexes="700ms", games=1_000, seed=1).interval[0] > 0.55
+
+
+class CheckedAhead(Bot):
+    plays_ahead, throws = True, 0
+
+    def __init__(self):
+        self.expert = load("expert-2").bot(self.rng.getrandbits(32))
+
+    def choose(self, view):
+        move = self.expert.choose(view)
+        merits = {
+            Move(slot, pile): ((card - top) % 13 == 0, -view.changed_ago_ms[pile])
+            for slot, card in enumerate(view.hand)
+            for pile, top in enumerate(view.piles)
+            if card and (card - top) % 13 in (0, 2, 11)
+        }
+        if view.moves or not merits:
+            assert move in (view.moves or [None])
+        else:
+            assert merits[move] == max(merits.values())
+            CheckedAhead.throws += 1
+        return move
+
+
+def test_expert_2_throws_ahead_by_its_two_rules_and_without_the_rule_is_expert():
+    benchmark(CheckedAhead, ["ahead", "late"], games=40)
+    assert CheckedAhead.throws > 200
+    assert evaluate("expert-2", games=2_000, seed=1).wins == evaluate("expert", games=2_000, seed=1).wins
+    assert evaluate("expert-2", rules=AHEAD, games=50_000, seed=2).interval[0] > 0.68
+
+
+def test_search_2_is_strong_when_it_alone_is_late():
+    assert evaluate("search-2@hard,lag=100", rules=AHEAD, games=100, seed=1).interval[0] > 0.45
+
+
+def test_champion_3_is_strong_with_the_rule_late_and_without_the_rule():
+    for reflexes, rules, least in (
+        ("hard", AHEAD, 0.73),
+        ("hard,lag=100", AHEAD, 0.6),
+        ("hard", Rules(1), 0.59),
+    ):
+        assert evaluate(f"champion-3@{reflexes}", rules=rules, games=6_000, seed=1).interval[0] > least
 
 
 def test_the_shipped_weights_stay_under_a_megabyte():

@@ -14,7 +14,7 @@ from speed_env import Replay
 from speed_play.web import network, race
 from speed_play.web.games_folder import GamesFolder
 from speed_play.web.limits import Limits
-from speed_play.web.menu import opponents_with
+from speed_play.web.menu import opponents_with, rule_sets_with
 from speed_play.web.server import Server
 from tests.play.web import pages
 
@@ -46,7 +46,7 @@ class Site:
 
 
 @contextlib.asynccontextmanager
-async def serving(*players, out=KEPT, lan_addresses=(), **limits):
+async def serving(*players, out=KEPT, lan_addresses=(), house_rules=None, **limits):
     """Whatever went wrong inside the server fails the test."""
     said, troubles = [], []
     asyncio.get_running_loop().set_exception_handler(lambda _, context: troubles.append(context))
@@ -55,7 +55,8 @@ async def serving(*players, out=KEPT, lan_addresses=(), **limits):
         contextlib.closing(GamesFolder(out, said.append, 100)) as games_folder,
     ):
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        server = Server(opponents_with(players), games_folder, Limits(**limits), lan_addresses)
+        rule_sets = rule_sets_with(house_rules or {})
+        server = Server(opponents_with(players), games_folder, Limits(**limits), lan_addresses, rule_sets)
         await server.engine
         async with (
             aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session,

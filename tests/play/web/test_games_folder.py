@@ -18,7 +18,7 @@ from speed_play.web import network
 from speed_play.web.played_game import Row
 from tests import ROOT, SAMPLES
 from tests.agents.helpers import refusal, speed, started
-from tests.games import TWO_RUNS
+from tests.games import AHEAD, TWO_RUNS
 from tests.play.web.pages import Page, Player, start
 from tests.play.web.serving import KEPT, deal, in_skipped_time, kept_replays, kept_rows, serving
 
@@ -39,6 +39,22 @@ async def hear(site, words):
 @pytest.fixture(autouse=True)
 def _short_games(monkeypatch):
     deal(monkeypatch, TWO_RUNS)
+
+
+@in_skipped_time
+async def test_a_server_with_house_rules_says_so_and_lets_a_bot_play_ahead(monkeypatch):
+    deal(monkeypatch, AHEAD[26:] + AHEAD[:26])
+    async with serving("expert-2@900ms", house_rules={"play_ahead": True, "rounds_to_win": 1}) as site:
+        async with site.session.get(site.url) as response:
+            menu = await response.text()
+        page = await site.against("Expert 2")
+        Player(page)
+        await page.result()
+    assert ("a bot may throw a card early" in menu, "Best of three" in menu) == (True, False)
+    assert kept_rows()[0]["rules"] == "quick play_ahead=true"
+    (replay,) = kept_replays()
+    assert [player.plays_ahead for player in replay.players] == [False, True]
+    assert {event.seat for event in replay.timeline().events if event.is_ahead} == {1}
 
 
 @in_skipped_time

@@ -265,6 +265,21 @@ def test_a_replay_as_one_file_plays_offline_and_its_timeline_shows_the_true_tabl
     assert cards_shown(page) == cards_of(timeline.table_at(replay.end_ms))
 
 
+def test_a_replays_page_shows_a_card_that_is_thrown_ahead_fly_and_land(visit):
+    replay = Replay.load(SAMPLES / "replay-v3.json")
+    landing = next(each for each in replay.timeline().events if each.is_ahead and each.kind == "land")
+    (throw,) = (each for each in replay.throws if (each.seat, each.lands_ms) == (landing.seat, landing.at_ms))
+    assert speed("replay", SAMPLES / "replay-v3.json", "--html", "game.html").status == 0
+    page = visit(Path("game.html").resolve().as_uri())
+    page.select_option("select", "0.25")
+    page.fill("[type=range]", str(throw.chosen_ms - 10))
+    page.get_by_title("Play or pause").click()
+    page.locator(".card.thrown").wait_for(state="attached")
+    page.get_by_text("Thrown ahead, and it fits").wait_for()
+    page.fill("[type=range]", "0")
+    expect(page.locator(".card.thrown")).to_have_count(0)
+
+
 def test_a_replay_shows_itself_in_a_notebook_and_in_a_tournaments_report(visit):
     replay = Replay.load(SAMPLES / "replay-v2.json")
     Path("notebook.html").write_text(f"<meta charset=utf-8>{replay._repr_html_()}", "utf-8")

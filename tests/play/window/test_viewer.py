@@ -17,6 +17,7 @@ from speed_play.window.app import App
 from speed_play.window.footage import Footage
 from speed_play.window.screens import viewer
 from speed_play.window.screens.viewer import ViewerScreen
+from tests import SAMPLES
 from tests.play.window import decks
 from tests.play.window.driver import key
 
@@ -35,6 +36,16 @@ def game(launch, tmp_path):
     finished_replay().save(tmp_path / "game.json")
     game.drop(tmp_path / "game.json")
     return game
+
+
+def test_the_viewer_says_when_a_card_that_was_thrown_ahead_lands(launch):
+    game, replay = launch(), Replay.load(SAMPLES / "replay-v3.json")
+    landing = next(each for each in replay.timeline().events if each.is_ahead and each.kind == "land")
+    game.drop(SAMPLES / "replay-v3.json")
+    game.wait(landing.at_ms - 100)
+    assert not game.says("Thrown ahead, and it fits")
+    game.wait(200)
+    assert game.says("Thrown ahead, and it fits")
 
 
 def test_a_replay_plays_with_both_hands_open(game, monkeypatch):

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
+from speed_agents.evaluation import rule_off_note
 from speed_agents.hosting import bundle
 from speed_agents.hosting.policy import HostedPolicy
 from speed_agents.policies.bot_file import BotFile
@@ -20,6 +21,7 @@ from speed_agents.policies.spelling import Spelling, shipped
 from speed_agents.policy import Policy
 from speed_env.errors import InputError
 from speed_env.reflexes import Reflexes
+from speed_env.rules import Rules
 from speed_env.support.files import PortablePaths
 
 MAX_PLAYERS = 256
@@ -59,11 +61,23 @@ class Entrant:
     def bot_file(self) -> BotFile | None:
         return self.policy.file if isinstance(self.policy, HostedPolicy) else None
 
+    @property
+    def is_known_to_play_ahead(self) -> bool:
+        """Without running its code, so never of a Python bot. `speed check` tells that one's author."""
+        if bot := self.bot_file:
+            return bool(bot.program and bot.program.plays_ahead)
+        return self.policy.plays_ahead
+
     def at(self, reflexes: Reflexes | None) -> "Entrant":
         return dataclasses.replace(self, reflexes=reflexes or self.reflexes)
 
     def named(self, name: str, short_name: str) -> "Entrant":
         return dataclasses.replace(self, name=name, short_name=short_name)
+
+
+def rule_warnings(rules: Rules, entrants: Iterable[Entrant]) -> list[str]:
+    note = rule_off_note(rules, [each.name for each in entrants if each.is_known_to_play_ahead])
+    return [f"{note}: --house-rules play_ahead=true turns it on"] if note else []
 
 
 def enter_file(spelling: Spelling) -> Entrant:

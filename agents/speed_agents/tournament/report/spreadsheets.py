@@ -1,5 +1,6 @@
 """The results as CSV files that open safely in a spreadsheet."""
 
+from speed_agents.tournament.report.wording import AHEAD_COUNTS, has_play_ahead
 from speed_agents.tournament.results import Report
 from speed_env.support.formats import Document
 from speed_env.support.spreadsheets import csv_bytes
@@ -28,7 +29,8 @@ def players_csv(report: Report) -> bytes:
             f"thinking_{key}": ms for key, ms in (report.details[player["name"]].thinking or {}).items()
         }
         rows.append(player | _ends("elo", player["elo_interval"]) | ranks | thinking)
-    return _csv(_PLAYER_COLUMNS, rows)
+    ahead = AHEAD_COUNTS if has_play_ahead(report.results) else ()
+    return _csv((*_PLAYER_COLUMNS, *ahead), rows)
 
 
 def _ends(name: str, interval: list[float] | None) -> Document:

@@ -37,7 +37,7 @@ def print_report(report: Report) -> None:
         _line(wording.TIES_NOTE)
     _print_pairings(results)
     styles = [[each["short_name"], *wording.style_of(each)] for each in players]
-    _table(wording.STYLE_NOTE, ["player", *wording.STYLE_COLUMNS], styles)
+    _table(wording.STYLE_NOTE, ["player", *wording.style_columns(results)], styles)
     timed = [(each["short_name"], report.details[each["name"]].thinking) for each in players]
     if times := [[name, *wording.thinking_of(thinking)] for name, thinking in timed if thinking]:
         _table(wording.THINKING_NOTE, ["player", *wording.THINKING_COLUMNS], times)

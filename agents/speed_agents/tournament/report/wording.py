@@ -6,8 +6,8 @@ from speed_env.support.formats import Document
 
 MISSING = "–"
 RATING_COLUMNS = ("Elo", "95% interval", "won–lost–drawn")
-STYLE_COLUMNS = ("reaction", "in a chain", "chain length", "races lost", "forced plays")
-STYLE_NOTE = "Reaction runs from choosing a card to its landing. Races lost and forced plays are per round."
+AHEAD_COUNTS = ("landed_ahead", "missed_ahead")
+STYLE_NOTE = "Reaction runs from choosing a card to its landing. The counts are per round."
 THINKING_COLUMNS = ("a move", "slowest move", "a game")
 THINKING_NOTE = "Thinking time, as measured on the machine that played the games."
 TIES_NOTE = "= marks a tie: the games cannot tell that player from the others in those places."
@@ -44,11 +44,19 @@ def game_unit(rounds_to_win: int) -> str:
     return "rounds" if rounds_to_win == 1 else f"matches (first to {rounds_to_win})"
 
 
+def has_play_ahead(results: Document) -> bool:
+    return bool(results["rules"].get("play_ahead"))
+
+
+def rules_of(results: Document) -> str:
+    return f"{results['preset']} rules{' with playing ahead' if has_play_ahead(results) else ''}"
+
+
 def summary(results: Document) -> str:
     return (
         f"{results['schedule'].capitalize()} of {len(results['players'])} players: "
         f"{results['games_per_pairing']:,} {game_unit(results['rules']['rounds_to_win'])} in each pairing, "
-        f"{results['preset']} rules, seed {results['seed']}"
+        f"{rules_of(results)}, seed {results['seed']}"
     )
 
 
@@ -93,13 +101,19 @@ def rating_of(player: Document) -> list[str]:
     return [elo, f"{low} to {high}", record]
 
 
+def style_columns(results: Document) -> list[str]:
+    ahead = ["landed ahead", "missed ahead"] if has_play_ahead(results) else []
+    return ["reaction", "in a chain", "chain length", "races lost", "forced plays", *ahead]
+
+
 def style_of(player: Document) -> list[str]:
-    """A figure for each of `STYLE_COLUMNS`."""
+    """A figure for each of `style_columns`."""
     times = [
         MISSING if player[key] is None else f"{player[key]:.0f} ms" for key in ("reaction_ms", "chain_ms")
     ]
     length = MISSING if player["chain_length"] is None else f"{player['chain_length']:.2f}"
-    rates = [_per_round(player[key], player["rounds"]) for key in ("races_lost", "forced_plays")]
+    counted = ("races_lost", "forced_plays", *AHEAD_COUNTS)
+    rates = [_per_round(player[key], player["rounds"]) for key in counted if key in player]
     return [*times, length, *rates]
 
 
