@@ -51,6 +51,35 @@ def test_league_games_are_at_equal_reflexes_and_a_share_of_them_at_other_ones():
     assert Counter(learner.reflexes.reaction_ms for learner, _ in pairs) == {250: 48, 500: 8, 900: 8}
 
 
+def test_a_share_of_league_games_has_a_one_sided_lag_and_another_lacks_the_rule():
+    settings = {
+        "house_rules": {"play_ahead": True},
+        "encoding": "ahead",
+        "league_variety": 0,
+        "n_envs": 2_000,
+    }
+    made = plan(opponent="league", reflexes="hard,lag=100", league_late=0.8, league_no_ahead=0.3, **settings)
+    batch = Opponents(made.config, made.opponents).seat(1)
+    observations, _ = batch.reset(1)
+    games = batch.driver.games.states
+    assert (games["players"]["reflexes"]["lag_us"] > 0).mean(axis=0) == pytest.approx([1, 0.2], abs=0.04)
+    has_rule = games["rules"]["play_ahead"]
+    assert has_rule.mean() == pytest.approx(0.7, abs=0.04)
+    assert np.array_equal(games["players"]["plays_ahead"][:, 0], has_rule)
+    assert np.array_equal(observations[:, batch.encoding.parts["play_ahead"].start], has_rule)
+
+
+def test_a_learner_that_is_not_shown_the_opponents_reflexes_sees_just_what_it_would_against_a_person():
+    trainer = Trainer(
+        plan(opponent="league", encoding="ahead", league_unknown=1, league_uneven=1, league_variety=1)
+    )
+    trainer.model.deal(batch := trainer.opponents.seat(1), 1)
+    trainer.model._see(*batch.step(np.zeros(batch.count, int)))
+    views = batch.driver.question(batch.driver.all_rows, 0).views()
+    expected = [encode(replace(view, opponent_reflexes=None), "ahead")[0] for view in views]
+    assert np.array_equal(trainer.model._observations, expected)
+
+
 def test_the_member_that_wins_most_is_met_most_and_none_is_forgotten():
     league = opponents_of(opponent="league")
     for member, win_rate in zip(league.members, (0.35, 0.4, 0.55), strict=True):

@@ -1,13 +1,20 @@
 import numpy as np
 import pytest
 
-from speed_agents import Player, evaluate
+from speed_agents import Player, evaluate, load
 from speed_agents.driver.batch import Driver
+from speed_agents.driver.learners import LearnerBatch
+from speed_agents.policies.network import Network
 from speed_agents.policies.scripted import SCRIPTED
-from speed_env import InputError, Rules
+from speed_agents.tasks import task_named
+from speed_env import Game, InputError, Rules, decode, encode
 from speed_env.encodings import ENCODINGS
 from speed_train.learning import symmetry
-from speed_train.learning.trainer import Purpose, Trainer
+from speed_train.learning.plan import Purpose
+from speed_train.learning.ppo import _is_holding
+from speed_train.learning.start import fitted
+from speed_train.learning.trainer import Trainer
+from tests.games import AHEAD
 from tests.train.helpers import STAGE, plan
 
 RELATIVE = ENCODINGS["relative"]
@@ -50,7 +57,8 @@ def swapped(sights):
         result[name] = sights[name][:, ::-1]
     on_left = 0b01010101010
     result["legal"] = 1 | (sights["legal"] & on_left) << 1 | (sights["legal"] >> 1) & on_left
-    result["flight"] = np.where(sights["flight"], ((sights["flight"] - 1) ^ 1) + 1, 0)
+    for name in ("flight", "came_back"):
+        result[name] = np.where(sights[name], ((sights[name] - 1) ^ 1) + 1, 0)
     return result
 
 
@@ -59,7 +67,7 @@ def test_a_trained_policy_plays_a_mirrored_or_swapped_position_as_it_plays_the_o
     change, trained, sights
 ):
     (observations, masks), (changed, changed_masks) = RELATIVE.encode(sights), RELATIVE.encode(change(sights))
-    actions = getattr(symmetry.of_actions(), change.__name__)
+    actions = getattr(symmetry.of_actions(RELATIVE), change.__name__)
     assert np.array_equal(
         changed, observations[:, getattr(symmetry.of_observations(RELATIVE), change.__name__)]
     )
@@ -67,6 +75,39 @@ def test_a_trained_policy_plays_a_mirrored_or_swapped_position_as_it_plays_the_o
     scores = trained.latest().actor.scores
     assert np.allclose(scores(changed), scores(observations)[:, actions], atol=1e-2)
     assert not np.allclose(scores(changed), scores(observations), atol=0.1)
+
+
+@pytest.mark.parametrize("change", [mirrored, swapped])
+def test_the_ahead_encoding_has_the_same_symmetries(change):
+    batch, ahead = LearnerBatch(256, **task_named("late").settings([])), ENCODINGS["ahead"]
+    _, masks = batch.reset(1)
+    for _ in range(12):
+        _, masks = batch.step((np.random.default_rng(1).random(masks.shape) * masks).argmax(axis=1))
+    sights = batch.driver.question(batch.driver.all_rows, 0).sights
+    (observations, masks), (changed, changed_masks) = ahead.encode(sights), ahead.encode(change(sights))
+    assert all(observations[:, ahead.parts[name]].any() for name in ("lost_race", "missed", "fits"))
+    assert np.array_equal(changed, observations[:, getattr(symmetry.of_observations(ahead), change.__name__)])
+    assert np.array_equal(changed_masks, masks[:, getattr(symmetry.of_actions(ahead), change.__name__)])
+    assert symmetry.is_symmetric(load("champion-3").policy)
+
+
+def test_a_relative_policy_that_starts_an_ahead_run_chooses_as_before():
+    champion, config = load("champion-2"), plan(task="ahead", layers=(160, 96, 64)).config
+    widened = Player("widened", Network(fitted(champion.policy, config), ENCODINGS["ahead"]), "hard")
+    before, after = (
+        evaluate(each, games=400, seed=1, rules=config.round_rules) for each in (champion, widened)
+    )
+    assert abs(before.wins - after.wins) <= 2  # A near tie may fall the other way.
+
+
+def test_keeping_a_card_that_fits_costs_as_much_by_a_throw_ahead_as_by_a_wait():
+    game, ahead = Game(Rules.preset("quick", play_ahead=True), deck=AHEAD), ENCODINGS["ahead"]
+    for seat in (0, 1):
+        view = game.view(seat)
+        observation, mask = encode(view, "ahead")
+        for action in np.flatnonzero(mask):
+            is_holding = _is_holding(ahead, observation[None], np.array([action]))[0]
+            assert is_holding == (seat == 1 and decode(view, action, "ahead") not in view.moves)
 
 
 def test_a_few_seconds_of_training_beat_hard_at_equal_reflexes(trained):
@@ -84,7 +125,9 @@ def test_the_score_of_a_match_does_not_move_a_policy_trained_on_single_rounds(tr
 
 def test_training_selection_and_report_share_no_seed_even_between_runs():
     trainers = [Trainer(plan(seed=seed)) for seed in (1, 2)]
-    seeds = [each.seed(purpose, stage) for each in trainers for purpose in Purpose for stage in range(50)]
+    seeds = [
+        each.plan.seed(purpose, stage) for each in trainers for purpose in Purpose for stage in range(50)
+    ]
     assert len(set(seeds)) == len(seeds)
 
 

@@ -57,7 +57,7 @@ def test_an_interrupted_run_says_how_to_go_on_and_then_ends_as_an_unbroken_one(m
         ({"task": "lag", "opponent": "easy"}, "leave out either opponent or the task"),
         ({"task": "equal", "house_rules": {"wrap": False}}, "leave out either house_rules"),
         ({"equal_reflexes": True, "opponent": "hard@400ms"}, "leave out the opponent's @"),
-        ({"opponent": "league", "league_unknown": 0.1}, r"only the relative\+reflexes"),
+        ({"opponent": "league", "league_unknown": 0.1}, r"only relative\+reflexes"),
         ({"league_hard": 0.5}, "league_hard is for the league"),
         ({"opponent": Player("hard", load("expert").policy, "hard")}, "names another policy"),
         ({"init": "champion@900ms"}, "init takes no @"),

@@ -1,11 +1,14 @@
 import csv
 import json
+import re
 import shutil
 import signal
 import subprocess
 import sys
 import time
+import tomllib
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -13,6 +16,7 @@ from PIL import Image
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from speed_agents import evaluate, load
+from speed_agents.policies.search import SearchAhead
 from speed_env.support.files import locked
 from speed_train.learning.player_files import files_of
 from speed_train.learning.trainer import Trainer
@@ -250,9 +254,25 @@ def test_exploit_trains_against_the_player_at_equal_reflexes_and_reports_the_gap
     assert speed("exploit", "champion@easy", *tiny(reflexes="normal")) == 0
     (result,) = results("runs/exploit-champion-1")
     assert result["reflexes"] == result["opponent_reflexes"] == "500ms"
-    assert f"{100 * result['win_rate'] - 50:+.1f} points from 50%" in capsys.readouterr().out
+    assert f"best.npz (500ms) wins {result['win_rate']:.1%}" in capsys.readouterr().out
     assert "name the player" in refusal(capsys, "exploit")
     assert "no player" in refusal(capsys, "exploit", "league")
+
+
+def test_exploit_reports_a_shipped_player_that_does_better_than_a_short_run(capsys):
+    assert speed("exploit", "easy@hard", *tiny(steps=1, n_steps=8, games=500)) == 0
+    out = capsys.readouterr().out
+    *others, trained = (float(rate) for rate in re.findall(r"wins ([\d.]+)% against", out))
+    assert (shipped := max(others)) > trained + 5
+    assert re.search(rf"best response found is (champion|search|expert)\S*: \+{shipped - 50:.1f} points", out)
+
+
+def test_exploit_starts_from_the_best_champion_and_plays_ahead_under_the_rule():
+    flags = tiny(steps=1, n_steps=8, games=600, layers=None, house_rules="play_ahead=true")
+    with mock.patch.object(SearchAhead, "worlds", 1):
+        assert speed("exploit", "hard", *flags, "--out", "run") == 0
+    settings = tomllib.loads(Path("run/config.toml").read_text())
+    assert (settings["init"], settings["encoding"]) == ("champion-3", "ahead")
 
 
 @pytest.mark.parametrize("more", [{}, {"init": "late.npz", "layers": None}], ids=str)

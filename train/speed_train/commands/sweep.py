@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     usual_delays, usual_seeds = (" ".join(map(str, each)) for each in (DEFAULT_DELAYS, DEFAULT_SEEDS))
     for name, metavar, meaning in (
         ("delays", "MS", f"the learner's reaction times (default: {usual_delays}; with --lags, its own)"),
-        ("lags", "MS", "how late it sees the table (default: its own lag)"),
+        ("lags", "MS", "how late the learner alone sees the table (default: its own lag)"),
         ("seeds", "N", f"its seeds (default: {usual_seeds})"),
     ):
         parser.add_argument(

@@ -71,7 +71,10 @@ class ActorCritic(MaskableActorCriticPolicy):
             tie.parameter.copy_(tie.averaged(tie.parameter))
 
     def log_probabilities(self, observations: Tensor, masks: Tensor) -> Tensor:
-        """Shaped (actions, batch): torch's softmax is many times slower along a short last axis."""
+        """Shaped (actions, batch): torch's softmax is many times slower along a short last axis.
+
+        For the probabilities take their `softmax`, since `exp` is slow on those that are ruled out.
+        """
         return torch.where(masks.T, self._run(self.actor, observations), _RULED_OUT).log_softmax(0)
 
     def predict_values(self, obs: Any) -> Tensor:
@@ -81,7 +84,7 @@ class ActorCritic(MaskableActorCriticPolicy):
         predicted: list[Tensor] = []
         self.side.start(lambda: predicted.append(self.predict_values(obs)))
         log_probabilities = self.log_probabilities(obs, action_masks)
-        entropy = -(log_probabilities.exp() * log_probabilities).sum(0)
+        entropy = -(log_probabilities.softmax(0) * log_probabilities).sum(0)
         chosen = log_probabilities.gather(0, actions[None])[0]
         self.side.finish()
         # Cut loose from the loss, the critic takes its gradient back on the side thread too.

@@ -53,8 +53,10 @@ class Config:
 
     task: Annotated[_Task | None, f"one of {', '.join(tasks.TASKS)}"] = None
     opponent: Annotated[_Players, "any player, several, or `league` for self-play"] = ("hard",)
-    reflexes: Annotated[_Reflexes | None, "the learner's (default: init's, or the first opponent's)"] = None
-    equal_reflexes: Annotated[bool, "give every opponent the learner's reflexes"] = False
+    reflexes: Annotated[
+        _Reflexes | None, "the learner's alone (default: init's, or the first opponent's)"
+    ] = None
+    equal_reflexes: Annotated[bool, "give every opponent the learner's reflexes and lag"] = False
     rules: Annotated[str, choice(PRESETS), "classic or quick, always as single rounds"] = "classic"
     house_rules: Annotated[_HouseRules, "such as wrap=false"] = dataclasses.field(default_factory=dict)
     init: Annotated[_Player | None, "a policy to start from, such as champion or best.npz"] = None
@@ -93,6 +95,8 @@ class Config:
     league_uneven: Annotated[Share, "the share in which the opponent draws its own from those"] = 0.0
     league_unknown: Annotated[Share, "the share in which its reflexes are hidden, as a person's are"] = 0.0
     league_hard: Annotated[Share, "the share of games kept for hard's strategy"] = 0.0
+    league_late: Annotated[Share, "the share in which a lag is the learner's alone, not both seats'"] = 0.0
+    league_no_ahead: Annotated[Share, "the share played without the rule play_ahead"] = 0.0
 
     def __post_init__(self) -> None:
         if self.steps is not None and self.minutes is not None:
@@ -106,11 +110,13 @@ class Config:
                 )
         if self.init and Spelling.parse(self.init).reflexes:
             raise InputError("init takes no @: give the learner other reflexes with --reflexes")
-        for key in ("league_uneven", "league_unknown", "league_hard"):
+        for key in ("league_uneven", "league_unknown", "league_hard", "league_late", "league_no_ahead"):
             if getattr(self, key) and LEAGUE not in self.opponent:
                 raise InputError(f"{key} is for the league: add that as an opponent")
         if self.league_unknown and "opponent_reflexes" not in ENCODINGS[self.encoding].parts:
-            raise InputError("league_unknown hides reflexes, which only the relative+reflexes encoding shows")
+            raise InputError("league_unknown hides reflexes, which only relative+reflexes and ahead show")
+        if self.league_no_ahead and not self.round_rules.play_ahead:
+            raise InputError("league_no_ahead lifts a rule that is off: add --house-rules play_ahead=true")
         if self.equal_reflexes and any(Spelling.parse(each).reflexes for each in self.opponent):
             raise InputError("equal_reflexes gives each opponent the learner's: leave out the opponent's @")
         if self.rollout > MAX_ROLLOUT:
@@ -205,7 +211,8 @@ def settings_of_task(name: str | None) -> dict[str, Any]:
     if name is None:
         return {}
     task = tasks.task_named(name)
-    shared = {"opponent": tasks.OPPONENT, "equal_reflexes": True, "rules": "classic", "house_rules": {}}
+    shared = {"opponent": tasks.OPPONENT, "equal_reflexes": task.equal_reflexes, "rules": "classic"}
+    shared["house_rules"] = {"play_ahead": True} if task.play_ahead else {}
     return checked(shared | {"reflexes": task.spellings, "encoding": task.encoding})
 
 

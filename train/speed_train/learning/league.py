@@ -1,7 +1,7 @@
 """Whom the learner plays: a fixed list of opponents, or a league that its frozen past selves join."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -80,6 +80,8 @@ class Opponents:
             batch.driver.seat(number, OPPONENT, rows)
             self._seated[number] = member
             self._give_reflexes(batch.driver, member, rows, rng)
+            if config.league_no_ahead and not member.keeps_reflexes:
+                batch.driver.lift_play_ahead(rows[rng.random(len(rows)) < config.league_no_ahead])
         return batch
 
     def _blocks(self, rows: Array, rng: np.random.Generator) -> list[tuple[Member, Array]]:
@@ -97,12 +99,16 @@ class Opponents:
         places = np.concatenate(
             [own + _shared(varied, len(others), rng), _shared(len(rows) - varied, own, rng)]
         )
-        driver.give_reflexes(LEARNER, rows, self.reflexes + others, places)
+        choices = self.reflexes + others
+        driver.give_reflexes(LEARNER, rows, choices, places)
         if is_varied:
             is_uneven = rng.random(len(rows)) < self.config.league_uneven
-            places = np.where(is_uneven, rng.integers(own + len(others), size=len(rows)), places)
+            places = np.where(is_uneven, rng.integers(len(choices), size=len(rows)), places)
+        if is_varied and self.config.league_late:
+            places += len(choices) * (rng.random(len(rows)) < self.config.league_late)
+            choices += [replace(each, lag_ms=0, lag_jitter=0) for each in choices]
         if not member.keeps_reflexes:
-            driver.give_reflexes(OPPONENT, rows, self.reflexes + others, places)
+            driver.give_reflexes(OPPONENT, rows, choices, places)
 
     def record(self, endings: Array) -> None:
         """Bring the win rates up to date with the reports of this stage's finished games."""

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 _MOMENTUM, _SQUARES_MOMENTUM = 0.9, 0.99
-_NARROW = 11  # An output layer is no wider.
+_NARROW = 11  # Such an output layer is left to Adam. That of `ahead` is wider, and does as well under Muon.
 _NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
 
 

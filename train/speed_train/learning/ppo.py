@@ -11,7 +11,7 @@ from stable_baselines3.common.logger import Logger
 from torch import Tensor
 
 from speed_agents.driver.learners import LearnerBatch
-from speed_env.encodings import ENCODINGS, UNKNOWN_REFLEXES
+from speed_env.encodings import ENCODINGS, FITTING_ACTIONS, Encoding
 from speed_env.errors import InputError
 from speed_env.support.arrays import Array
 from speed_env.table import WAIT
@@ -91,7 +91,7 @@ class BatchPPO(MaskablePPO):
 
     def _see(self, observations: Array, masks: Array) -> None:
         if self._unknown.size:
-            observations[self._unknown, self.batch.encoding.parts["opponent_reflexes"]] = UNKNOWN_REFLEXES
+            observations[self._unknown] = self.batch.as_against_a_person(self._unknown)
         self._observations, self._masks = observations, masks
 
     def improve(self, remaining: float) -> Array:
@@ -115,7 +115,8 @@ class BatchPPO(MaskablePPO):
             masks = buffer.masks[step].copy_(torch.from_numpy(self._masks))
             actions, log_probabilities = self._sample(self.policy.log_probabilities(inputs, masks).cpu())
             buffer.actions[step, :, 0], buffer.log_probs[step] = actions, log_probabilities
-            costs = self.config.wait_cost * (actions == WAIT) * _impatience(self._observations)
+            is_holding = _is_holding(self.batch.encoding, self._observations, actions)
+            costs = self.config.wait_cost * is_holding * _impatience(self._observations)
             self._see(*self.batch.step(actions))
             buffer.rewards[step] = results["reward"] - costs
             buffer.episode_starts[step + 1 : step + 2] = results["ended"]
@@ -131,10 +132,18 @@ class BatchPPO(MaskablePPO):
         buffer.values[step] = self.policy.predict_values(buffer.inputs[step]).cpu().numpy()
 
     def _sample(self, log_probabilities: Tensor) -> tuple[Array, Array]:
-        cumulative = log_probabilities.exp().cumsum(0)
+        cumulative = log_probabilities.softmax(0).cumsum(0)
         draws = torch.rand(self.n_envs, generator=self.generator) * cumulative[-1]
         actions = (cumulative < draws).sum(0)
         return actions.numpy(), log_probabilities.gather(0, actions[None])[0].numpy()
+
+
+def _is_holding(encoding: Encoding, observations: Array, actions: Array) -> Array:
+    """A card fits and is kept. A throw ahead in its place counts too, or it would be a free way to stall."""
+    if not encoding.plays_ahead:
+        return np.asarray(actions == WAIT)
+    fits = observations[:, encoding.parts["fits"]] > 0
+    return np.asarray(fits.any(axis=1) & ~(fits & (actions[:, None] == FITTING_ACTIONS)).any(axis=1))
 
 
 def _impatience(observations: Array) -> Array:

@@ -8,9 +8,11 @@ import numpy as np
 from speed_agents.players import load
 from speed_agents.policies.network import Layer, Network
 from speed_agents.policies.spelling import Spelling
-from speed_env.encodings import ENCODINGS
+from speed_env.encodings import ENCODINGS, FITTING_ACTIONS
 from speed_env.errors import InputError, shown
 from speed_env.reflexes import Reflexes
+from speed_env.support.arrays import Array
+from speed_env.table import WAIT
 from speed_train.learning.config import Config, settings_of_task
 from speed_train.learning.symmetry import is_symmetric
 
@@ -43,7 +45,7 @@ def new_config(defaults: Config, settings: Mapping[str, Any]) -> Config:
 
 
 def fitted(network: Network, config: Config) -> list[Layer]:
-    """Its layers for the config's encoding, which may add inputs. Those get no weight at first."""
+    """Its layers for the config's encoding. Any inputs that it adds get no weight at first."""
     old, new = network.encoding, ENCODINGS[config.encoding]
     for key, has in (("layers", _widths(network)), ("activation", network.activation)):
         if getattr(config, key) != has:
@@ -58,10 +60,19 @@ def fitted(network: Network, config: Config) -> list[Layer]:
             "start from another policy, or clone this one with examples/clone_from_replays.py"
         )
     (weight, bias), *others = network.layers
+    if old.actions != new.actions:
+        others[-1] = _with_throws_ahead(*others[-1])
     widened = np.zeros((len(weight), new.size), np.float32)
     for name, part in old.parts.items():
         widened[:, new.parts[name]] = weight[:, part]
     return [(widened, bias), *others]
+
+
+def _with_throws_ahead(weight: Array, bias: Array) -> Layer:
+    """A relative network's last layer for `ahead`. Each new action scores a little less than waiting."""
+    rows = np.full(ENCODINGS["ahead"].actions, WAIT)
+    rows[FITTING_ACTIONS.reshape(2, 3)[:, ::2].ravel()] = range(1, len(bias))
+    return weight[rows], bias[rows] - (rows == WAIT) * (np.arange(len(rows)) != WAIT)
 
 
 def _widths(network: Network) -> tuple[int, ...]:

@@ -13,11 +13,13 @@ import numpy as np
 from speed_agents.policies.network import Network
 from speed_env.encodings import Encoding
 from speed_env.support.arrays import Array
-from speed_env.table import RANK_NAMES
+from speed_env.table import RANK_NAMES, WAIT
 
 GROUP_SIZE = 4
 _RANKS = len(RANK_NAMES)
 _BACKWARD = -np.arange(_RANKS) % _RANKS
+_FROM_TOPS = {"hand_from_top", "unseen_from_top", "lacked_from_top"}
+_BY_PILE = {"flight_pile", "my_top", "opponents_top", "top_age", "fits", "lost_race", "missed", "age_steps"}
 
 
 @dataclass(frozen=True)
@@ -30,17 +32,20 @@ class Reordering:
 
 def of_observations(encoding: Encoding) -> Reordering:
     mirrored, swapped, parts = np.arange(encoding.size), np.arange(encoding.size), encoding.parts
-    for name in ("flight_pile", "my_top", "opponents_top", "top_age"):
-        swapped[parts[name]] = np.roll(swapped[parts[name]], 1)
-    for name in parts.keys() & {"hand_from_top", "unseen_from_top", "lacked_from_top"}:
-        mirrored[parts[name]] = parts[name].start + np.concatenate([_BACKWARD, _RANKS + _BACKWARD])
-        swapped[parts[name]] = np.roll(swapped[parts[name]], _RANKS)
+    for name in parts.keys() & {*_BY_PILE, *_FROM_TOPS}:
+        swapped[parts[name]] = swapped[parts[name]].reshape(2, -1)[::-1].ravel()
+    for name in parts.keys() & _FROM_TOPS:
+        mirrored[parts[name]] = mirrored[parts[name]].reshape(2, -1)[:, _BACKWARD].ravel()
+    if "fits" in parts:
+        mirrored[parts["fits"]] = mirrored[parts["fits"]].reshape(2, -1)[:, ::-1].ravel()
     mirrored[parts["gap"]] = swapped[parts["gap"]] = parts["gap"].start + _BACKWARD
     return Reordering(mirrored, swapped)
 
 
-def of_actions() -> Reordering:
-    return Reordering(np.array([0, 2, 1, 4, 3]), np.array([0, 3, 4, 1, 2]))
+def of_actions(encoding: Encoding) -> Reordering:
+    by_pile = np.arange(1, encoding.actions).reshape(2, -1)
+    mirrored = by_pile[:, _BACKWARD] if encoding.plays_ahead else by_pile[:, ::-1]
+    return Reordering(np.append(WAIT, mirrored), np.append(WAIT, by_pile[::-1]))
 
 
 def of_units(count: int) -> Reordering:
@@ -51,7 +56,7 @@ def of_units(count: int) -> Reordering:
 
 def of_layers(encoding: Encoding, widths: Sequence[int]) -> list[tuple[Reordering, Reordering]]:
     """Those of each layer's inputs and outputs, in an actor or a critic."""
-    last = of_actions() if widths[-1] > 1 else of_units(1)
+    last = of_actions(encoding) if widths[-1] > 1 else of_units(1)
     return list(itertools.pairwise([of_observations(encoding), *map(of_units, widths[:-1]), last]))
 
 
@@ -61,7 +66,7 @@ def is_symmetric(network: Network) -> bool:
         return False
     return all(
         np.allclose(weight[np.ix_(rows, columns)], weight, atol=1e-4)
-        and np.allclose(bias[rows], bias, atol=1e-2)
+        and np.allclose(bias[rows], bias, atol=2e-3 * network.encoding.actions)
         for (weight, bias), (inputs, outputs) in zip(
             network.layers, of_layers(network.encoding, widths), strict=True
         )

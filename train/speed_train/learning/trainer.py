@@ -9,7 +9,6 @@ import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -22,19 +21,13 @@ from speed_agents.policy import Player
 from speed_env.encodings import ENCODINGS
 from speed_train.learning.devices import on_device
 from speed_train.learning.league import Member, Opponents
-from speed_train.learning.plan import Plan
+from speed_train.learning.plan import Plan, Purpose
 from speed_train.learning.ppo import BatchPPO
 from speed_train.learning.start import fitted
 
 STAGE_STEPS = 256
 """Decisions in each row of the batch in a stage: about ten rounds."""
 SELECTIONS = 20
-
-
-class Purpose(IntEnum):
-    """Each has seeds of its own, so no reported deal was ever trained or selected on."""
-
-    WEIGHTS, LEAGUE, TRAINING, SELECTION, RUN_OFF, REPORT = range(6)
 
 
 class Point(NamedTuple):
@@ -62,7 +55,7 @@ class Trainer:
         self.stages, self.seconds = 0, 0.0
         self.curve: list[Point] = []
         with self._threads():
-            self.model = BatchPPO(self.opponents.seat(0), plan.config, self.seed(Purpose.WEIGHTS))
+            self.model = BatchPPO(self.opponents.seat(0), plan.config, self.plan.seed(Purpose.WEIGHTS))
         self.best = self.latest()
 
     @property
@@ -75,10 +68,6 @@ class Trainer:
         if self.config.minutes is not None:
             return min(1.0, self.seconds / (60 * self.config.minutes))
         return min(1.0, self.steps / (self.config.steps or 1))
-
-    def seed(self, purpose: Purpose, number: int = 0) -> int:
-        sequence = np.random.SeedSequence(self.config.seed, spawn_key=(purpose, number))
-        return int(sequence.generate_state(1, np.uint64)[0]) >> 16
 
     def latest(self) -> Candidate:
         actor, critic = self.model.policy.plain_layers()
@@ -106,9 +95,9 @@ class Trainer:
             return win_rate, self._select(win_rate) if is_due else None
 
     def _learn(self) -> float:
-        batch, endings = self.opponents.seat(self.seed(Purpose.LEAGUE, self.stages)), []
+        batch, endings = self.opponents.seat(self.plan.seed(Purpose.LEAGUE, self.stages)), []
         with contextlib.closing(batch.driver):
-            self.model.deal(batch, self.seed(Purpose.TRAINING, self.stages))
+            self.model.deal(batch, self.plan.seed(Purpose.TRAINING, self.stages))
             for _ in range(math.ceil(STAGE_STEPS / self.config.n_steps)):
                 with self._timed():
                     endings.append(self.model.improve(1 - self.progress))
@@ -176,7 +165,7 @@ class Trainer:
             reflexes=shared,
             games=games,
             rules=self.config.round_rules,
-            seed=self.seed(purpose),
+            seed=self.plan.seed(purpose),
         )
 
     @contextlib.contextmanager

@@ -38,7 +38,7 @@ def train_in(folder: RunFolder, trainer: Trainer, quiet: bool) -> list[Evaluatio
         print(f"Measuring on {trainer.config.games:,} new rounds", file=sys.stderr)
     chosen = trainer.choose()
     _save_best(folder, trainer, chosen)
-    results = trainer.measure(chosen, str(folder.best), also_at_equal_reflexes=True)
+    results = trainer.measure(chosen, str(folder.best), also_at_equal_reflexes=trainer.config.task is None)
     _save_curve(folder, trainer)
     summary = {"steps": trainer.steps, "seconds": trainer.seconds}
     write_json(folder.result, summary | {"best_steps": chosen.steps, "results": [*map(as_json, results)]})

@@ -1,6 +1,5 @@
 """The files of a sweep: its grid, its finished cells, and the tables and the plot made of them."""
 
-import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, NamedTuple, TypeVar
@@ -8,6 +7,7 @@ from typing import Annotated, NamedTuple, TypeVar
 import numpy as np
 from pydantic import AfterValidator, Field
 
+from speed_agents.evaluation import mean_interval
 from speed_agents.policies.policy_file import save_policy
 from speed_env.errors import InputError
 from speed_env.reflexes import Reflexes, first_of
@@ -76,13 +76,7 @@ class Summary(NamedTuple):
 
     @classmethod
     def of(cls, delay_ms: int, lag_ms: float, win_rates: Sequence[float]) -> "Summary":
-        from scipy import stats
-
-        count, mean = len(win_rates), float(np.mean(win_rates))
-        if count == 1:
-            return cls(delay_ms, count, mean, math.nan, math.nan, lag_ms)
-        margin = float(stats.t.ppf(0.975, count - 1) * stats.sem(win_rates))
-        return cls(delay_ms, count, mean, max(0.0, mean - margin), min(1.0, mean + margin), lag_ms)
+        return cls(delay_ms, len(win_rates), *mean_interval(win_rates), lag_ms)
 
 
 class SweepFolder(TrainingFolder):
