@@ -5,6 +5,7 @@ The learners take hours. Each run's scores and curve are kept in learners.json: 
 
 import argparse
 import csv
+import itertools
 import json
 import os
 import subprocess
@@ -15,32 +16,38 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
+from peeking import peeking_benchmark
 
 from speed_agents import benchmark, evaluate, load
-from speed_agents.benchmarking import BASELINES, GAMES, SEED, baselines, scores_of
-from speed_agents.policies.search import Search
+from speed_agents.benchmarking import BASELINES, GAMES, PEEKING, SEED, baselines, scores_of
+from speed_agents.evaluation import mean_interval
+from speed_agents.policies.search import Search, SearchAhead
 from speed_agents.tasks import TASKS
 from speed_env.support.files import write_json
-from speed_train.sweep.folder import Summary
 
 ROOT = Path(__file__).resolve().parents[1]
 MEASURED = ROOT / "benchmarks" / "learners.json"
 STRETCHES = np.arange(21) * 2**19 + 1
 SEEDS, LAGS_MS = (1, 2, 3), (0, 50, 100, 200)
-OTHER_REFLEXES = ["lag", "random-lag", "any-reflexes"]
-ROUNDS_OF_BASELINE = {
-    "hard": GAMES,
-    "expert": GAMES,
-    "search": 10_000,
-    "champion": GAMES,
-    "champion-2": GAMES,
-}
+ALSO_SCORED_ON = {"equal": ["lag", "random-lag", "any-reflexes"], "ahead": ["late"]}
+SEARCHES = ("search", "search-2", PEEKING)
+PLAYERS = (
+    "easy",
+    "hard",
+    "expert",
+    "expert-2",
+    *SEARCHES[:2],
+    "champion",
+    "champion-2",
+    "champion-3",
+    PEEKING,
+)
 SPEED, RECURRENT = ["-m", "speed_play"], ROOT / "examples" / "recurrent_ppo.py"
 LEARNERS = {  # The command, the file that it leaves, and the tasks.
     "speed-train": ([*SPEED, "train", "--overwrite"], "best.npz", list(TASKS)),
     "maskable-ppo": ([ROOT / "examples" / "maskable_ppo.py", "10000000"], "policy.npz", list(TASKS)),
-    "gru": ([RECURRENT], "policy.onnx", ["lag", "random-lag", "memory"]),
-    "gru-forgetting": ([RECURRENT, "--forget"], "policy.onnx", ["lag", "memory"]),
+    "gru": ([RECURRENT], "policy.onnx", ["lag", "random-lag", "memory", "late"]),
+    "gru-forgetting": ([RECURRENT, "--forget"], "policy.onnx", ["lag", "memory", "late"]),
 }
 
 
@@ -51,23 +58,63 @@ def python(*arguments: object) -> None:
 
 
 def across_seeds(win_rates: list[float]) -> str:
-    summary = Summary.of(0, 0, win_rates)
-    return f"{100 * summary.win_rate:.1f} ±{100 * (summary.high - summary.win_rate):.1f}"
+    mean, _, high = mean_interval(win_rates)
+    return f"{100 * mean:.1f} ±{100 * (high - mean):.1f}"
 
 
 def row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
-def measure_baselines(players: list[str]) -> None:
-    for player in players:
-        scores = scores_of(benchmark(player, games=ROUNDS_OF_BASELINE[player]))
-        write_json(BASELINES, baselines() | {player: scores})
+def rounds_for(player: str, task: str) -> int:
+    if player not in SEARCHES:
+        return GAMES
+    return 10_000 if player == "search" or TASKS[task].play_ahead else 4_000
+
+
+def measure_baselines(players: list[str], tasks: list[str]) -> None:
+    for player, task in itertools.product(players, tasks):
+        games = rounds_for(player, task)
+        result = peeking_benchmark(task, games) if player == PEEKING else benchmark(player, task, games=games)
+        stored = baselines()
+        scores = stored.get(player, {}) | scores_of(result)
+        stored[player] = {name: scores[name] for name in TASKS if name in scores}
+        write_json(BASELINES, {name: stored[name] for name in PLAYERS if name in stored})
     for player, scores in baselines().items():
         cells = (
             f"{100 * each['win_rate']:.1f} ±{50 * np.ptp(each['interval']):.1f}" for each in scores.values()
         )
         row(f"`{player}`", *cells)
+
+
+def draw_baselines() -> None:
+    """For the README."""
+    players = {
+        "easy": "any card that fits",
+        "hard": "hard's own strategy",
+        "expert-2": "expert-2: six rules",
+        "search-2": "search-2: rollouts",
+        "champion-3": "champion-3: trained",
+        PEEKING: "a search that cheats",
+    }
+    titles = {
+        "equal": "equal\na card must fit when chosen",
+        "ahead": "ahead\nit need fit only on landing",
+        "late": "late\nthe same, seen 100 ms late",
+    }
+    figure, stored = Figure(figsize=(9, 2.9), dpi=100, layout="constrained"), baselines()
+    for axes, (task, title) in zip(figure.subplots(1, 3, sharey=True), titles.items(), strict=True):
+        rates = np.array([stored[player][task]["win_rate"] for player in players])
+        colours = ["0.75" if player == PEEKING else "C0" for player in players]
+        bars = axes.barh(list(players.values()), rates - 0.5, left=0.5, color=colours)
+        axes.bar_label(bars, [f"{rate:.0%}" for rate in rates], padding=3)
+        axes.axvline(0.5, color="black", lw=0.6)
+        axes.set(xlim=(0.24, 1), xticks=[])
+        axes.set_title(title, fontsize=11)
+        axes.tick_params(left=False)
+        axes.spines[:].set_visible(False)
+    figure.supxlabel("rounds won against the bot hard, which moves as fast; the line is a tie", fontsize=10)
+    figure.savefig(ROOT / "docs" / "images" / "baselines.png")
 
 
 def score(folder: Path, learner: str, trained_on: str, seed: int, task: str) -> float:
@@ -77,7 +124,7 @@ def score(folder: Path, learner: str, trained_on: str, seed: int, task: str) -> 
         run = folder / name
         if not (run / ("result.json" if learner == "speed-train" else policy)).exists():
             python(*command, "--task", trained_on, "--seed", seed, "--out", run)
-        tasks = [trained_on, *OTHER_REFLEXES * (trained_on == "equal")]
+        tasks = [trained_on, *ALSO_SCORED_ON.get(trained_on, [])]
         rates = {each: benchmark(run / policy, each)[each].win_rate for each in tasks}
         measured[name] = rates | {"curve": curve_of(run)}
         lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in sorted(measured.items()))
@@ -91,10 +138,12 @@ def measure_learners(folder: Path) -> None:
         row(learner, *(across_seeds(rates[task]) if task in rates else "" for task in TASKS))
     for learner in ("speed-train", "maskable-ppo"):
         rates = {
-            task: [score(folder, learner, "equal", seed, task) for seed in SEEDS] for task in OTHER_REFLEXES
+            task: [score(folder, learner, trained_on, seed, task) for seed in SEEDS]
+            for trained_on, tasks in ALSO_SCORED_ON.items()
+            for task in tasks
         }
         row(
-            f"{learner}, trained on equal",
+            f"{learner}, trained at `hard` reflexes alone",
             *(across_seeds(rates[task]) if task in rates else "" for task in TASKS),
         )
 
@@ -110,8 +159,8 @@ def curve_of(run: Path) -> list[float]:
 
 def draw_curves() -> None:
     measured = json.loads(MEASURED.read_text())
-    figure = Figure(figsize=(10, 5.6), dpi=100, layout="constrained")
-    *panels, spare = figure.subplots(2, 3, sharey=True).flat
+    figure = Figure(figsize=(11, 5.6), dpi=100, layout="constrained")
+    *panels, spare = figure.subplots(2, 4, sharey=True).flat
     for axes, task in zip(panels, TASKS, strict=True):
         for colour, (learner, (_, _, tasks)) in enumerate(LEARNERS.items()):
             if task in tasks:
@@ -122,7 +171,7 @@ def draw_curves() -> None:
                     steps, rates.min(axis=0), rates.max(axis=0), color=f"C{colour}", alpha=0.25, lw=0
                 )
         axes.axhline(0.5, color="black", lw=0.6)
-        axes.set(title=task, xlim=(0, 1e7), ylim=(0.45, 0.64), xlabel="decisions")
+        axes.set(title=task, xlim=(0, 1e7), ylim=(0.45, 0.77), xlabel="decisions")
         axes.xaxis.set_major_formatter(EngFormatter())
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.grid(alpha=0.25)
@@ -154,39 +203,42 @@ def measure_one_sided_lag(folder: Path) -> None:
     row("trained at that lag", *(across_seeds([wins(each, lag) for each in cells(lag)]) for lag in LAGS_MS))
 
 
-def time_search() -> None:
+def time_search(search: type, task: str) -> None:
     taken_ms = []
 
-    class Timed(Search):
+    class Timed(search):
         def choose(self, view):
             started = time.perf_counter()
             move = super().choose(view)
-            taken_ms.extend([1_000 * (time.perf_counter() - started)] * (len(view.moves) > 1))
+            taken_ms.extend(
+                [1_000 * (time.perf_counter() - started)] * (view.plays_ahead or len(view.moves) > 1)
+            )
             return move
 
-    for games in (2, 1_000):  # The first compiles.
+    for games in (2, 300):  # The first compiles.
         taken_ms.clear()
-        evaluate(load(Timed, reflexes="hard"), "hard", games=games, seed=SEED)
+        benchmark(Timed, task, games=games)
     print(
-        f"search, in {len(taken_ms):,} decisions between plays: {np.mean(taken_ms):.2f} ms on average, "
-        f"{np.percentile(taken_ms, 99):.2f} ms at the 99th percentile"
+        f"{search.__name__} on {task}, in {len(taken_ms):,} decisions: "
+        f"{np.mean(taken_ms):.2f} ms on average, {np.percentile(taken_ms, 99):.2f} ms at the 99th percentile"
     )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=("baselines", "learners", "lag", "search"))
-    parser.add_argument(
-        "--players", nargs="*", default=list(ROUNDS_OF_BASELINE), help="baselines to measure anew"
-    )
+    parser.add_argument("--players", nargs="*", default=PLAYERS, help="baselines to measure anew")
+    parser.add_argument("--tasks", nargs="*", default=list(TASKS), help="and on which tasks")
     parser.add_argument("--folder", type=Path, default=Path("runs", "results"))
     args = parser.parse_args()
     if args.part == "baselines":
-        measure_baselines(args.players)
+        measure_baselines(args.players, args.tasks)
+        draw_baselines()
     elif args.part == "lag":
         measure_one_sided_lag(args.folder)
     elif args.part == "search":
-        time_search()
+        time_search(Search, "equal")
+        time_search(SearchAhead, "late")
     else:
         measure_learners(args.folder)
         draw_curves()
