@@ -7,14 +7,13 @@ import runpy
 import sys
 from pathlib import Path
 
-import numba
 import numpy as np
 import pytest
 
 from speed_agents import Bot, Move, evaluate, from_function, load, rollouts
 from speed_agents.driver.live import LiveMatch
 from speed_agents.hosting import load_hosted
-from speed_agents.policies.catching_up import sample_present
+from speed_agents.policies.rollouts import Plan, roll_out
 from speed_agents.policies.search import SearchAhead
 from speed_env import Game, InputError, Reflexes, Replay, Rules
 from speed_env.game import sampled_world
@@ -178,11 +177,14 @@ def test_the_search_ends_under_any_lag_and_pause(monkeypatch):
     assert long_lags > 3
 
 
-@numba.njit
-def present_worlds(games, histories, sights, shed):
-    for world in range(len(shed)):
-        sample_present(games[0], histories[0], sights[0], np.uint64(world))
-        shed[world] = sights[0].opponent_cards_left - games[0].players[1].cards_left
+def cards_played_unseen(view):
+    """By the opponent, in each of some worlds that have caught up."""
+    worlds, _, sight = sampled_world(view, random.Random(1), 10)
+    trial, no_moves = worlds.copy(), Plan(0, 0, (0, 0))
+    for key in range(10):
+        arrays = worlds.rows, worlds.histories, trial.rows, trial.histories
+        roll_out(*arrays, sight, key + view.now_ms, 1, True, no_moves, np.zeros(11, np.int64))
+        yield view.opponent_cards_left - worlds.rows["players"]["cards_left"][0, 1]
 
 
 def test_sampled_worlds_know_how_often_the_opponent_has_played_unseen():
@@ -194,9 +196,7 @@ def test_sampled_worlds_know_how_often_the_opponent_has_played_unseen():
             for seat in game.asked:
                 view = game.view(seat)
                 if seat == 0:
-                    (worlds, _, sight), shed = sampled_world(view, random.Random(1), 10), np.zeros(20)
-                    present_worlds(worlds.rows, worlds.histories, sight, shed)
-                    guessed.append(shed.mean())
+                    guessed.append(np.mean([*cards_played_unseen(view)]))
                     real.append(view.opponent_cards_left - game.table.seats[1].cards_left)
                 game.play(seat, bots[seat].choose(view))
             game.advance()
