@@ -181,9 +181,9 @@ def cards_played_unseen(view):
     """By the opponent, in each of some worlds that have caught up."""
     worlds, _, sight = sampled_world(view, random.Random(1), 10)
     trial, no_moves = worlds.copy(), Plan(0, 0, (0, 0))
-    for key in range(10):
+    for key in range(40):
         arrays = worlds.rows, worlds.histories, trial.rows, trial.histories
-        roll_out(*arrays, sight, key + view.now_ms, 1, True, no_moves, np.zeros(11, np.int64))
+        roll_out(*arrays, sight, 40 * view.now_ms + key, 1, True, no_moves, np.zeros(11, np.int64))
         yield view.opponent_cards_left - worlds.rows["players"]["cards_left"][0, 1]
 
 
