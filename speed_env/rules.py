@@ -75,10 +75,9 @@ def preset_of(rules: Rules) -> str:
     return "house"
 
 
-def house_rules_text(preset: str, rules: Rules) -> str:
-    """How they differ from that preset, as `--house-rules` takes it. Empty if they do not."""
-    changed = {name: value for name, value in vars(rules).items() if value != getattr(PRESETS[preset], name)}
-    return " ".join(f"{name}={value}".lower() for name, value in changed.items())
+def departures_from(preset: str, rules: Rules) -> dict[str, object]:
+    """The house rules that make these of that preset."""
+    return {name: value for name, value in vars(rules).items() if value != getattr(PRESETS[preset], name)}
 
 
 def check_tick(tick_ms: object) -> int:

@@ -61,7 +61,7 @@ class Host(ABC):
 
     def __init__(self, bot: BotFile) -> None:
         self.bot, self.path, self.is_loaded = bot, bot.path, False
-        self.plays_ahead = bool(bot.program and bot.program.plays_ahead)
+        self.plays_ahead = bot.is_known_to_play_ahead
         """A Python bot's is known once it is loaded."""
         self._limits, self._traces = TimeLimits(), Traces()
         self._processes: list[WatchedProcess] = []

@@ -28,6 +28,11 @@ class BotFile(PortablePaths):
     whole_folder: Path | None = None
     """A scratch folder that holds `path` and all that the bot needs. Each process gets its own copy."""
 
+    @property
+    def is_known_to_play_ahead(self) -> bool:
+        """Without running its code, so never of a Python bot."""
+        return bool(self.program and self.program.plays_ahead)
+
 
 class FileBotPolicy(BotPolicy):
     """Pickled as its file, which another process runs under the same module name to find the same classes."""

@@ -4,14 +4,13 @@ import argparse
 import re
 import sys
 from collections.abc import Iterator
-from dataclasses import fields
 from pathlib import Path
 
 from speed_agents.commands.options import seconds
 from speed_env.errors import InputError, number, printable, shown
 from speed_env.replay import Replay, Timeline
 from speed_env.replay.transcript import transcript
-from speed_env.rules import PRESETS, Rules
+from speed_env.rules import PRESETS, Rules, departures_from
 from speed_env.support.files import output_path, write_atomically
 
 DEFAULT_SIZE = "640x480"
@@ -87,12 +86,7 @@ def lines_of(replay: Replay) -> Iterator[str]:
 def _rules_text(rules: Rules) -> list[str]:
     """The nearest preset, and where these rules depart from it."""
     departures = {
-        name: [
-            f"{rule.name} {value}"
-            for rule in fields(Rules)
-            if (value := getattr(rules, rule.name)) != getattr(preset, rule.name)
-        ]
-        for name, preset in PRESETS.items()
+        name: [f"{rule} {value}" for rule, value in departures_from(name, rules).items()] for name in PRESETS
     }
     nearest = min(departures, key=lambda name: len(departures[name]))
     return [f"{nearest} rules", *departures[nearest]]

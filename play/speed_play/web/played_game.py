@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from speed_env.errors import printable
 from speed_env.replay import Replay
-from speed_env.rules import house_rules_text
+from speed_env.rules import departures_from
 from speed_env.support.clock_text import clock_text
 from speed_play.coach.analysis import whole_median
 from speed_play.web.people import RoomSettings, Visitor
@@ -74,6 +74,8 @@ def played_game(
     players = [
         dataclasses.replace(each, name=name) for each, name in zip(replay.players, people, strict=True)
     ]
+    house_rules = departures_from(settings.rule_set, settings.rules)
+    rules = " ".join([settings.rule_set, *(f"{rule}={value}".lower() for rule, value in house_rules.items())])
     rows = []
     for seat, tally in race.tallies.items():
         own, other, presses = table.seats[seat], table.seats[1 - seat], race.judge.presses[seat]
@@ -91,7 +93,7 @@ def played_game(
                 game=name,
                 ended_at=now.isoformat(timespec="seconds"),
                 mode=settings.mode,
-                rules=f"{settings.rule_set} {house_rules_text(settings.rule_set, settings.rules)}".strip(),
+                rules=rules,
                 strict=int(settings.is_strict),
                 player=typed[seat],
                 seat=seat,

@@ -70,11 +70,11 @@ class Plan:
 
     def _lag_note(self) -> str:
         config, own = self.config, self.config.learners_reflexes
+        if config.league_late:
+            return f"; in {config.league_late:.0%} of the league's games, a lag is the learner's alone"
         theirs = [own if config.equal_reflexes else each.reflexes for each in self.opponents]
         theirs += [own] if LEAGUE in config.opponent else []
         notes = {whose_lag("the learner", own, "the opponent", other) for other in theirs}
-        if config.league_late:
-            return f"; in {config.league_late:.0%} of the league's games, a lag is the learner's alone"
         return f"; {', or '.join(sorted(notes - {''}))}" if any(notes) else ""
 
 

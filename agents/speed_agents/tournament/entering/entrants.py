@@ -64,9 +64,7 @@ class Entrant:
     @property
     def is_known_to_play_ahead(self) -> bool:
         """Without running its code, so never of a Python bot. `speed check` tells that one's author."""
-        if bot := self.bot_file:
-            return bool(bot.program and bot.program.plays_ahead)
-        return self.policy.plays_ahead
+        return bot.is_known_to_play_ahead if (bot := self.bot_file) else self.policy.plays_ahead
 
     def at(self, reflexes: Reflexes | None) -> "Entrant":
         return dataclasses.replace(self, reflexes=reflexes or self.reflexes)
