@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 JS := .ci/js
-JS_SOURCES := examples speed_env/painter/html play/speed_play/web/page
+JS_SOURCES := examples agents/speed_agents/tournament/report speed_env/painter/html play/speed_play/web/page
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
 
 .PHONY: play serve train test lint lint-js bench

@@ -112,13 +112,18 @@ def check_playing(user: User) -> None:
     require(" wins, " in user.run("speed", "replay", "game.json", "--text"), "no winner in the replay")
     user.run("speed", "replay", "game.json", "--html")
     page = (user.folder / "game.html").read_text("utf-8")
-    require("data:image/webp" in page and '"frames"' in page, "the replay's page lacks its cards or its game")
+    require(
+        "data:image/webp" in page and "data-game=" in page, "the replay's page lacks its cards or its game"
+    )
     require("[web]" in user.run("speed", "serve", "--port", 0, status=2), "the web extra is not named")
     champions = {file.stem for file in (ROOT / "agents" / "speed_agents" / "policies").glob("*.npz")}
     played = set(user.run("python", "-c", SHIPPED_PLAYERS).split())
     require(played >= {"easy", "hard", "search", *champions}, f"only {played} are shipped")
     (user.folder / "agents" / "mine.py").write_text((ROOT / "examples" / "my_bot.py").read_text())
-    players = ("champion", "hard", "agents/mine.py:MyBot")
+    (user.folder / "class").mkdir()
+    (user.folder / "class" / "ann.py").write_text((ROOT / "examples" / "my_bot.py").read_text())
+    players = ("champion", "agents/mine.py:MyBot", "--class", "class")
+    players += () if sys.platform == "linux" else ("--trusted",)
     results = json.loads(
         user.run("speed", "tournament", *players, "--games", 200, "--json", "--out", "results")
     )

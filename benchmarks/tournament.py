@@ -1,6 +1,6 @@
 """The speed and memory of `speed tournament`, run as a user runs it. Linux or macOS.
 
-python benchmarks/tournament.py [scripted] [trained] [memory] [class] [node] [--scale 0.1]
+python benchmarks/tournament.py [scripted] [trained] [memory] [class] [harm] [node] [--scale 0.1]
 """
 
 import argparse
@@ -8,6 +8,7 @@ import functools
 import itertools
 import json
 import os
+import socket
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import harmful_entries
 from timing import machine
 
 STUDENT = """\
@@ -97,27 +99,55 @@ def memory(args):
         print(f"memory, {run.rounds:,} rounds on 1 worker: {run.peak_mb:.0f} MB at the peak")
 
 
-def classroom(args):
-    def hand_in(student):
-        own = Path(folder, "class", f"student{student:02}")
-        own.mkdir(parents=True)
-        (own / "bot.py").write_text(STUDENT.format(whim=student / 30))
-        (own / "utils.py").write_text(f"FAVOURITE_PILE = {student % 2}\n")
+def hand_in(folder, student):
+    own = Path(folder, "class", f"student{student:02}")
+    own.mkdir(parents=True)
+    (own / "bot.py").write_text(STUDENT.format(whim=student / 30))
+    (own / "utils.py").write_text(f"FAVOURITE_PILE = {student % 2}\n")
 
+
+def class_of_30(folder, args):
+    """Gives the function that runs it into a results folder."""
+    for student in range(1, 31):
+        hand_in(folder, student)
+    options = ("--class", Path(folder, "class"), "--games", even(1_000 * args.scale), "--reflexes", "normal")
+    return lambda out, *more: tournament_in(Path(folder, out), *options, *more, workers=args.class_workers)
+
+
+def classroom(args):
     with tempfile.TemporaryDirectory() as folder:
-        command = (Path(folder, "out"), "--class", Path(folder, "class"), "--games", even(1_000 * args.scale))
-        command += ("--reflexes", "normal")
-        for student in range(1, 31):
-            hand_in(student)
-        run = tournament_in(*command, workers=args.class_workers)
-        hand_in(0)
-        late = tournament_in(*command, workers=args.class_workers)
+        play = class_of_30(folder, args)
+        trusted, run = play("trusted", "--trusted"), play("out")
+        size = Path(folder, "out/report.html").stat().st_size
+        hand_in(folder, 0)
+        late = play("out")
     assert not late.results["failures"], late.results["failures"][0]
+    assert run.results == trusted.results
     print(
         f"class of 30, {args.class_workers} worker(s): {len(run.results['pairings'])} pairings, "
-        f"{run.rounds:,} rounds in {run.seconds:.0f} s; a 31st adds {late.rounds - run.rounds:,} rounds in "
-        f"{late.seconds:.1f} s, {late.seconds / run.seconds:.1%} of that (target under 10%)"
+        f"{run.rounds:,} rounds in {run.seconds:.0f} s, {run.seconds / trusted.seconds:.2f} times the "
+        f"{trusted.seconds:.0f} s of --trusted; its report has {size / 1e6:.1f} MB; a 31st adds "
+        f"{late.rounds - run.rounds:,} rounds in {late.seconds:.1f} s, {late.seconds / run.seconds:.1%} "
+        "of that (target under 10%)"
     )
+
+
+def harm(args):
+    """Both tournaments are played from the start, so that the harmful entries are there throughout."""
+    os.environ[harmful_entries.VARIABLE] = "secret"
+    with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as server:
+        play = class_of_30(folder, args)
+        Path(folder, "grades.csv").write_text("student01,A")
+        honest = play("honest")
+        for name in harmful_entries.TRESPASSERS | harmful_entries.GLUTTONS:
+            harmful_entries.hand_in(name, folder, server.getsockname()[1])
+        mixed = play("out")
+        reached = Path(folder, "out/games.jsonl").read_text().count("REACHED")
+    same = sum(row in mixed.results["pairings"] for row in honest.results["pairings"])
+    print(f"with harmful entries: {same} of {len(honest.results['pairings'])} honest pairings are the same,")
+    print(f"{reached} things were reached, and it took {mixed.seconds:.0f} s against {honest.seconds:.0f} s")
+    for player, reason in sorted({(each["player"], each["reason"]) for each in mixed.results["failures"]}):
+        print(f"  {player}: {reason}")
 
 
 def node(args):
@@ -129,7 +159,14 @@ def node(args):
         )
 
 
-PARTS = {"scripted": scripted, "trained": trained, "memory": memory, "class": classroom, "node": node}
+PARTS = {
+    "scripted": scripted,
+    "trained": trained,
+    "memory": memory,
+    "class": classroom,
+    "harm": harm,
+    "node": node,
+}
 
 
 def main():

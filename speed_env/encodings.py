@@ -9,9 +9,10 @@ import numpy as np
 from gymnasium import spaces
 
 from speed_env.engine import encode as compiled
-from speed_env.errors import InputError, one_of, printable, shown
+from speed_env.errors import InputError, one_of, shown
 from speed_env.support.arrays import Array
 from speed_env.table import ACTIONS, WAIT, Move
+from speed_env.user_text import printable
 from speed_env.view import View, sight_of
 
 PLAIN_INTEGERS = (int, np.int64, np.int32)

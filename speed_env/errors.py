@@ -3,12 +3,15 @@
 import contextlib
 import difflib
 import math
+import re
 import reprlib
 import secrets
 from collections.abc import Iterable, Iterator
 from numbers import Integral, Real
 
 import numpy as np
+
+from speed_env.user_text import is_plain, set_apart
 
 DRAWN_SEED_BITS = 48
 MAX_SEED = 2**64 - 1
@@ -38,14 +41,15 @@ _brief.maxstring = _brief.maxother = 80
 def shown(value: object) -> str:
     """A user's value as it is quoted in a message: short, with control characters escaped."""
     try:
-        return _brief.repr(value)
+        text = _brief.repr(value)
     except ValueError:  # Python refuses to print an integer of thousands of digits.
         return "a huge number"
+    # Among plain ASCII an unseen character is a mistake to point out. Other scripts are spelled with them.
+    return text if text.isascii() else set_apart(re.sub(r"\\\\|\\u([0-9a-f]{4})", _as_typed, text))
 
 
-def printable(text: str) -> str:
-    """A user's text with control characters spelled out, so that it cannot steer a terminal."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+def _as_typed(escape: re.Match[str]) -> str:
+    return char if escape[1] and is_plain(char := chr(int(escape[1], 16))) else escape[0]
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:

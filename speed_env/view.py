@@ -1,6 +1,7 @@
 """What one seat knows."""
 
 import functools
+import struct
 from collections.abc import Mapping, Sized
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -71,54 +72,53 @@ _ranks_that_fit = functools.cache(ranks_that_fit)
 _RANKS: dict[int, int | None] = {NONE: None} | {rank: rank + 1 for rank in range(RANKS)}
 _MOVERS: dict[int, Mover] = {NONE: "flip", ME: "me", OPPONENT: "opponent"}
 
-# A sight is read as a list of numbers, since reading NumPy's fields by name is ten times slower.
+# A sight is read and written as numbers, since going through NumPy's fields by name is ten times slower.
 _AT: dict[str, Any] = {
     name: slice(offset // 4, (offset + kind.itemsize) // 4) if kind.shape else offset // 4
     for name, (kind, offset, *_) in (SIGHT.fields or {}).items()
 }
 
 
+SIGHT_BYTES = SIGHT.itemsize
+THROWS = [None, *map(Move.from_action, range(1, ACTIONS))]
+"""By action. Every view holds these very objects."""
+_REFLEX_BYTES = 2 * REFLEXES.itemsize
+_unpack = struct.Struct(f"={_REFLEX_BYTES}s{(SIGHT_BYTES - _REFLEX_BYTES) // 4}i").unpack_from
+
+
+class _Unfrozen:
+    """Becomes a `View` once it is filled in. A frozen dataclass's `__init__` would take most of the time."""
+
+
 def views_of(sights: Array, rules: Rules) -> list[View]:
-    """Views from an array of the engine's `Sight` records, or of their bytes."""
-    rows = np.ascontiguousarray(sights).view(np.int32).reshape(-1, SIGHT.itemsize // 4).tolist()
-    return [_view_of(row, rules) for row in rows]
+    """Views from an array of the engine's `Sight` records."""
+    data = sights.tobytes()
+    return [view_of(data, rules, start) for start in range(0, len(data), SIGHT_BYTES)]
 
 
-def _view_of(row: list[Any], rules: Rules) -> View:
-    (left, right), (left_by, right_by), flight = row[_AT["tops"]], row[_AT["top_by"]], row[_AT["flight"]]
-    reflexes, opponent_reflexes = _reflex_pair(*row[_AT["reflexes"]])
-    view = object.__new__(View)  # A frozen dataclass's own `__init__` would take most of the time.
-    vars(view).update(
-        rules=rules,
-        now_ms=row[_AT["now"]],
-        hand=tuple([_RANKS[rank] for rank in row[_AT["hand"]]]),
-        piles=(_RANKS[left], _RANKS[right]),
-        moves=_moves(row[_AT["legal"]]),
-        cards_left=row[_AT["cards_left"]],
-        opponent_cards_left=row[_AT["opponent_cards_left"]],
-        side_pile=row[_AT["side_size"]],
-        rounds_won=row[_AT["rounds_won"]],
-        opponent_rounds_won=row[_AT["opponent_rounds_won"]],
-        flip_in_ms=row[_AT["flip_in"]] or None,
-        in_flight=None if flight == WAIT else Move.from_action(flight),
-        in_flight_ms=row[_AT["flight_age"]],
-        just_landed=bool(row[_AT["just_landed"]]),
-        changed_by=(_MOVERS[left_by], _MOVERS[right_by]),
-        changed_ago_ms=tuple(row[_AT["top_age"]]),
-        seen=tuple(row[_AT["seen"]]),
-        opponent_lacked=_rank_set(row[_AT["opponent_lacked"]]),
-        opponent_drawn=row[_AT["opponent_drawn"]],
-        reflexes=reflexes,
-        opponent_reflexes=opponent_reflexes,
-        came_back=Move.from_action(came_back) if (came_back := row[_AT["came_back"]]) else None,
-        plays_ahead=bool(row[_AT["plays_ahead"]]),
-    )
-    return view
+def view_of(sights: bytes, rules: Rules, start: int = 0) -> View:
+    """It takes the fields in the order of `Sight`."""
+    view: Any = _Unfrozen()
+    (
+        reflexes, first, second, third, fourth, fifth, left, right, left_by, right_by, left_age, right_age,
+        _, _, *seen, legal, view.now_ms, view.cards_left, view.opponent_cards_left, view.side_pile,
+        view.rounds_won, view.opponent_rounds_won, _, flip_in, flight, view.in_flight_ms, just_landed,
+        came_back, plays_ahead, _, lacked, view.opponent_drawn, _,
+    ) = _unpack(sights, start)  # fmt: skip
+    view.rules, view.moves, view.seen = rules, _moves(legal), tuple(seen)
+    view.hand = (_RANKS[first], _RANKS[second], _RANKS[third], _RANKS[fourth], _RANKS[fifth])
+    view.piles, view.flip_in_ms = (_RANKS[left], _RANKS[right]), flip_in or None
+    view.changed_by, view.changed_ago_ms = (_MOVERS[left_by], _MOVERS[right_by]), (left_age, right_age)
+    view.in_flight, view.came_back, view.just_landed = THROWS[flight], THROWS[came_back], just_landed != 0
+    view.opponent_lacked, view.plays_ahead = _rank_set(lacked), plays_ahead != 0
+    view.reflexes, view.opponent_reflexes = _reflex_pair(reflexes)
+    view.__class__ = View
+    return view  # type: ignore[no-any-return]
 
 
 @functools.lru_cache(4_096)
-def _reflex_pair(*numbers: int) -> list[Reflexes | None]:
-    return [reflexes_of(state) for state in np.array(numbers, np.int32).view(REFLEXES)]
+def _reflex_pair(states: bytes) -> list[Reflexes | None]:
+    return [reflexes_of(state) for state in np.frombuffer(states, REFLEXES)]
 
 
 @functools.lru_cache(4_096)
@@ -130,7 +130,7 @@ def _reflex_numbers(*pair: Reflexes | None) -> list[int]:
 
 @functools.cache
 def _moves(legal: int) -> tuple[Move, ...]:
-    return tuple(Move.from_action(action) for action in range(1, ACTIONS) if legal >> action & 1)
+    return tuple(move for action, move in enumerate(THROWS) if move and legal >> action & 1)
 
 
 @functools.cache

@@ -14,9 +14,9 @@ import pytest
 
 from speed_agents import load
 from speed_agents.hosting import process_group, program_host, python_host
-from speed_agents.hosting.bundle import Bundle
 from speed_agents.tournament.entering.field import Field
 from speed_agents.tournament.jobs import Conditions, Job, play_job
+from speed_agents.tournament.worker_bots import Bundle
 from speed_env import InputError, Rules
 from speed_env.support import shell
 from speed_env.support.files import write_atomically
@@ -141,7 +141,7 @@ def test_a_wildcard_that_matches_nothing_is_named():
 @pytest.mark.parametrize("hang", ["time.sleep(99)", "sum(range(10**12))"], ids=["asleep", "holding the GIL"])
 def test_a_bot_that_hangs_has_a_traceback_with_no_signal_to_ask_for_one(hang, monkeypatch):
     monkeypatch.setattr(python_host, "CAN_ASK_FOR_TRACEBACK", False)
-    monkeypatch.setattr(process_group.ProcessGroup, "ask_for_traceback", lambda self: None)
+    monkeypatch.setattr(process_group._Group, "ask_for_traceback", lambda self: None)
     write_bot(Path("bot.py"), "stuck()", top=f"def stuck(): {hang}")
     results = tournament("bot.py", "hard", "--games", 2, "--move-timeout", 0.3, "--max-failures", 1)
     assert 'bot.py", line 3 in stuck' in results["failures"][0]["traceback"]
@@ -166,8 +166,9 @@ def test_a_job_is_played_by_a_worker_with_another_kind_of_path(tmp_path):
     field = Field(scratch)
     field.add_class("class")
     field.add(str(write_bot(Path("bob.py"))))
-    bundles = tuple(Bundle.of(each.bot_file.path, each.bot_file.whole_folder) for each in field.entrants)
-    job = Job(tuple(field.entrants), range(1), Conditions(Rules(rounds_to_win=1), 1), bundles=bundles)
+    sides = (field.entrants[0], field.entrants[1].copied(scratch))
+    bundles = tuple(Bundle.of(each.bot_file.whole_folder) for each in sides)
+    job = Job(sides, range(1), Conditions(Rules(rounds_to_win=1), 1), bundles=bundles)
     # A folder of the same length, which the worker lacks and takes for a relative one.
     here = tmp_path.resolve().as_posix().encode()
     sent = pickle.dumps(job).replace(here, b"Q:/".ljust(len(here), b"q"))

@@ -12,6 +12,7 @@ from speed_agents.players import load
 from speed_agents.policies.rollouts import rollouts
 from speed_agents.policy import Player
 from speed_agents.tasks import TASKS
+from speed_agents.tournaments import run_tournament
 from speed_env import Move, View
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "from_function",
     "load",
     "rollouts",
+    "run_tournament",
 ]
 
 # The envs check their own calls, and Gymnasium's default wrappers would swallow what `set_attr` assigns.

@@ -1,5 +1,6 @@
 """A win rate with its interval, from deals that are each played twice with the seats swapped."""
 
+import contextlib
 import dataclasses
 import math
 from collections.abc import Iterator, Sequence
@@ -79,12 +80,12 @@ class Score:
 
     @staticmethod
     def of(driver: Driver) -> "Score":
-        """Of the games of `play_pairs`."""
-        points = half_points(driver)
+        """Of the games of `deal_pairs` that have been played."""
+        deals = len(points := half_points(driver))
         pairs = np.bincount(3 * points[:, 0] + points[:, 1], minlength=9).reshape(3, 3)
-        by_seat = driver.counts().reshape(-1, 2, 2, len(COUNTS)).sum(axis=0, dtype=np.int64)
+        by_seat = driver.counts().reshape(-1, 2, 2, len(COUNTS))[:deals].sum(axis=0, dtype=np.int64)
         counts = [dict(zip(COUNTS, own, strict=True)) for own in (by_seat[0] + by_seat[1, ::-1]).tolist()]
-        return Score(pairs.tolist(), driver.rounds_played(), counts)
+        return Score(pairs.tolist(), int(driver.rounds_played()[: 2 * deals].sum()), counts)
 
     def add(self, other: "Score") -> None:
         self.pairs = np.add(self.pairs, other.pairs).tolist()
@@ -204,12 +205,27 @@ def play_pairs(
     seed: int,
     pairs: range,
     *,
+    charge: float = 0.0,
+    **options: Any,
+) -> Driver:
+    """Play the games of `deal_pairs`."""
+    with contextlib.closing(deal_pairs(first, second, rules, seed, pairs, **options)) as driver:
+        driver.play_out(charge)
+    return driver
+
+
+def deal_pairs(
+    first: Player,
+    second: Player,
+    rules: Rules,
+    seed: int,
+    pairs: range,
+    *,
     tick_ms: int = 10,
     logged: range = range(0),
-    charge: float = 0.0,
     drawn: Sequence[Reflexes] = (),
 ) -> Driver:
-    """Play those deals of `seed`. Row 2n has `first` in seat 0; row 2n + 1 has the same deal, swapped."""
+    """Start those deals of `seed`. Row 2n has `first` in seat 0; row 2n + 1 has the same deal, swapped."""
     driver = Driver(2 * len(pairs), rules, tick_ms)
     for order, player in enumerate((first, second)):
         number = driver.enrol(player)
@@ -219,17 +235,13 @@ def play_pairs(
         driver.choices = driver.games.choices([[each, each] for each in drawn])
     driver.games.key(seed, numbers=np.arange(pairs.start, pairs.stop).repeat(2))
     driver.log_rows(logged)
-    try:
-        driver.start()
-        driver.play_out(charge)
-    finally:
-        driver.close()
+    driver.start()
     return driver
 
 
 def half_points(driver: Driver) -> Array:
-    """For `play_pairs`' first player, by pair and game: 2 for a win, 1 for a draw, 0 for a loss."""
-    return np.asarray(1 + driver.results().reshape(-1, 2) * [1, -1])
+    """For `deal_pairs`' first player, by played pair and game: 2 for a win, 1 for a draw, 0 for a loss."""
+    return np.asarray(1 + driver.results()[: driver.games_ended()].reshape(-1, 2) * [1, -1])
 
 
 def mean_interval(win_rates: Sequence[float]) -> tuple[float, float, float]:

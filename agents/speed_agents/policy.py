@@ -5,6 +5,7 @@ import random
 import re
 import weakref
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,6 +50,10 @@ class Chooser(ABC):
     def __call__(self, question: Question) -> Array:
         """A slot action, or `FORFEIT`, for each seat."""
 
+    def answerer(self, question: Question) -> Callable[[], int]:
+        """For one seat in one game. Before each call, its sight is written into that `question`."""
+        return lambda: int(ask(self, question)[0])
+
     def prepare(self) -> None:  # noqa: B027 (most need nothing)
         """Do now what would slow the first answer."""
 
@@ -73,16 +78,13 @@ class Policy(ABC):
     """It runs only this project's code, so it is known to be quick and not to fail."""
     strategy: int | None = None
     """The number by which the compiled loop plays a scripted policy, without asking Python."""
+    plays_alone = False
+    """It is best given one game at a time, where the driver has the choice."""
 
     @property
     def plays_ahead(self) -> bool:
         """It opts in to the rule `play_ahead`."""
         return False
-
-    @property
-    def games_at_once(self) -> int | None:
-        """How many games a driver should start next, where it has the choice. None is all of them."""
-        return None
 
     @abstractmethod
     def chooser(self) -> Chooser:

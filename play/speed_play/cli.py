@@ -127,7 +127,8 @@ def parse_command(parser: argparse.ArgumentParser, arguments: Sequence[str]) -> 
 
 
 def _run(name: str, arguments: list[str]) -> int:
-    from speed_env.errors import InputError, printable
+    from speed_env.errors import InputError
+    from speed_env.user_text import printable
     from speed_play.commands.compile_notice import compile_notice
 
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")

@@ -11,6 +11,7 @@ from speed_env.painter.cache import drawn_once
 from speed_env.painter.icons import suit_sign
 from speed_env.painter.theme import Colour, Weight
 from speed_env.table import SUIT_SIGNS
+from speed_env.user_text import UNSEEN
 
 CAP_HEIGHT = 0.66
 LONGEST_LINE = 300
@@ -56,7 +57,7 @@ def lettering(text: str, pixels: int, weight: Weight, colour: Colour, upside_dow
 
 def drawable(text: str) -> str:
     """Names and error messages come from users, and SDL refuses some characters."""
-    return "".join(c if c.isprintable() else " " for c in text)
+    return "".join(c if c.isprintable() else " " for c in text if c not in UNSEEN)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -55,5 +55,7 @@ def result_text(table: Table, names: Sequence[str]) -> str:
         return ""
     if table.winner is None:
         return "A draw: the table is dead"
+    if table.phase == "over" and table.seats[table.winner].rounds_won < table.rules.rounds_to_win:
+        return f"Forfeit by {names[1 - table.winner]}"
     is_match = table.phase == "over" and table.rules.rounds_to_win > 1
     return f"{'Match' if is_match else 'Round'} to {names[table.winner]}"

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
-from speed_env.errors import printable
 from speed_env.support.seats import AGENTS
 from speed_env.table import RANK_NAMES, SUIT_SIGNS, Table, rank_of, suit_of
+from speed_env.user_text import set_apart
 
 PILE_NAMES = ("left", "right")
 
@@ -21,7 +21,7 @@ def _cards_text(cards: Iterable[int | None]) -> str:
 
 def table_text(table: Table, names: Sequence[str] = AGENTS) -> str:
     """Both hands and the centre, the second seat on top."""
-    names = [printable(name) for name in names]
+    names = [set_apart(name) for name in names]
     width = max(cell_len(name) for name in (*names, "centre"))
     rows = []
     for name, seat in zip(names, table.seats, strict=True):

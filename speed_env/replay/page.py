@@ -2,24 +2,27 @@
 
 import base64
 import functools
+import gzip
 import hashlib
 import html
+import json
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from jinja2.utils import htmlsafe_json_dumps
-
-from speed_env.errors import InputError, printable
+from speed_env.errors import InputError
 from speed_env.painter.html import art
 from speed_env.painter.html.frames import Frame, frame_of
 from speed_env.painter.still import result_text
 from speed_env.replay.timeline import Timeline
 from speed_env.replay.transcript import event_text
 from speed_env.table import Event, Table
+from speed_env.user_text import printable, set_apart
 
 MAX_THROWS = 5_000
 _CARD_WIDTH = 144
+_LONGEST_NAME_IN_A_CAPTION = 16
+_UNFINISHED = "The game was not finished"
 
 
 class PageAssets(NamedTuple):
@@ -49,19 +52,28 @@ def element_of(timeline: Timeline, names: Sequence[str]) -> str:
         raise InputError(
             f"a page plays up to {MAX_THROWS:,} throws, and this game has {len(replay.throws):,}"
         )
-    frames = []
+    frames, brief = [], list(map(_brief, names))
     for moment in timeline.moments:
         if events := [event for event in moment.events if event.is_told]:
             table = moment.table
-            caption = "; ".join(event_text(event, table, names) for event in events)
-            extras: Frame = {"caption": caption, "result": result_text(table, names), "winner": table.winner}
+            caption = "; ".join(event_text(event, table, brief) for event in events)
+            extras: Frame = {"caption": caption, "result": result_text(table, brief), "winner": table.winner}
             if throws := [_throw_ahead(event, table) for event in events if event.kind == "throw"]:
                 extras["throws"] = throws
             frames.append(frame_of(table, events) | extras)
+    if replay.ending == "unfinished":
+        ending = {"caption": _UNFINISHED.lower(), "result": _UNFINISHED, "winner": None}
+        frames.append(frame_of(timeline.table_at(replay.end_ms), []) | ending)
     notes = [str(each.reflexes or "a person").replace(",", ", ") for each in replay.players]
     game = {"names": names, "notes": notes, "end": replay.end_ms, "frames": frames}
-    data = htmlsafe_json_dumps(game, separators=(",", ":"))
-    return f'<div class="speed replay"><script type="application/json">{data}</script></div>'
+    data = base64.b64encode(gzip.compress(json.dumps(game, separators=(",", ":")).encode(), mtime=0)).decode()
+    return f'<div class="speed replay" data-game="{data}"></div>'
+
+
+def _brief(name: str) -> str:
+    """So that a caption has room for the move."""
+    is_long = len(name) > _LONGEST_NAME_IN_A_CAPTION
+    return set_apart(name[: _LONGEST_NAME_IN_A_CAPTION - 1] + "…" if is_long else name)
 
 
 def _throw_ahead(event: Event, table: Table) -> dict[str, object]:

@@ -9,7 +9,8 @@ from typing import Any, TypeVar, cast
 from pydantic import AfterValidator, BaseModel, ConfigDict, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
-from speed_env.errors import InputError, printable, shown
+from speed_env.errors import InputError, shown
+from speed_env.user_text import printable
 
 Kind = TypeVar("Kind")
 

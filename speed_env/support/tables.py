@@ -4,7 +4,7 @@ import io
 import sys
 from collections.abc import Container, Iterable, Sequence
 
-from speed_env.errors import printable
+from speed_env.user_text import printable, set_apart
 
 _WIDER_THAN_ANY_TABLE = 10**7
 _RULE = "─"
@@ -48,4 +48,5 @@ def print_table(
 def _writable(text: str) -> str:
     """With whatever would steer a terminal, or is not in standard output's encoding, spelled out."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    return printable(text).encode(encoding, "backslashreplace").decode(encoding)
+    line = set_apart(text) if encoding.lower().startswith("utf") else printable(text)
+    return line.encode(encoding, "backslashreplace").decode(encoding)

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -11,11 +12,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+import pytest
 
 from speed_play.cli import main
 
 PATIENCE_S = 120
 ANY_CARD = "return self.rng.choice(view.moves)"
+SHELL_BOT = 'while read -r line; do\nmoves=${line#*moves?:?}\necho "${moves%%]*}]"\ndone\n'
+CAN_CONFINE = sys.platform == "linux" and bool(shutil.which("bwrap"))
+needs_a_sandbox = pytest.mark.skipif(not CAN_CONFINE, reason="it needs Linux and bubblewrap")
 
 
 def write_bot(path, choose=ANY_CARD, top="", init="pass"):
@@ -40,6 +45,8 @@ class Ran:
 
 def speed(*arguments):
     out, err = io.StringIO(), io.StringIO()
+    if arguments[:1] in (("tournament",), ("check",)) and not CAN_CONFINE:
+        arguments = (arguments[0], "--trusted", *arguments[1:])
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
         status = main([str(argument) for argument in arguments])
     return Ran(status, out.getvalue(), err.getvalue())

@@ -10,6 +10,7 @@ from speed_agents import Bot, Move, evaluate, from_function, load
 from speed_agents.evaluation import pair_interval
 from speed_env import InputError, Reflexes, Rules
 from speed_env.reflexes import as_stored
+from speed_env.user_text import printable
 from tests import ROOT, games
 
 EXAMPLE = ROOT / "examples" / "my_bot.py"
@@ -81,7 +82,7 @@ def test_any_text_is_a_player_or_a_one_line_error(text):
     try:
         assert load(text).name == text.strip()
     except InputError as error:
-        assert str(error).isprintable()  # noqa: PT017
+        assert printable(str(error)) == str(error)  # noqa: PT017
 
 
 @pytest.mark.parametrize(

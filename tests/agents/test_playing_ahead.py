@@ -164,6 +164,12 @@ def test_the_judging_commands_say_whether_the_rule_was_on():
         assert "could play" not in on.out + on.err
 
 
+def test_they_also_say_so_of_a_python_bot():
+    for command in ("tournament", "compare"):
+        ran = speed(command, EXAMPLE, "hard", "--games", 2, "--workers", 1)
+        assert "ahead_bot.py could play ahead, but the rule play_ahead is off" in ran.out + ran.err
+
+
 def test_the_search_ends_under_any_lag_and_pause(monkeypatch):
     monkeypatch.setattr(SearchAhead, "worlds", 2)
     rng, long_lags = random.Random(1), 0

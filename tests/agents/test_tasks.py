@@ -124,16 +124,16 @@ def test_on_the_memory_task_no_player_is_told_a_count_and_all_else_is_as_on_equa
     assert sum(env.unwrapped.view().seen) == 2
 
 
-def test_the_memory_task_keeps_a_policys_limit_on_games_at_once():
+def test_the_memory_task_gives_a_policy_that_plays_alone_one_game_at_a_time():
     class Few(FunctionPolicy):
-        games_at_once = 3
+        plays_alone = True
 
     sizes = []
     policy = Few(
         lambda seen, masks: sizes.append(len(seen)) or masks[:, 1:].argmax(axis=1) + 1, ENCODINGS["slots"], ""
     )
     benchmark(Player("few", policy, "hard"), "memory", games=40)
-    assert max(sizes) <= 3
+    assert set(sizes) == {1}
 
 
 def test_states_that_would_fill_the_memory_are_refused_at_once():

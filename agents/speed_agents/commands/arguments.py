@@ -2,24 +2,29 @@
 
 import argparse
 from collections.abc import Sequence
+from typing import cast
 
-from speed_agents.commands.options import add_rules_arguments, count, house_rules_of, seconds
-from speed_agents.tournament import jobs
+from speed_agents.commands.options import (
+    add_move_timeout_argument,
+    add_rules_arguments,
+    count,
+    house_rules_in,
+    mebibytes,
+    seconds,
+)
+from speed_agents.policies.confinement import Limits
 from speed_agents.tournament.entering.entrants import Entrant
-from speed_env.errors import check_seed, printable, shown
-from speed_env.rules import Rules
+from speed_agents.tournament.notes import Change, Note
+from speed_agents.tournament.options import Options
+from speed_env.errors import shown
 from speed_env.support.tables import print_table
+from speed_env.user_text import printable
 
 
 def add_conditions_arguments(parser: argparse.ArgumentParser) -> None:
     add_rules_arguments(parser, "classic", "1, so a game is one round")
     parser.add_argument("--seed", type=count, help="default: a random one, which is reported")
-    parser.add_argument(
-        "--move-timeout",
-        type=seconds,
-        metavar="SECONDS",
-        help=f"a bot that thinks for longer forfeits the game; default: {jobs.DEFAULT_MOVE_TIMEOUT_S:g}",
-    )
+    add_move_timeout_argument(parser, "forfeits the game")
     parser.add_argument(
         "--game-timeout",
         type=seconds,
@@ -45,21 +50,10 @@ def _factor(text: str) -> float:
         ) from None
 
 
-def conditions_of(args: argparse.Namespace, stored: jobs.Conditions | None = None) -> jobs.Conditions:
-    """What is left out is as stored."""
-    usual = stored or jobs.Conditions(Rules(rounds_to_win=1), check_seed(None))
-    base = (
-        usual.rules
-        if args.rules is None
-        else Rules.preset(args.rules, rounds_to_win=usual.rules.rounds_to_win)
-    )
-    return jobs.Conditions(
-        Rules.preset(base, **house_rules_of(args)),
-        usual.seed if args.seed is None else check_seed(args.seed),
-        usual.move_timeout_s if args.move_timeout is None else args.move_timeout,
-        usual.game_timeout_s if args.game_timeout is None else args.game_timeout,
-        usual.charge_thinking if args.charge_thinking is None else args.charge_thinking,
-    )
+def options_of(args: argparse.Namespace) -> Options:
+    """Those that were given."""
+    given = vars(args) | {"house_rules": house_rules_in(args.house_rules or ())}
+    return cast(Options, {key: given[key] for key in Options.__annotations__ if given.get(key) is not None})
 
 
 def add_field_arguments(parser: argparse.ArgumentParser) -> None:
@@ -69,7 +63,7 @@ def add_field_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="FOLDER",
-        help="each folder or zip in it is one entry, under its name",
+        help="each folder, archive or file in it is one entry, which runs in a sandbox",
     )
     parser.add_argument(
         "--exclude",
@@ -84,13 +78,29 @@ def add_field_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def print_field(entrants: Sequence[Entrant], notes: Sequence[str], news: dict[str, str]) -> None:
-    rows = [[each.name, _what_plays(each), str(each.reflexes), news.get(each.name, "")] for each in entrants]
+def add_confinement_arguments(parser: argparse.ArgumentParser) -> None:
+    group, usual = parser.add_argument_group("the sandbox of a class's entries"), Limits()
+    group.add_argument("--trusted", action="store_true", help="run them without one, with all your rights")
+    group.add_argument("--max-memory", type=mebibytes, metavar="SIZE", help=f"default: {usual.memory}MiB")
+    group.add_argument("--max-disk", type=mebibytes, metavar="SIZE", help=f"default: {usual.disk}MiB")
+    group.add_argument(
+        "--max-processes", type=count, metavar="N", help=f"threads included; default: {usual.processes}"
+    )
+    group.add_argument(
+        "--allow-read",
+        action="append",
+        metavar="FOLDER",
+        help="let them read it and run its programs, as for a language in your home folder",
+    )
+
+
+def print_field(entrants: Sequence[Entrant], notes: Sequence[Note], changes: Sequence[Change]) -> None:
+    news = {change.name: str(change) for change in changes}
+    rows = [[each.name, _what_plays(each), str(each.reflexes), news.pop(each.name, "")] for each in entrants]
     print(f"{len(rows)} would play:")
     print_table([], rows, left=range(4), indent=3)
-    names = {each.name for each in entrants}
-    for line in [*notes, *(f"{name}: {what}" for name, what in news.items() if name not in names)]:
-        print(printable(line))
+    for line in [*notes, *(f"{name}: {what}" for name, what in news.items())]:
+        print(printable(str(line)))
 
 
 def _what_plays(entrant: Entrant) -> str:

@@ -1,19 +1,22 @@
 """`speed benchmark PLAYER ...`: scores on each task, beside the baselines. Several players are one method."""
 
 import argparse
+import contextlib
 import json
 import os
 from collections.abc import Sequence
 from typing import Any
 
 from speed_agents.benchmarking import GAMES, PEEKING, SEED, baselines, benchmark, check_plain_name, scores_of
-from speed_agents.commands.options import ExtendPlayers, count
+from speed_agents.commands.options import ExtendPlayers, add_move_timeout_argument, count, time_limits_of
 from speed_agents.evaluation import mean_interval, pairs_in
 from speed_agents.hosting import load_hosted
+from speed_agents.hosting.cores import Core
+from speed_agents.hosting.timing import TimeLimits
 from speed_agents.policies.spelling import Spelling
 from speed_agents.policy import Player
 from speed_agents.tasks import TASKS, Task, task_named
-from speed_env.errors import InputError, shown
+from speed_env.errors import InputError, errors_from, shown
 from speed_env.reflexes import Reflexes
 from speed_env.support.formats import Format
 from speed_env.support.progress import progress_bar
@@ -43,18 +46,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--games", type=count, default=GAMES, metavar="N", help="rounds for each task (default: %(default)s)"
     )
+    add_move_timeout_argument(parser, "stops the benchmark")
     parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
 
 
 def run(args: argparse.Namespace) -> int:
     names = list(dict.fromkeys(task_named(name).name for name in args.task or TASKS))
     pairs_in(args.games)
-    players, own = _distinct_players(args.players), dict[str, Scores]()
-    with progress_bar(len(players) * len(names)) as show:
+    own, has_code = dict[str, Scores](), any(Spelling.parse(each).is_code for each in args.players)
+    with contextlib.ExitStack() as stack:
+        if has_code:
+            stack.enter_context(stack.enter_context(contextlib.closing(Core())).used())
+        players = _distinct_players(args.players, time_limits_of(args))
+        show = stack.enter_context(progress_bar(len(players) * len(names)))
         for player in players:
             for name in names:
                 show(sum(map(len, own.values())), name, False)
-                own.setdefault(player.name, {}).update(scores_of(benchmark(player, name, games=args.games)))
+                with errors_from(player.name):
+                    own.setdefault(player.name, {}).update(
+                        scores_of(benchmark(player, name, games=args.games))
+                    )
     others = {baseline: {name: scores[name] for name in names} for baseline, scores in baselines().items()}
     mean = {name: _mean([scores[name] for scores in own.values()]) for name in names} if players[1:] else {}
     if args.json:
@@ -68,14 +79,14 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _distinct_players(spellings: Sequence[str]) -> list[Player]:
+def _distinct_players(spellings: Sequence[str], limits: TimeLimits) -> list[Player]:
     """One that counted twice would make the interval across them too narrow."""
     if len(spellings) > MAX_PLAYERS:
         raise InputError(f"a benchmark takes up to {MAX_PLAYERS} players, and {len(spellings):,} were named")
     players: list[tuple[Player, object, str | None]] = []
     for spelling in spellings:
         check_plain_name(spelling)
-        player, parsed = load_hosted(spelling), Spelling.parse(spelling)
+        player, parsed = load_hosted(spelling, limits=limits), Spelling.parse(spelling)
         source = os.path.realpath(os.path.expanduser(parsed.source)) if parsed.suffix else parsed.source
         origin = getattr(
             player.policy, "fingerprint", source if player.policy.strategy is None else player.policy.strategy

@@ -1,16 +1,19 @@
 """`speed check BOT`: whether a bot loads, plays legally and is fast enough."""
 
 import argparse
+from collections.abc import Iterable
 
 from speed_agents.commands import arguments
 from speed_agents.commands.options import ExtendPlayers, count
 from speed_agents.evaluation import pairs_in
-from speed_agents.tournament.check import TIME_BUDGET_S, BotCheck
-from speed_agents.tournament.entering.entrants import Entrant
-from speed_agents.tournament.entering.field import Field, scratch_space
-from speed_agents.tournament.jobs import Conditions
+from speed_agents.policies.confinement import Limits
+from speed_agents.tournament.check import TIME_BUDGET_S, BotCheck, Finding
+from speed_agents.tournament.entering.field import Field
+from speed_agents.tournament.options import conditions_of, confinement_of, limits_of
 from speed_agents.tournament.report.terminal import tell
-from speed_env.errors import InputError, printable
+from speed_agents.tournament.scratch import scratch_space
+from speed_env.errors import InputError
+from speed_env.user_text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,12 +33,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"default: %(default)s; a slow bot plays as many as fit in {TIME_BUDGET_S} s",
     )
     arguments.add_conditions_arguments(parser)
+    arguments.add_confinement_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     if not args.bots and not args.classes:
         raise InputError("name a bot, or a --class of them")
-    conditions, pairs = arguments.conditions_of(args), pairs_in(args.games)
+    options = arguments.options_of(args)
+    conditions, pairs = conditions_of(options), pairs_in(args.games)
     with scratch_space() as scratch:
         field = Field(scratch, excluded=args.exclude)
         for folder in args.classes:
@@ -44,11 +49,15 @@ def run(args: argparse.Namespace) -> int:
             field.add(text)
         entrants = field.finished()
         if args.list:
-            arguments.print_field(entrants, field.notes, {})
+            arguments.print_field(entrants, field.notes, [])
             return 0
         for note in field.notes:
-            tell(note)
-        ready = sum(_is_ready(entrant, conditions, pairs) for entrant in entrants)
+            tell(str(note))
+        confinement, ready = confinement_of(options, limits_of(options, Limits()), field.classes), 0
+        for entrant in entrants:
+            bot_check = BotCheck(entrant, conditions, confinement, scratch)
+            print(f"{printable(entrant.name)} at {entrant.reflexes}, seed {conditions.seed}", flush=True)
+            ready += _is_ready(bot_check.findings(pairs))
     if (total := len(entrants) + field.refused_hand_ins) == 1:
         print("It is ready for a tournament." if ready else "It is not ready for a tournament.")
     else:
@@ -56,10 +65,9 @@ def run(args: argparse.Namespace) -> int:
     return 0 if 0 < ready == total else 1
 
 
-def _is_ready(entrant: Entrant, conditions: Conditions, pairs: int) -> bool:
-    bot_check, verdicts = BotCheck(entrant, conditions), set()
-    print(f"{printable(entrant.name)} at {entrant.reflexes}, seed {conditions.seed}", flush=True)
-    for finding in bot_check.findings(pairs):
+def _is_ready(findings: Iterable[Finding]) -> bool:
+    verdicts = set()
+    for finding in findings:
         verdicts.add(finding.verdict)
         print(f"  {finding.verdict:<5} {finding.topic:<8} {printable(finding.text)}", flush=True)
         for line in finding.detail.splitlines():

@@ -9,18 +9,19 @@ from speed_agents.evaluation import Score, pair_interval, pairs_in, thinking_not
 from speed_agents.policies.spelling import Spelling
 from speed_agents.tournament import sequential
 from speed_agents.tournament.dispatch import Dispatcher
-from speed_agents.tournament.duel import Duel
-from speed_agents.tournament.entering.entrants import Entrant, rule_warnings
-from speed_agents.tournament.entering.field import enter_alone, scratch_space
+from speed_agents.tournament.duel import Duel, duellists
+from speed_agents.tournament.entering.entrants import Entrant
 from speed_agents.tournament.jobs import Job, deals_in_a_job
+from speed_agents.tournament.options import conditions_of
 from speed_agents.tournament.report import wording
 from speed_agents.tournament.report.terminal import tell
 from speed_agents.tournament.results import UNEQUAL_REFLEXES
 from speed_agents.workers.executors import open_workers
-from speed_env.errors import number, printable
+from speed_env.errors import number
 from speed_env.reflexes import Reflexes, check_hold_limit
 from speed_env.support.formats import Document, Format
 from speed_env.support.progress import progress_bar
+from speed_env.user_text import printable
 
 FORMAT = Format("speed-comparison", "comparison", 1)
 EXIT_STATUS = {"better": 0, "worse": 1, "no difference": 3, "undecided": 4}
@@ -56,9 +57,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     margin, pairs = number("the margin, in points,", args.margin, 0.1, 25), pairs_in(args.games)
-    conditions, score, verdict = arguments.conditions_of(args), Score(), "undecided"
-    with scratch_space() as scratch:
-        new, old = _at_their_reflexes(args, enter_alone(args.new, scratch), enter_alone(args.old, scratch))
+    conditions, score, verdict = conditions_of(arguments.options_of(args)), Score(), "undecided"
+    with duellists((args.new, args.old), conditions, are_sent=args.scheduler is not None) as entered:
+        new, old = _at_their_reflexes(args, *entered)
         for side in (new, old):
             check_hold_limit(conditions.rules, side.reflexes, side.name)
         step = min(MAX_PAIRS_BETWEEN_LOOKS, deals_in_a_job(new, old))
@@ -74,7 +75,7 @@ def run(args: argparse.Namespace) -> int:
                 verdict = sequential.VERDICTS[sequential.verdict_of(score.pair_scores, margin / 100)]
                 if verdict != "undecided":
                     break
-    warnings = duel.warnings(new, old) + rule_warnings(conditions.rules, (new, old))
+    warnings = duel.warnings(conditions, new, old)
     if new.reflexes != old.reflexes:
         warnings.append(UNEQUAL_REFLEXES)
     if conditions.charge_thinking:

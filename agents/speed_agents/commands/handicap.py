@@ -3,23 +3,22 @@
 import argparse
 import json
 
-from speed_agents.commands.arguments import add_conditions_arguments, add_executor_arguments, conditions_of
+from speed_agents.commands.arguments import add_conditions_arguments, add_executor_arguments, options_of
 from speed_agents.commands.options import count
 from speed_agents.evaluation import thinking_note
 from speed_agents.policies.spelling import Spelling
 from speed_agents.tournament.dispatch import Dispatcher
-from speed_agents.tournament.duel import Duel
-from speed_agents.tournament.entering.entrants import rule_warnings
-from speed_agents.tournament.entering.field import enter_alone, scratch_space
+from speed_agents.tournament.duel import Duel, duellists
 from speed_agents.tournament.handicap import HandicapSearch
 from speed_agents.tournament.jobs import has_users_code
+from speed_agents.tournament.options import conditions_of
 from speed_agents.tournament.report.terminal import tell
 from speed_agents.tournament.report.wording import game_unit, percent, percent_range, rules_of
 from speed_agents.workers.executors import open_workers
-from speed_env.errors import printable
 from speed_env.support.formats import Document, Format
 from speed_env.support.progress import progress_bar
 from speed_env.support.tables import print_table
+from speed_env.user_text import printable
 
 FORMAT = Format("speed-handicap", "handicap", 1, has_env_version=False)
 DEFAULT_GAMES, DEFAULT_GAMES_FOR_USERS_CODE = 20_000, 2_000
@@ -45,9 +44,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with scratch_space() as scratch:
-        player, opponent = enter_alone(args.first, scratch), enter_alone(args.second, scratch)
-        conditions = conditions_of(args)
+    conditions, names = conditions_of(options_of(args)), (args.first, args.second)
+    with duellists(names, conditions, are_sent=args.scheduler is not None) as (player, opponent):
         if Spelling.parse(args.first).reflexes is None:
             player = player.at(opponent.reflexes)
         default_games = DEFAULT_GAMES_FOR_USERS_CODE if has_users_code(player, opponent) else DEFAULT_GAMES
@@ -55,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
             duel = Duel(dispatcher, lambda games: show(games, f"{games:,} games", False))
             search = HandicapSearch(player, opponent, conditions, duel)
             found = search.run(default_games if args.games is None else args.games)
-    for warning in duel.warnings(player, opponent) + rule_warnings(conditions.rules, (player, opponent)):
+    for warning in duel.warnings(conditions, player, opponent):
         tell(f"Warning: {warning}")
     time_ms = found.reaction_ms and round(found.reaction_ms, 1)
     result = {

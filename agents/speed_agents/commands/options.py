@@ -1,10 +1,12 @@
-"""How every command reads counts, times and rules."""
+"""How every command reads counts, times, sizes and rules."""
 
 import argparse
 import contextlib
+import re
 from collections.abc import Iterable
 from typing import Any
 
+from speed_agents.hosting.timing import DEFAULT_MOVE_TIMEOUT_S, TimeLimits, check_timeout
 from speed_agents.policy import split_at_reflexes
 from speed_env.errors import InputError, shown
 from speed_env.rules import PRESETS
@@ -39,6 +41,29 @@ def seconds(text: str) -> float:
     if (time_ms := milliseconds_in(text, "s")) is None:
         raise argparse.ArgumentTypeError(f"{shown(text)} is no time, such as 2, 2s or 500ms")
     return time_ms / 1_000
+
+
+def mebibytes(text: str) -> int:
+    """`2GB`, `2 GiB`, `512M` or `512`. A GB is 1,024 MB, as memory is sold."""
+    found = re.fullmatch(r"(.*?)\s*(?:([mg])(?:i?b)?)?", text.strip().lower(), re.DOTALL)
+    if not found or (value := number_in(found[1])) is None:
+        raise argparse.ArgumentTypeError(f"{shown(text)} is no size, such as 2GB or 512MB")
+    return int(value * (1_024 if found[2] == "g" else 1))
+
+
+def add_move_timeout_argument(parser: argparse.ArgumentParser, outcome: str) -> None:
+    parser.add_argument(
+        "--move-timeout",
+        type=seconds,
+        metavar="SECONDS",
+        help=f"a bot that thinks for longer {outcome}; default: {DEFAULT_MOVE_TIMEOUT_S:g}",
+    )
+
+
+def time_limits_of(args: argparse.Namespace) -> TimeLimits:
+    return TimeLimits(
+        check_timeout("move", DEFAULT_MOVE_TIMEOUT_S if args.move_timeout is None else args.move_timeout)
+    )
 
 
 def number_or_text(text: str) -> int | float | str:

@@ -1,6 +1,7 @@
 """A batch of games, the players seated at them, and the policies' answers."""
 
-from collections.abc import Sequence
+import dataclasses
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from speed_agents.driver import loop
 from speed_agents.policy import Chooser, Player, Policy, Question, ask
 from speed_env.engine.games import NO_CHOICES, Games, reflexes_of
 from speed_env.engine.log import ThrowLog
-from speed_env.engine.state import NEVER, NONE, SIGHT, Tally, dtype_of
+from speed_env.engine.state import NEVER, NONE, OVER, SIGHT, Tally, dtype_of
 from speed_env.reflexes import Reflexes, check_hold_limit
 from speed_env.replay import Contestant, Replay
 from speed_env.rules import MAX_TIME_MS, Rules
@@ -101,33 +102,41 @@ class Driver:
             games.deck, self.choices, self.log.rows,
         )  # fmt: skip
 
-    def play_out(self, charge_thinking: float = 0) -> None:
-        """Play every game to its end."""
-        busy_until, started = np.zeros((len(self.all_rows), 2)), 0
-        while started < len(self.all_rows):
-            limits = [limit for policy in self._policies if (limit := policy.games_at_once)]
-            group = slice(started, started + min(limits, default=len(self.all_rows)))
-            numbers, waiting, started = self.all_rows[group], self.seated_games["waiting"][group], group.stop
-            seat = idle_seats = 0
-            while idle_seats < 2:
-                rows = numbers[waiting[:, seat].nonzero()[0]]
-                if rows.size and charge_thinking:
-                    self._answer_timed(rows, seat, charge_thinking, busy_until[:, seat])
-                elif rows.size:
-                    self.advance(rows, seat, self.ask(rows, seat))
-                seat, idle_seats = 1 - seat, 0 if rows.size else idle_seats + 1
+    def play_out(self, charge_thinking: float = 0, stops: Callable[[], bool] = lambda: False) -> None:
+        """Play every game to its end. One by one, it leaves off after a pair of games if it `stops`."""
+        if charge_thinking or any(policy.plays_alone for policy in self._policies):
+            for row in range(len(self.all_rows)):
+                self._play_alone(row, charge_thinking)
+                if row % 2 and stops():
+                    break
+            return
+        seat = idle_seats = 0
+        while idle_seats < 2:
+            if (rows := self.waiting(seat)).size:
+                self.advance(rows, seat, self.ask(rows, seat))
+            seat, idle_seats = 1 - seat, 0 if rows.size else idle_seats + 1
 
-    def _answer_timed(self, rows: Array, seat: int, charge: float, busy_until: Array) -> None:
-        """One decision at a time. Thinking that ended in a wait holds up the next card until it is done."""
-        actions, seconds = np.empty(len(rows), np.int64), np.empty(len(rows))
-        for place, number in enumerate(self.seated_games["players"][rows, seat].tolist()):
-            chooser = self.chooser(self._policy_of_player[number])
-            (actions[place],) = ask(chooser, self.question(rows[place : place + 1], seat))
-            seconds[place] = chooser.thinking_s
-        now = self.games.states["now"][rows]
-        thinking_ms = np.minimum((busy_until[rows] - now).clip(0) + 1_000 * charge * seconds, MAX_TIME_MS)
-        busy_until[rows] = now + thinking_ms
-        self.advance(rows, seat, actions, thinking_ms=thinking_ms)
+    def _play_alone(self, row: int, charge_thinking: float) -> None:
+        """Play one game to its end. Thinking that ended in a wait holds up the next card until it is done."""
+        games, histories, log = self.seated_games, self.games.histories, self.log.rows
+        sights, choosers, answerers = np.empty(1, SIGHT), {}, {}
+        for side, number in enumerate(games["players"][row].tolist()):
+            if (policy := self._policy_of_player[number]) >= 0:
+                choosers[side], question = (
+                    self.chooser(policy),
+                    self.question(self.all_rows[row : row + 1], side),
+                )
+                answerers[side] = choosers[side].answerer(dataclasses.replace(question, sights=sights))
+        seat, action, thinking_ms, busy_until = loop.NOBODY, 0, 0.0, [0.0, 0.0]
+        while (
+            seat := loop.answer_and_look(games, histories, row, seat, action, thinking_ms, log, sights)
+        ) >= 0:
+            action = answerers[seat]()
+            if charge_thinking:
+                now = int(self.games.states["now"][row])
+                held_ms = max(0, busy_until[seat] - now) + 1_000 * charge_thinking * choosers[seat].thinking_s
+                thinking_ms = min(held_ms, float(MAX_TIME_MS))
+                busy_until[seat] = now + thinking_ms
 
     def waiting(self, seat: int) -> Array:
         return self.seated_games["waiting"][:, seat].nonzero()[0]
@@ -158,8 +167,11 @@ class Driver:
         winners = self.games.states["winner"]
         return np.where(winners == NONE, 0, 1 - 2 * winners)
 
-    def rounds_played(self) -> int:
-        return int(self.games.states["round"].sum()) + len(self.all_rows)
+    def games_ended(self) -> int:
+        return int(np.count_nonzero(self.games.states["phase"] == OVER))
+
+    def rounds_played(self) -> Array:
+        return np.asarray(self.games.states["round"] + 1)
 
     def counts(self) -> Array:
         """`COUNTS`, by game and seat."""

@@ -24,15 +24,11 @@ def forgetful(player: Player) -> Player:
 
 class _Forgetful(Policy):
     def __init__(self, policy: Policy) -> None:
-        self._policy = policy
+        self._policy, self.plays_alone = policy, policy.plays_alone
 
     @property
     def plays_ahead(self) -> bool:
         return self._policy.plays_ahead
-
-    @property
-    def games_at_once(self) -> int | None:
-        return self._policy.games_at_once
 
     def chooser(self) -> Chooser:
         return _ForgetfulChooser(self._policy.chooser())

@@ -170,6 +170,29 @@ def advance(
 
 
 @entry_point
+def answer_and_look(
+    seated_games: Array,
+    histories: Array,
+    row: int,
+    seat: int,
+    action: int,
+    thinking_ms: float,
+    log: Array,
+    sights: Array,
+) -> int:
+    """`advance` and `gather` for one game. Gives the next seat that waits, with its sight, or NOBODY."""
+    seated, history = seated_games[row], histories[row]
+    if seat != NOBODY:
+        answer(seated, seated.game, history, seat, action, thinking_ms, log)
+        play_on(seated, history, NEVER, new_sight(), log)
+    for waiting in range(2):
+        if seated.waiting[waiting]:
+            look(seated.game, history, waiting, sights[0])
+            return waiting
+    return NOBODY
+
+
+@entry_point
 def gather(
     seated_games: Array, histories: Array, rows: Array, seat: int, sights: Array, streams: Array
 ) -> None:

@@ -1,6 +1,7 @@
-"""Runs a user's bot in a process that can be killed: the one host for the game and for tournaments.
+"""Runs a user's bot in a process that can be killed, one game at a time: for the game and for tournaments.
 
-It is no sandbox. The bot can do whatever the user who started it can.
+A `HostedChooser` takes a `Host` from a pool, which talks to a `WatchedProcess`.
+A stranger's runs in a `Sandbox`.
 """
 
 from speed_agents.hosting.policy import load_hosted

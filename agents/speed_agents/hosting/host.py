@@ -1,129 +1,140 @@
-"""What the two kinds of host share: a bot's process, its copy of the bot's folder, and its answers."""
+"""What the two kinds of host share: a bot's process, its own copy of the bot's folder, and its failures."""
 
+import codecs
 import os
 import shutil
+import sys
 import tempfile
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal, cast
 
-from speed_agents.hosting.timing import Thinking, TimeLimits
-from speed_agents.hosting.watched_process import MAX_OUTPUT, WatchedProcess
+from speed_agents.hosting.sandbox.box import Sandbox
+from speed_agents.hosting.timing import TimeLimits
+from speed_agents.hosting.watched_process import WatchedProcess, exit_text
 from speed_agents.policies.bot_file import BotFile
 from speed_env.errors import InputError
 from speed_env.rules import Rules
-from speed_env.support.arrays import Array
 
 LOAD_TIMEOUT_S = 120.0
+_MAX_SCRIPT_BYTES = 2**20
 
-
-@dataclass
-class Traces:
-    """What a bot did besides choosing."""
-
-    thinking: Thinking = field(default_factory=Thinking)
-    output: str = ""
-    """One character past `MAX_OUTPUT` shows that there was more."""
-    files: dict[str, bool] = field(default_factory=dict)
-    """Those that it opened, from its own folder, and whether to write."""
-
-    def add(self, other: "Traces") -> None:
-        self.thinking.add(other.thinking)
-        self.output = (self.output + other.output)[: MAX_OUTPUT + 1]
-        self.files |= {name: wrote or self.files.get(name, False) for name, wrote in other.files.items()}
+Cause = Literal["bot", "library", "memory", "disk", "processes"]
+"""The last three are the `Limits`. The organiser can mend all but the first."""
 
 
 class BotError(InputError):
-    """A hosted bot failed to load, raised, exited, returned nonsense or took too long."""
+    """A hosted bot failed to load, raised, exited, returned nonsense, or passed a limit."""
 
-    def __init__(self, reason: str, traceback: str = "", row: int = 0) -> None:
+    def __init__(self, reason: str, traceback: str = "", cause: Cause = "bot") -> None:
         super().__init__(reason)
-        self.traceback = traceback
-        self.row = row
-        """Of the request, if the host died over it."""
-        self.output = ""
-        """What it printed, if it failed to load."""
-
-
-@dataclass(frozen=True)
-class Answers:
-    actions: bytes
-    """For the rows before the one that failed."""
-    failure: BotError | None
-    thinking_s: float
-    """Over the last row, without making its bot."""
+        self.traceback, self.cause = traceback, cause
 
 
 class Host(ABC):
-    """One thread makes the requests, `load` first. Any thread may `close`, and a `BotError` does."""
+    """It plays one game at a time. One thread makes the requests, `load` first, and any may `close`."""
 
-    def __init__(self, bot: BotFile) -> None:
-        self.bot, self.path, self.is_loaded = bot, bot.path, False
-        self.plays_ahead = bot.is_known_to_play_ahead
-        """A Python bot's is known once it is loaded."""
-        self._limits, self._traces = TimeLimits(), Traces()
+    _process: WatchedProcess
+
+    def __init__(self, bot: BotFile, seat: int) -> None:
+        self.bot, self.seat, self.is_loaded = bot, seat, False
+        self.plays_ahead = False
+        """Known once it is loaded."""
+        self.seconds = 0.0
+        """What the bot took over the last request, even one that failed."""
+        self.sandbox: Sandbox | None = None
+        self._path = self._path_from_outside = bot.path
+        self._limits, self._longest_move_s = TimeLimits(), LOAD_TIMEOUT_S
         self._processes: list[WatchedProcess] = []
         self._owner, self._is_closed, self._starting = os.getpid(), False, threading.Lock()
         self._copy: Path | None = None
-        if bot.whole_folder:
-            self._copy = Path(tempfile.mkdtemp(dir=bot.whole_folder.parent))
-            shutil.copytree(bot.whole_folder, self._copy, dirs_exist_ok=True)
-            self.path = self._copy / bot.path.relative_to(bot.whole_folder)
 
     @property
     def is_alive(self) -> bool:
-        return bool(self._processes) and self._processes[-1].is_alive
+        return self.is_loaded and self._process.is_alive
 
     def load(self) -> None:
         try:
+            self._copy_folder()
             self._load()
-        except BotError as error:
+        except BaseException:
             self.close()
-            failure = self._error(str(error), error.traceback)
-            failure.output = self.take_traces().output
-            raise failure from None
+            raise
         self.is_loaded = True
 
     @abstractmethod
     def _load(self) -> None: ...
 
-    @abstractmethod
-    def begin(self, rules: Rules, seed: int, limits: TimeLimits, steady_chance: bool = False) -> None:
-        """Forget all earlier games. With `steady_chance`, global generators are seeded for each choice."""
+    def start_game(self, rules: Rules, seed: int, limits: TimeLimits) -> None:
+        self._limits, self._longest_move_s, self.seconds = limits, limits.longest_move_s, 0.0
 
     @abstractmethod
-    def ask(self, seats: list[int], sights: Array, new_games: dict[int, int]) -> Answers:
-        """`new_games` has the seed of each seat whose game is new to this host."""
+    def ask(self, sight: bytes) -> int:
+        """The action. After a `BotError` the host may be dead."""
 
-    def take_traces(self) -> Traces:
-        """Since the last time."""
-        traces, self._traces = self._traces, Traces()
-        for process in self._processes[-1:]:
-            traces.add(Traces(output=self._as_handed_in(process.output.take())))
-        return traces
+    def take_output(self) -> str:
+        """The start of what it has printed since the last time."""
+        return "".join(self._as_handed_in(process.output.take()) for process in self._processes[-1:])
 
     def close(self) -> None:
         """A request under way fails."""
-        if self._owner != os.getpid():
-            return
         with self._starting:
+            if self._is_closed or self._owner != os.getpid():
+                return
             self._is_closed = True
         for process in self._processes:
             process.close()
-        if self._copy:
+        if self.sandbox:
+            self.sandbox.close()
+        elif self._copy:
             shutil.rmtree(self._copy, ignore_errors=True)
 
-    def _start(self, command: list[str], row: Callable[[], int] = lambda: 0) -> WatchedProcess:
+    def _copy_folder(self) -> None:
+        if not (folder := self.bot.whole_folder):
+            return
+        if self.bot.confinement:
+            self.sandbox = Sandbox(self.bot.confinement)
+            self._copy, outside = self.sandbox.entry, self.sandbox.entry_from_outside
+        else:
+            self._copy = outside = Path(tempfile.mkdtemp(dir=folder.parent))
+        shutil.copytree(folder, outside, symlinks=True, copy_function=_copy_to_run, dirs_exist_ok=True)
+        inside = self.bot.path.relative_to(folder)
+        self._path, self._path_from_outside = self._copy / inside, outside / inside
+        if self.sandbox:
+            self.sandbox.seal(self._path.parent)
+
+    def _start(self, command: list[str]) -> None:
         with self._starting:
             if self._is_closed:
                 raise BotError("its process was stopped")
-            self._processes.append(WatchedProcess(command, self.path.parent, row))
-            return self._processes[-1]
+            self._process = WatchedProcess(command, self._path.parent, self.sandbox)
+            self._processes.append(self._process)
 
-    def _error(self, reason: str, traceback: str = "", row: int = 0) -> BotError:
-        return BotError(self._as_handed_in(reason), self._as_handed_in(traceback), row)
+    def _death(self, lateness: str, traceback: str = "") -> BotError:
+        """Of a process that has ended or must. Without a traceback, its last lines stand for one."""
+        status = self._process.end()
+        reason = lateness if self._process.was_late else exit_text(status)
+        return self._error(reason, traceback or self._process.output.last_lines * bool(self.bot.program))
+
+    def _error(self, reason: str, traceback: str = "", cause: Cause = "bot") -> BotError:
+        """A limit that it has passed is the cause, whatever that led to."""
+        self._process.check_limits()
+        if self.sandbox and (limit := self._process.passed_limit):
+            passed = f"it passed the limit of {self.sandbox.limits.described(limit)}"
+            return BotError(passed, cause=cast(Cause, limit))
+        return BotError(self._as_handed_in(reason), self._as_handed_in(traceback), cause)
 
     def _as_handed_in(self, text: str) -> str:
         return text.replace(os.path.join(self._copy, ""), "") if self._copy else text
+
+
+def _copy_to_run(source: str, copy: str) -> None:
+    """A script from Windows has no executable bit, and line ends that a shell takes for part of a word."""
+    path = Path(shutil.copyfile(source, copy))
+    path.chmod(0o755)
+    if sys.platform != "win32" and path.stat().st_size <= _MAX_SCRIPT_BYTES:
+        text = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+        is_script = text.startswith(b"#!") or path.suffix == ".sh" or path.name.lower() == "makefile"
+        if is_script and b"\0" not in text:
+            path.write_bytes(text.replace(b"\r\n", b"\n"))

@@ -9,12 +9,71 @@ import signal
 import subprocess
 import sys
 import weakref
+from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any
 
+from speed_agents.hosting.sandbox.box import Sandbox, SandboxError
+
+if sys.platform == "linux":
+    from speed_agents.hosting.forked_process import ForkedProcess
+
 PYTHON_HOST = [sys.executable, "-P", "-m", "speed_agents.hosting.child"]
 CAN_ASK_FOR_TRACEBACK = sys.platform != "win32"
-_PIPES: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+_PIPES: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | {"bufsize": 0}
+# One thread each, since there may be a host on every core; and the same order in every set.
+_DEFAULTS = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
+_ENCODING = {"PYTHONIOENCODING": "utf-8:replace"}
+
+
+def start_group(command: list[str], folder: Path, sandbox: Sandbox | None) -> "_Group":
+    if sys.platform == "linux" and sandbox:
+        return _ConfinedGroup(command, _DEFAULTS | _ENCODING | {"LANG": "C.UTF-8"}, sandbox)
+    return _TrustedGroup(command, _DEFAULTS | dict(os.environ) | _ENCODING, folder)
+
+
+class _Group(ABC):
+    process: "subprocess.Popen[bytes] | ForkedProcess"
+
+    def pause(self) -> None:  # noqa: B027 (a trusted bot runs on)
+        """Until `resume`."""
+
+    def resume(self) -> None:  # noqa: B027
+        """If it was paused."""
+
+    def ask_for_traceback(self) -> None:
+        if sys.platform != "win32":  # It has no signal for that, so the host sets an alarm of its own.
+            self.process.send_signal(signal.SIGUSR1)
+
+    @abstractmethod
+    def kill(self) -> None: ...
+
+
+class _ConfinedGroup(_Group):
+    """Nothing can leave the process group, which ends with its sandbox if not before."""
+
+    def __init__(self, command: list[str], env: dict[str, str], sandbox: Sandbox) -> None:
+        order = sandbox.order | {"command": None if command is PYTHON_HOST else command}
+        try:
+            self.process = ForkedProcess(PYTHON_HOST, env | sandbox.python_settings, order)
+        except OSError as error:
+            raise SandboxError(f"that takes Linux 5.14 or later, and libseccomp 2.5 ({error})") from None
+        self._id = self.process.pid
+
+    def pause(self) -> None:
+        self._signal(signal.SIGSTOP)
+
+    def resume(self) -> None:
+        self._signal(signal.SIGCONT)
+
+    def _signal(self, number: int) -> None:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self._id, number)
+
+    def kill(self) -> None:
+        self._signal(signal.SIGKILL)
+        self.process.wait()
+
 
 if sys.platform == "win32":
     import ctypes
@@ -39,10 +98,10 @@ if sys.platform == "win32":
     _kernel = ctypes.WinDLL("kernel32")
     _kernel.CreateJobObjectW.restype = wintypes.HANDLE
 
-    class ProcessGroup:
+    class _TrustedGroup(_Group):
         """A job object, which kills its processes when its last handle is closed."""
 
-        def __init__(self, command: list[str], env: dict[str, str], folder: Path | None) -> None:
+        def __init__(self, command: list[str], env: dict[str, str], folder: Path) -> None:
             self._job = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
             limits = _Limits(flags=_KILL_ON_CLOSE)
             _kernel.SetInformationJobObject(
@@ -54,23 +113,18 @@ if sys.platform == "win32":
             handle = wintypes.HANDLE(int(self.process._handle))  # type: ignore[attr-defined]
             _kernel.AssignProcessToJobObject(self._job, handle)
 
-        def ask_for_traceback(self) -> None:
-            """Windows has no signal for it, so the host sets an alarm of its own."""
-
         def kill(self) -> None:
             _kernel.CloseHandle(self._job)
             self.process.kill()
             self.process.wait()
 
 else:
-    from speed_agents.hosting.forking import ForkedProcess
+    _groups: "weakref.WeakSet[_TrustedGroup]" = weakref.WeakSet()
 
-    _groups: "weakref.WeakSet[ProcessGroup]" = weakref.WeakSet()
-
-    class ProcessGroup:
+    class _TrustedGroup(_Group):
         """A process group, led by a shell that kills it as soon as our end of a pipe closes."""
 
-        def __init__(self, command: list[str], env: dict[str, str], folder: Path | None) -> None:
+        def __init__(self, command: list[str], env: dict[str, str], folder: Path) -> None:
             self._guard = subprocess.Popen(
                 ["/bin/sh", "-c", "trap '' HUP INT TERM; read line; kill -s KILL 0"],
                 stdin=subprocess.PIPE,
@@ -80,8 +134,8 @@ else:
             )
             _groups.add(self)
             try:
-                self.process: subprocess.Popen[bytes] | ForkedProcess = (
-                    ForkedProcess(command, env, self._guard.pid)
+                self.process = (
+                    ForkedProcess(command, env, {"group": self._guard.pid})
                     if command is PYTHON_HOST and sys.platform == "linux"
                     else subprocess.Popen(
                         command, env=env, cwd=folder, process_group=self._guard.pid, **_PIPES
@@ -90,9 +144,6 @@ else:
             except BaseException:
                 self._guard.communicate()
                 raise
-
-        def ask_for_traceback(self) -> None:
-            self.process.send_signal(signal.SIGUSR1)
 
         def kill(self) -> None:
             with contextlib.suppress(ProcessLookupError, PermissionError):  # macOS, for a dead group

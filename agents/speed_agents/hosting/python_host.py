@@ -1,96 +1,101 @@
-"""The parent's side of the process in which a `.py` bot plays all its games."""
+"""The parent's side of `child.py`. Its replies are not trusted, since the bot could write them."""
 
 import contextlib
-import mmap
-import os
-import tempfile
-import time
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
-from speed_agents.hosting import host, protocol
-from speed_agents.hosting.host import Answers, BotError, Host, Traces
+from speed_agents.hosting import host
+from speed_agents.hosting.host import BotError, Host
 from speed_agents.hosting.process_group import CAN_ASK_FOR_TRACEBACK, PYTHON_HOST
-from speed_agents.hosting.timing import Thinking, TimeLimits
-from speed_agents.hosting.watched_process import MAX_OUTPUT, exit_text
+from speed_agents.hosting.protocol import ACTION_OF_ANSWER, MAX_REASON_LENGTH, MAX_TRACEBACK_LENGTH, line_of
+from speed_agents.hosting.timing import TimeLimits
+from speed_agents.hosting.watched_process import MAX_REPLY_BYTES
+from speed_env.errors import InputError
 from speed_env.rules import Rules
-from speed_env.support.arrays import Array
+from speed_env.support.formats import parse_json
+from speed_env.view import SIGHT_BYTES
 
 
 class PythonHost(Host):
-    _status_name: str | None = None
+    _instance = 0
+    _rules: Rules | None = None
 
     def _load(self) -> None:
-        descriptor, self._status_name = tempfile.mkstemp(prefix="speed-host-")
-        self._status_file = os.fdopen(descriptor, "r+b", buffering=0)
-        self._status_file.write(protocol.PROGRESS.pack(protocol.IDLE))
-        self._progress = mmap.mmap(descriptor, protocol.PROGRESS.size)
-        self._process = self._start(PYTHON_HOST, self._row)
-        request = {"do": "load", "path": str(self.path), "class_name": self.bot.class_name}
-        alarm_at = None if CAN_ASK_FOR_TRACEBACK else time.time() + host.LOAD_TIMEOUT_S
-        try:
-            reply, _ = self._exchange(
-                request | {"status_file": self._status_name, "alarm_at": alarm_at}, b"", host.LOAD_TIMEOUT_S
-            )
-        except BotError as error:
-            cause = f"it took over {host.LOAD_TIMEOUT_S:g} s" if self._process.was_late else str(error)
-            raise BotError(f"{self.path} failed to load: {cause}", error.traceback) from None
-        if "reason" in reply:
-            raise BotError(reply["reason"], reply["traceback"])
-        self.plays_ahead = reply["plays_ahead"]
+        self._start(PYTHON_HOST)
+        request = {"path": str(self._path), "class_name": self.bot.class_name, "limit_s": host.LOAD_TIMEOUT_S}
+        message, text = _message(request | {"needs_alarm": not CAN_ASK_FOR_TRACEBACK}), b""
+        self._spare_s = host.LOAD_TIMEOUT_S
+        """What is left of the time to load, which Numba's compiling may use later."""
+        while (notice := _notice_in(text)) is None:  # A library may have printed while Python started.
+            text += (reply := self._process.exchange(message, self._spare_s))
+            message, self._spare_s = b"", self._spare_s - self._process.seconds
+            if not reply or self._spare_s < 0 or len(text) > MAX_REPLY_BYTES:
+                death = self._last_words(text, f"it took over {host.LOAD_TIMEOUT_S:g} s")
+                raise self._error(f"{self._path} failed to load: {death}", death.traceback)
+        if "failure" in notice:
+            raise self._failure(notice)
+        self.plays_ahead = notice.get("plays_ahead") is True
 
-    def begin(self, rules: Rules, seed: int, limits: TimeLimits, steady_chance: bool = False) -> None:
-        self._limits = limits
-        request = {"do": "begin", "rules": asdict(rules), "seed": seed, "limits": asdict(limits)}
-        self._exchange(request | {"steady_chance": steady_chance}, b"", limits.longest_move_s)
+    def start_game(self, rules: Rules, seed: int, limits: TimeLimits) -> None:
+        super().start_game(rules, seed, limits)
+        news, self._rules = {} if rules is self._rules else {"rules": asdict(rules)}, rules
+        self._request({"seed": seed, **news})
 
-    def ask(self, seats: list[int], sights: Array, new_games: dict[int, int]) -> Answers:
-        request = {"do": "ask", "seats": seats, "new_games": list(new_games.items())}
-        reply, actions = self._exchange(request, sights.tobytes(), self._limits.longest_move_s)
-        self._traces.thinking.add(Thinking(*reply["thinking"]))
-        failure = self._error(reply["reason"], reply["traceback"]) if "reason" in reply else None
-        return Answers(actions, failure, reply["thinking_s"])
+    def turn_to(self, instance: int) -> None:
+        """Only `speed check` has a second one, to see whether they share notes."""
+        self._instance = instance
+        self._request({})
 
-    def close(self) -> None:
-        super().close()
-        if self._status_name and self._owner == os.getpid():
-            self._progress.close()
-            self._status_file.close()
-            with contextlib.suppress(OSError):
-                os.unlink(self._status_name)
+    def _request(self, request: dict[str, object]) -> None:
+        message = _message(request | {"instance": self._instance, "limit_s": self._longest_move_s})
+        self._action_after(self._process.exchange(message, self._longest_move_s))
 
-    def _exchange(
-        self, request: protocol.Header, data: bytes, limit_s: float
-    ) -> tuple[protocol.Header, bytes]:
-        def talk() -> tuple[protocol.Header, bytes]:
-            protocol.send(self._process.stdin, request, data)
-            while request["do"] == "load" and self._process.stdout.readline() not in (protocol.GREETING, b""):
-                pass
-            return protocol.receive(self._process.stdout)
+    def ask(self, sight: bytes) -> int:
+        reply = self._process.exchange(sight, self._longest_move_s)
+        self.seconds = self._process.seconds
+        return ACTION_OF_ANSWER.get(reply) or self._action_after(reply)
 
-        try:
-            reply, data = self._process.wait_for(talk, limit_s)
-        except (EOFError, OSError, ValueError):
-            raise self._post_mortem() from None
-        if "files" in reply:
-            self._traces.add(Traces(files=reply["files"]))
-        return reply, data
+    def _action_after(self, reply: bytes) -> int:
+        """It may first tell of compiling."""
+        self.seconds = self._process.seconds
+        while reply not in ACTION_OF_ANSWER:
+            notice = _notice_in(reply)
+            if notice is None or self.seconds > self._longest_move_s or self._spare_s < 0:
+                raise self._last_words(reply, self._limits.lateness)
+            if "is_compiling" not in notice:
+                raise self._failure(notice)
+            if notice["is_compiling"]:
+                reply = self._process.exchange(b"\n", self._spare_s)
+                self._spare_s -= self._process.seconds
+            else:
+                reply = self._process.exchange(b"\n", self._longest_move_s - self.seconds)
+                self.seconds += self._process.seconds
+        return ACTION_OF_ANSWER[reply]
 
-    def _row(self) -> int:
-        return int(protocol.PROGRESS.unpack(self._progress)[0])
+    def _failure(self, notice: dict[str, Any]) -> BotError:
+        reason, traceback = str(notice.get("failure")), str(notice.get("traceback", ""))
+        cause: host.Cause = "library" if notice.get("lacks_library") else "bot"
+        return self._error(reason[:MAX_REASON_LENGTH], traceback[:MAX_TRACEBACK_LENGTH], cause)
 
-    def _post_mortem(self) -> BotError:
-        status = self._process.end()
-        try:
-            self._status_file.seek(protocol.PROGRESS.size)
-            last_words, row = self._status_file.read(MAX_OUTPUT).decode(errors="replace"), self._row()
-        except ValueError:  # Another thread has closed the host.
-            return BotError("its process was stopped")
-        self.close()
-        lines = "\n".join(filter(_is_about_the_bot, last_words.splitlines())).strip()
-        return self._error(
-            self._limits.lateness if self._process.was_late else exit_text(status), lines, max(0, row)
-        )
+    def _last_words(self, text: bytes, lateness: str) -> BotError:
+        while len(text) < MAX_TRACEBACK_LENGTH and (more := self._process.exchange(b"", 1.0)):
+            text += more
+        lines = text[:MAX_TRACEBACK_LENGTH].decode(errors="replace").splitlines()
+        return self._death(lateness, "\n".join(filter(_is_about_the_bot, lines)).strip())
+
+
+def _message(request: dict[str, object]) -> bytes:
+    return line_of(request).rjust(SIGHT_BYTES + 1)
+
+
+def _notice_in(text: bytes) -> dict[str, Any] | None:
+    """In its last line."""
+    with contextlib.suppress(InputError):
+        notice = parse_json(text.rstrip().rpartition(b"\n")[2].decode(errors="replace"))
+        if isinstance(notice, dict) and notice.keys() & {"plays_ahead", "failure", "is_compiling"}:
+            return notice
+    return None
 
 
 def _is_about_the_bot(line: str) -> bool:

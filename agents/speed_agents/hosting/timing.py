@@ -3,6 +3,15 @@
 import math
 from dataclasses import dataclass
 
+from speed_env.errors import number
+
+DEFAULT_MOVE_TIMEOUT_S = 2.0
+MAX_TIMEOUT_S = 86_400
+
+
+def check_timeout(kind: str, seconds: object) -> float:
+    return number(f"the {kind} timeout, in seconds,", seconds, 0.001, MAX_TIMEOUT_S)
+
 
 @dataclass(frozen=True)
 class TimeLimits:
@@ -32,11 +41,9 @@ class Thinking:
     slowest_s: float = 0.0
     games: int = 0
 
-    def note(self, seconds: float, is_first: bool) -> None:
-        self.games += is_first
-        self.moves += 1
-        self.seconds += seconds
-        self.slowest_s = max(self.slowest_s, seconds)
+    @classmethod
+    def of_game(cls, times_s: list[float]) -> "Thinking":
+        return cls(len(times_s), sum(times_s), max(times_s, default=0.0), int(bool(times_s)))
 
     def add(self, other: "Thinking") -> None:
         self.games += other.games

@@ -44,10 +44,10 @@ class BotPolicy(Policy):
         return bot
 
     def chooser(self) -> Chooser:
-        return _BotChooser(self)
+        return BotChooser(self)
 
 
-class _BotChooser(Chooser):
+class BotChooser(Chooser):
     def __init__(self, policy: BotPolicy) -> None:
         self._policy = policy
         self._bots: dict[int, tuple[int, Bot]] = {}

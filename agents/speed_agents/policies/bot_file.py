@@ -10,10 +10,13 @@ from types import ModuleType
 from typing import Any
 
 from speed_agents.bot import Bot
-from speed_agents.policies.bot_class import BotPolicy
+from speed_agents.policies.bot_class import BotChooser, BotPolicy
 from speed_agents.policies.bot_modules import home_of, new_name, run_file
 from speed_agents.policies.bot_toml import Program
+from speed_agents.policies.confinement import Confinement
+from speed_agents.policy import Chooser, Question
 from speed_env.errors import InputError, unknown
+from speed_env.support.arrays import Array
 from speed_env.support.files import PortablePaths
 from speed_env.table import Move
 from speed_env.view import View
@@ -27,11 +30,8 @@ class BotFile(PortablePaths):
     program: Program | None = None
     whole_folder: Path | None = None
     """A scratch folder that holds `path` and all that the bot needs. Each process gets its own copy."""
-
-    @property
-    def is_known_to_play_ahead(self) -> bool:
-        """Without running its code, so never of a Python bot."""
-        return bool(self.program and self.program.plays_ahead)
+    confinement: Confinement | None = None
+    """For a stranger's, which has a `whole_folder`."""
 
 
 class FileBotPolicy(BotPolicy):
@@ -50,12 +50,25 @@ class FileBotPolicy(BotPolicy):
         with self.home.entered():
             return _BotAtHome(self, super().bot(seed))
 
+    def chooser(self) -> Chooser:
+        return _ChooserAtHome(self) if self.home.is_needed_to_play else super().chooser()
+
     def __reduce__(self) -> tuple[Any, ...]:
         return FileBotPolicy, (self.path, self._class_name, self._module_name)
 
 
+class _ChooserAtHome(BotChooser):
+    """Enters the bot's home once for a whole batch."""
+
+    _policy: FileBotPolicy
+
+    def __call__(self, question: Question) -> Array:
+        with self._policy.home.entered():
+            return super().__call__(question)
+
+
 class _BotAtHome(Bot):
-    """Stands in for a bot that has files or modules of its own."""
+    """Stands in for a bot that has a folder or modules of its own."""
 
     _policy: FileBotPolicy
     _bot: Bot

@@ -11,44 +11,45 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from speed_agents.policies.bot_needs import BotNeeds
+from speed_agents.policies.entry_files import modules_of
 
 _ONE_AT_A_TIME = threading.RLock()
+_AS_IT_IS = contextlib.nullcontext()
 
 
 class Home:
     """The folder and the modules are the whole process's, so a bot gets them only while its code runs."""
 
     def __init__(self, bot: Path) -> None:
-        needs, here = BotNeeds(bot), Path.cwd()
         self._folder = bot.parent
         self._is_on_path = any(Path(entry).resolve() == self._folder for entry in sys.path)
+        self._moves = Path.cwd() != self._folder
         self._modules: dict[str, ModuleType] = {}
         self._imported = {
-            path.relative_to(self._folder).parts[0].removesuffix(".py") for path in needs.sources - {bot}
+            path.relative_to(self._folder).parts[0].removesuffix(".py") for path in modules_of(bot) - {bot}
         } - sys.stdlib_module_names
-        # A bot may instead name its files from the caller's folder, as in runs/a/best.npz.
-        named_here = {path.relative_to(here) for path in needs.named_in(here) if path.is_file()}
-        self._moves_to_load = here != self._folder and all((self._folder / n).exists() for n in named_here)
-        endings = tuple(path.suffix or path.name for path in self._folder.iterdir() if path.suffix != ".py")
-        self._moves_to_play = self._moves_to_load and (
-            any(text.endswith(endings) for text in needs.texts) or any(needs.named_in(self._folder))
-        )
+        self._visitor: int | None = None
         importlib.invalidate_caches()
 
     @property
     def is_needed_to_play(self) -> bool:
-        return self._moves_to_play or (bool(self._imported or self._modules) and not self._is_on_path)
+        return self._moves or (bool(self._imported or self._modules) and not self._is_on_path)
+
+    def entered(self) -> contextlib.AbstractContextManager[None]:
+        return _AS_IT_IS if self._visitor == threading.get_ident() else self._visited()
 
     @contextlib.contextmanager
-    def entered(self, *, to_load: bool = False) -> Iterator[None]:
-        moves = self._moves_to_load if to_load else self._moves_to_play
+    def _visited(self) -> Iterator[None]:
         with (
             _ONE_AT_A_TIME,
-            contextlib.chdir(self._folder) if moves else contextlib.nullcontext(),
-            contextlib.nullcontext() if self._is_on_path else self._own_modules(),
+            contextlib.chdir(self._folder) if self._moves else _AS_IT_IS,
+            _AS_IT_IS if self._is_on_path else self._own_modules(),
         ):
-            yield
+            self._visitor = threading.get_ident()
+            try:
+                yield
+            finally:
+                self._visitor = None
 
     @contextlib.contextmanager
     def _own_modules(self) -> Iterator[None]:

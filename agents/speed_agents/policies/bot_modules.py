@@ -38,7 +38,7 @@ def home_of(module: ModuleType) -> Home:
 
 def _fill(module: ModuleType, path: Path) -> None:
     vars(module).update(__file__=str(path), __speed_home__=Home(path))
-    with home_of(module).entered(to_load=True):
+    with home_of(module).entered():
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
 
 

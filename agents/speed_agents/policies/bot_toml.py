@@ -1,6 +1,7 @@
 """`bot.toml`: what a bot's folder runs."""
 
 import os
+import re
 import shlex
 import tomllib
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from speed_env.errors import InputError, errors_from, flag, one_of, shown
 from speed_env.support.files import read_text
 
 MAX_BYTES = 2**16
+_AS_IN = 'as in command = ["node", "src/bot.js"], with / in paths'
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ def read_bot_toml(path: Path) -> Program | Spelling:
         try:
             content = tomllib.loads(text)
         except (ValueError, RecursionError) as error:
-            raise InputError(f'not TOML ({error}): write it as in command = ["node", "bot.js"]') from None
+            raise InputError(f"not TOML ({error}): write it {_AS_IN}") from None
         for key in content:
             one_of("key", key, ("command", "build", "plays_ahead", "bot"))
         if content.keys() == {"bot"}:
@@ -44,12 +46,20 @@ def read_bot_toml(path: Path) -> Program | Spelling:
 
 def _words(key: str, value: object) -> tuple[str, ...]:
     try:
-        words = shlex.split(value) if isinstance(value, str) else value
+        words = _split(value) if isinstance(value, str) else value
     except ValueError:
         words = None
     if not (isinstance(words, list) and words and all(isinstance(w, str) and "\0" not in w for w in words)):
         raise InputError(f'{key} must be a list of words, as in ["node", "bot.js"], not {shown(value)}')
+    if found := re.search(r"[\b\f\r]|(?<=\w)[\t\n](?=[\w-]+\.\w+$)", " ".join(words)):
+        raise InputError(f"in {key}, TOML takes {shown(found[0])} for a control character: write it {_AS_IN}")
     return tuple(words)
+
+
+def _split(line: str) -> list[str]:
+    """As a shell would, but a backslash in a path from Windows stays."""
+    kept = re.sub(r"(?<=[\w.])\\(?=[\w.*])", "\0", line)
+    return [word.replace("\0", "\\") for word in shlex.split(kept)]
 
 
 def _named_bot(folder: Path, value: object) -> Spelling:

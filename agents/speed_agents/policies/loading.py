@@ -13,9 +13,10 @@ from speed_agents.policies.scripted import SCRIPTED
 from speed_agents.policies.search import SEARCHES
 from speed_agents.policies.spelling import Spelling, is_folder, shipped
 from speed_agents.policy import CODE_REFLEXES, Player, Policy
-from speed_env.errors import InputError, printable, unknown
+from speed_env.errors import InputError, unknown
 from speed_env.reflexes import Reflexes
 from speed_env.support.shell import command_line
+from speed_env.user_text import printable
 
 PolicyOfFile: TypeAlias = Callable[[BotFile], Policy]
 KINDS_OF_FILE = (

@@ -15,11 +15,12 @@ from speed_agents.policies.function import MAX_STATE_BYTES, FunctionPolicy
 from speed_agents.policies.network import best_actions
 from speed_agents.policies.policy_file import MAX_BYTES
 from speed_agents.policy import Chooser, Player, Policy
-from speed_env.errors import InputError, errors_from, printable, shown
+from speed_env.errors import InputError, errors_from, shown
 from speed_env.support.arrays import Array
 from speed_env.support.extras import require_extra
 from speed_env.support.files import read_bytes
 from speed_env.support.formats import Format
+from speed_env.user_text import printable
 
 FORMAT = Format("speed-onnx-policy", "ONNX policy", 2, version_key="format_version")
 MAX_WORKING_BYTES = 2**30

@@ -12,9 +12,10 @@ from speed_agents.policies.model_input import MASK, OBSERVATION, ModelInput, Sta
 from speed_agents.policies.sb3_note import Training, env_trained_in, training_on_record
 from speed_agents.policies.sb3_wrappers import ModelEnv, read_env
 from speed_env.encodings import Encoding, encoding_of_spaces
-from speed_env.errors import InputError, printable, shown
+from speed_env.errors import InputError, shown
 from speed_env.reflexes import Reflexes
 from speed_env.support.arrays import Array
+from speed_env.user_text import printable
 
 UNKNOWN_REFLEXES = (
     "the reflexes that this model trained with are not on record, or were several: "

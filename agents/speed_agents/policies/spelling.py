@@ -9,7 +9,7 @@ from speed_agents.policies.policy_file import CHAMPIONS
 from speed_agents.policies.scripted import SCRIPTED
 from speed_agents.policies.search import SEARCHES
 from speed_agents.policy import split_at_reflexes
-from speed_env.errors import InputError
+from speed_env.errors import InputError, shown
 from speed_env.reflexes import ME, Reflexes
 
 MAX_SPELLING_LENGTH = 4_096
@@ -35,6 +35,8 @@ class Spelling:
         """Take a spelling apart. It loads nothing, but a bot's or a run's folder gives way to its file."""
         if len(text) > MAX_SPELLING_LENGTH:
             raise InputError(f"a player's name has at most {MAX_SPELLING_LENGTH:,} characters")
+        if re.search("[\0\ud800-\udc7f\udd00-\udfff]", text):
+            raise InputError(f"{shown(text)} is no player: no file's name has such characters")
         source, reflexes = split_at_reflexes(text.strip())
         if reflexes is not None and is_folder(text):  # such as ann@school.org
             source, reflexes = text, None

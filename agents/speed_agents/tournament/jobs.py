@@ -1,5 +1,6 @@
-"""A job is a fixed run of one pairing's deals. This is what a worker does with it."""
+"""A job is a run of one pairing's deals. This is what a worker does with it."""
 
+import contextlib
 import functools
 import math
 import os
@@ -10,25 +11,24 @@ from typing import Any
 from threadpoolctl import ThreadpoolController
 
 from speed_agents.driver.batch import MAX_LOGGED, Driver
-from speed_agents.evaluation import PAIRS_IN_A_BATCH, Score, check_charge, half_points, play_pairs
-from speed_agents.hosting.bundle import Bundle
-from speed_agents.hosting.forfeits import ForfeitingChooser
-from speed_agents.hosting.host import BotError, Traces
-from speed_agents.hosting.timing import TimeLimits
+from speed_agents.evaluation import PAIRS_IN_A_BATCH, Score, check_charge, deal_pairs, half_points
+from speed_agents.hosting.forfeits import ForfeitingChooser, Traces
+from speed_agents.hosting.host import BotError, Cause
+from speed_agents.hosting.pool import HOSTS_OF_A_PAIRING
+from speed_agents.hosting.timing import DEFAULT_MOVE_TIMEOUT_S, TimeLimits, check_timeout
 from speed_agents.policies.bot_class import BotPolicy
 from speed_agents.policies.scripted import Scripted
 from speed_agents.policy import Player
 from speed_agents.tournament import worker_bots
 from speed_agents.tournament.entering.entrants import Entrant
-from speed_env.errors import InputError, number
+from speed_agents.tournament.worker_bots import Bundle
+from speed_env.errors import InputError
 from speed_env.replay import Replay
 from speed_env.rules import Rules, preset_of
 from speed_env.support.formats import ENV_VERSION, Document
 
 DEFAULT_GAMES = 1_000
-DEFAULT_MOVE_TIMEOUT_S = 2.0
 DEFAULT_MAX_FAILURES = 10
-MAX_TIMEOUT_S = 86_400
 DEALS_APART = 10**10
 """Each pairing has deals of its own, so that the pairings' errors are independent in the fit of ratings."""
 
@@ -49,10 +49,9 @@ class Conditions:
     env_version: int = ENV_VERSION
 
     def __post_init__(self) -> None:
-        for kind in ("move", "game")[: 1 if self.game_timeout_s is None else 2]:
-            given = getattr(self, f"{kind}_timeout_s")
-            checked = number(f"the {kind} timeout, in seconds,", given, 0.001, MAX_TIMEOUT_S)
-            object.__setattr__(self, f"{kind}_timeout_s", checked)
+        object.__setattr__(self, "move_timeout_s", check_timeout("move", self.move_timeout_s))
+        if self.game_timeout_s is not None:
+            object.__setattr__(self, "game_timeout_s", check_timeout("game", self.game_timeout_s))
         object.__setattr__(self, "charge_thinking", check_charge(self.charge_thinking))
 
     @property
@@ -71,10 +70,8 @@ class Job:
     deals: range
     conditions: Conditions
     pairing: Pairing = (0, 1)
-    failure_limits: tuple[int, int] = (DEFAULT_MAX_FAILURES, DEFAULT_MAX_FAILURES)
-    """A side that reaches its limit forfeits the rest."""
     keeps_samples: bool = False
-    hosts_kept: int = 2
+    hosts_kept: int = HOSTS_OF_A_PAIRING
     bundles: tuple[Bundle | str | None, ...] = (None, None)
     """For a worker without our disk: each bot's files, or their digest if it may have them already."""
 
@@ -91,6 +88,9 @@ class Failure:
     """Counted from 0 within the job. None: the bot did not load, and nothing was played."""
     reason: str
     traceback: str
+    cause: Cause = "bot"
+    limit: int = 0
+    """If the cause is one, what that was."""
 
 
 @dataclass(frozen=True)
@@ -124,18 +124,17 @@ def deals_in_a_job(first: Entrant, second: Entrant) -> int:
 
 
 def play_job(job: Job) -> JobResult | None:
-    """None asks for the job again with its bots' files."""
+    """It stops after a deal in which a bot fails. None asks for the job again with its bots' files."""
     try:
         return _JobRun(job).play()
     except worker_bots.FilesWantedError:
         return None
 
 
-def replay_game(job: Job, game: int) -> tuple[JobResult, Replay]:
-    """Play the whole job again, since a game can depend on its batch, and keep that one game."""
+def replay_game(job: Job, game: int) -> tuple[JobResult, Replay | None]:
+    """Play the job again, and keep that one game if it gets so far."""
     job_run = _JobRun(job, game)
-    result = job_run.play()
-    if job_run.replay is None:
+    if not (result := job_run.play()).games:
         raise InputError(result.failures[0].reason)
     return result, job_run.replay
 
@@ -146,7 +145,7 @@ class _JobRun:
             raise InputError("a worker has another version of Speed's rules: install the same release on all")
         self.replay: Replay | None = None
         self._job, self._logged_game, self._result = job, logged_game, JobResult()
-        self._plays_ahead: dict[int, bool] = {}
+        self._choosers: dict[int, ForfeitingChooser] = {}
         self._bots = {
             side: worker_bots.locate(entrant.bot_file, job.bundles[side])
             for side, entrant in enumerate(job.sides)
@@ -154,79 +153,71 @@ class _JobRun:
         }
 
     def play(self) -> JobResult:
-        with worker_bots.in_use(self._job.hosts_kept), _ONE_THREAD:
+        job, result, unsteady = self._job, self._result, set[int]()
+        with _ONE_THREAD, contextlib.ExitStack() as stack:
+            if self._bots:
+                pool = stack.enter_context(worker_bots.pool_on_own_core(job.hosts_kept))
             for side, bot in self._bots.items():
+                self._choosers[side] = ForfeitingChooser(bot, pool, job.conditions.time_limits)
+                stack.callback(self._choosers[side].close)
                 try:
-                    self._plays_ahead[side] = worker_bots.POOL.warm(bot)
+                    self._choosers[side].prepare()
                 except BotError as error:
-                    self._result.traces[side].output = error.output
                     self._note_failure(side, None, error)
-            if not self._result.failures:
-                self._play_batches()
-        return self._result
+            for start in range(0, 0 if result.failures else len(job.deals), PAIRS_IN_A_BATCH):
+                self._play_batch(start, stack)
+            for side, chooser in self._choosers.items():
+                for game, error_of_game in chooser.failures:
+                    self._note_failure(side, game, error_of_game)
+                result.forfeits[side] = len(chooser.failures)
+                if result.games and not (job.pairs.start or result.failures):
+                    is_same = all(map(chooser.repeats, list(chooser.games.values())[:2]))
+                    unsteady |= set() if is_same or chooser.failures else {side}
+        for side, chooser in self._choosers.items():
+            result.traces[side] = chooser.traces
+            result.traces[side].is_unsteady = side in unsteady
+        return result
 
-    def _play_batches(self) -> None:
-        job, conditions = self._job, self._job.conditions
-        choosers = {
-            side: ForfeitingChooser(
-                bot,
-                worker_bots.POOL,
-                conditions.time_limits,
-                job.failure_limits[side],
-                plays_ahead=self._plays_ahead[side],
-            )
-            for side, bot in self._bots.items()
-        }
+    def _play_batch(self, start: int, stack: contextlib.ExitStack) -> None:
+        """A job with a user's code is one batch."""
+        job, conditions, choosers = self._job, self._job.conditions, self._choosers
         first, second = (
             Player(side.name, choosers.get(n, side.policy), side.reflexes) for n, side in enumerate(job.sides)
         )
-        for start in range(0, len(job.deals), PAIRS_IN_A_BATCH):
-            deals = job.deals[start : start + PAIRS_IN_A_BATCH]
-            row = -1 if self._logged_game is None else self._logged_game - 2 * start
-            logged = range(row, row + 1) if 0 <= row < 2 * len(deals) else range(0)
-            samples = job.keeps_samples and not start and bool(choosers or not job.pairs.start)
-            driver = play_pairs(
-                first,
-                second,
-                conditions.rules,
-                conditions.seed,
-                deals,
-                logged=range(min(2 * len(deals), MAX_LOGGED)) if samples else logged,
-                charge=conditions.charge_thinking,
-            )
-            self._result.add(Score.of(driver))
-            if logged:
-                self.replay = driver.replay(row)
-            if samples and not driver.log.is_full:
-                self._keep_samples(driver, choosers)
-        for side, chooser in choosers.items():
-            for game, error in chooser.failures:
-                self._note_failure(side, game, error)
-            self._result.forfeits[side], self._result.traces[side] = chooser.forfeits, chooser.traces
-            if job.bundles[side]:  # They are the worker's files, not the author's.
-                chooser.traces.files.clear()
+        deals = job.deals[start : start + PAIRS_IN_A_BATCH]
+        row = -1 if self._logged_game is None else self._logged_game - 2 * start
+        logged = range(row, row + 1) if 0 <= row < 2 * len(deals) else range(0)
+        samples = job.keeps_samples and not (logged or start) and bool(choosers or not job.pairs.start)
+        logged_rows = range(min(2 * len(deals), MAX_LOGGED)) if samples else logged
+        driver = deal_pairs(first, second, conditions.rules, conditions.seed, deals, logged=logged_rows)
+        stack.callback(driver.close)
+        driver.play_out(conditions.charge_thinking, lambda: any(each.failures for each in choosers.values()))
+        self._result.add(Score.of(driver))
+        if logged and row < driver.games_ended():
+            self.replay = driver.replay(row)
+        if samples and not driver.log.is_full:
+            self._keep_samples(driver)
 
-    def _keep_samples(self, driver: Driver, choosers: dict[int, ForfeitingChooser]) -> None:
-        """Each side's first failure, and in a pairing's first job its first real win."""
-        points = half_points(driver).ravel()
+    def _keep_samples(self, driver: Driver) -> None:
+        """Each side's first failure, and among a pairing's first games its first real win."""
+        points = half_points(driver).ravel()[: max(0, MAX_LOGGED - 2 * self._job.pairs.start)].tolist()
         for side in (0, 1):
-            other = choosers.get(1 - side)
+            other = self._choosers.get(1 - side)
             if other and other.failures:
                 row = other.failures[0][0]
                 self._result.samples.append(Sample(row, side, True, driver.replay(row).to_json()))
-            if not self._job.pairs.start:
-                wins = (row for row in driver.logged_rows if points[row] == 2 * (1 - side))
-                for row in wins:
-                    if (replay := driver.replay(row)).ending == "won":
-                        self._result.samples.append(Sample(row, side, False, replay.to_json()))
-                        break
+            for row in (row for row, own in enumerate(points) if own == 2 * (1 - side)):
+                if (replay := driver.replay(row)).ending == "won":
+                    self._result.samples.append(Sample(row, side, False, replay.to_json()))
+                    break
 
     def _note_failure(self, side: int, game: int | None, error: BotError) -> None:
-        """With the bot's folder as it was named, wherever the worker has it."""
-        here = os.path.join(self._bots[side].path.parent, "")
-        there = os.path.join(os.path.dirname(self._job.sides[side].name), "")
-        reason, traceback = str(error).replace(here, there), error.traceback.replace(here, there)
-        self._result.failures.append(Failure(side, game, reason, traceback))
+        """With its files named from its own folder, wherever the worker has that."""
+        bot = self._bots[side]
+        folder = os.path.join(bot.path.parent, "")
+        reason, traceback = str(error).replace(folder, ""), error.traceback.replace(folder, "")
+        limit = vars(bot.confinement.limits).get(error.cause, 0) if bot.confinement else 0
+        self._result.failures.append(Failure(side, game, reason, traceback, error.cause, limit))
 
 
 class _OneThread:

@@ -1,6 +1,6 @@
 """The results as one JSON document, which `--json` prints and every other output is drawn from."""
 
-import contextlib
+import functools
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -8,7 +8,8 @@ from importlib.metadata import version
 
 from speed_agents.evaluation import Score, thinking_note
 from speed_agents.tournament.entering.entrants import file_name_for, rule_warnings
-from speed_agents.tournament.jobs import Pairing
+from speed_agents.tournament.jobs import Pairing, Sample
+from speed_agents.tournament.notes import Change, Note
 from speed_agents.tournament.ratings import Rating, fit_ratings
 from speed_agents.tournament.totals import Totals
 from speed_env.errors import InputError
@@ -20,9 +21,22 @@ FORMAT = Format("speed-tournament-results", "tournament's results", 1, has_env_v
 
 @dataclass(frozen=True)
 class ShownGame:
-    caption: str
+    winner: str
+    loser: str
+    sample: Sample
     file: str
-    replay: Replay
+
+    @property
+    def number(self) -> int:
+        return self.sample.game
+
+    @functools.cached_property
+    def replay(self) -> Replay | None:
+        """Read on demand, since a large field has thousands."""
+        try:
+            return Replay.from_json(self.sample.replay)
+        except InputError:
+            return None
 
 
 @dataclass(frozen=True)
@@ -39,22 +53,28 @@ class Report:
     results: Document
     details: dict[str, Details]
     """By name."""
+    wins: dict[tuple[str, str], ShownGame]
+    """An early one of each pairing, by the names of its winner and loser."""
+    notes: list[Note]
+    """The results' warnings."""
+    changes: Sequence[Change]
+    has_class: bool
 
     @classmethod
-    def of(cls, totals: Totals, more_warnings: Sequence[str] = ()) -> "Report":
-        results, entrants = results_of(totals, more_warnings), totals.schedule.entrants
-        standing = {player["name"]: place for place, player in enumerate(results["players"])}
-        order = [standing[entrant.name] for entrant in entrants]
-        details = {
-            entrant.name: Details(
-                _thinking(totals, place), totals.traces[place].output, _shown_games(totals, place, order)
-            )
-            for place, entrant in enumerate(entrants)
-        }
+    def of(cls, totals: Totals, more_notes: Sequence[Note], changes: Sequence[Change]) -> "Report":
+        notes, entrants = [*_notes_of(totals), *more_notes], totals.schedule.entrants
+        results, places = results_of(totals, notes), {each.name: n for n, each in enumerate(entrants)}
+        strongest_first = [places[player["name"]] for player in results["players"]]
+        games = {key: _shown_game(totals, key) for key in totals.samples}
+        details = {}
+        for place, entrant in enumerate(entrants):
+            own = [games[key] for key in _own_samples(totals, place, strongest_first) if games[key].replay]
+            details[entrant.name] = Details(_thinking(totals, place), totals.traces[place].output, own)
         if totals.schedule.conditions.game_timeout_s:  # These results depend on timing anyway.
             for player in results["players"]:
                 player["thinking"] = details[player["name"]].thinking
-        return cls(results, details)
+        wins = {(game.winner, game.loser): game for game in games.values() if not game.sample.is_forfeit}
+        return cls(results, details, wins, notes, changes, any(each.is_confined for each in entrants))
 
 
 def _thinking(totals: Totals, place: int) -> Document | None:
@@ -68,26 +88,34 @@ def _thinking(totals: Totals, place: int) -> Document | None:
     }
 
 
-def _shown_games(totals: Totals, place: int, order: list[int]) -> list[ShownGame]:
-    """A win against the strongest that it beat, a loss to the weakest that beat it, and a failure."""
-    entrants, shown = totals.schedule.entrants, []
-    strongest_first = sorted(range(len(entrants)), key=order.__getitem__)
-    for caption, keys in (
-        ("A win against", [(place, other, False) for other in strongest_first]),
-        ("A loss to", [(other, place, False) for other in reversed(strongest_first)]),
-        ("A forfeit to", [(other, place, True) for other in strongest_first]),
-    ):
-        if key := next((key for key in keys if key in totals.samples), None):
-            sample, pair = totals.samples[key], [entrants[each] for each in sorted(key[:2])]
-            other = entrants[key[0] + key[1] - place].short_name
-            file = "-".join(f"{each.number}-{file_name_for(each.short_name)}" for each in pair)
-            title, file = f"{caption} {other}, game {sample.game:,}", f"{file}-game-{sample.game}.json"
-            with contextlib.suppress(InputError):
-                shown.append(ShownGame(title, file, Replay.from_json(sample.replay)))
-    return shown
+def _shown_game(totals: Totals, key: tuple[int, int, bool]) -> ShownGame:
+    entrants, sample = totals.schedule.entrants, totals.samples[key]
+    pair = "-".join(f"{entrants[n].number}-{file_name_for(entrants[n].short_name)}" for n in sorted(key[:2]))
+    return ShownGame(entrants[key[0]].name, entrants[key[1]].name, sample, f"{pair}-game-{sample.game}.json")
 
 
-def results_of(totals: Totals, more_warnings: Sequence[str] = ()) -> Document:
+def _own_samples(totals: Totals, place: int, strongest_first: list[int]) -> list[tuple[int, int, bool]]:
+    """A win against the strongest rated player that it beat, a loss to the weakest, and a failure."""
+    rated = [other for other in strongest_first if other not in totals.withdrawn]
+    choices = (
+        [(place, other, False) for other in rated],
+        [(other, place, False) for other in reversed(rated)],
+        [(other, place, True) for other in strongest_first],
+    )
+    return [found[0] for keys in choices if (found := [key for key in keys if key in totals.samples])]
+
+
+def _notes_of(totals: Totals) -> list[Note]:
+    entrants, conditions = totals.schedule.entrants, totals.schedule.conditions
+    texts = [UNEQUAL_REFLEXES] if len({entrant.reflexes for entrant in entrants}) > 1 else []
+    texts += [thinking_note(conditions.charge_thinking)] if conditions.charge_thinking else []
+    notes = list(map(Note, texts + rule_warnings(conditions.rules, entrants, totals.traces)))
+    notes += [Note(why, entrants[place].name, "withdrawn") for place, why in sorted(totals.withdrawn.items())]
+    unsteady = (each for each, traces in zip(entrants, totals.traces, strict=True) if traces.is_unsteady)
+    return notes + [Note(UNSTEADY, entrant.name) for entrant in unsteady]
+
+
+def results_of(totals: Totals, notes: Sequence[Note] = ()) -> Document:
     """It holds no timing, so the same games give the same document."""
     schedule, conditions = totals.schedule, totals.schedule.conditions
     names = [entrant.name for entrant in schedule.entrants]
@@ -99,11 +127,6 @@ def results_of(totals: Totals, more_warnings: Sequence[str] = ()) -> Document:
         for place in range(len(names))
     ]
     players.sort(key=lambda player: (bool(player["withdrawn"]), player["elo"] is None, -(player["elo"] or 0)))
-    equal_reflexes = len({entrant.reflexes for entrant in schedule.entrants}) == 1
-    warnings = [] if equal_reflexes else [UNEQUAL_REFLEXES]
-    warnings += [thinking_note(conditions.charge_thinking)] if conditions.charge_thinking else []
-    warnings += rule_warnings(conditions.rules, schedule.entrants)
-    warnings += [f"{names[place]} was withdrawn: {why}" for place, why in sorted(totals.withdrawn.items())]
     return {
         **FORMAT.header,
         "speed_version": version("speed-card-game"),
@@ -115,8 +138,8 @@ def results_of(totals: Totals, more_warnings: Sequence[str] = ()) -> Document:
         "max_failures": schedule.max_failures,
         **({"game_timeout_s": conditions.game_timeout_s} if conditions.game_timeout_s else {}),
         **({"charge_thinking": conditions.charge_thinking} if conditions.charge_thinking else {}),
-        "equal_reflexes": equal_reflexes,
-        "warnings": [*warnings, *schedule.notes, *more_warnings],
+        "equal_reflexes": len({entrant.reflexes for entrant in schedule.entrants}) == 1,
+        "warnings": list(map(str, notes)),
         "players": players,
         "pairings": [
             _pairing(totals, pairing, scores.get(pairing) or Score(), pairing in counted)
@@ -133,6 +156,7 @@ UNEQUAL_REFLEXES = (
     "the players' reflexes differ, so these results measure speed as well as skill; "
     "--reflexes hard gives everyone the same"
 )
+UNSTEADY = "shown a game again, it chose otherwise, so its results do not repeat exactly"
 
 
 def _pairing(totals: Totals, pairing: Pairing, score: Score, is_counted: bool) -> Document:

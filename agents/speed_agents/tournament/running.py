@@ -1,73 +1,116 @@
 """One run of a tournament: what its folder already has, then what is left to play."""
 
+import contextlib
 import dataclasses
+import functools
 from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
 
 from speed_agents.hosting.watched_process import MAX_OUTPUT
+from speed_agents.policies.confinement import Confinement
+from speed_agents.policies.entry_files import hashes_of
 from speed_agents.tournament import worker_bots
 from speed_agents.tournament.dispatch import Dispatcher
-from speed_agents.tournament.jobs import Job, JobResult, Pairing, deals_in_a_job, play_job, replay_game
+from speed_agents.tournament.entering.entrants import Entrant, differing
+from speed_agents.tournament.jobs import (
+    Job,
+    JobResult,
+    Pairing,
+    deals_in_a_job,
+    has_users_code,
+    play_job,
+    replay_game,
+)
+from speed_agents.tournament.lone_copies import complete_copy
+from speed_agents.tournament.notes import Change, Note
 from speed_agents.tournament.report.terminal import tell
+from speed_agents.tournament.results import Report
 from speed_agents.tournament.schedule import Schedule
+from speed_agents.tournament.stored import old_entries
 from speed_agents.tournament.stored.copies import Absent
 from speed_agents.tournament.stored.folder import TournamentFolder
-from speed_agents.tournament.stored.journal import Played
+from speed_agents.tournament.stored.journal import Journal, Played
 from speed_agents.tournament.stored.schedule_file import Setup
 from speed_agents.tournament.totals import Totals
-from speed_env.errors import InputError, printable, whole_number
+from speed_agents.workers.executors import open_workers
+from speed_env.errors import InputError, whole_number
 from speed_env.replay import Replay
 from speed_env.support.progress import progress_bar
+from speed_env.support.shell import speed_command
+from speed_env.user_text import printable
+
+_GUESSABLE_SEEDS = 2**36
 
 
 class Tournament:
-    def __init__(self, schedule: Schedule, setup: Setup, folder: TournamentFolder | None) -> None:
-        self.schedule, self.totals = schedule, Totals(schedule)
-        self.warnings: list[str] = []
-        self._setup, self._folder = setup, folder
-        self._journal = folder and folder.journal(setup)
+    """`run` it, or take the `replay_of` one game."""
+
+    _schedule: Schedule
+
+    def __init__(
+        self,
+        entrants: list[Entrant],
+        changes: list[Change],
+        setup: Setup,
+        folder: TournamentFolder | None,
+        confinement: Confinement | None,
+        scratch: Path,
+    ) -> None:
+        self.entrants, self.changes, self.setup, self.folder = entrants, changes, setup, folder
+        self._confinement, self._scratch = confinement, scratch
         self._versions_with_games: set[int] = set()
 
-    def play(self, dispatcher: Dispatcher) -> None:
-        totals, total = self.totals, len(self.schedule.pairings) * self.schedule.games
-        for stored in self._stored():
-            totals.add(*stored)
-        if self._journal and self._journal.damaged_lines and totals.games_settled < total:
-            lines = ", ".join(map(str, self._journal.damaged_lines))
-            tell(f"{self._journal.path} is damaged at line {lines}: those games are played again")
-        for version, entry in enumerate(self._setup.entries) if totals.games_settled < total else ():
-            rewritten = [name for name in entry.writes if entry.files.get(name)]
-            if rewritten and version in self._versions_with_games and not entry.set_aside:
-                tell(
-                    f"{entry.name} writes {rewritten[0]}, so an edit of that file is not noticed. "
-                    "If you have edited it, give the bot a bot.toml, and it starts afresh"
-                )
-        verb = f"Resuming after {totals.games_settled:,} of" if totals.games_settled else "Playing"
-        tell(f"{verb} {total:,} games, seed {self.schedule.conditions.seed}")
-        with progress_bar(total, totals.games_settled) as show_progress:
-            for job, result in dispatcher.play(map(self._playable, totals.jobs_to_play())):
-                self._note_traces(job, result)
-                if self._journal:
-                    self._journal.append(
-                        Played((job.sides[0].version, job.sides[1].version), job.pairs, result)
-                    )
-                totals.add(job.pairing, job.pairs, result)
-                show_progress(totals.games_settled, f"{totals.games_settled:,} of {total:,} games", False)
-        self.warnings += [*self._edits_on_the_way(), *self._games_set_aside()]
+    def run(self, workers: int | None, scheduler: str | None) -> Report:
+        setup, folder, now = self.setup, self.folder, datetime.now().astimezone()
+        for line in [*setup.notes, *(f"{change.name}: {change}" for change in self.changes)]:
+            tell(str(line))
+        setup.changes += [
+            dataclasses.replace(each, at=f"{now:%Y-%m-%d %H:%M:%S %z}") for each in self.changes
+        ]
+        with Dispatcher(open_workers(workers, scheduler)) as dispatcher, contextlib.ExitStack() as claim:
+            self._make_schedule(is_sent=scheduler is not None)
+            if folder:
+                claim.enter_context(folder.claimed(setup, self._schedule.entrants))
+            totals = Totals(self._schedule)
+            try:
+                self._play(totals, dispatcher)
+                if not totals.scores:
+                    reasons = "; ".join(totals.withdrawn.values())
+                    raise InputError(printable(f"no game could be played: {reasons}"))
+            except KeyboardInterrupt:
+                if folder:
+                    again = speed_command("tournament", "--resume", folder.path)
+                    tell(f"The games so far are kept. To go on: {again}")
+                else:
+                    tell("Nothing was kept. A tournament with --out FOLDER can be resumed.")
+                raise
+            except InputError:
+                if folder and not totals.scores:
+                    folder.abandon()
+                raise
+            report = Report.of(totals, [*setup.notes, *self._later_notes()], setup.changes)
+            if folder:
+                folder.write_reports(report)
+        return report
 
-    def replay_of(self, pairing: Pairing, game: int) -> Replay:
-        """Its whole job is played again. Games count from 1."""
-        pair = (whole_number("the game's number", game, 1, self.schedule.games) - 1) // 2
-        size = deals_in_a_job(*(self.schedule.entrants[place] for place in pairing))
-        usual = range(pair // size * size, min((pair // size + 1) * size, self.schedule.games // 2))
+    def replay_of(self, name: str, other_name: str, game: int) -> Replay:
+        """Its whole job is played again, since a game can depend on its batch. Games count from 1."""
+        schedule = self._make_schedule(is_sent=False)
+        pairing = schedule.pairing_named(name, other_name)
+        pair = (whole_number("the game's number", game, 1, schedule.games) - 1) // 2
+        sides = [schedule.entrants[place] for place in pairing]
+        size = 1 if has_users_code(*sides) else deals_in_a_job(*sides)
+        usual = range(pair // size * size, min((pair // size + 1) * size, schedule.games // 2))
         found = (each[1:] for each in self._stored() if each[0] == pairing and pair in each[1])
         pairs, recorded = next(found, (usual, None))
-        job = self._playable(self.schedule.job(pairing, pairs))
+        job = self._playable(schedule.job(pairing, pairs))
         try:
             result, replay = replay_game(job, game - 1 - 2 * pairs.start)
             recorded = recorded or play_job(job)
         finally:
             worker_bots.dismiss()
-        if not recorded or (result.pairs, result.counts) != (recorded.pairs, recorded.counts):
+        if not (replay and recorded) or (result.pairs, result.counts) != (recorded.pairs, recorded.counts):
             cause = (
                 "thinking was charged"
                 if job.conditions.charge_thinking
@@ -79,9 +122,53 @@ class Tournament:
             )
         return replay
 
+    def _make_schedule(self, is_sent: bool) -> Schedule:
+        setup = self.setup
+        schedule = Schedule(tuple(self.entrants), setup.games, setup.conditions, setup.max_failures)
+        ready = tuple(self._ready(entrant, is_sent) for entrant in self.entrants)  # Once all else is sound.
+        self._schedule = dataclasses.replace(schedule, entrants=ready)
+        return self._schedule
+
+    def _ready(self, entrant: Entrant, is_sent: bool) -> Entrant:
+        """Playing from where it should, with the rights that it should have."""
+        entry, conditions = self.setup.entries[entrant.version], self.setup.conditions
+        if entrant.is_lone and entry.original:
+            return old_entries.going_on(entry, entrant, self._scratch, conditions, is_sent)
+        if entrant.is_lone and (self.folder or is_sent):
+            return complete_copy(entrant, conditions, self._scratch)
+        return entrant.confined(self._confinement) if entrant.is_confined else entrant
+
+    @functools.cached_property
+    def _journal(self) -> Journal | None:
+        return self.folder.journal(self.setup) if self.folder else None
+
+    def _play(self, totals: Totals, dispatcher: Dispatcher) -> None:
+        schedule, journal = self._schedule, self._journal
+        total, seed = len(schedule.pairings) * schedule.games, schedule.conditions.seed
+        for stored in self._stored():
+            totals.add(*stored)
+        if totals.games_settled < total:
+            if journal and journal.damaged_lines:
+                lines = ", ".join(map(str, journal.damaged_lines))
+                tell(f"{journal.path} is damaged at line {lines}: those games are played again")
+            if seed < _GUESSABLE_SEEDS and any(entrant.is_confined for entrant in schedule.entrants):
+                tell("An entry could guess so small a seed, and so the cards: in a contest, give no --seed")
+        verb = f"Resuming after {totals.games_settled:,} of" if totals.games_settled else "Playing"
+        tell(f"{verb} {total:,} games, seed {seed}")
+        with progress_bar(total, totals.games_settled) as show_progress:
+            jobs = map(self._playable, totals.jobs_to_play())
+            for job, result in dispatcher.play(jobs, lambda job: not totals.is_called_off(job.pairing)):
+                for place, traces in zip(job.pairing, result.traces, strict=True):
+                    if len(totals.traces[place].output) > MAX_OUTPUT:
+                        traces.output = ""
+                if journal:
+                    journal.append(Played((job.sides[0].version, job.sides[1].version), job.pairs, result))
+                totals.add(job.pairing, job.pairs, result)
+                show_progress(totals.games_settled, f"{totals.games_settled:,} of {total:,} games", False)
+
     def _stored(self) -> Iterator[tuple[Pairing, range, JobResult]]:
         """The games of the versions that now play."""
-        places = {entrant.version: place for place, entrant in enumerate(self.schedule.entrants)}
+        places = {entrant.version: place for place, entrant in enumerate(self._schedule.entrants)}
         for (first, second), pairs, result in self._journal.read() if self._journal else ():
             self._versions_with_games |= {first, second}
             if (
@@ -92,44 +179,36 @@ class Tournament:
                 yield pairing, pairs, result
 
     def _stands(self, result: JobResult, pairing: Pairing) -> bool:
-        """Not if a bot did not load or lacked a library, which may have come since, or gave up
-        under a lower limit."""
-        for side, place in enumerate(pairing):
-            failures = [failure for failure in result.failures if failure.side == side]
-            if any(failure.game is None or "ModuleNotFoundError" in failure.reason for failure in failures):
-                return any(isinstance(self.schedule.entrants[each].policy, Absent) for each in pairing)
-            if len(failures) < min(result.forfeits[side], self.schedule.failure_limits[place]):
+        """Not if what a bot failed for may have been mended since, without a change to the bot."""
+        if any(isinstance(self._schedule.entrants[place].policy, Absent) for place in pairing):
+            return True
+        for failure in result.failures:
+            is_raised = vars(self.setup.limits).get(failure.cause, 0) > failure.limit
+            if failure.game is None or failure.cause == "library" or is_raised:
                 return False
-        return True
+        # Before version 5, a bot that reached `max_failures` gave up the rest of its job.
+        return all(
+            sum(failure.side == side for failure in result.failures)
+            >= min(result.forfeits[side], self._schedule.failure_limits[place])
+            for side, place in enumerate(pairing)
+        )
 
     def _playable(self, job: Job) -> Job:
         for side in job.sides:
             if isinstance(side.policy, Absent):
-                raise InputError(printable(side.policy.why))
-        return dataclasses.replace(job, keeps_samples=self._folder is not None)
+                raise InputError(printable(f"{side.name}: {side.policy.why}"))
+        return dataclasses.replace(job, keeps_samples=self.folder is not None)
 
-    def _note_traces(self, job: Job, result: JobResult) -> None:
-        for place, side, traces in zip(job.pairing, job.sides, result.traces, strict=True):
-            if len(self.totals.traces[place].output) > MAX_OUTPUT:
-                traces.output = ""
-            entry, opened, traces.files = self._setup.entries[side.version], traces.files, {}
-            if side.files and not side.files.is_whole:
-                news = entry.note_opened(side.files.folder, opened)
-                if news and self._folder:
-                    self.warnings += self._folder.keep(entry, side.files.folder, news)
-                    self._folder.save(self._setup)
-
-    def _edits_on_the_way(self) -> Iterator[str]:
-        for entrant in self.schedule.entrants:
-            plays_in_place = entrant.bot_file and not entrant.bot_file.whole_folder
-            entry = self._setup.entries[entrant.version]
-            if plays_in_place and entrant.files and (changed := entry.changed_files_in(entrant.files.folder)):
-                yield (
-                    f"the files of {entrant.name} changed during the tournament ({changed[0]}), "
-                    "so its results may mix two versions"
-                )
-
-    def _games_set_aside(self) -> Iterator[str]:
-        for version, entry in enumerate(self._setup.entries):
+    def _later_notes(self) -> Iterator[Note]:
+        for entrant in self._schedule.entrants:
+            if isinstance(entrant.policy, Absent):
+                yield Note(entrant.policy.why, entrant.name)
+            elif (bot := entrant.bot_file) and entrant.files and not bot.whole_folder:
+                before = entrant.files.hashes
+                now = hashes_of(bot.path.parent, (bot.path.parent / name for name in before))
+                for name in differing(before, now)[:1]:
+                    text = f"{name} changed during the tournament, so its results may mix two versions"
+                    yield Note(text, entrant.name)
+        for version, entry in enumerate(self.setup.entries):
             if entry.set_aside and version in self._versions_with_games:
-                yield f"earlier games of {entry.short_name} are set aside: {entry.set_aside}"
+                yield Note(entry.set_aside, entry.short_name, "set aside")

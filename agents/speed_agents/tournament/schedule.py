@@ -26,8 +26,6 @@ class Schedule:
     conditions: Conditions
     max_failures: int | str = DEFAULT_MAX_FAILURES
     """So many failed games withdraw a bot, or more than a share, such as "5%", of all that it is to play."""
-    notes: tuple[str, ...] = ()
-    """What was passed over when the players were entered."""
 
     def __post_init__(self) -> None:
         if len(self.entrants) < 2:
@@ -65,10 +63,7 @@ class Schedule:
     def job(self, pairing: Pairing, pairs: range) -> Job:
         first, second = (self.entrants[place] for place in pairing)
         start = (second.number * (second.number - 1) // 2 + first.number) * DEALS_APART
-        limits = (self.failure_limits[pairing[0]], self.failure_limits[pairing[1]])
-        return Job(
-            (first, second), range(start + pairs.start, start + pairs.stop), self.conditions, pairing, limits
-        )
+        return Job((first, second), range(start + pairs.start, start + pairs.stop), self.conditions, pairing)
 
     def pairing_named(self, name: str, other_name: str) -> Pairing:
         places = {each.short_name: place for place, each in enumerate(self.entrants)}

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from speed_agents.evaluation import Score
-from speed_agents.hosting.host import Traces
+from speed_agents.hosting.forfeits import Traces
+from speed_agents.hosting.host import Cause
 from speed_agents.tournament.jobs import Job, JobResult, Pairing, Sample, deals_in_a_job
 from speed_agents.tournament.schedule import Schedule
 
@@ -26,6 +27,7 @@ class Incident:
     """Counted from 1 within the pairing."""
     reason: str
     traceback: str
+    cause: Cause
 
 
 class Totals:
@@ -53,9 +55,9 @@ class Totals:
         """Lazily, so that a withdrawal spares the jobs that are not yet out."""
         for place, pairing in enumerate(self.schedule.pairings):
             start, size = 0, deals_in_a_job(*(self.schedule.entrants[side] for side in pairing))
-            # Where --games was once lower, a job starts or stops between the usual places.
+            # After a failure, or where --games was once lower, a job starts between the usual places.
             odd_starts = [first for first in self._early.get(pairing, ()) if first % size]
-            while place >= self._place and not self._is_called_off(pairing):
+            while place >= self._place and not self.is_called_off(pairing):
                 start = max(start, self._next_pair if place == self._place else 0)
                 if start >= self._pairs:
                     break
@@ -78,7 +80,7 @@ class Totals:
         self._pairs_early += len(pairs)
         while self._place < len(pairings):
             pairing = pairings[self._place]
-            if self._next_pair == self._pairs or self._is_called_off(pairing):
+            if self._next_pair == self._pairs or self.is_called_off(pairing):
                 self._pairs_early -= sum(len(unused) for unused, _ in self._early.pop(pairing, {}).values())
                 self._place, self._next_pair = self._place + 1, 0
             elif due := self._early[pairing].pop(self._next_pair, None):
@@ -91,7 +93,7 @@ class Totals:
     def _places(self) -> dict[Pairing, int]:
         return {pairing: place for place, pairing in enumerate(self.schedule.pairings)}
 
-    def _is_called_off(self, pairing: Pairing) -> bool:
+    def is_called_off(self, pairing: Pairing) -> bool:
         return any(player in self.withdrawn for player in pairing)
 
     def _count(self, pairing: Pairing, pairs: range, result: JobResult) -> None:
@@ -105,19 +107,19 @@ class Totals:
             self.samples.setdefault(key, dataclasses.replace(sample, game=first_game + sample.game))
         for failure in result.failures:
             player, opponent = pairing[failure.side], pairing[1 - failure.side]
+            if player in self.withdrawn:  # By the first game of this very deal.
+                continue
             self.failures[player] += 1
             game = None if failure.game is None else first_game + failure.game
             if game is None:
                 self.withdrawn[player] = failure.reason
             elif self.failures[player] >= self.schedule.failure_limits[player]:
-                own = sum(each.side == failure.side for each in result.failures)
-                self.withdrawn[player] = self._why_withdrawn(player, result.forfeits[failure.side] - own)
+                self.withdrawn[player] = self._why_withdrawn(player)
             if self.failures[player] <= MAX_FAILURES_LISTED:
-                self.incidents.append(Incident(player, opponent, game, failure.reason, failure.traceback))
+                incident = Incident(player, opponent, game, failure.reason, failure.traceback, failure.cause)
+                self.incidents.append(incident)
 
-    def _why_withdrawn(self, player: int, abandoned: int) -> str:
+    def _why_withdrawn(self, player: int) -> str:
         failures, share = self.failures[player], self.schedule.max_failures
         why = f"it failed in {failures:,} {'game' if failures == 1 else 'games'}"
-        if isinstance(share, str):
-            why += f", over {share} of all that it was to play"
-        return f"{why}, and so gave up {abandoned:,} more that were under way" if abandoned else why
+        return f"{why}, over {share} of all that it was to play" if isinstance(share, str) else why

@@ -7,12 +7,13 @@ from pathlib import Path
 from statistics import median
 
 from speed_agents.policy import split_spelling
-from speed_env.errors import InputError, printable, shown
+from speed_env.errors import InputError, shown
 from speed_env.reflexes import Reflexes
 from speed_env.support.files import output_path, profile_folder, write_atomically
 from speed_env.support.saved_reflexes import more_games, read_fit
 from speed_env.support.spreadsheets import csv_bytes
 from speed_env.support.tables import print_table
+from speed_env.user_text import printable
 from speed_play.coach import daily
 from speed_play.coach.advice import GAMES_POOLED, advise
 from speed_play.coach.wording import duration, grounds, standing_figures

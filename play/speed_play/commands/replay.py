@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from speed_agents.commands.options import seconds
-from speed_env.errors import InputError, number, printable, shown
+from speed_env.errors import InputError, number, shown
 from speed_env.replay import Replay, Timeline
 from speed_env.replay.transcript import transcript
 from speed_env.rules import PRESETS, Rules, departures_from
 from speed_env.support.files import output_path, write_atomically
+from speed_env.user_text import printable, set_apart
 
 DEFAULT_SIZE = "640x480"
 _MAX_SECONDS = 10**7
@@ -69,7 +70,7 @@ def run(args: argparse.Namespace) -> int:
 
 def lines_of(replay: Replay) -> Iterator[str]:
     first, second = (
-        f"{printable(name)} ({player.reflexes or 'a person'})"
+        f"{set_apart(name)} ({player.reflexes or 'a person'})"
         for name, player in zip(replay.names, replay.players, strict=True)
     )
     deal = replay.deal

@@ -11,9 +11,10 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from speed_agents.commands.options import ExtendPlayers, add_house_rules_argument, count, house_rules_in
-from speed_env.errors import InputError, printable, whole_number
+from speed_env.errors import InputError, whole_number
 from speed_env.support.background import BackgroundThread
 from speed_env.support.extras import require_extra, require_pygame
+from speed_env.user_text import printable
 
 DEFAULT_PORT = 8052
 

@@ -4,12 +4,18 @@ import argparse
 import sys
 from contextlib import closing
 
-from speed_agents.commands.options import add_rules_arguments, count, house_rules_of
+from speed_agents.commands.options import (
+    add_move_timeout_argument,
+    add_rules_arguments,
+    count,
+    house_rules_of,
+    time_limits_of,
+)
 from speed_agents.driver.live import LiveMatch
 from speed_agents.hosting import load_hosted
-from speed_env.errors import printable
 from speed_env.rules import Rules
 from speed_env.support.files import output_path
+from speed_env.user_text import printable
 from speed_play.commands.replay import lines_of
 
 
@@ -21,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--text", action="store_true", help="print the match; needs no display")
     add_rules_arguments(parser, "classic", "as the rules have it")
     parser.add_argument("--seed", type=count, help="default: a random one")
+    add_move_timeout_argument(parser, "forfeits the match")
     parser.add_argument("--save", metavar="FILE", help="also write the match as a replay")
     parser.add_argument("--overwrite", action="store_true", help="replace that file if it exists")
 
@@ -28,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     rules = Rules.preset(args.rules or "classic", **house_rules_of(args))
     target = output_path(args.save, args.overwrite) if args.save else None
-    players = [load_hosted(args.first), load_hosted(args.second)]
+    players = [load_hosted(name, limits=time_limits_of(args)) for name in (args.first, args.second)]
     with closing(LiveMatch(players, rules, args.seed, patience_s=None)) as match:
         if args.text:
             _print_match(match)

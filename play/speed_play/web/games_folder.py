@@ -9,11 +9,12 @@ from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
-from speed_env.errors import InputError, printable
+from speed_env.errors import InputError
 from speed_env.support.background import BackgroundThread
 from speed_env.support.files import locked, read_text
 from speed_env.support.formats import check_version
 from speed_env.support.spreadsheets import csv_text
+from speed_env.user_text import printable
 from speed_play.web.played_game import VERSION, PlayedGame, Row
 
 TABLE, REPLAYS = "games.csv", "replays"

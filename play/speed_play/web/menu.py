@@ -3,9 +3,10 @@
 import itertools
 from collections.abc import Mapping, Sequence
 
-from speed_env.errors import InputError, printable
+from speed_env.errors import InputError
 from speed_env.reflexes import check_hold_limit
 from speed_env.rules import PRESETS, Rules
+from speed_env.user_text import printable
 from speed_play.storage.opponents import LEVELS, Opponent, strong_players
 
 MAX_NAMED = 30

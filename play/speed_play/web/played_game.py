@@ -6,10 +6,10 @@ import secrets
 from collections.abc import Collection
 from typing import NamedTuple
 
-from speed_env.errors import printable
 from speed_env.replay import Replay
 from speed_env.rules import departures_from
 from speed_env.support.clock_text import clock_text
+from speed_env.user_text import printable
 from speed_play.coach.analysis import whole_median
 from speed_play.web.people import RoomSettings, Visitor
 from speed_play.web.race import Race

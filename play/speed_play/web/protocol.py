@@ -1,5 +1,6 @@
 """What a page may say. Nothing in it names a file or a command."""
 
+import re
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, Field
@@ -8,6 +9,7 @@ from speed_env.errors import one_of
 from speed_env.support.formats import parse_json
 from speed_env.support.schemas import Schema, max_characters, parsed
 from speed_env.table import HAND
+from speed_env.user_text import UNSEEN, is_plain
 
 MAX_NAME_LENGTH = 24
 _LARGEST = 2**31
@@ -19,7 +21,7 @@ Message = dict[str, Any]
 
 
 def _tidied(name: str) -> str:
-    return " ".join("".join(filter(str.isprintable, name)).split())
+    return re.sub(r"\s{2,}", " ", "".join(filter(is_plain, name)).strip(UNSEEN)).strip()
 
 
 _Name = Annotated[str, max_characters(MAX_NAME_LENGTH), AfterValidator(_tidied)]

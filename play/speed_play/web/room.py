@@ -8,6 +8,7 @@ from typing import Literal
 
 from speed_env.errors import InputError
 from speed_env.support.background import in_background
+from speed_env.user_text import set_apart
 from speed_play.storage.opponents import speed_text
 from speed_play.web.connection import Connection
 from speed_play.web.games_folder import GamesFolder
@@ -122,7 +123,7 @@ class Room:
         return self._race is not None and self._race.table.phase != "over"
 
     def _name_of(self, visitor: Visitor) -> str:
-        return names_of(self.settings, self.visitors)[visitor.seats[0]]
+        return set_apart(names_of(self.settings, self.visitors)[visitor.seats[0]])
 
     def _seconds_left(self, visitor: Visitor) -> float | None:
         """To come back in. Between games, friends have as long as the room lasts: one must send the link."""

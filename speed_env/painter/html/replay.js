@@ -18,13 +18,12 @@ class ReplayPlayer {
   #isPlaying = false;
   #nextFrame = 0;
 
-  /** @param {HTMLElement} root */
-  constructor(root) {
-    /** @type {{names: string[], notes: string[], end: number, frames: Shot[]}} */
-    this.game = JSON.parse(root.querySelector("script")?.textContent ?? "");
+  /** @param {HTMLElement} root @param {{names: string[], notes: string[], end: number, frames: Shot[]}} game */
+  constructor(root, game) {
+    this.game = game;
     this.view = new TableView(add(root, "div", "bar"), add(root, "div", "felt"));
     this.view.showPlayers(this.game.names, this.game.notes);
-    this.caption = add(root, "div", "caption who");
+    this.caption = add(root, "div", "caption");
     const controls = add(root, "div", "controls");
     const button = (
       /** @type {string} */ icon,
@@ -45,12 +44,21 @@ class ReplayPlayer {
     for (const speed of [0.1, 0.25, 0.5, 1, 2, 4]) this.speed.add(new Option(`${speed}×`, `${speed}`));
     this.speed.value = "1";
     root.tabIndex = 0;
-    root.onkeydown = (event) => {
-      const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-      if (step && event.target !== this.speed) this.step(step);
-      else if (event.key === " " && event.target === root) this.play(!this.#isPlaying);
-      else return;
+    /** @type {Record<string, () => void>} */
+    const keys = {
+      " ": () => this.play(!this.#isPlaying),
+      ArrowLeft: () => this.step(-1),
+      ArrowRight: () => this.step(1),
+      ArrowUp: () => this.changeSpeed(1),
+      ArrowDown: () => this.changeSpeed(-1),
+      Home: () => this.seek(0),
+      End: () => this.seek(this.game.end),
+    };
+    // They mean the same whichever control was clicked last. A button would act when Space comes up.
+    root.onkeydown = root.onkeyup = (event) => {
+      if (!(event.key in keys) || event.altKey || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
+      if (event.type === "keydown") keys[event.key]();
     };
     if (root.parentNode === document.body && window.parent === window) root.focus();
     this.seek(0);
@@ -71,6 +79,11 @@ class ReplayPlayer {
       before = now;
     };
     run();
+  }
+
+  /** @param {number} way */
+  changeSpeed(way) {
+    this.speed.selectedIndex = Math.max(0, Math.min(this.speed.selectedIndex + way, this.speed.length - 1));
   }
 
   /** To the next thing that happened, or the one before. @param {number} way */
@@ -129,12 +142,19 @@ class ReplayPlayer {
   }
 }
 
+/** @param {HTMLElement} root */
+async function setUp(root) {
+  const packed = new Blob([Uint8Array.from(atob(root.dataset.game ?? ""), (char) => char.charCodeAt(0))]);
+  const game = await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  new ReplayPlayer(root, game);
+}
+
 // A report may hold hundreds, so each is set up when it comes into sight.
 const sightings = new IntersectionObserver((entries) => {
   for (const { target, isIntersecting } of entries) {
     if (!isIntersecting) continue;
     sightings.unobserve(target);
-    new ReplayPlayer(/** @type {HTMLElement} */ (target));
+    setUp(/** @type {HTMLElement} */ (target));
   }
 });
 for (const root of document.querySelectorAll(".speed.replay")) sightings.observe(root);

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from speed_agents import evaluate
-from speed_agents.commands.options import count, seconds
+from speed_agents.commands.options import count, mebibytes, seconds
 from speed_env import Replay, Rules
 from speed_play.cli import COMMANDS, parse_command
 from tests.agents.helpers import by_name, speed, tournament, write_bot
@@ -26,6 +26,12 @@ def test_a_count_that_could_be_misread_is_refused(text):
 
 def test_a_timeout_may_have_a_unit():
     assert [seconds(text) for text in ("1.5", "1.5s", "1,500 MS")] == [1.5] * 3
+
+
+def test_a_size_may_have_a_unit():
+    assert [mebibytes(text) for text in ("1536", "1,536 MB", "1.5g", " 1.5GiB")] == [1_536] * 4
+    with pytest.raises(argparse.ArgumentTypeError, match="no size"):
+        mebibytes("2 kB")
 
 
 @pytest.mark.parametrize("games", ["1,000", "1e3"])

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from speed_agents import evaluate
-from speed_agents.commands.tournament_run import USUAL_FIELD
 from speed_agents.policies.spelling import shipped
+from speed_agents.tournament.opening import USUAL_FIELD
 from speed_env import Reflexes, Replay
 from speed_env.reflexes import NAMED
 from speed_env.support.saved_reflexes import write_me
@@ -122,7 +122,7 @@ def test_reflexes_for_all_replace_a_players_own_in_its_name_too():
 def test_me_is_stored_as_its_numbers():
     write_me(Reflexes(812), games=10, games_needed=0)
     assert "hard@812ms" in by_name(tournament("hard@me", "easy", "--games", 2, "--out", "out"))
-    assert not any("@me" in path.read_text("utf-8") for path in Path("out").rglob("*.*"))
+    assert not any("hard@me" in path.read_text("utf-8") for path in Path("out").rglob("*.*"))
 
 
 def test_rules_and_rounds_to_win_reach_the_games():
@@ -201,6 +201,7 @@ def test_students_with_the_same_file_class_and_neighbour_names_stay_apart(tmp_pa
         ("--house-rules wrap=false hard easy", "name the players first"),
         ("--class nowhere", "nowhere is none"),
         ("--class .", "holds no entry"),
+        ("hard easy --max-memory 1MB", "the memory limit"),
         ("hard easy --max-failures 0", "failures allowed"),
         ("hard easy --rounds-to-win 0", "rounds_to_win must be"),
         ("hard easy@9000ms", "below the longest delay of easy@9000ms"),
@@ -227,14 +228,13 @@ def test_the_results_file_is_what_json_prints():
     assert tournament("hard", "easy", "--out", "out") == json.loads(Path("out/results.json").read_text())
 
 
-@pytest.mark.parametrize("source", [("--resume", "results"), ("whim.py", "hard", "--seed", 1)], ids=str)
-def test_a_game_that_does_not_repeat_is_not_saved(source):
-    Path("whim.py").write_text(
-        "import secrets\nfrom speed_agents import Bot\n"
-        "class Whim(Bot):\n    def choose(self, view):\n        return secrets.choice(view.moves)\n"
-    )
-    tournament("whim.py", "hard", "--games", 20, "--seed", 1, "--out", "results")
-    options = ("--games", 20, "--save-game", "whim.py", "hard", 3, "game.json")
+@pytest.mark.parametrize("source", [("--resume", "results"), ("whim", "hard", "--seed", 1)], ids=str)
+def test_a_bot_that_does_not_repeat_is_named_and_its_game_is_not_saved(source):
+    write_bot(Path("whim/bot.py"), "return random.SystemRandom().choice([*view.moves, None])")
+    Path("whim/bot.toml").write_text('bot = "bot.py"')
+    (warning,) = tournament("whim", "hard", "--games", 20, "--seed", 1, "--out", "results")["warnings"]
+    assert warning.startswith("whim: shown a game again, it chose otherwise")
+    options = ("--games", 20, "--save-game", "whim", "hard", 3, "game.json")
     assert "a bot did not repeat its choices" in refusal("tournament", *source, *options)
     assert not Path("game.json").exists()
 
@@ -244,3 +244,27 @@ def test_a_saved_game_never_replaces_the_tournaments_own_files():
     for name in ("results/games.jsonl", "results/tournament.json"):
         options = ("--save-game", "easy", "hard", 1, name, "--overwrite")
         assert "the tournament needs" in refusal("tournament", "--resume", "results", *options)
+
+
+@pytest.mark.parametrize(
+    ("init", "choose"),
+    [
+        ("MyBot.seen = []", "MyBot.seen.append(1); return view.moves[len(MyBot.seen) % len(view.moves)]"),
+        ("pass", "return random.choice(view.moves[: 1 + np.random.randint(3)])"),
+    ],
+    ids=["notes in the class", "global generators"],
+)
+def test_a_hosted_bots_games_are_the_same_however_they_are_cut_into_runs(init, choose):
+    write_bot(Path("bot.py"), choose, "import numpy as np", init)
+    command = ("bot.py", "hard", "--seed", 1, "--games")
+    tournament(*command, 50, "--out", "out")
+    results = tournament(*command, 200, "--out", "out")
+    assert (results, results["warnings"]) == (tournament(*command, 200), [])
+
+
+@pytest.mark.parametrize(
+    ("command", "status"), [(("benchmark", "--task", "equal"), 2), (("watch", "hard", "--text"), 1)]
+)
+def test_a_bot_that_hangs_is_stopped_in_a_benchmark_and_a_watched_match(command, status):
+    ran = speed(command[0], write_bot(Path("bot.py"), "time.sleep(600)"), *command[1:], "--move-timeout", 0.1)
+    assert (ran.status, "bot.py" in ran.err, "move timeout of 0.1 s" in ran.err) == (status, True, True)

@@ -8,8 +8,7 @@ import pytest
 
 from speed_agents import evaluate, load
 from speed_agents.driver.live import LiveMatch
-from speed_agents.hosting import host, load_hosted, watched_process
-from speed_agents.hosting.bundle import Bundle
+from speed_agents.hosting import host, load_hosted
 from speed_env import InputError, Reflexes
 from tests.agents.helpers import ANY_CARD, is_gone, started, wait_for, write_bot
 
@@ -67,7 +66,6 @@ def test_a_file_that_fails_to_load_says_why(tmp_path, top, message):
 
 def test_a_file_that_never_finishes_loading_is_given_up(tmp_path, monkeypatch):
     monkeypatch.setattr(host, "LOAD_TIMEOUT_S", 0.1)
-    monkeypatch.setattr(watched_process, "_OWN_WORK_TIMEOUT_S", 0.1)
     with pytest.raises(InputError, match=r"failed to load: it took over 0\.1 s"):
         load_hosted(write_bot(tmp_path / "bot.py", top="time.sleep(600)"))
 
@@ -111,43 +109,3 @@ def test_bots_loaded_into_one_process_each_get_their_own_neighbours(tmp_path):
 
 def test_an_abstract_base_beside_the_bot_need_not_be_told_apart_from_it(tmp_path):
     assert load(write_bot(tmp_path / "bot.py", top="class Base(Bot): pass")).policy.name == "MyBot"
-
-
-@pytest.fixture
-def bot_with_files(tmp_path):
-    files = {
-        "utils.py": "from deep import search",
-        "deep/search.py": "TABLE = 'opening.txt'",
-        "deep/opening.txt": "1",
-        "data/weights.npy": "2",
-        "data/unused.npy": "3",
-        "bot.npz": "4",
-        "log.txt": "5",
-        "diary.txt": "6",
-        "other_bot.py": "",
-        "../secret.txt": "7",
-    }
-    for name, text in files.items():
-        (tmp_path / "ann" / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / "ann" / name).write_text(text)
-    top = "FILES = ['.', '', '../secret.txt', 'log.txt', pathlib.Path('data') / 'weights.npy', '\\0']"
-    return write_bot(tmp_path / "ann" / "bot.py", "import utils", top=top)
-
-
-def test_a_cluster_is_sent_what_a_bot_imports_and_names_and_nothing_else(bot_with_files):
-    wanted = {
-        "bot.py",
-        "bot.npz",
-        "utils.py",
-        "deep/search.py",
-        "deep/opening.txt",
-        "data/weights.npy",
-        "log.txt",
-    }
-    assert set(Bundle.of(bot_with_files).files) == wanted
-
-
-def test_a_bot_too_large_for_a_cluster_is_refused_unread(bot_with_files):
-    os.truncate(bot_with_files.with_suffix(".npz"), 2**28 + 1)
-    with pytest.raises(InputError, match="the limit is 2,000 files and 256 MiB"):
-        Bundle.of(bot_with_files)

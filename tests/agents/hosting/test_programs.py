@@ -15,7 +15,7 @@ from speed_agents.hosting.host import BotError
 from speed_agents.policies.bot_toml import Program, read_bot_toml
 from speed_env import InputError, Move
 from tests import ROOT, posix_only
-from tests.agents.helpers import by_name, speed, tournament, write_bot, write_files
+from tests.agents.helpers import SHELL_BOT, by_name, speed, tournament, write_bot, write_files
 
 EXAMPLES = ROOT / "examples"
 COUNTING = """
@@ -84,8 +84,7 @@ def test_a_program_with_notes_plays_as_the_same_python_bot_does_on_every_path():
     ],
 )
 def test_a_bad_answer_gets_a_message_that_says_so(answer, words, monkeypatch):
-    if "newline" in words:
-        monkeypatch.setattr(program_host, "SILENCE_S", 0.2)
+    monkeypatch.setattr(program_host, "SILENCE_S", 0.2)
     ran = speed("check", write_program("program", answer))
     assert (ran.status, words in ran.out) == (1, True), ran.out
 
@@ -111,12 +110,36 @@ def test_a_program_that_fails_forfeits_that_game_alone(failure, reason):
         (f'build = {json.dumps([sys.executable, "-c", "exit(3)"])}\ncommand = "./bot"', "the build failed"),
         ("command = node bot.js", "not TOML"),
         ('comand = ["node"]', "did you mean 'command'"),
+        (r'command = "node src\bot.js"', "for a control character"),
+        (r'command = ["node", "src\test.js"]', "for a control character"),
+        (r'command = ["node", "src\main.js"]', "with / in paths"),
         ("command = []", "must be a list of words"),
     ],
 )
 def test_a_folder_that_cannot_start_says_why(toml, words):
     with pytest.raises(InputError, match=words):
         load(write_files("program", {"bot.toml": toml}))
+
+
+@posix_only("it runs shell scripts")
+def test_a_program_plays_as_students_hand_it_in():
+    entries = {
+        "plain": ("['./run']", "run", f"#!/bin/sh\n{SHELL_BOT}"),
+        "from-notepad": ("['./run']", "run", f"\ufeff#!/bin/sh\n{SHELL_BOT}".replace("\n", "\r\n")),
+        "no-first-line": (r"['.\run.sh']", "run.sh", SHELL_BOT.replace("\n", "\r\n")),
+        "backslash": (r"'sh .bin\run.sh'", ".bin/run.sh", SHELL_BOT),
+        "banner": ("'sh run.sh'", "run.sh", f"echo; echo '> start'; sleep 0.02; echo '[1]'\n{SHELL_BOT}"),
+    }
+    for name, (command, file, script) in entries.items():
+        write_files(f"class/{name}", {"bot.toml": f"command = {command}", file: script})
+    results = tournament("--class", "class", "hard", "--gauntlet", "--games", 2, "--move-timeout", 60)
+    assert (results["failures"], [row["games"] for row in results["pairings"]]) == ([], [2] * len(entries))
+
+
+def test_a_program_that_is_slow_to_start_is_not_taken_for_one_that_does_not_flush(monkeypatch):
+    monkeypatch.setattr(program_host, "SILENCE_S", 0.1)
+    write_program("program", f"game is None and time.sleep(0.3){COUNTING}")
+    assert evaluate("program", games=2).games == 2
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

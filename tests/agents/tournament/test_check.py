@@ -1,7 +1,7 @@
 import pytest
 
 from speed_agents.tournament import check
-from tests.agents.helpers import ANY_CARD, PATIENCE_S, speed, started, write_bot
+from tests.agents.helpers import ANY_CARD, CAN_CONFINE, PATIENCE_S, speed, started, write_bot
 
 CRASH_WITHOUT_A_CORE_FILE = "import faulthandler; faulthandler._sigsegv()"
 
@@ -13,7 +13,8 @@ def verdicts(ran):
 
 def test_a_sound_bot_passes_everything(tmp_path):
     ran = speed("check", write_bot(tmp_path / "bot.py"), "--games", 20, "--move-timeout", 60)
-    assert verdicts(ran) == dict.fromkeys(("loads", "plays", "legal", "speed", "repeats", "wins"), "ok")
+    sound = dict.fromkeys(("loads", "plays", "legal", "speed", "repeats", "wins"), "ok")
+    assert verdicts(ran) == sound | {"confined": "ok" if CAN_CONFINE else "note"}
     assert (ran.status, ran.out.splitlines()[-1]) == (0, "It is ready for a tournament.")
 
 
@@ -49,19 +50,18 @@ def test_several_players_are_checked_in_turn():
 
 
 @pytest.mark.parametrize(
-    ("top", "init", "notes", "verdict"),
+    ("top", "init", "notes", "words"),
     [
-        ("SEEN = []", "SEEN.clear()", "SEEN", "FAIL"),
-        ("", "MyBot.seen = []", "MyBot.seen", "FAIL"),
-        ("SEEN = []", "pass", "SEEN", "note"),
-        ("", "self.seen = []", "self.seen", None),
+        ("SEEN = []", "SEEN.clear()", "SEEN", "mixed up in `evaluate`"),
+        ("", "MyBot.seen = []", "MyBot.seen", "mixed up in `evaluate`"),
+        ("SEEN = []", "pass", "SEEN", "depend on its earlier games"),
+        ("", "self.seen = []", "self.seen", ""),
     ],
 )
-def test_notes_outside_the_instance_are_found_with_the_cure(tmp_path, top, init, notes, verdict):
+def test_notes_outside_the_instance_are_found_with_the_cure(tmp_path, top, init, notes, words):
     choose = f"{notes}.append(1); return random.Random(len({notes})).choice(view.moves)"
     ran = speed("check", write_bot(tmp_path / "bot.py", choose, top, init), "--games", 40, "--seed", 1)
-    assert (verdicts(ran).get("notes"), ran.status) == (verdict, verdict == "FAIL")
-    assert ("attributes of self" in ran.out) == bool(verdict)
+    assert (ran.status, words in ran.out, "attributes of self" in ran.out) == (0, True, bool(words))
 
 
 def test_the_global_generator_and_a_cache_are_not_taken_for_notes(tmp_path):

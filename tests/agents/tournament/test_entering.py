@@ -1,8 +1,10 @@
 import hashlib
 import io
 import os
+import re
 import shutil
 import stat
+import tarfile
 import tempfile
 import zipfile
 from pathlib import Path
@@ -12,8 +14,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from speed_agents import evaluate
-from speed_agents.hosting import bundle
-from speed_agents.tournament.entering.field import Field, scratch_space
+from speed_agents.policies import entry_files
+from speed_agents.tournament.entering import archives
+from speed_agents.tournament.entering.field import Field
+from speed_agents.tournament.scratch import scratch_space
 from speed_env import Reflexes
 from tests import CHAMPION, posix_only
 from tests.agents.helpers import by_name, speed, tournament, write_bot, write_files
@@ -35,7 +39,7 @@ def entered(*players, classes=(), excluded=()):
             field.add_class(folder)
         for player in players:
             field.add(player)
-        return {entrant.name: entrant for entrant in field.finished()}, field.notes
+        return {entrant.name: entrant for entrant in field.finished()}, list(map(str, field.notes))
 
 
 def zipped(files, **options):
@@ -79,6 +83,91 @@ def test_backslashes_and_a_zip_in_a_zip_are_taken(data):
     assert hand_in(data)[0]["ann"].files.main == "ann/src/bot.py"
 
 
+def tarred(files, mode="w:gz", links=None):
+    with tarfile.open(fileobj=(data := io.BytesIO()), mode=mode) as archive:
+        for name, text in files.items():
+            (member := tarfile.TarInfo(name)).size = len(text)
+            archive.addfile(member, io.BytesIO(text.encode()))
+        for name, (kind, target) in (links or {}).items():
+            member = tarfile.TarInfo(name)
+            member.type, member.linkname = kind, target
+            archive.addfile(member)
+    return data.getvalue()
+
+
+def test_a_tar_and_a_lone_file_are_entries_and_the_file_takes_nothing_with_it():
+    folder = write_files(
+        "class", {"ann.py": f"import bob\n{BOT}", "bob.py": BOT, "ann.csv": "", "test.py": BOT}
+    )
+    for suffix, mode in {
+        "tar": "w",
+        "tar.gz": "w:gz",
+        "TGZ": "w:gz",
+        "tar.bz2": "w:bz2",
+        "tar.xz": "w:xz",
+    }.items():
+        (folder / f"{mode[2:]}{suffix[:3]}.{suffix}").write_bytes(tarred({"./x/bot.py": BOT}, mode))
+    shutil.copy(CHAMPION, "class/cy.npz")
+    entrants, notes = entered(classes=["class"], excluded=["ann.csv"])
+    assert {name: list(each.files.hashes) for name, each in entrants.items()} == {
+        **{name: [f"{name}.py"] for name in ("ann", "bob", "test")},
+        **{name: ["x/bot.py"] for name in ("tar", "gztar", "gzTGZ", "bz2tar", "xztar")},
+        "cy": ["cy.npz"],
+    }
+    assert (len(notes), all(each.is_confined for each in entrants.values())) == (1, True)
+
+
+@posix_only("a link needs a privilege on Windows")
+def test_an_entry_has_all_its_folders_and_inner_links_but_no_history_cache_or_secret(tmp_path):
+    kept = {"bot.py": BOT, "node_modules/p/cli.js": "", "src/__generated__/a.js": "", ".npmrc": ""}
+    files = kept | dict.fromkeys(
+        (".git/HEAD", "src/__pycache__/a.pyc", ".env", "e/pyvenv.cfg", "e/lib/a.py"), ""
+    )
+    links = {"node_modules/.bin/cli": (tarfile.SYMTYPE, "../p/cli.js"), "lib": (tarfile.SYMTYPE, "src")}
+    write_files("class/ann", files).joinpath("logs").mkdir()
+    Path("class/ann/node_modules/.bin").mkdir()
+    for name, (_, target) in links.items():
+        os.symlink(target, f"class/ann/{name}")
+    Path("class/bob.tgz").write_bytes(tarred(files, links=links | {"logs": (tarfile.DIRTYPE, "")}))
+    (field := Field(tmp_path)).add_class("class")
+    for copy in (entrant.files for entrant in field.entrants):
+        assert set(copy.hashes) == {*kept, "node_modules/.bin/cli"}
+        assert [os.readlink(copy.folder / name) for name in links] == ["../p/cli.js", "src"]
+        assert (copy.folder / "logs").is_dir()
+    assert len(field.entrants) == 2
+
+
+@pytest.mark.parametrize(
+    ("data", "why"),
+    [
+        (tarred({"bot.py": BOT, "../out.py": ""}), "would lie outside it"),
+        (tarred({"bot.py": BOT}, links={"a": (tarfile.SYMTYPE, "/")}), "link that leads outside|cannot be"),
+        (tarred({"bot.py": BOT, "a/x": ""}, links={"a": (tarfile.SYMTYPE, "..")}), "cannot be unpacked"),
+        (tarred({"bot.py": BOT, "a/" * 300 + "x": ""}), "a path in it is too long"),
+        (tarred({"bot.py": BOT, ".git/big": "0" * 200_000}), "the limit for an archive"),
+        (tarred({"bot.py": BOT})[:-30], "cannot be unpacked"),
+        (zipped({"bot.py": BOT}), "cannot be unpacked"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
+)
+def test_any_other_tar_is_left_out_with_the_cause(data, why, monkeypatch):
+    monkeypatch.setattr(archives, "MAX_ARCHIVE_BYTES", 100_000)
+    write_files("class", {"ann.tgz": ""}).joinpath("ann.tgz").write_bytes(data)
+    entrants, (note,) = entered(classes=["class"])
+    assert (entrants, bool(re.search(why, note))) == ({}, True)
+
+
+@REUSING_THE_FOLDER
+@given(st.data())
+def test_a_damaged_tar_is_entered_or_left_out_with_a_note(data):
+    Path("whole.tar").write_bytes(tarred({"ann/bot.py": BOT}, "w")[:1_536])
+    write_files("class", {"ann.tar": ""}).joinpath("ann.tar").write_bytes(
+        data.draw(damaged_bytes(Path("whole.tar")))
+    )
+    entrants, notes = entered(classes=["class"])
+    assert len(entrants) + len(notes) == 1
+
+
 def a_link():
     link = zipfile.ZipInfo("bot.py")
     link.external_attr = (stat.S_IFLNK | 0o777) << 16
@@ -101,7 +190,7 @@ def a_link():
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
 def test_any_other_hand_in_is_left_out_with_the_cause(data, why, monkeypatch):
-    monkeypatch.setattr(bundle, "MAX_BYTES", 2_000)
+    monkeypatch.setattr(entry_files, "MAX_BYTES", 2_000)
     entrants, (note,) = hand_in(data)
     assert (entrants, note.startswith("left out: ann.zip: ")) == ({}, True)
     assert why in note
@@ -111,7 +200,7 @@ def test_any_other_hand_in_is_left_out_with_the_cause(data, why, monkeypatch):
 def test_a_link_out_of_an_entrys_folder_is_not_followed():
     write_files(".", {"class/ann/bot.py": BOT, "marks.csv": ""})
     os.symlink("../../marks.csv", "class/ann/data.csv")
-    assert entered(classes=["class"]) == ({}, ["left out: ann: data.csv is a link to a file outside it"])
+    assert entered(classes=["class"]) == ({}, ["left out: ann: data.csv is a link that leads outside it"])
 
 
 @REUSING_THE_FOLDER
@@ -152,7 +241,7 @@ def test_list_shows_who_would_play_and_who_is_left_out_and_runs_nothing():
         "left out: team-1: --exclude TEAM-*",
         "left out: bob: bob.zip has the same name: remove or --exclude one of the two",
         "left out: bob.zip: bob has the same name: remove or --exclude one of the two",
-        "left out: marks.csv: it is neither a folder nor a zip",
+        "left out: marks.csv: an entry is a folder, a .zip or .tar.gz, a .py file or a policy file",
         "--exclude zoe matches no one",
     ]
     assert speed("check", *options).out == shown
@@ -187,10 +276,10 @@ def test_a_bare_folder_gives_its_bots_and_policies_and_says_what_it_left_out():
     assert {entrant.reflexes for entrant in entrants.values()} == {Reflexes(900)}
     assert "broken.npz" in notes.pop(2)
     assert notes == native(
-        "left out: all/ann/starter.py: bot.py uses it",
-        "left out: all/ann/w.npz: bot.py uses it",
-        "left out: no bot was found in all/bob",
-        "left out: all/cy.zip: --class enters zips",
+        "left out: all/ann/starter.py: it goes with bot.py",
+        "left out: all/ann/w.npz: it goes with bot.py",
+        "left out: all/bob: no bot was found in it",
+        "left out: all/cy.zip: --class enters archives",
     )
 
 

@@ -8,7 +8,7 @@ from tests.agents.helpers import ANY_CARD, by_name, refusal, speed, tournament, 
 
 SEED = 4
 
-GAVE_UP = "it failed in 3 games, and so gave up 97 more that were under way"
+GAVE_UP = "it failed in 3 games"
 
 
 def shaky_results(folder, failure, *options):
@@ -81,11 +81,11 @@ def test_a_bot_that_keeps_failing_is_withdrawn_and_the_rest_goes_on(tmp_path):
     bad, broken = results["players"][3:]
     assert (bad["withdrawn"], bad["elo"], bad["wins"]) == (GAVE_UP, None, 0)
     assert broken["withdrawn"].startswith("broken.py failed to load: SyntaxError")
-    assert [row["games"] for row in results["pairings"] if not row["rated"]] == [100, 0, 0, 0, 0, 0, 0]
+    assert [row["games"] for row in results["pairings"] if not row["rated"]] == [4, 0, 0, 0, 0, 0, 0]
     assert results["players"][:3] == tournament(*command[:3], *command[5:])["players"]
 
     shown = speed("tournament", "--resume", "out").out
-    assert "bad.py forfeited game" in shown
+    assert "bad.py forfeited 3 games this way, starting with game 1 against" in shown
     assert "Warning: broken.py was withdrawn" in shown
 
 
@@ -102,7 +102,7 @@ def test_what_a_bot_prints_never_reaches_the_output_and_an_edit_on_the_way_is_no
     ran = speed("tournament", "bot.py", "normal", "--games", 10, "--workers", 1, "--json")
     assert by_name(json.loads(ran.out))["bot.py"]["failures"] == 0
     assert capfd.readouterr() == ("", "")
-    assert "the files of bot.py changed during the tournament" in ran.err
+    assert "bot.py: bot.py changed during the tournament" in ran.err
     assert [path.name for path in Path().iterdir()] == ["bot.py"]
 
 
@@ -126,12 +126,26 @@ def test_a_share_keeps_a_bot_with_a_rare_bug_and_withdraws_one_with_a_common_bug
 def test_a_bot_that_is_slow_on_every_move_passes_the_game_timeout_in_few_games(tmp_path):
     write_bot(tmp_path / "slow.py", f"open('asked', 'a').write('.'); time.sleep(0.02); {ANY_CARD}")
     command = ("slow.py", "hard", "easy", "--reflexes", "hard", "--seed", 1, "--max-failures", 3)
-    results = tournament(*command, "--game-timeout", "100ms", "--out", "out")
+    results = tournament(*command, "--game-timeout", "100ms")
     slow = by_name(results)["slow.py"]
     assert {each["reason"] for each in results["failures"]} == {"it passed the game timeout of 0.1 s"}
     assert (slow["withdrawn"], slow["thinking"]["move_ms"] >= 20) == (GAVE_UP, True)
-    assert len(Path("asked").read_text()) <= 3 * 5
-    assert "How long they thought" in Path("out/report.html").read_text("utf-8")
+    assert len(Path("asked").read_text()) <= 4 * 5
+
+
+def test_a_withdrawn_bot_has_failed_as_often_as_the_limit_says_and_its_late_move_is_its_slowest():
+    hang = f"time.sleep(600 * self.fails); {ANY_CARD}"
+    write_bot(Path("bot.py"), hang, init="self.fails = self.rng.random() < 0.02")
+    options = ("--games", 200, "--seed", 1, "--move-timeout", 0.2, "--game-timeout", 60, "--max-failures", 3)
+    results = tournament("bot.py", "hard", "easy", *options)
+    bot = by_name(results)["bot.py"]
+    assert (bot["withdrawn"], bot["failures"], bot["forfeits"], len(results["failures"])) == (
+        GAVE_UP,
+        3,
+        3,
+        3,
+    )
+    assert bot["thinking"]["slowest_ms"] > 200
 
 
 def test_a_bot_that_lacked_a_library_is_tried_again(tmp_path):

@@ -73,8 +73,8 @@ def test_raised_games_add_up_to_what_one_run_gives(first_results, jobs_played):
 
 def test_a_moved_folder_needs_no_original():
     write_bot(Path("class/ann/bot.py"), f"import utils; {FIRST}")
-    write_bot(Path("lone/bot.py"), "return view.moves[PLACE]", "PLACE = int(open('pla' + 'ce.txt').read())")
-    write_files(".", {"class/ann/utils.py": "", "lone/place.txt": "-1"})
+    write_bot(Path("lone/bot.py"), "return view.moves[PLACE]", "PLACE = int(open('bot.txt').read())")
+    write_files(".", {"class/ann/utils.py": "", "lone/bot.txt": "-1"})
     shutil.copy(CHAMPION, "lone/best.npz")
     command = ("--class", "class", "lone/bot.py", "lone/best.npz", *SETTINGS)
     longer = tournament(*command, "--games", 20)
@@ -91,22 +91,20 @@ def test_a_moved_folder_needs_no_original():
 
 def test_a_copy_that_was_edited_is_never_played_as_the_entry(first_results):
     write_bot(next(Path("out/entries").glob("*-cy/bot.py")), "return None")
-    assert tournament("--resume", "out") == first_results
+    assert tournament("--resume", "out")["pairings"] == first_results["pairings"]
     assert "lacks bot.py as it was" in refusal("tournament", "--resume", "out", "--games", 20, "--workers", 1)
     assert tournament(*COMMAND, "--games", 20)["failures"] == []
 
 
-@pytest.mark.parametrize("entry", [("class/ann/bot.py",), ("--class", "class")], ids=["lone", "class"])
 @pytest.mark.parametrize(
-    ("top", "name"),
+    ("entry", "top", "name"),
     [
-        ("PLACE = int(open('weights.json').read())", "weights.json"),
-        ("PLACE = int(open(f'data/{2 + 2}.txt').read())", "data/4.txt"),
-        ("from speed_utils import PLACE", "speed_utils.py"),
-        ("PLACE = __import__('hel' + 'per').PLACE", "helper.py"),
+        (["--class", "class"], "PLACE = int(open(f'.data/{2 + 2}.txt').read())", ".data/4.txt"),
+        (["class/ann/bot.py"], "PLACE = int(open('bot.json').read())", "bot.json"),
+        (["class/ann/bot.py"], "from speed_utils import PLACE", "speed_utils.py"),
     ],
 )
-def test_two_versions_of_any_file_that_a_bot_reads_are_never_blended(entry, top, name):
+def test_two_versions_of_any_file_of_an_entry_are_never_blended(entry, top, name):
     def set_place(place):
         write_files("class/ann", {name: "PLACE = " * name.endswith(".py") + str(place)})
 
@@ -122,15 +120,33 @@ def test_two_versions_of_any_file_that_a_bot_reads_are_never_blended(entry, top,
     assert results["warnings"][-1].endswith(f"are set aside: {name} changed")
 
 
-@pytest.mark.parametrize("entry", [("class/ann/bot.py",), ("--class", "class")], ids=["lone", "class"])
-def test_what_a_bot_writes_is_no_change_to_it(entry, jobs_played):
+def test_what_an_entry_writes_is_no_change_to_it(jobs_played):
     write_bot(Path("class/ann/bot.py"), init="open('q.pkl', 'ab').write(os.urandom(8))")
     write_files("class/ann", {"q.pkl": ""})
     handed_in = files_in("class")
     for games in (10, 20):
-        assert tournament(*entry, "hard", *SETTINGS, "--games", games, "--out", "out")["warnings"] == []
-    assert [job[2] for job in jobs_played] == [range(5), range(5, 10)]
-    assert (files_in("class") == handed_in) == ("--class" in entry)
+        assert tournament(*COMMAND, "hard", "--games", games)["warnings"] == []
+    assert ([job[2] for job in jobs_played], files_in("class")) == ([range(5), range(5, 10)], handed_in)
+
+
+@pytest.mark.parametrize("is_new", [True, False])
+def test_a_kill_during_copying_blames_no_entry(is_new, monkeypatch):
+    def die(source, copy, **_):
+        Path(copy).mkdir()
+        raise SystemExit
+
+    write_bot(Path("class/ann/bot.py"))
+    before = None if is_new else tournament(*COMMAND, "hard")
+    write_bot(Path("class/bob/bot.py"))
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):  # noqa: PT012
+        patch.setattr(shutil, "copytree", die)
+        tournament(*COMMAND, "hard")
+    if is_new:
+        assert "run its command again" in refusal("tournament", "--resume", "out")
+    else:
+        assert tournament("--resume", "out") == before
+    assert tournament(*COMMAND, "hard")["warnings"] == []
+    assert [name.partition("-")[2] for name in sorted(os.listdir("out/entries"))] == ["ann", "bob"]
 
 
 def test_the_report_has_each_entrys_capped_output_as_text_and_replays_of_its_real_games():
@@ -146,7 +162,7 @@ def test_the_report_has_each_entrys_capped_output_as_text_and_replays_of_its_rea
         game = ("ann", "bob", path.stem.split("-")[-1], path.name)
         speed("tournament", "--resume", "out", "--save-game", *game)
         assert json.loads(path.read_text()) == json.loads(Path(path.name).read_text())
-        assert f"speed replay replays/{path.name}" in page
+    assert "replays/" not in page
 
 
 def test_ranks_are_tied_only_where_the_games_cannot_tell():
@@ -158,28 +174,12 @@ def test_ranks_are_tied_only_where_the_games_cannot_tell():
 LONE = ("mine.py", "hard", "--games", 4, "--seed", 1, "--out", "out")
 
 
-def test_a_new_file_that_a_bot_finds_by_a_pattern_is_a_change_and_its_saved_game_is_none():
-    write_files("models", {"v1.json": "1"})
-    write_bot(Path("mine.py"), top="import glob; open(max(glob.glob('models/*.json'))).close()")
-    tournament(*LONE)
-    Path("mine.json").write_text("{}")
-    assert not any("set aside" in warning for warning in tournament(*LONE)["warnings"])
-    write_files("models", {"v2.json": "2"})
-    assert "earlier games of mine.py are set aside: models/v2.json changed" in tournament(*LONE)["warnings"]
-
-
-def test_more_games_for_a_bot_that_rewrites_its_weights_come_with_a_warning():
-    Path("q.txt").write_text("1")
-    write_bot(Path("mine.py"), top="q = pathlib.Path('q.txt'); q.write_text(q.read_text())")
-    tournament(*LONE)
-    assert "an edit of that file is not noticed" in speed("tournament", *LONE, "--games", 8).err
-
-
 def test_a_library_that_a_method_lacked_can_be_installed():
-    write_bot(Path("class/ann/bot.py"), init=f"sys.path.append({str(Path.cwd())!r}); import late_library")
-    assert tournament(*COMMAND, "hard", "easy")["failures"]
-    Path("late_library.py").touch()
-    assert not tournament(*COMMAND, "hard", "easy")["failures"]
+    write_bot(Path("class/ann/bot.py"), init=f"sys.path.append({str(Path('site').resolve())!r}); import late")
+    command = (*COMMAND, "hard", "easy", "--allow-read", write_files("site", {"other.py": ""}))
+    assert {each["cause"] for each in tournament(*command)["failures"]} == {"library"}
+    Path("site/late.py").touch()
+    assert not tournament(*command)["failures"]
 
 
 @pytest.mark.parametrize("again", [("--resume", "out", "--class", "class"), (*COMMAND, "hard")])

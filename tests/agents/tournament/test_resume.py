@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from speed_agents.tournament.results import results_of
 from speed_agents.tournament.schedule import Schedule
-from speed_agents.tournament.stored.copies import restored
+from speed_agents.tournament.stored.copies import from_copy
 from speed_agents.tournament.stored.folder import TournamentFolder
 from speed_agents.tournament.stored.journal import _checksum
 from speed_agents.tournament.stored.roster import admit
@@ -67,7 +67,9 @@ def test_a_line_that_was_changed_is_named_and_played_again(jobs_played):
 def test_outcomes_add_up_the_same_in_any_order():
     folder = TournamentFolder(SAMPLE)
     setup = folder.setup
-    entrants, _ = admit(setup.entries, [restored(entry, Path(), Path())[0] for entry in setup.entries])
+    entrants, _ = admit(
+        setup.entries, [entry.standing_for(from_copy(entry, Path(), Path())) for entry in setup.entries]
+    )
     schedule = Schedule(tuple(entrants), setup.games, setup.conditions)
     outcomes, documents = list(folder.journal(setup).read()), []
     for seed in range(5):
@@ -159,7 +161,7 @@ def test_two_runs_cannot_share_a_folder():
         assert "is running a tournament in out" in refusal("tournament", *COMMAND)
 
 
-@pytest.mark.parametrize("sample", ["v1", "v1-bot", "v2", "v3", "v3-class", "v4"])
+@pytest.mark.parametrize("sample", ["v1", "v1-bot", "v2", "v3", "v3-class", "v4", "v5"])
 def test_a_folder_of_any_version_resumes_to_its_results_and_plays_nothing(sample, jobs_played):
     shutil.copytree(SAMPLES / f"tournament-{sample}", ".", dirs_exist_ok=True)
     before = files_in(".")
@@ -222,7 +224,9 @@ def test_a_version_1_bot_that_has_changed_keeps_its_games_but_cannot_play_on():
     shutil.copytree(SAMPLES / "tournament-v1-bot", ".", dirs_exist_ok=True)
     Path("utils.py").write_text("PILE = 0")
     assert holds(tournament("--resume", "."), json.loads(Path("results.json").read_text()))
-    assert "bot.py cannot play on" in refusal("tournament", "--resume", ".", "--games", 200, "--workers", 1)
+    assert "bot.py: it cannot play on" in refusal(
+        "tournament", "--resume", ".", "--games", 200, "--workers", 1
+    )
 
 
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])
@@ -236,8 +240,8 @@ def test_a_folder_that_an_editor_has_saved_again_is_read_as_it_was(jobs_played, 
 def test_a_schedule_of_a_later_version_asks_for_an_upgrade():
     shutil.copytree(SAMPLE, "out")
     schedule = Path("out/tournament.json")
-    schedule.write_text(json.dumps(json.loads(schedule.read_text()) | {"version": 5}))
-    assert "version 5 is newer" in refusal("tournament", "--resume", "out")
+    schedule.write_text(json.dumps(json.loads(schedule.read_text()) | {"version": 6}))
+    assert "version 6 is newer" in refusal("tournament", "--resume", "out")
 
 
 @pytest.mark.parametrize(
@@ -290,7 +294,7 @@ def damage_to(path):
     return st.one_of(damaged_json(first), damaged_bytes(path))
 
 
-@pytest.mark.parametrize("sample", ["tournament-v1", "tournament-v3", "tournament-v4"])
+@pytest.mark.parametrize("sample", ["tournament-v1", "tournament-v3", "tournament-v5"])
 @_REUSING_THE_FOLDER
 @given(data=st.data())
 def test_a_damaged_plan_is_read_or_refused_by_name(sample, data):

@@ -14,6 +14,7 @@ from speed_agents.workers.executors import open_workers
 from speed_env import InputError
 from tests.agents.helpers import (
     ANY_CARD,
+    CAN_CONFINE,
     PATIENCE_S,
     is_gone,
     refusal,
@@ -92,25 +93,27 @@ def test_a_cluster_without_our_disk_gives_the_same_results_though_a_worker_is_ki
         WORKER = [0, *(each.pid for each in psutil.Process().parents() if "worker" in each.cmdline())][-1]
         SIGNS = pathlib.Path({str(signs)!r})
         (SIGNS / f"{{WORKER}} {{os.getpid()}}.at").write_text(__file__)
-        while not (SIGNS / "go").exists():
+        while WORKER and not (SIGNS / "go").exists():
             time.sleep(0.05)
     """
     write_bot(tmp_path / "ann/bot.py", f"assert utils.WORD == 'speed'; {ANY_CARD}", top)
-    (tmp_path / "ann/utils.py").write_text("WORD = open('word.txt').read()")
-    (tmp_path / "ann/word.txt").write_text("speed")
-    command = ("ann/bot.py", "champion", "hard", "--games", 400, "--seed", 1)
+    (tmp_path / "ann/utils.py").write_text("WORD = open('bot.txt').read()")
+    (tmp_path / "ann/bot.txt").write_text("speed")
+    write_bot(tmp_path / "class/bob/bot.py", top=f"assert os.path.exists({str(signs)!r}) != {CAN_CONFINE}")
+    trust = () if CAN_CONFINE else ("--trusted",)
+    command = ("--class", "class", *trust, "ann/bot.py", "hard", "--games", 400, "--seed", 1)
 
     with started("-m", "speed_play", "tournament", *command, "--scheduler", address, "--json") as client:
         (sign,) = wait_for(lambda: list(signs.glob(f"{mortal.pid} *.at")))
         its_host = psutil.Process(int(sign.stem.split()[1]))
         dask("worker", address, "--nthreads", 1)
-        wait_for(lambda: len(list(signs.glob("*.at"))) == 2)
+        wait_for(lambda: len(list(signs.glob("[1-9]*.at"))) == 2)
         mortal.kill()  # Both are in the middle of a job.
         wait_for(lambda: is_gone(its_host))
         (signs / "go").touch()
         out, errors = client.communicate(timeout=PATIENCE_S)
     assert client.returncode == 0, errors
-    places = {Path(path.read_text()).parent for path in signs.glob("*.at") if path != sign}
+    places = {Path(path.read_text()).parent for path in signs.glob("[1-9]*.at") if path != sign}
     assert {place.is_relative_to(tmp_path / "cluster") for place in places} == {True}
     assert json.loads(out)["failures"] == []
     assert json.loads(out) == tournament(*command)

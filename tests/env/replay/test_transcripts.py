@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from speed_env import Replay
-from speed_env.errors import printable
 from speed_env.painter.text import table_text
 from speed_env.table import EventKind
+from speed_env.user_text import printable
 from tests.agents.helpers import speed
 
 GAMES = sorted(Path(__file__).with_name("transcripts").glob("*.json"))

@@ -234,7 +234,7 @@ def cards_shown(page):
     places = [f"hand-{seat}-{slot}" for seat in (0, 1) for slot in range(5)] + ["pile-0", "pile-1"]
     script = """(root, places) => places.map(place => root.querySelector(`.${place} > .card`))
         .map(card => card.hidden ? null : Number(card.dataset.card))"""
-    return page.locator(".replay").first.evaluate(script, places)
+    return page.locator(".replay:visible").first.evaluate(script, places)
 
 
 def cards_of(table):
@@ -261,7 +261,7 @@ def test_a_replay_as_one_file_plays_offline_and_its_timeline_shows_the_true_tabl
     expect(page.locator(".caption")).to_contain_text(f"plays {card_text(landing.card)}")
     page.fill("[type=range]", str(replay.end_ms - 500))
     page.get_by_title("Play or pause").click()
-    expect(page.locator(".pill.good")).to_contain_text(f" to {replay.names[replay.winner]}")
+    expect(page.locator(".pill.good")).to_contain_text(f" to {replay.names[replay.winner][:15]}")
     assert cards_shown(page) == cards_of(timeline.table_at(replay.end_ms))
 
 
@@ -293,5 +293,6 @@ def test_a_replay_shows_itself_in_a_notebook_and_in_a_tournaments_report(visit):
     game.locator("> summary").click()
     game.locator(".replay").scroll_into_view_if_needed()
     expect(game.locator(".hand-0-0 > .card")).to_be_visible()
-    saved = Replay.load(Path("results") / game.locator("code").inner_text().split()[-1])
+    number = game.locator("> summary").inner_text().split()[-1]
+    saved = Replay.load(*Path("results/replays").glob(f"*-game-{number}.json"))
     assert cards_shown(page) == cards_of(saved.timeline().table_at(0))

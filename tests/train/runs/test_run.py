@@ -197,7 +197,9 @@ def test_a_programs_files_are_its_folder_without_the_runs_in_it(run):
     shutil.copytree(run, "bot/runs/bot-1")
     assert set(files_of("bot")) == {Path("bot/bot.toml"), Path("bot/lib/bot.js")}
     Path("bot/bot.toml").write_text("bot = 'runs/bot-1/best.npz'")
-    assert set(files_of("bot")) == {Path("bot/bot.toml"), Path("bot/runs/bot-1/best.npz")}
+    assert set(files_of("bot")) == {
+        Path("bot", name) for name in ("bot.toml", "lib/bot.js", "runs/bot-1/best.npz")
+    }
 
 
 def test_a_run_is_replaced_only_when_asked_and_the_users_own_files_stay(run, capsys):

@@ -14,9 +14,10 @@ from speed_agents.policies.model_input import ModelInput
 from speed_agents.policies.network import MAX_LAYERS, MAX_WIDTH, Network
 from speed_agents.policies.sb3_model import HeldModel
 from speed_env.encodings import Encoding
-from speed_env.errors import InputError, printable
+from speed_env.errors import InputError
 from speed_env.reflexes import Reflexes
 from speed_env.support.arrays import Array
+from speed_env.user_text import printable
 from speed_train.learning.actor_critic import MODULES
 
 Module = TypeVar("Module", bound=nn.Module)

@@ -22,9 +22,10 @@ from speed_agents.policies.model_input import ModelInput
 from speed_agents.policies.sb3_model import saw_other_observations
 from speed_agents.policies.sb3_note import Training, training_on_record
 from speed_env.encodings import Encoding, encoding_of_spaces
-from speed_env.errors import InputError, errors_from, printable, shown
+from speed_env.errors import InputError, errors_from, shown
 from speed_env.support.files import write_atomically
 from speed_env.support.formats import ENV_VERSION, check_version
+from speed_env.user_text import printable
 from speed_train.exporting.actors import Actor, Lstm, linear
 from speed_train.learning.actor_critic import MODULES, actor_and_critic
 from speed_train.learning.config import Config

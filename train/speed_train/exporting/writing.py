@@ -19,11 +19,12 @@ from speed_agents.policies.policy_file import save_policy
 from speed_agents.policies.spelling import POLICY_SUFFIXES
 from speed_agents.policy import Policy
 from speed_agents.tasks import ANY_REFLEXES
-from speed_env.errors import InputError, printable
+from speed_env.errors import InputError
 from speed_env.reflexes import Reflexes
 from speed_env.support.arrays import Array
 from speed_env.support.extras import require_extra
 from speed_env.support.files import write_atomically
+from speed_env.user_text import printable
 from speed_train.exporting.actors import Actor, plain_network
 
 CHECKED_MATCHES = 32

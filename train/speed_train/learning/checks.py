@@ -14,6 +14,7 @@ from speed_agents.policy import Player, split_spelling
 from speed_env.errors import InputError, one_of, shown
 from speed_env.reflexes import Reflexes
 from speed_env.rules import Rules
+from speed_env.user_text import is_plain
 
 LEAGUE = "league"
 
@@ -36,7 +37,7 @@ def choice(names: Collection[str]) -> ReadBy:
 
 def text(name: str, value: object, example: str) -> str:
     value = os.fspath(value) if isinstance(value, os.PathLike) else value
-    if not isinstance(value, str) or not value.strip().isprintable():
+    if not isinstance(value, str) or not all(map(is_plain, value.strip())):
         raise InputError(f'{name} must be text such as "{example}", not {shown(value)}')
     return value
 

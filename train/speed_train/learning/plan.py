@@ -9,8 +9,9 @@ import numpy as np
 from speed_agents.players import load
 from speed_agents.policies.spelling import BOT_TOML
 from speed_agents.policy import Player, split_spelling
-from speed_env.errors import InputError, check_seed, printable
+from speed_env.errors import InputError, check_seed
 from speed_env.reflexes import NAMED, Reflexes, check_hold_limit, described, whose_lag
+from speed_env.user_text import printable
 from speed_train.learning.checks import LEAGUE
 from speed_train.learning.config import DEFAULT_STEPS, Config
 

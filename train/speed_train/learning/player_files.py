@@ -4,9 +4,8 @@ import itertools
 import os
 from pathlib import Path
 
-from speed_agents.hosting.bundle import MAX_FILES, is_litter
-from speed_agents.policies.bot_needs import BotNeeds, files_under
 from speed_agents.policies.bot_toml import read_bot_toml
+from speed_agents.policies.entry_files import MAX_FILES, lone_files, paths_under
 from speed_agents.policies.spelling import Spelling
 
 
@@ -17,14 +16,16 @@ def has_no_reflexes(spelling: str) -> bool:
 
 
 def files_of(spelling: str) -> list[Path]:
-    """Those that decide how it plays: a program's whole folder, or a bot with what it imports and names."""
+    """Those that decide how it plays, as for a tournament's entry: a whole folder, or a lone file's."""
     if not (parsed := Spelling.parse(spelling)).suffix:
         return []
-    file, named = parsed.existing_file(), _named_by(parsed)
-    if named.suffix == ".toml":
-        own = (path for path in files_under(file.parent) if not _is_apart(path, file.parent))
-        return [file, *itertools.islice(own, MAX_FILES)]
-    return [file, *(BotNeeds(Path(named.source)).files() if named.is_code else [Path(named.source)])]
+    file = parsed.existing_file()
+    if parsed.suffix == ".toml":
+        own = (
+            path for path in paths_under(file.parent) if path.is_file() and not _is_apart(path, file.parent)
+        )
+        return [Path(_named_by(parsed).source), *itertools.islice(own, MAX_FILES)]
+    return lone_files(file) if parsed.is_code else [file]
 
 
 def _named_by(parsed: Spelling) -> Spelling:
@@ -37,4 +38,4 @@ def _is_apart(path: Path, folder: Path) -> bool:
     """Runs against a program may well lie in its folder."""
     marks = ("versions.json", "config.toml")
     inner = [folder / each for each in path.relative_to(folder).parents[:-1]]
-    return is_litter(path.name) or any(all((each / mark).exists() for mark in marks) for each in inner)
+    return any(all((each / mark).exists() for mark in marks) for each in inner)

@@ -12,12 +12,13 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from speed_agents.hosting.bundle import file_hash
+from speed_agents.policies.entry_files import file_hash
 from speed_agents.policies.spelling import Spelling
 from speed_agents.policy import split_at_reflexes
-from speed_env.errors import InputError, errors_from, printable
+from speed_env.errors import InputError, errors_from
 from speed_env.support.files import locked, read_text, write_atomically, write_json
 from speed_env.support.formats import Document, Format, parse_json
+from speed_env.user_text import printable
 from speed_train.learning.config import Config, differences
 from speed_train.learning.config_file import read_settings, to_toml
 from speed_train.learning.player_files import files_of, has_no_reflexes

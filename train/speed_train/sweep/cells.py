@@ -8,11 +8,13 @@ from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from speed_agents.evaluation import Evaluation
-from speed_agents.hosting.bundle import Bundle
 from speed_agents.players import load
 from speed_agents.policies.network import Network
 from speed_agents.policies.spelling import Spelling
 from speed_agents.policy import Player
+from speed_agents.tournament.duel import duellists
+from speed_agents.tournament.jobs import Conditions
+from speed_agents.tournament.worker_bots import Bundle
 from speed_env.reflexes import scaled
 from speed_env.support.extras import require_extra
 from speed_train.learning.config import Config
@@ -52,8 +54,11 @@ def jobs_for(cells: list[Cell], sweep: Plan, is_remote: bool) -> Iterator[CellJo
     spelling = Spelling.parse(sweep.config.opponent[0])
     opponent: Player | Bundle = sweep.opponents[0]
     if is_remote and spelling.is_code:
-        file = spelling.existing_file()
-        opponent = Bundle.of(file, file.parent if spelling.suffix == ".toml" else None)
+        with duellists(sweep.config.opponent[:1], Conditions(sweep.config.round_rules, 0), are_sent=True) as (
+            entrant,
+        ):
+            assert entrant.files
+            opponent = Bundle.of(entrant.files.folder)
     start = policy_to_start_from(sweep.config.init)[0] if sweep.config.init and cells else None
     return (CellJob(cell, cell.config(sweep.config), opponent, start) for cell in cells)
 
@@ -85,5 +90,7 @@ def _opponent(job: CellJob, scratch: Path) -> Player:
         return job.opponent
     (spelling,) = job.config.opponent
     job.opponent.unpack(scratch)
+    for file in filter(Path.is_file, scratch.rglob("*")):  # A program is run in place here.
+        file.chmod(0o755)
     name = PureWindowsPath(spelling).name  # It splits at either slash, whichever system sent the job.
     return dataclasses.replace(load(scratch / name), name=spelling)

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from speed_agents.policies.bot_needs import MAX_SOURCE_BYTES, BotNeeds
+from speed_agents.policies.entry_files import MAX_SOURCE_BYTES, lone_files
 from speed_agents.policies.spelling import BOT_TOML, POLICY_SUFFIXES
 from speed_agents.tournament.entering.entrants import MAX_PLAYERS
+from speed_agents.tournament.notes import Note
 from speed_env.errors import InputError
 
 _A_BOT = re.compile(rb"^\s*(class\s+\w+\s*\([^)]{0,200}Bot\b|def\s+choose\s*\(\s*self)", re.MULTILINE)
@@ -58,7 +59,7 @@ def is_a_test(path: Path, folder: Path) -> bool:
 
 
 def players_among(
-    files: list[Path], folder: Path, note: Callable[[str], None]
+    files: list[Path], folder: Path, note: Callable[[Note], None]
 ) -> tuple[list[Path], set[Path]]:
     """The players' files, and the others that are accounted for."""
     programs = [path for path in files if path.name == BOT_TOML]
@@ -68,7 +69,7 @@ def players_among(
         raise InputError(
             f"{folder} holds {len(bots) + len(programs)} bots, and a tournament takes at most {MAX_PLAYERS}"
         )
-    needs = {bot: set(BotNeeds(bot).files()) - {bot} for bot in bots}
+    needs = {bot: set(lone_files(bot)) - {bot} for bot in bots}
     real = [bot for bot in bots if not is_a_test(bot, folder)]
     # A test's stub is no entry, but a bot that only has such a name, and is alone in its folder, is one.
     tests = [
@@ -81,13 +82,20 @@ def players_among(
         )
     ]
     user_of = {needed: bot for bot in bots if bot not in tests for needed in needs[bot]}
-    players = programs.copy()
-    for path in bots + [path for path in files if path.suffix.lower() in POLICY_SUFFIXES]:
+    policies, players = [path for path in files if path.suffix.lower() in POLICY_SUFFIXES], programs.copy()
+    # In an author's own folder, a policy beside a bot may well be its weights.
+    user_of |= {
+        path: bot
+        for path in policies
+        for bot in real[::-1]
+        if bot.parent != folder and bot.parent in path.parents
+    }
+    for path in bots + policies:
         if path in tests:
-            note(f"left out: {path}: it is a test")
+            note(Note("it is a test", str(path), "left out"))
         # In an author's own folder, a bot that another imports is its base class or the starter code.
         elif path in user_of and (path.parent != folder or path not in bots):
-            note(f"left out: {path}: {user_of[path].name} uses it")
+            note(Note(f"it goes with {user_of[path].name}", str(path), "left out"))
         else:
             players.append(path)
     return sorted(players), {*user_of, *tests}

@@ -1,25 +1,26 @@
 """A player in a tournament, with the files that it is made of."""
 
 import dataclasses
+import hashlib
 import os
 import re
-import shutil
-import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from speed_agents.evaluation import rule_off_note
-from speed_agents.hosting import bundle
+from speed_agents.hosting.forfeits import Traces
 from speed_agents.hosting.policy import HostedPolicy
 from speed_agents.policies.bot_file import BotFile
-from speed_agents.policies.bot_needs import BotNeeds
+from speed_agents.policies.confinement import Confinement
+from speed_agents.policies.entry_files import all_paths, copy_paths, digest_of, hashes_of, lone_files
 from speed_agents.policies.loading import load_source
 from speed_agents.policies.network import Network
 from speed_agents.policies.onnx_file import OnnxPolicy
 from speed_agents.policies.spelling import Spelling, shipped
 from speed_agents.policy import Policy
-from speed_env.errors import InputError
+from speed_agents.tournament.scratch import new_folder
+from speed_env.errors import errors_from
 from speed_env.reflexes import Reflexes
 from speed_env.rules import Rules
 from speed_env.support.files import PortablePaths
@@ -35,7 +36,9 @@ class Files(PortablePaths):
     """The player's spelling from that folder."""
     hashes: dict[str, str]
     is_whole: bool
-    """The entry is a whole folder, and this is our copy. Otherwise it is a lone file, with what it names."""
+    """The entry is a whole folder. Otherwise it is a lone file, with its `lone_files`."""
+    is_copy: bool = True
+    """The folder is ours, in scratch space."""
 
 
 @dataclass(frozen=True)
@@ -43,13 +46,15 @@ class Entrant:
     name: str
     short_name: str
     source: str
-    """A shipped player's name, or the full path of what was handed in."""
+    """A shipped player's name, or the `source_of` what was handed in."""
     reflexes: Reflexes
     fingerprint: str
     """Of its files or weights; empty for a scripted bot."""
     policy: Policy
     files: Files | None = None
     is_challenger: bool = False
+    is_confined: bool = False
+    """It came in a class, so its code is a stranger's."""
     is_restored: bool = False
     """From a tournament's folder, and known to be the version that plays there."""
     number: int = 0
@@ -62,9 +67,31 @@ class Entrant:
         return self.policy.file if isinstance(self.policy, HostedPolicy) else None
 
     @property
-    def is_known_to_play_ahead(self) -> bool:
-        """Without running its code, so never of a Python bot. `speed check` tells that one's author."""
-        return bot.is_known_to_play_ahead if (bot := self.bot_file) else self.policy.plays_ahead
+    def is_lone(self) -> bool:
+        """A file that would play where it lies."""
+        return bool(self.files and not self.files.is_copy)
+
+    def plays_ahead(self, traces: Traces) -> bool:
+        return traces.plays_ahead if self.bot_file else self.policy.plays_ahead
+
+    def copied(self, scratch: Path) -> "Entrant":
+        """A lone file that plays from a copy."""
+        assert self.files
+        folder, names, policy = self.files.folder, self.files.hashes, self.policy
+        with errors_from(self.name):
+            copy = partial_copy(folder, [folder / name for name in names], scratch, keeps_links=False)
+        if bot := self.bot_file:
+            policy = HostedPolicy(dataclasses.replace(bot, path=copy / bot.path.name, whole_folder=copy))
+        files = Files(copy, self.files.main, hashes_of(copy, (copy / name for name in names)), False)
+        return dataclasses.replace(self, policy=policy, files=files)
+
+    def confined(self, confinement: Confinement | None) -> "Entrant":
+        if not (bot := self.bot_file):
+            return self
+        assert bot.whole_folder
+        return dataclasses.replace(
+            self, policy=HostedPolicy(dataclasses.replace(bot, confinement=confinement))
+        )
 
     def at(self, reflexes: Reflexes | None) -> "Entrant":
         return dataclasses.replace(self, reflexes=reflexes or self.reflexes)
@@ -73,9 +100,16 @@ class Entrant:
         return dataclasses.replace(self, name=name, short_name=short_name)
 
 
-def rule_warnings(rules: Rules, entrants: Iterable[Entrant]) -> list[str]:
-    note = rule_off_note(rules, [each.name for each in entrants if each.is_known_to_play_ahead])
-    return [f"{note}: --house-rules play_ahead=true turns it on"] if note else []
+def rule_warnings(rules: Rules, entrants: Iterable[Entrant], traces: Iterable[Traces]) -> list[str]:
+    able = [each.short_name for each, own in zip(entrants, traces, strict=True) if each.plays_ahead(own)]
+    return (
+        [f"{note}: --house-rules play_ahead=true turns it on"] if (note := rule_off_note(rules, able)) else []
+    )
+
+
+def source_of(path: str | Path) -> str:
+    """Tells whether two entries came from one place, and not where that is."""
+    return hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
 
 
 def enter_file(spelling: Spelling) -> Entrant:
@@ -83,12 +117,10 @@ def enter_file(spelling: Spelling) -> Entrant:
     player, source, files = load_source(spelling, HostedPolicy), spelling.source, None
     if source not in shipped():
         path = spelling.existing_file().resolve()
-        paths = _needed_files(path) if spelling.is_code else [path]
+        paths = lone_files(path) if spelling.is_code else [path]
         main = dataclasses.replace(spelling, source=path.name).with_class
-        source, files = (
-            str(path.parent / main),
-            Files(path.parent, main, bundle.hashes_of(path.parent, paths), False),
-        )
+        source = source_of(path.parent / main)
+        files = Files(path.parent, main, hashes_of(path.parent, paths), is_whole=False, is_copy=False)
     name, reflexes = spelling.with_class, spelling.reflexes or player.reflexes
     return Entrant(
         name, shortened(name), source, reflexes, _fingerprint(player.policy, files), player.policy, files
@@ -101,32 +133,23 @@ def enter_copy(copy: Path, main: str, source: str) -> Entrant:
         Spelling.parse(str(copy / main)),
         lambda bot: HostedPolicy(dataclasses.replace(bot, whole_folder=copy)),
     )
-    files = Files(copy, main, bundle.hashes_of(copy, bundle.all_files(copy)), True)
+    files = Files(copy, main, hashes_of(copy, all_paths(copy)), True)
     return Entrant("", "", source, player.reflexes, _fingerprint(player.policy, files), player.policy, files)
-
-
-def new_folder(scratch: Path) -> Path:
-    return Path(tempfile.mkdtemp(dir=scratch)).resolve()
 
 
 def copy_of(folder: Path, scratch: Path) -> Path:
     """So that the bot changes nothing that was handed in, and an edit on the way changes no game."""
-    paths, real = bundle.all_files(folder), folder.resolve()
-    if not bundle.is_within_limits(paths):
-        raise InputError(f"it is too large: {bundle.LIMITS}")
-    for link in filter(Path.is_symlink, paths):
-        if not link.resolve().is_relative_to(real):
-            raise InputError(f"{link.relative_to(folder)} is a link to a file outside it")
-    copy = new_folder(scratch)
-    copy_files(folder, [path.relative_to(folder) for path in paths], copy)
+    return partial_copy(folder, all_paths(folder), scratch, keeps_links=True)
+
+
+def partial_copy(folder: Path, paths: Iterable[Path], scratch: Path, *, keeps_links: bool) -> Path:
+    copy_paths(folder, paths, copy := new_folder(scratch), keeps_links=keeps_links)
     return copy
 
 
-def copy_files(folder: Path, names: Iterable[str | Path], to: Path) -> None:
-    for name in names:
-        (to / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(folder / name, to / name)
-        (to / name).chmod(0o755 if os.access(folder / name, os.X_OK) else 0o644)
+def differing(before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    """The names of the files whose hashes differ."""
+    return [name for name in sorted({*before, *now}) if before.get(name, "") != now.get(name, "")]
 
 
 def shortened(name: str) -> str:
@@ -149,12 +172,7 @@ def listed(names: Sequence[str], most: int = 5) -> str:
     return f"{first} and {len(names) - most:,} more" if len(names) > most else first
 
 
-def _needed_files(bot: Path) -> list[Path]:
-    needs = BotNeeds(bot)
-    return paths if bundle.is_within_limits(paths := needs.files(whole_folders=True)) else needs.files()
-
-
 def _fingerprint(policy: Policy, files: Files | None) -> str:
     if isinstance(policy, Network | OnnxPolicy):
         return policy.fingerprint
-    return bundle.digest_of(files.hashes) if files else ""
+    return digest_of(files.hashes) if files else ""

@@ -1,20 +1,19 @@
 """The players that a command names, and notes on everything that was passed over."""
 
-import contextlib
 import dataclasses
 import fnmatch
 import itertools
 import os
 import sys
-import tempfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from speed_agents.hosting.bundle import is_litter
-from speed_agents.policies.bot_needs import files_under, is_tournament
+from speed_agents.policies.entry_files import is_hidden, is_litter, is_tournament, paths_under
 from speed_agents.policies.spelling import BEST_OF_RUN, Spelling, is_folder, player_of_folder
 from speed_agents.policy import CODE_REFLEXES, split_at_reflexes
+from speed_agents.tournament.entering import hand_ins
+from speed_agents.tournament.entering.archives import is_archive
 from speed_agents.tournament.entering.candidates import players_among
 from speed_agents.tournament.entering.entrants import (
     MAX_PLAYERS,
@@ -23,19 +22,15 @@ from speed_agents.tournament.entering.entrants import (
     enter_copy,
     enter_file,
     shortened,
+    source_of,
 )
-from speed_agents.tournament.entering.hand_ins import enter_hand_in
-from speed_env.errors import InputError, errors_from, printable
+from speed_agents.tournament.notes import Note
+from speed_env.errors import InputError, errors_from
 from speed_env.reflexes import Reflexes
+from speed_env.user_text import printable
 
 MAX_FILES_SEARCHED = 20_000
-
-
-@contextlib.contextmanager
-def scratch_space() -> Iterator[Path]:
-    """For the copies of entries, which their bots need until the last game."""
-    with tempfile.TemporaryDirectory(prefix="speed-entries-", ignore_cleanup_errors=True) as folder:
-        yield Path(folder)
+_HAND_INS = "a folder, a .zip or .tar.gz, a .py file or a policy file"
 
 
 def enter_alone(text: str, scratch: Path) -> Entrant:
@@ -43,9 +38,11 @@ def enter_alone(text: str, scratch: Path) -> Entrant:
     spelling, field = Spelling.parse(text), Field(scratch)
     field.add(text, is_one_player=not is_folder(spelling.source))
     if len(field.entrants) != 1:
-        raise InputError("; ".join([f"{text} holds {len(field.entrants)} players, not one", *field.notes]))
+        raise InputError(
+            "; ".join([f"{text} holds {len(field.entrants)} players, not one", *map(str, field.notes)])
+        )
     for note in field.notes:
-        print(printable(note), file=sys.stderr)
+        print(printable(str(note)), file=sys.stderr)
     return field.entrants[0]
 
 
@@ -60,7 +57,8 @@ class Field:
         code_reflexes: Reflexes = CODE_REFLEXES,
     ) -> None:
         self.entrants: list[Entrant] = []
-        self.notes: list[str] = []
+        self.notes: list[Note] = []
+        self.classes: list[Path] = []
         self.refused_hand_ins = 0
         self.are_challengers = False
         """Whether those that are added from now on are."""
@@ -77,15 +75,16 @@ class Field:
         self._check_size()
 
     def add_class(self, text: str) -> None:
-        """Each folder or zip in it is one entry."""
+        """Each hand-in in it is one entry."""
         spelling, typed, suffix = self._parse(text)
         if not os.path.isdir(folder := Path(os.path.expanduser(typed))):
-            raise InputError(
-                f"--class takes a folder with a folder or a zip for each entry, and {typed} is none"
-            )
-        paths = [path for path in sorted(folder.iterdir()) if not path.name.startswith((".", "__"))]
+            raise InputError(f"--class takes a folder that holds the entries, and {typed} is none")
+        self.classes.append(folder)
+        paths = [path for path in sorted(folder.iterdir()) if not is_hidden(path.name)]
         paths = [path for path in paths if not is_litter(path.name) and not is_tournament(path)]
-        names = {path: path.stem if _is_zip(path) else path.name for path in paths}
+        if not paths:
+            raise InputError(f"{folder} holds no entry, which is {_HAND_INS}")
+        names = {path: path.name if path.is_dir() else hand_ins.name_of(path.name) for path in paths}
         # A closing slash tells a folder from its zip.
         names = {
             p: name
@@ -95,23 +94,21 @@ class Field:
         if len(names) > 4 * MAX_PLAYERS:
             raise InputError(f"{folder} holds {len(names):,} entries, and the limit is {MAX_PLAYERS} players")
         for path, name in names.items():
-            if not path.is_dir() and not _is_zip(path):
-                self.notes.append(f"left out: {path.name}: it is neither a folder nor a zip")
+            if not path.is_dir() and (name == path.name or not path.is_file()):
+                self._leave_out(path.name, f"an entry is {_HAND_INS}")
                 continue
             try:
                 if twins := [other.name for other in names if names[other] == name and other != path]:
                     raise InputError(f"{twins[0]} has the same name: remove or --exclude one of the two")
-                self._take(
-                    enter_hand_in(path, self._scratch, self.notes.append).named(name, name),
-                    spelling.reflexes,
-                    suffix,
-                )
+                entrant = hand_ins.enter_hand_in(path, self._scratch, self.notes.append).named(name, name)
+                self._take(dataclasses.replace(entrant, is_confined=True), spelling.reflexes, suffix)
             except InputError as error:
-                self.notes.append(f"left out: {path.name}: {error}")
+                self._leave_out(path.name, str(error))
                 self.refused_hand_ins += 1
             self._check_size()
-        if not paths:
-            raise InputError(f"{folder} holds no entry: no folder and no zip")
+
+    def _leave_out(self, what: str | Path, why: str) -> None:
+        self.notes.append(Note(why, str(what), "left out"))
 
     def excludes(self, *names: str) -> bool:
         """The first name is the one to note."""
@@ -123,13 +120,15 @@ class Field:
         for pattern in patterns:
             self._excluded[pattern] += 1
         if patterns:
-            self.notes.append(f"left out: {names[0]}: --exclude {patterns[0]}")
+            self._leave_out(names[0], f"--exclude {patterns[0]}")
         return bool(patterns)
 
     def finished(self) -> list[Entrant]:
         """With names that tell them apart."""
         self.notes += [
-            f"--exclude {pattern} matches no one" for pattern, uses in self._excluded.items() if not uses
+            Note(f"--exclude {pattern} matches no one")
+            for pattern, uses in self._excluded.items()
+            if not uses
         ]
         names: list[str] = []
         for entrant in self.entrants:
@@ -155,7 +154,7 @@ class Field:
         if self._reflexes is None:
             return spelling, typed, f"@{tail.strip()}" if tail else ""
         if spelling.reflexes not in (None, self._reflexes):
-            self.notes.append(f"--reflexes takes the place of the reflexes in {typed}@{tail}")
+            self.notes.append(Note(f"--reflexes takes the place of the reflexes in {typed}@{tail}"))
         return dataclasses.replace(spelling, reflexes=self._reflexes), typed, ""
 
     def _enter(self, spelling: Spelling) -> Entrant:
@@ -165,7 +164,7 @@ class Field:
         with errors_from(file.parent):
             copy = copy_of(file.parent, self._scratch)
         try:
-            entrant = enter_copy(copy, file.name, str(file.parent.resolve()))
+            entrant = enter_copy(copy, file.name, source_of(file.parent.resolve()))
         except InputError as error:
             raise InputError(str(error).replace(str(copy), str(file.parent))) from None
         return entrant.named(str(file.parent), file.parent.resolve().name)
@@ -181,14 +180,15 @@ class Field:
             raise InputError(f"a tournament takes at most {MAX_PLAYERS} players")
 
     def _add_folder(self, folder: Path, reflexes: Reflexes | None, suffix: str) -> None:
-        files = list(itertools.islice(files_under(folder), MAX_FILES_SEARCHED + 1))
+        found = filter(Path.is_file, paths_under(folder, hidden_too=False))
+        files = list(itertools.islice(found, MAX_FILES_SEARCHED + 1))
         if len(files) > MAX_FILES_SEARCHED:
             raise InputError(f"{folder} holds over {MAX_FILES_SEARCHED:,} files: name a folder of players")
         players, used = players_among(files, folder, self.notes.append)
         if not players:
             raise InputError(
                 f"{folder} holds no player: no .py file with a subclass of Bot, bot.toml or policy file"
-                + ("; for a folder of zips, use --class" if any(map(_is_zip, files)) else "")
+                + ("; for a folder of archives, use --class" if any(map(is_archive, files)) else "")
             )
         tops = Counter(path.relative_to(folder).parts[0] for path in players)
         for path in players:
@@ -201,20 +201,18 @@ class Field:
                     entrant = self._enter(Spelling(str(path), None, None))
                     self._take(entrant.named(entrant.name, short), reflexes, suffix)
                 except InputError as error:
-                    self.notes.append(f"left out: {error}")
+                    self._leave_out(path, str(error).removeprefix(f"{path}: "))
         for name in sorted({path.relative_to(folder).parts[0] for path in set(files) - used} - tops.keys()):
             if (folder / name).is_dir() or name.lower().endswith((".py", ".ipynb")):
-                self.notes.append(f"left out: no bot was found in {folder / name}")
-            elif _is_zip(folder / name) and name != "model.zip":
-                self.notes.append(f"left out: {folder / name}: --class enters zips")
+                self._leave_out(folder / name, "no bot was found in it")
+            elif is_archive(folder / name) and name != "model.zip":
+                self._leave_out(folder / name, "--class enters archives")
         self.notes += [
-            f"{path.parent} is a run, so its checkpoints play too: for its best policy alone, name {path}"
+            Note(
+                f"{path.parent} is a run, so its checkpoints play too: for its best policy alone, name {path}"
+            )
             for path in players
             if path.name == BEST_OF_RUN
             and player_of_folder(str(path.parent))
             and (path.parent / "checkpoints").is_dir()
         ]
-
-
-def _is_zip(path: Path) -> bool:
-    return path.suffix.lower() == ".zip" and path.is_file()

@@ -1,39 +1,36 @@
-"""What a student hands in: a folder or a zip that holds exactly one entry."""
+"""What a student hands in: a folder, an archive or one file, which holds exactly one entry."""
 
-import contextlib
 import os
-import shutil
-import stat
-import sys
-import zipfile
 from collections.abc import Callable
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
-from speed_agents.hosting import bundle
-from speed_agents.policies.archives import ZIP_ERRORS
-from speed_agents.policies.bot_needs import BotNeeds
+from speed_agents.policies.entry_files import all_paths, copy_paths, is_hidden, modules_of
 from speed_agents.policies.spelling import BOT_TOML, POLICY_SUFFIXES, player_of_folder
+from speed_agents.tournament.entering import archives
 from speed_agents.tournament.entering.candidates import bots_among, is_a_test
-from speed_agents.tournament.entering.entrants import Entrant, copy_of, enter_copy, listed, new_folder
-from speed_env.errors import InputError, shown
+from speed_agents.tournament.entering.entrants import Entrant, copy_of, enter_copy, listed, source_of
+from speed_agents.tournament.notes import Note
+from speed_agents.tournament.scratch import new_folder
+from speed_env.errors import InputError
 
-MAX_ZIP_BYTES = 2 * bundle.MAX_BYTES
-MAX_ZIP_MEMBERS = 100_000
-"""With those that are never unpacked, such as a virtual environment."""
-_NAMES_ARE_UTF8, _ENCRYPTED = 0x800, 0x1
+SUFFIXES = (*archives.SUFFIXES, ".py", *POLICY_SUFFIXES)
 
 
-def enter_hand_in(path: Path, scratch: Path, note: Callable[[str], None]) -> Entrant:
+def name_of(hand_in: str) -> str:
+    """The entry's, from that of a file."""
+    return next((hand_in[: -len(each)] for each in SUFFIXES if hand_in.lower().endswith(each)), hand_in)
+
+
+def enter_hand_in(path: Path, scratch: Path, note: Callable[[Note], None]) -> Entrant:
     """The message of an error does not name the hand-in."""
     try:
-        copy = copy_of(path, scratch) if path.is_dir() else _unpacked(path, scratch)
-        files = bundle.all_files(copy)
-        zips = [file for file in files if file.suffix.lower() == ".zip"]
-        if len(zips) == 1 and not _candidates(files)[0]:  # As a course's website hands them out.
-            copy = _unpacked(zips[0], scratch)
-            files = bundle.all_files(copy)
+        copy = _copied(path, scratch)
+        inner = list(filter(archives.is_archive, _files_in(copy)))
+        if len(inner) == 1 and not _candidates(_files_in(copy))[0]:  # As a course's website hands them out.
+            copy = _copied(inner[0], scratch)
     except OSError as error:
         raise InputError(f"cannot read {Path(error.filename or path).name}: {error.strerror}") from None
+    files = _files_in(copy)
     found, others = ([file.relative_to(copy).as_posix() for file in each] for each in _candidates(files))
     if not found:
         held = listed([file.relative_to(copy).as_posix() for file in files]) or "no file"
@@ -43,92 +40,45 @@ def enter_hand_in(path: Path, scratch: Path, note: Callable[[str], None]) -> Ent
             f'it has several bots ({listed(found)}): name one in a bot.toml, as in bot = "{found[0]}"'
         )
     if others:
-        note(f"{path.name}: {found[0]} is its entry, and not {listed(others)}")
+        note(Note(f"{found[0]} is its entry, and not {listed(others)}", path.name))
     try:
-        return enter_copy(copy, found[0], str(path.resolve()))
+        return enter_copy(copy, found[0], source_of(path.resolve()))
     except InputError as error:
-        raise InputError(str(error).replace(str(copy / "_")[:-1], "")) from None
+        raise InputError(str(error).replace(os.path.join(copy, ""), "")) from None
+
+
+def _copied(path: Path, scratch: Path) -> Path:
+    if path.is_dir():
+        return copy_of(path, scratch)
+    copy = new_folder(scratch)
+    if archives.is_archive(path):
+        archives.unpack(path, copy)
+    else:  # Alone, since the files beside it are other people's.
+        copy_paths(path.parent, [path], copy, keeps_links=False)
+    return copy
+
+
+def _files_in(copy: Path) -> list[Path]:
+    """Those among which to look for its bot."""
+    return [
+        path
+        for path in filter(Path.is_file, all_paths(copy))
+        if not any(is_hidden(name) or name == "node_modules" for name in path.relative_to(copy).parts[:-1])
+    ]
 
 
 def _candidates(files: list[Path]) -> tuple[list[Path], list[Path]]:
-    """What could be the entry, and the other bots that its name puts out of the running."""
+    """What could be the entry, and the other players that are passed over for it."""
     top = Path(os.path.commonpath([file.parent for file in files] or [Path()]))
-    files = [file for file in files if not is_a_test(file, top) and "node_modules" not in file.parts]
+    files = [file for file in files if not is_a_test(file, top)] or files
     bots = [path for path, is_base in bots_among(files).items() if not is_base]
     for name in (BOT_TOML, "bot.py", "main.py"):
         named = [file for file in files if file.name.lower() == name]
         if name == "main.py" and bots:  # One that imports a bot may only try it out, against a dummy.
-            named = [file for file in named if file in bots and BotNeeds(file).sources & {*bots} == {file}]
+            named = [file for file in named if file in bots and modules_of(file) & {*bots} == {file}]
         if named:
             nearest = [file for file in named if len(file.parts) == min(len(each.parts) for each in named)]
             return nearest, [bot for bot in bots if bot not in nearest and name != BOT_TOML]
-    weights = {needed for bot in bots for needed in BotNeeds(bot).files()}
-    policies = [file for file in files if file.suffix.lower() in POLICY_SUFFIXES and file not in weights]
+    policies = [file for file in files if file.suffix.lower() in POLICY_SUFFIXES]
     best = [file for file in policies if player_of_folder(str(file.parent)) == str(file)]
-    return bots + (best or policies), []
-
-
-def _unpacked(path: Path, scratch: Path) -> Path:
-    if path.stat().st_size > MAX_ZIP_BYTES:
-        raise InputError(f"{path.name} is too large: the limit for a zip is {MAX_ZIP_BYTES // 2**20} MiB")
-    folder = new_folder(scratch)
-    try:
-        with zipfile.ZipFile(path) as archive:
-            for name, member in _wanted_members(archive).items():
-                (file := folder.joinpath(*name)).parent.mkdir(parents=True, exist_ok=True)
-                with archive.open(member) as packed, file.open("wb") as unpacked:
-                    shutil.copyfileobj(packed, unpacked)  # It reads no more than the member declares.
-                file.chmod(0o755 if member.external_attr >> 16 & stat.S_IXUSR else 0o644)
-    except InputError:
-        raise
-    except ZIP_ERRORS as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(f"{path.name} cannot be unpacked: {cause}") from None
-    return folder
-
-
-def _wanted_members(archive: zipfile.ZipFile) -> dict[tuple[str, ...], zipfile.ZipInfo]:
-    if len(archive.infolist()) > MAX_ZIP_MEMBERS:
-        raise InputError(f"it is too large: {bundle.LIMITS}")
-    members = {
-        _parts_of(member): member
-        for member in archive.infolist()
-        if not member.filename.endswith(("/", "\\"))
-    }
-    environments = {name[:-1] for name in members if name[-1] == "pyvenv.cfg"} - {()}
-    wanted = {
-        name: member
-        for name, member in members.items()
-        if not any(part.startswith((".", "__")) for part in name[:-1])
-        and not any(name[:depth] in environments for depth in range(len(name)))
-        and not bundle.is_litter(name[-1])
-    }
-    if len(wanted) > bundle.MAX_FILES or sum(each.file_size for each in wanted.values()) > bundle.MAX_BYTES:
-        raise InputError(f"it is too large: {bundle.LIMITS}")
-    for member in wanted.values():
-        if member.flag_bits & _ENCRYPTED:
-            raise InputError("it is locked with a password")
-        if stat.S_ISLNK(member.external_attr >> 16):
-            raise InputError(f"{shown(member.filename)} is a link, not a file")
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise InputError(
-                "it is compressed with something other than deflate: zip it with the usual settings"
-            )
-    return wanted
-
-
-def _parts_of(member: zipfile.ZipInfo) -> tuple[str, ...]:
-    name = member.filename
-    if not member.flag_bits & _NAMES_ARE_UTF8:
-        with contextlib.suppress(UnicodeError):  # macOS writes UTF-8 without saying so.
-            name = name.encode("cp437").decode()
-    path = PureWindowsPath(name)  # Either slash parts folders.
-    if (
-        path.anchor
-        or not path.parts
-        or any(part == ".." or PureWindowsPath(part).drive for part in path.parts)
-    ):
-        raise InputError(f"it holds {shown(name)}, which would lie outside it")
-    if sys.platform == "win32" and any(":" in part or part.endswith((".", " ")) for part in path.parts):
-        raise InputError(f"it holds {shown(name)}, which Windows would take for another file")
-    return path.parts
+    return (bots, best or policies) if bots else (best or policies, [])

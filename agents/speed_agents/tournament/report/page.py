@@ -10,50 +10,85 @@ import jinja2
 
 from speed_agents.hosting.watched_process import MAX_OUTPUT
 from speed_agents.tournament.report import wording
-from speed_agents.tournament.results import Report
-from speed_env.errors import InputError, printable
-from speed_env.replay import Replay
+from speed_agents.tournament.results import Report, ShownGame
+from speed_env.errors import InputError
 from speed_env.replay.transcript import transcript
+from speed_env.user_text import printable
 
 _LOSS, _EVEN, _WIN = (230, 138, 62), (247, 247, 247), (86, 156, 214)  # Apart for colour-blind eyes too.
 MAX_PLAYERS_WITH_INTERVALS_IN_CELLS = 12
 MAX_THROWS_PLAYED = 1_000
+MAX_BYTES_OF_PAIRINGS = 4 * 10**6
+"""Of the games that the cross table leads to."""
 
 
 def page_of(report: Report) -> str:
-    replay_page = _replay_page() if any(own.games for own in report.details.values()) else None
-
-    def shown(replay: Replay) -> tuple[str, Iterator[str]]:
-        timeline, short = replay.timeline(), [names.get(name, name) for name in replay.names]
-        page = replay_page if len(replay.throws) <= MAX_THROWS_PLAYED else None
-        return page.element_of(timeline, short) if page else "", transcript(timeline, short)
-
     results, names = report.results, wording.short_names(report.results)
+    replay_page = _replay_page() if report.wins or any(own.games for own in report.details.values()) else None
+
+    def element(game: ShownGame) -> str:
+        if not (replay_page and game.replay) or len(game.replay.throws) > MAX_THROWS_PLAYED:
+            return ""
+        return str(replay_page.element_of(game.replay.timeline(), _names_in(game, names)))
+
+    def lines(game: ShownGame) -> Iterator[str]:
+        return transcript(game.replay.timeline(), _names_in(game, names)) if game.replay else iter(())
+
+    elements, room = dict[tuple[str, str], str](), MAX_BYTES_OF_PAIRINGS
+    for first, second in _nearest_first(report):
+        own = {
+            key: element(report.wins[key]) for key in ((first, second), (second, first)) if key in report.wins
+        }
+        if (room := room - sum(map(len, own.values()))) < 0:
+            break
+        elements |= own
     environment = jinja2.Environment(
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
+        loader=jinja2.FunctionLoader(
+            lambda name: resources.files(__package__).joinpath(name).read_text("utf-8")
+        ),
     )
-    template = resources.files(__package__).joinpath("page.html.jinja").read_text("utf-8")
     rated = [player for player in results["players"] if player["elo"] is not None]
     ticks = _ticks([end for player in rated for end in player["elo_interval"]] or [0])
-    return environment.from_string(template).render(
+    return environment.get_template("page.html.jinja").render(
+        report=report,
         results=results,
-        details=report.details,
         names=names,
+        places={player["name"]: place for place, player in enumerate(results["players"], 1)},
         max_output=MAX_OUTPUT,
         replay_player=replay_page and replay_page.page_assets(),
-        shown=shown,
+        element=element,
+        transcript=lines,
+        elements=elements,
         wording=wording,
         cells=wording.cross_table(results),
         is_dense=len(results["players"]) > MAX_PLAYERS_WITH_INTERVALS_IN_CELLS,
         colour=_colour,
         rated=rated,
         ticks=ticks,
-        across=lambda elo: f"{4 + 92 * (elo - ticks[0]) / (ticks[-1] - ticks[0]):.2f}%",
+        across=lambda elo: f"{7 + 86 * (elo - ticks[0]) / (ticks[-1] - ticks[0]):.2f}%",
     )
+
+
+def _names_in(game: ShownGame, short_names: dict[str, str]) -> list[str]:
+    """Not as the replay has them: a player may have been named from another folder since."""
+    assert game.replay
+    winner, loser = short_names[game.winner], short_names[game.loser]
+    return [loser, winner] if game.replay.winner else [winner, loser]
+
+
+def _nearest_first(report: Report) -> list[tuple[str, str]]:
+    """The pairings, with the rated ones first and those of neighbours in the standings before others."""
+    places = {player["name"]: place for place, player in enumerate(report.results["players"])}
+    rows = sorted(
+        wording.played(report.results),
+        key=lambda row: (not row["rated"], abs(places[row["a"]] - places[row["b"]])),
+    )
+    return [(row["a"], row["b"]) for row in rows]
 
 
 def _replay_page() -> ModuleType | None:

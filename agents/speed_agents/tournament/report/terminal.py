@@ -11,9 +11,9 @@ from rich.text import Text
 
 from speed_agents.tournament.report import wording
 from speed_agents.tournament.results import Report
-from speed_env.errors import printable
 from speed_env.support.formats import Document
 from speed_env.support.tables import print_table
+from speed_env.user_text import printable, set_apart
 
 MAX_CROSS_TABLE = 12
 MAX_REASONS_SHOWN = 2
@@ -36,16 +36,22 @@ def print_report(report: Report) -> None:
     if wording.has_ties(results):
         _line(wording.TIES_NOTE)
     _print_pairings(results)
-    styles = [[each["short_name"], *wording.style_of(each)] for each in players]
-    _table(wording.STYLE_NOTE, ["player", *wording.style_columns(results)], styles)
-    timed = [(each["short_name"], report.details[each["name"]].thinking) for each in players]
-    if times := [[name, *wording.thinking_of(thinking)] for name, thinking in timed if thinking]:
-        _table(wording.THINKING_NOTE, ["player", *wording.THINKING_COLUMNS], times)
+    for note, columns, rows in (
+        (wording.STYLE_NOTE, wording.style_columns(results), wording.style_rows(report)),
+        (wording.THINKING_NOTE, wording.THINKING_COLUMNS, wording.thinking_rows(report)),
+    ):
+        if rows:
+            _table(note, ["player", *columns], [[each["short_name"], *figures] for each, figures in rows])
     _print_failures(results)
-    if results["warnings"]:
+    names = wording.short_names(results)
+    lines = [f"Warning: {wording.sentence(each, names)}" for each in report.notes if each.kind != "set aside"]
+    for at, changes in wording.changes_by_run(report.changes)[:1]:
+        lines.append(f"Changes {wording.run_time(at)}, after which only the present versions' games count:")
+        lines += [f"  {set_apart(names.get(change.name, change.name))}: {change}" for change in changes]
+    if lines:
         print()
-    for warning in results["warnings"]:
-        _line(f"Warning: {warning}", "yellow")
+    for line in lines:
+        _line(line, "yellow")
 
 
 def _line(text: str, style: str = "") -> None:
@@ -93,6 +99,6 @@ def _print_failures(results: Document) -> None:
         shown[first["player"]] += 1
         if shown[first["player"]] <= MAX_REASONS_SHOWN:
             print()
-            _line(f"{wording.failure_heading(alike, wording.short_names(results))}: {first['reason']}", "red")
+            _line(f"{wording.failure_heading(alike, results)}: {first['reason']}", "red")
             for line in first["traceback"].splitlines():
                 print("    " + printable(line))

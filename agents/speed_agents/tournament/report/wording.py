@@ -1,8 +1,14 @@
 """The figures and sentences that the terminal and the page share."""
 
+import dataclasses
+import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from speed_agents.tournament.notes import Change, Note
+from speed_agents.tournament.results import Report
 from speed_env.support.formats import Document
+from speed_env.user_text import set_apart
 
 MISSING = "–"
 RATING_COLUMNS = ("Elo", "95% interval", "won–lost–drawn")
@@ -52,12 +58,27 @@ def rules_of(results: Document) -> str:
     return f"{results['preset']} rules{' with playing ahead' if has_play_ahead(results) else ''}"
 
 
-def summary(results: Document) -> str:
+def summary(results: Document, with_seed: bool = True) -> str:
+    seed = f", seed {results['seed']}" if with_seed else ""
     return (
         f"{results['schedule'].capitalize()} of {len(results['players'])} players: "
         f"{results['games_per_pairing']:,} {game_unit(results['rules']['rounds_to_win'])} in each pairing, "
-        f"{rules_of(results)}, seed {results['seed']}"
+        f"{rules_of(results)}{seed}"
     )
+
+
+def sentence(note: Note, names: dict[str, str]) -> str:
+    """With the short name of the player that it is about."""
+    return str(dataclasses.replace(note, about=set_apart(names.get(note.about, note.about))))
+
+
+def changes_by_run(changes: Sequence[Change]) -> list[tuple[str, list[Change]]]:
+    """The latest first."""
+    return [(at, list(own)) for at, own in itertools.groupby(changes, lambda change: change.at)][::-1]
+
+
+def run_time(at: str) -> str:
+    return f"in the run of {at[:16]}{at[19:]}" if at else "in earlier runs"
 
 
 def percent(rate: float) -> str:
@@ -82,10 +103,14 @@ def has_ties(results: Document) -> bool:
     return any(rank_text(player).startswith("=") for player in results["players"])
 
 
-def thinking_of(thinking: Document) -> list[str]:
-    """A figure for each of `THINKING_COLUMNS`."""
-    times = (thinking[key] for key in ("move_ms", "slowest_ms", "game_ms"))
-    return [f"{ms:,.{0 if ms >= 100 else 1 if ms >= 1 else 3}f} ms" for ms in times]
+def thinking_rows(report: Report) -> list[tuple[Document, list[str]]]:
+    """Each player that was timed, with a figure for each of `THINKING_COLUMNS`."""
+    rows = []
+    for player in report.results["players"]:
+        if thinking := report.details[player["name"]].thinking:
+            times = (thinking[key] for key in ("move_ms", "slowest_ms", "game_ms"))
+            rows.append((player, [f"{ms:,.{0 if ms >= 100 else 1 if ms >= 1 else 3}f} ms" for ms in times]))
+    return rows
 
 
 def short_names(results: Document) -> dict[str, str]:
@@ -106,8 +131,12 @@ def style_columns(results: Document) -> list[str]:
     return ["reaction", "in a chain", "chain length", "races lost", "forced plays", *ahead]
 
 
-def style_of(player: Document) -> list[str]:
-    """A figure for each of `style_columns`."""
+def style_rows(report: Report) -> list[tuple[Document, list[str]]]:
+    """Each player, with a figure for each of `style_columns`."""
+    return [(player, _style_of(player)) for player in report.results["players"]]
+
+
+def _style_of(player: Document) -> list[str]:
     times = [
         MISSING if player[key] is None else f"{player[key]:.0f} ms" for key in ("reaction_ms", "chain_ms")
     ]
@@ -131,11 +160,12 @@ def distinct_failures(results: Document) -> list[tuple[Document, list[Document]]
     return [(alike[0], alike) for alike in groups.values()]
 
 
-def failure_heading(alike: list[Document], names: dict[str, str]) -> str:
-    first = alike[0]
+def failure_heading(alike: list[Document], results: Document) -> str:
+    first, players = alike[0], {player["name"]: player for player in results["players"]}
+    name, other = (set_apart(players[first[key]]["short_name"]) for key in ("player", "opponent"))
     if first["game"] is None:
-        return f"{names[first['player']]} did not load"
-    more = f" and {len(alike) - 1} more" if len(alike) > 1 else ""
-    return (
-        f"{names[first['player']]} forfeited game {first['game']:,} against {names[first['opponent']]}{more}"
-    )
+        return f"{name} did not load"
+    listed = sum(failure["player"] == first["player"] for failure in results["failures"])
+    count = f"{'at least ' if players[first['player']]['failures'] > listed else ''}{len(alike)}"
+    games = f"{count} games this way, starting with " if alike[1:] else ""
+    return f"{name} forfeited {games}game {first['game']:,} against {other}"

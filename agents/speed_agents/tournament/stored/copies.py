@@ -1,17 +1,18 @@
-"""Each entry's files as they were handed in, and its player again from those."""
+"""`entries/`: each entry's files as they were handed in, and its player again from those."""
 
-import contextlib
 import dataclasses
-import os
-from collections.abc import Iterable
+import shutil
+from collections.abc import Collection
 from pathlib import Path
 
-from speed_agents.hosting import bundle
+from speed_agents.policies.entry_files import all_paths, hashes_of
 from speed_agents.policies.spelling import Spelling
 from speed_agents.policy import Chooser, Policy
-from speed_agents.tournament.entering.entrants import Entrant, copy_files, copy_of, enter_copy, enter_file
-from speed_agents.tournament.stored.roster import Entry, is_inside
+from speed_agents.tournament.entering.entrants import Entrant, differing, enter_copy, enter_file, partial_copy
+from speed_agents.tournament.stored.roster import Entry
 from speed_env.errors import InputError
+
+_UNFINISHED = ".unfinished"
 
 
 class Absent(Policy):
@@ -24,40 +25,40 @@ class Absent(Policy):
         raise InputError(self.why)
 
 
-def keep(entry: Entry, folder: Path, names: Iterable[str], copies: Path) -> list[str]:
-    """Copy those files where the copy lacks them. Gives the ones that lie outside, or are too much."""
-    copy = copies / entry.folder
-    wanted = [name for name in names if entry.files.get(name) and name not in entry.writes]
-    inside = [
-        name
-        for name in filter(is_inside, wanted)
-        if bundle.file_hash(copy / name) != entry.files[name]
-        or os.access(folder / name, os.X_OK) > os.access(copy / name, os.X_OK)
-    ]
-    if inside and not bundle.is_within_limits([*bundle.all_files(copy), *(folder / name for name in inside)]):
-        return wanted
-    copy_files(folder, inside, copy)
-    return [name for name in wanted if not is_inside(name)]
+def absent(entry: Entry, why: str) -> Entrant:
+    return Entrant(
+        "", "", entry.source, entry.reflexes, entry.fingerprint, Absent(f"it cannot play on, since {why}")
+    )
 
 
-def restored(entry: Entry, copies: Path, scratch: Path) -> tuple[Entrant, str | None]:
-    """The entry as it played, and a note if what was handed in has changed since."""
-    reflexes, copy, original, note = entry.reflexes, copies / entry.folder, None, None
-    with contextlib.suppress(InputError, OSError):
-        original = None if entry.is_whole else enter_file(Spelling.parse(entry.source)).at(reflexes)
-    if original and not entry.changes_in(original):
-        found = original  # It may read files that no copy has.
-    elif entry.folder and not entry.changed_files_in(copy):
-        found = enter_copy(copy_of(copy, scratch), entry.main, entry.source).at(reflexes)
-        if original:
-            note = f"{entry.name} has changed, and plays as it was: name it to enter the new version"
-    else:
-        kept = (
-            f"{copy} lacks {entry.changed_files_in(copy)[0]} as it was"
-            if entry.folder
-            else "no copy was kept"
-        )
-        why = f"{entry.name} cannot play on: {entry.source} has changed or is gone, and {kept}"
-        found = Entrant("", "", entry.source, reflexes, entry.fingerprint, Absent(why))
-    named = found.named(entry.name, entry.short_name)
-    return dataclasses.replace(named, is_challenger=entry.is_challenger, is_restored=True), note
+def keep(entry: Entry, entrant: Entrant, copies: Path) -> None:
+    """Unless it is there already. A copy appears whole or not at all."""
+    files, copy, unfinished = entrant.files, copies / entry.folder, copies / _UNFINISHED
+    if files and entry.folder and files.hashes == entry.kept_files and _faults(entry, copy):
+        shutil.rmtree(unfinished, ignore_errors=True)
+        shutil.copytree(files.folder, unfinished, symlinks=True, copy_function=shutil.copyfile)
+        unfinished.chmod(copies.stat().st_mode)
+        if copy.exists():
+            shutil.rmtree(copy)
+        unfinished.rename(copy)
+
+
+def from_copy(entry: Entry, copies: Path, scratch: Path) -> Entrant:
+    """It has no name yet."""
+    if not entry.folder:
+        return enter_file(Spelling.parse(entry.source))
+    if faults := _faults(entry, copy := copies / entry.folder):
+        return absent(entry, f"its copy, {copies.name}/{entry.folder}, lacks {faults[0]} as it was")
+    wanted = [path for path in all_paths(copy) if _is_part(path, copy, entry.kept_files)]
+    entrant = enter_copy(partial_copy(copy, wanted, scratch, keeps_links=True), entry.main, entry.source)
+    assert entrant.files
+    return dataclasses.replace(entrant, files=dataclasses.replace(entrant.files, is_whole=entry.is_whole))
+
+
+def _is_part(path: Path, copy: Path, names: Collection[str]) -> bool:
+    """A file that was put there later is not."""
+    return path.is_dir() or path.relative_to(copy).as_posix() in names
+
+
+def _faults(entry: Entry, copy: Path) -> list[str]:
+    return differing(entry.kept_files, hashes_of(copy, (copy / name for name in entry.kept_files)))

@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from speed_agents.policies.bot_needs import TOURNAMENT_ENTRIES, TOURNAMENT_FILE
+from speed_agents.policies.entry_files import TOURNAMENT_ENTRIES, TOURNAMENT_FILE
 from speed_agents.tournament.entering.entrants import Entrant
 from speed_agents.tournament.report.page import page_of
 from speed_agents.tournament.report.spreadsheets import pairings_csv, players_csv
@@ -15,7 +15,6 @@ from speed_agents.tournament.results import Report
 from speed_agents.tournament.stored import copies, schedule_file
 from speed_agents.tournament.stored.journal import Journal
 from speed_agents.tournament.stored.old_journal import OldJournal
-from speed_agents.tournament.stored.roster import Entry
 from speed_agents.tournament.stored.schedule_file import Setup
 from speed_env.errors import InputError, errors_from
 from speed_env.support.files import json_bytes, locked, read_text, write_atomically, write_json, write_report
@@ -33,7 +32,7 @@ class TournamentFolder:
     """Nothing is written until it is `claimed`."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.copies = path, path / TOURNAMENT_ENTRIES
+        self.path, self.copies, self.page = path, path / TOURNAMENT_ENTRIES, path / PAGE
         if path.exists() and not path.is_dir():
             raise InputError(f"{path} is a file, and a tournament needs a folder")
         self._text = self._read()
@@ -60,8 +59,8 @@ class TournamentFolder:
         return self._old or Journal(self.path / JOURNAL, setup)
 
     @contextlib.contextmanager
-    def claimed(self, setup: Setup, entrants: Sequence[Entrant]) -> Iterator[list[str]]:
-        """Keeps a second run out until the block ends. Gives notes on what could not be kept."""
+    def claimed(self, setup: Setup, entrants: Sequence[Entrant]) -> Iterator[None]:
+        """Keeps a second run out until the block ends."""
         self._check_names_are_free()
         with locked(self.path, "running a tournament"):
             if self._read() != self._text:
@@ -70,14 +69,13 @@ class TournamentFolder:
                 write_atomically(self._backup, self._text.encode())
                 Journal(self.path / JOURNAL, setup).start_with(self._old.read())
                 self._old = None
-            self.save(setup)
+            if self.setup is None:  # It marks the folder as ours, but names no copy before that is there.
+                self._save(setup.model_copy(update={"entries": []}))
             self.copies.mkdir(exist_ok=True)
-            notes = []
             for entrant in entrants:
-                entry = setup.entries[entrant.version]
-                if entrant.files and (entrant.bot_file or entrant.files.hashes == entry.files):
-                    notes += self.keep(entry, entrant.files.folder, list(entry.files))
-            yield notes
+                copies.keep(setup.entries[entrant.version], entrant, self.copies)
+            self._save(setup)
+            yield
 
     def _check_names_are_free(self) -> None:
         names: Sequence[str] = ()
@@ -88,32 +86,25 @@ class TournamentFolder:
         for path in filter(os.path.lexists, (self.path / name for name in names)):
             raise InputError(f"{path} is not this tournament's own: move it, or choose another folder")
 
-    def save(self, setup: Setup) -> None:
+    def _save(self, setup: Setup) -> None:
         write_json(self.path / TOURNAMENT_FILE, schedule_file.FORMAT.header | setup.model_dump())
-
-    def keep(self, entry: Entry, folder: Path, names: list[str]) -> list[str]:
-        unkept = copies.keep(entry, folder, names, self.copies)
-        return [
-            f"{entry.name} needs {name}, which lies outside its folder or is too large, so no copy is kept"
-            for name in unkept[:1]
-        ]
 
     def abandon(self) -> None:
         """Free the folder of a new tournament in which no game could be played."""
-        if self.setup is None:
+        if self.setup is None or not self.setup.entries:
             shutil.rmtree(self.copies)
             for name in (JOURNAL, TOURNAMENT_FILE):
                 (self.path / name).unlink(missing_ok=True)
 
     def write_reports(self, report: Report) -> None:
         write_report(self.path / RESULTS, json_bytes(report.results))
-        write_report(self.path / PAGE, page_of(report).encode())
+        write_report(self.page, page_of(report).encode())
         write_report(self.path / PAIRINGS, pairings_csv(report.results))
         write_report(self.path / PLAYERS, players_csv(report))
-        shown = {game.file: game.replay for details in report.details.values() for game in details.games}
+        shown = {game.file: game.sample.replay for own in report.details.values() for game in own.games}
         (self.path / REPLAYS).mkdir(exist_ok=True)
         for stale in (self.path / REPLAYS).glob(_SHOWN_GAMES):  # The journal still has it.
             with contextlib.suppress(PermissionError):
                 stale.unlink()
         for name, replay in shown.items():
-            write_report(self.path / REPLAYS / name, replay.to_json().encode())
+            write_report(self.path / REPLAYS / name, replay.encode())

@@ -12,7 +12,8 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field
 
 from speed_agents.driver.batch import COUNTS
-from speed_agents.hosting.host import Traces
+from speed_agents.hosting.forfeits import Traces
+from speed_agents.hosting.host import Cause
 from speed_agents.hosting.timing import Thinking
 from speed_agents.tournament.jobs import DEALS_APART, Failure, JobResult, Sample
 from speed_agents.tournament.stored.schedule_file import Setup
@@ -39,6 +40,12 @@ class _Failure(Schema):
     game: _Count | None
     reason: str
     traceback: str
+    cause: Cause = Field(default_factory=lambda earlier: _cause_before_version_5(earlier.get("reason", "")))
+    limit: _Count = 0
+
+
+def _cause_before_version_5(reason: str) -> Cause:
+    return "library" if "ModuleNotFoundError" in reason else "bot"
 
 
 class _Sample(Schema):
@@ -78,6 +85,8 @@ class _Traces(Schema):
     total_us: _Count
     slowest_us: _Count
     output: str
+    plays_ahead: bool = False
+    is_unsteady: bool = False
 
 
 class _Line(Outcome):
@@ -158,8 +167,10 @@ def verify(content: formats.Document, identity: bytes) -> None:
 def _stored_traces(traces: Traces) -> formats.Document:
     thinking = traces.thinking
     times = {"total_us": round(1e6 * thinking.seconds), "slowest_us": round(1e6 * thinking.slowest_s)}
-    return {"games": thinking.games, "moves": thinking.moves, **times, "output": traces.output}
+    others = {name: value for name, value in vars(traces).items() if name != "thinking"}
+    return {"games": thinking.games, "moves": thinking.moves, **times, **others}
 
 
 def _traces_of(kept: _Traces) -> Traces:
-    return Traces(Thinking(kept.moves, kept.total_us / 1e6, kept.slowest_us / 1e6, kept.games), kept.output)
+    thinking = Thinking(kept.moves, kept.total_us / 1e6, kept.slowest_us / 1e6, kept.games)
+    return Traces(thinking, kept.output, kept.plays_ahead, kept.is_unsteady)

@@ -2,21 +2,21 @@
 
 import dataclasses
 import re
-from collections.abc import Mapping, Sequence
-from pathlib import Path, PureWindowsPath
+from collections.abc import Sequence
+from pathlib import PureWindowsPath
 from typing import Annotated, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from speed_agents.hosting import bundle
-from speed_agents.policies.bot_needs import BotNeeds
-from speed_agents.tournament.entering.entrants import Entrant, file_name_for, listed
+from speed_agents.policies.entry_files import hashes_of
+from speed_agents.tournament.entering.entrants import Entrant, differing, file_name_for, listed
+from speed_agents.tournament.notes import Change
 from speed_env.errors import InputError
 from speed_env.stored import StoredReflexes
 from speed_env.support.schemas import Schema, max_characters, parsed
 
 MAX_NUMBERS, MAX_VERSIONS = 1_024, 10_000
-_CODE_AND_WEIGHTS = {".py", ".npy", ".npz", ".onnx", ".pkl", ".pt", ".pth", ".safetensors", ".zip"}
+NO_COPY: dict[str, object] = {"copy": "", "main": "", "is_whole": False, "files": {}, "set_aside": ""}
 Text = Annotated[str, max_characters(8_192)]
 
 
@@ -30,22 +30,19 @@ class Entry(Schema):
     reflexes: StoredReflexes
     fingerprint: Text
     is_challenger: bool
+    is_confined: bool
     set_aside: Text
     """Why it no longer plays."""
     folder: Text = Field(alias="copy")
-    """The name of its copy's folder. A shipped player has none, nor has one from an older release."""
+    """The name of its copy's folder. A shipped player has none."""
     main: Text
     is_whole: bool
     files: dict[str, str]
-    """The hash of each; empty for one that the bot looked for in vain."""
-    writes: list[str]
-    """What the bot writes is no change to it."""
-
-    @classmethod
-    def new(cls, player: Mapping[str, object], number: int) -> Self:
-        """With the player's names, source, reflexes, fingerprint and side, and no copy yet."""
-        no_copy = {"copy": "", "main": "", "is_whole": False, "files": {}, "writes": []}
-        return parsed(cls, {**player, **no_copy, "number": number, "set_aside": ""})
+    """The hash of each."""
+    original: Text = ""
+    """The path of a lone file that an earlier release ran in place. `files` then has all that it opened."""
+    writes: list[str] = Field(default_factory=list)
+    """What that was seen to write."""
 
     @model_validator(mode="after")
     def _stays_in_the_folder(self) -> Self:
@@ -53,37 +50,31 @@ class Entry(Schema):
             raise InputError('its "copy" or "main" leads outside the tournament\'s folder')
         return self
 
+    @property
+    def kept_files(self) -> dict[str, str]:
+        """Those of its copy."""
+        return {name: hashed for name, hashed in self._read_files.items() if hashed and is_inside(name)}
+
+    @property
+    def _read_files(self) -> dict[str, str]:
+        return {name: hashed for name, hashed in self.files.items() if name not in self.writes}
+
+    def standing_for(self, found: Entrant) -> Entrant:
+        """This version, played by the policy and files of `found`."""
+        own = ("name", "short_name", "source", "reflexes", "is_challenger", "is_confined")
+        return dataclasses.replace(found, is_restored=True, **{name: getattr(self, name) for name in own})
+
     def changes_in(self, entrant: Entrant) -> list[str]:
         reflexes = [] if self.reflexes == entrant.reflexes else ["its reflexes"]
         return reflexes + self._changes_of_player(entrant)
 
     def _changes_of_player(self, entrant: Entrant) -> list[str]:
-        files, bot = entrant.files, entrant.bot_file
-        if files is None or bot is None:
+        if (files := entrant.files) is None or entrant.bot_file is None:
             return [] if self.fingerprint == entrant.fingerprint else ["its weights"]
-        if not self.folder:
-            return [] if self.fingerprint == _old_fingerprint(bot.path) else ["its code or weights"]
-        now = files.hashes | ({} if files.is_whole else self._hashes_in(files.folder, files.hashes))
-        return self._changed_files(now) or ([] if self.main == files.main else ["its bot"])
-
-    def changed_files_in(self, folder: Path) -> list[str]:
-        return self._changed_files(self._hashes_in(folder, {}))
-
-    def _hashes_in(self, folder: Path, known: Mapping[str, str]) -> dict[str, str]:
-        return {name: bundle.file_hash(folder / name) for name in self.files if name not in known}
-
-    def _changed_files(self, now: Mapping[str, str]) -> list[str]:
-        names = sorted((now.keys() | self.files.keys()) - set(self.writes))
-        return [name for name in names if now.get(name, "") != self.files.get(name, "")]
-
-    def note_opened(self, folder: Path, opened: Mapping[str, bool]) -> list[str]:
-        """Add what a lone bot was seen to open, and give the files that are news."""
-        writes = [name for name, wrote in opened.items() if wrote and not name.endswith(".py")]
-        news = [name for name in writes if name not in self.writes]
-        self.writes += news
-        reads = [name for name in opened if name not in self.files and name not in self.writes]
-        self.files |= {name: bundle.file_hash(folder / name) for name in reads}
-        return news + reads
+        now = files.hashes
+        if self.original and not files.is_whole:
+            now = hashes_of(files.folder, (files.folder / name for name in self._read_files))
+        return differing(self._read_files, now) or ([] if self.main == files.main else ["its bot"])
 
 
 def is_inside(name: str) -> bool:
@@ -91,15 +82,9 @@ def is_inside(name: str) -> bool:
     return not path.anchor and ".." not in path.parts
 
 
-def _old_fingerprint(bot: Path) -> str:
-    """As versions 1 and 2 of the format have it."""
-    paths = [path for path in BotNeeds(bot, ("speed_",)).files() if path.suffix.lower() in _CODE_AND_WEIGHTS]
-    return bundle.digest_of(bundle.hashes_of(bot.parent, paths))
-
-
-def admit(entries: list[Entry], entrants: Sequence[Entrant]) -> tuple[list[Entrant], dict[str, str]]:
-    """Make these the ones that play. Gives them in the order of their numbers, and the news of each name."""
-    names, news = {entrant.name for entrant in entrants}, dict[str, str]()
+def admit(entries: list[Entry], entrants: Sequence[Entrant]) -> tuple[list[Entrant], list[Change]]:
+    """Make these the ones that play. Gives them in the order of their numbers, and what has changed."""
+    names, news = {entrant.name for entrant in entrants}, list[Change]()
     admitted: dict[int, Entrant] = {}
     for entrant in entrants:
         own = [entry for entry in entries if entry.name == entrant.name] or [
@@ -118,30 +103,38 @@ def admit(entries: list[Entry], entrants: Sequence[Entrant]) -> tuple[list[Entra
         version = next((place for place in playing + versions[::-1] if not changes[place]), len(entries))
         for place in versions:
             entries[place].name = entrant.name
-        if version == len(entries):
-            if number >= MAX_NUMBERS or version >= MAX_VERSIONS:
-                limits = f"{MAX_NUMBERS:,} entrants and {MAX_VERSIONS:,} versions"
-                raise InputError(f"a folder takes {limits} in all: start a new one")
-            entries.append(Entry.new(vars(entrant), number))
-            news[entrant.name] = "changed" if own else "new"
-        elif version not in playing:
-            news[entrant.name] = "back as it was"
+        detail = ""
         for place in set(playing) - {version}:
-            entries[place].set_aside = f"{listed(changes[place], 3)} changed"
-            news[entrant.name] += f": {listed(changes[place], 3)}"
+            detail = listed(changes[place], 3)
+            entries[place].set_aside = f"{detail} changed"
+        if version == len(entries):
+            entries.append(_new_entry(entrant, number, version))
+            news.append(Change(entrant.name, "changed" if own else "new", detail))
+        elif version not in playing:
+            news.append(Change(entrant.name, "back as it was", detail))
         _update(entries[version], version, entrant)
         admitted[number] = dataclasses.replace(
             entrant, number=number, version=version, fingerprint=entries[version].fingerprint
         )
     for entry in entries:
         if entry.number not in admitted and not entry.set_aside:
-            entry.set_aside, news[entry.name] = "it was dropped", "dropped"
+            entry.set_aside = "it was dropped"
+            news.append(Change(entry.name, "dropped"))
     return [admitted[number] for number in sorted(admitted)], news
 
 
-def _update(entry: Entry, version: int, entrant: Entrant) -> None:
-    entry.short_name, entry.source = entrant.short_name, entrant.source
-    entry.is_challenger, entry.set_aside = entrant.is_challenger, ""
-    if (files := entrant.files) and not entry.folder:
-        entry.folder = f"{version}-{file_name_for(entrant.short_name)}"
+def _new_entry(entrant: Entrant, number: int, version: int) -> Entry:
+    if number >= MAX_NUMBERS or version >= MAX_VERSIONS:
+        limits = f"{MAX_NUMBERS:,} entrants and {MAX_VERSIONS:,} versions"
+        raise InputError(f"a folder takes {limits} in all: start a new one")
+    entry = parsed(Entry, vars(entrant) | NO_COPY | {"number": number})
+    if files := entrant.files:
         entry.main, entry.is_whole, entry.files = files.main, files.is_whole, dict(files.hashes)
+    return entry
+
+
+def _update(entry: Entry, version: int, entrant: Entrant) -> None:
+    entry.short_name, entry.source, entry.set_aside = entrant.short_name, entrant.source, ""
+    entry.is_challenger, entry.is_confined = entrant.is_challenger, entrant.is_confined
+    if entry.files and not entry.folder:
+        entry.folder = f"{version}-{file_name_for(entrant.short_name)}"

@@ -7,6 +7,7 @@ from pygame import Rect
 
 from speed_env.errors import InputError
 from speed_env.painter.theme import BLACK, GOLD, LABEL, MUTED, SMALL, TEXT, faded
+from speed_env.user_text import is_plain
 from speed_play.storage import profiles
 from speed_play.storage.profiles import MAX_NAME_LENGTH, Profile
 from speed_play.window.app import App
@@ -26,7 +27,7 @@ class NameDialog(Dialog):
         self._profile, self._then, self._typed = profile, then, ""
 
     def type(self, text: str) -> None:
-        self._typed = (self._typed + "".join(filter(str.isprintable, text))).lstrip()[:MAX_NAME_LENGTH]
+        self._typed = (self._typed + "".join(filter(is_plain, text))).lstrip()[:MAX_NAME_LENGTH]
 
     def key(self, key: str) -> None:
         if key == "backspace":

@@ -166,7 +166,6 @@ class ViewerScreen(AppScreen):
         for earlier in range(index, -1, -1):
             if event := footage.happening_at(earlier):
                 text = event_text(event, footage.moments[earlier].table, footage.names)
-                text = _in_second_person(text)
                 return text[:1].upper() + text[1:]
         return ""
 
@@ -208,17 +207,3 @@ class ViewerScreen(AppScreen):
         ui.slider(
             rect, "Timeline", self.now_ms / end_ms, lambda share: self._seek(share * end_ms), self._step
         )
-
-
-def _in_second_person(text: str) -> str:
-    """The transcript's wording is for names: "You plays" needs mending."""
-    for third, second in {
-        "You plays": "You play",
-        "You takes": "You take",
-        "You wins": "You win",
-        "You is": "You are",
-        "You's": "Your",
-    }.items():
-        if text.startswith(third):
-            return second + text.removeprefix(third)
-    return text

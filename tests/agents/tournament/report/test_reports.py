@@ -2,15 +2,17 @@ import csv
 import html.parser
 import io
 import json
+import re
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
+from speed_agents.tournament.report import page as report_page
 from speed_agents.tournament.report import wording
 from tests import CHAMPION
-from tests.agents.helpers import speed, tournament
+from tests.agents.helpers import speed, tournament, write_bot, write_files
 
 HOSTILE = [
     "=SUM(1,2);@x.npz",
@@ -58,8 +60,9 @@ def test_names_stay_text_in_the_page_which_needs_no_other_file(hostile_results):
     assert {"html", "head", "body", "table"} <= set(page.tags)
     assert not {"img", "link"} & set(page.tags)
     text = Path("out/report.html").read_text("utf-8")
-    assert page.tags.count("script") == 1 + text.count('<div class="speed replay">') > 1
-    assert not {"src", "href", "onerror"} & page.attributes
+    assert page.tags.count("script") == 1 < text.count('<div class="speed replay"')
+    assert not {"src", "onerror"} & page.attributes
+    assert set(re.findall('href="(.)', text)) == {"#"}
 
 
 def test_names_stay_text_in_the_terminal(hostile_results):
@@ -120,3 +123,41 @@ def test_a_terminal_gets_a_progress_bar_on_standard_error(monkeypatch):
     ran = speed("tournament", "hard", "easy", "--games", 2, "--workers", 1, "--json")
     assert json.loads(ran.out)["games_per_pairing"] == 2
     assert "2 of 2 games" in ran.err
+
+
+def section(name):
+    """The words under that heading of the report."""
+    text = Path("out/report.html").read_text("utf-8").partition(f">{name}</h2>")[2].partition("<h2")[0]
+    return " ".join(filter(None, Page(text).texts))
+
+
+def test_a_report_says_who_is_new_changed_and_left_out_and_keeps_a_classs_seed_to_itself():
+    command = ("--class", "class", "hard", "--games", 20, "--seed", 123_456_789_012, "--out", "out")
+    write_bot(Path("class/ann/bot.py"))
+    tournament(*command)
+    assert section("What changed") == ""
+    write_bot(Path("class/ann/bot.py"), "return view.moves[0]")
+    tournament(*command)
+    stored = Path("out/tournament.json")
+    stored.write_text(re.sub(r'"at": ".*"', '"at": "2026-03-01 14:05:09 +0100"', stored.read_text()))
+    write_bot(
+        Path("class/bob/bot.py"), "return view.moves[9 * (view.cards_left == 1 == view.rounds_won + 1)]"
+    )
+    write_files("class", {"cy/essay.pdf": ""})
+    assert "bob: new" in speed("tournament", *command, "--workers", 1).out
+    earlier = r"Earlier changes In the run of 2026-03-01 14:05 \+0100 ann : changed: bot.py"
+    assert re.match(rf"In the run of 20\S+ \d\d:\d\d \S+ bob : new {earlier}", section("What changed"))
+    assert ("bob new" in section("Ratings"), "ann changed" in section("Ratings")) == (True, False)
+    assert section("Left out").startswith("cy : it has no bot.py")
+    assert ("withdrawn" in section("Each entry"), "against bob" in section("Each entry")) == (True, False)
+    assert "123456789012" not in Path("out/report.html").read_text("utf-8")
+
+
+def test_a_big_fields_report_has_the_games_of_neighbours_within_its_limit(monkeypatch):
+    monkeypatch.setattr(report_page, "MAX_BYTES_OF_PAIRINGS", 20_000)
+    tournament(*["hard"] * 6, "--games", 4, "--seed", 1, "--out", "out")
+    text = Path("out/report.html").read_text("utf-8")
+    pairings = dict(re.findall(r'id="pairing-(\S+)">(.*?)</section>', text, re.DOTALL))
+    assert (len(pairings), pairings["1-2"].count("data-game")) == (15, 2)
+    assert pairings["1-6"].count("no room for a win") == 2
+    assert sum(map(len, re.findall('data-game="[^"]*', "".join(pairings.values())))) <= 20_000
