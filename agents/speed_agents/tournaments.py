@@ -18,4 +18,5 @@ def run_tournament(
     from speed_agents.tournament.opening import opened  # Here, so that an env does not wait for the imports.
 
     with opened(players, options) as tournament:
-        return tournament.run(options.get("workers", 1), options.get("scheduler")).results
+        workers = options.get("workers")
+        return tournament.run(1 if workers is None else workers, options.get("scheduler")).results

@@ -17,7 +17,7 @@ from speed_env.painter.still import result_text
 from speed_env.replay.timeline import Timeline
 from speed_env.replay.transcript import event_text
 from speed_env.table import Event, Table
-from speed_env.user_text import printable, set_apart
+from speed_env.user_text import printable, set_apart, told_apart
 
 MAX_THROWS = 5_000
 _CARD_WIDTH = 144
@@ -47,7 +47,7 @@ def page_assets() -> PageAssets:
 
 def element_of(timeline: Timeline, names: Sequence[str]) -> str:
     """One game, for a page that has the `page_assets`."""
-    replay, names = timeline.replay, [printable(name) for name in names]
+    replay, names = timeline.replay, told_apart([printable(name) for name in names])
     if len(replay.throws) > MAX_THROWS:
         raise InputError(
             f"a page plays up to {MAX_THROWS:,} throws, and this game has {len(replay.throws):,}"

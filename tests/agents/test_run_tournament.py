@@ -31,6 +31,9 @@ def test_rules_keep_their_rounds_and_a_presets_name_is_one_round():
         ({"max_memory": "2GB"}, "the memory limit, in MiB, must be"),
         ({"house_rules": "wrap=false"}, "house_rules is a dict"),
         ({"out": "a", "resume": "b"}, "either out or resume"),
+        ({"out": ["a", "b"]}, "out takes names or paths"),
+        ({"out": ""}, "needs a name"),
+        ({"scheduler": 5}, "needs an address"),
         ({"allow_read": "nowhere"}, "there is no 'nowhere'"),
     ],
 )

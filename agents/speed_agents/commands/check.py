@@ -53,23 +53,26 @@ def run(args: argparse.Namespace) -> int:
             return 0
         for note in field.notes:
             tell(str(note))
-        confinement, ready = confinement_of(options, limits_of(options, Limits()), field.classes), 0
+        confinement, verdicts = confinement_of(options, limits_of(options, Limits()), field.classes), []
         for entrant in entrants:
             bot_check = BotCheck(entrant, conditions, confinement, scratch)
             print(f"{printable(entrant.name)} at {entrant.reflexes}, seed {conditions.seed}", flush=True)
-            ready += _is_ready(bot_check.findings(pairs))
+            verdicts.append(_printed_verdicts(bot_check.findings(pairs)))
+    ready, warned = sum("FAIL" not in each for each in verdicts), sum("WARN" in each for each in verdicts)
     if (total := len(entrants) + field.refused_hand_ins) == 1:
         print("It is ready for a tournament." if ready else "It is not ready for a tournament.")
     else:
         print(f"{ready} of {total} are ready for a tournament.")
+    if warned:
+        print(f"But {'it' if total == 1 else warned} would not work the same if handed in to a class.")
     return 0 if 0 < ready == total else 1
 
 
-def _is_ready(findings: Iterable[Finding]) -> bool:
-    verdicts = set()
+def _printed_verdicts(findings: Iterable[Finding]) -> set[str]:
+    verdicts = set[str]()
     for finding in findings:
         verdicts.add(finding.verdict)
         print(f"  {finding.verdict:<5} {finding.topic:<8} {printable(finding.text)}", flush=True)
         for line in finding.detail.splitlines():
             print(" " * 17 + printable(line))
-    return "FAIL" not in verdicts
+    return verdicts

@@ -14,7 +14,7 @@ import threading
 import time
 import traceback
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from speed_agents.hosting.protocol import ANSWERS, MAX_TRACEBACK_LENGTH, line_of
 from speed_agents.hosting.timing import MAX_TIMEOUT_S
 from speed_agents.policies.bot_file import FileBotPolicy
 from speed_agents.policies.bot_modules import describe_error
+from speed_agents.policies.onnx_file import OnnxPolicy, load_onnx
 from speed_agents.policies.thinking_clock import THINKING_CLOCK
 from speed_env.errors import InputError
 from speed_env.rules import Rules
@@ -32,11 +33,12 @@ from speed_env.view import SIGHT_BYTES, THROWS, view_of
 
 _ALARM_SLACK_S = 0.02
 _READ_BYTES = 400
+_LACKS = {ModuleNotFoundError: "library", FileNotFoundError: "file"}
 _USUAL_ANSWERS = dict(zip(map(id, THROWS), ANSWERS, strict=True))
 
 
 class BotServer:
-    policy: FileBotPolicy
+    policy: FileBotPolicy | OnnxPolicy
     path: Path
     rules: Rules
     _bot: Bot
@@ -91,7 +93,10 @@ class BotServer:
         os.write(self._replies, b"\n")  # Whatever a library printed while Python started may lack one.
         try:
             os.chdir(self.path.parent)
-            self.policy = FileBotPolicy(self.path, request["class_name"], _own_name(self.path))
+            if request["is_onnx"]:
+                self.policy = cast(OnnxPolicy, load_onnx(self.path).policy)
+            else:
+                self.policy = FileBotPolicy(self.path, request["class_name"], _own_name(self.path))
         except InputError as error:
             return _failure(str(error), error.__cause__)
         except BaseException as error:
@@ -163,8 +168,8 @@ def _failure(reason: str, error: BaseException | None) -> dict[str, object]:
         text = "".join(traceback.format_exception(type(error), error, frames))
     if len(text) > MAX_TRACEBACK_LENGTH:
         text = f"{text[: MAX_TRACEBACK_LENGTH // 3]}\n...\n{text[-MAX_TRACEBACK_LENGTH // 2 :]}"
-    lacks_library = isinstance(error, ModuleNotFoundError)
-    return {"failure": reason[:MAX_TRACEBACK_LENGTH], "traceback": text, "lacks_library": lacks_library}
+    lacks = next((what for kind, what in _LACKS.items() if isinstance(error, kind)), None)
+    return {"failure": reason[:MAX_TRACEBACK_LENGTH], "traceback": text, "lacks": lacks}
 
 
 def main() -> None:

@@ -37,7 +37,7 @@ class ForfeitingChooser(HostedChooser, Policy):
         super().__init__(bot, pool, limits)
         self.failures: list[tuple[int, BotError]] = []
         """With the row of each."""
-        self._plays_ahead = False
+        self._plays_ahead = self._is_unsteady = False
 
     def prepare(self) -> None:
         self._plays_ahead = all([self.host_for(0).plays_ahead, self.host_for(1).plays_ahead])
@@ -54,12 +54,16 @@ class ForfeitingChooser(HostedChooser, Policy):
         thinking = Thinking()
         for game in self.games.values():
             thinking.add(Thinking.of_game(game.times_s))
-        return Traces(thinking, self.output, self._plays_ahead)
+        return Traces(thinking, self.output, self._plays_ahead, self._is_unsteady)
 
     def repeats(self, game: HostedGame) -> bool:
         """Whether it chooses as it did, shown that game again."""
         again = HostedGame(game.rules, game.seat, game.stream)
         return all(self._answer(again, sight) == action for sight, action in game.moves)
+
+    def try_first_deal_again(self) -> None:
+        """For its `traces`. A failure here says nothing of its choices."""
+        self._is_unsteady = not (all(map(self.repeats, list(self.games.values())[:2])) or self.failures)
 
     def _failed(self, game: HostedGame, error: BotError) -> int:
         self.failures.append((game.seat // 2, error.with_traceback(None)))

@@ -14,7 +14,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from speed_agents.hosting.protocol import line_of
+from speed_agents.hosting.protocol import NOT_STARTED, line_of
 from speed_agents.hosting.sandbox import confining
 from speed_agents.hosting.trial_view import trial_view
 from speed_agents.policies.rollouts import rollouts
@@ -61,7 +61,7 @@ def _fork_and_wait(run_host: Callable[[], object], order: dict[str, Any], descri
     if not (pid := os.fork()):
         try:
             if "sandbox" in order:
-                confining.confine(**order["bounds"])
+                confining.confine(order["processes"])
             else:
                 os.setpgid(0, order["group"])
         except OSError as error:
@@ -87,7 +87,8 @@ def _run(run_host: Callable[[], object], order: dict[str, Any]) -> None:
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     try:
+        os.chdir(order["folder"])
         os.execv(command[0], command)
     except OSError as error:
-        print(f"{command[0]}: {error.strerror}", file=sys.stderr, flush=True)
-        os._exit(127)
+        print(f"{error.filename or command[0]}: {error.strerror}", file=sys.stderr, flush=True)
+        os._exit(NOT_STARTED)

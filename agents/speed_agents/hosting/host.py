@@ -10,18 +10,20 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Literal, cast
 
-from speed_agents.hosting.sandbox.box import Sandbox
+from speed_agents.hosting.protocol import NOT_STARTED
+from speed_agents.hosting.sandbox.box import Sandbox, SandboxError
 from speed_agents.hosting.timing import TimeLimits
 from speed_agents.hosting.watched_process import WatchedProcess, exit_text
 from speed_agents.policies.bot_file import BotFile
+from speed_agents.policies.entry_files import copy_file
 from speed_env.errors import InputError
 from speed_env.rules import Rules
 
 LOAD_TIMEOUT_S = 120.0
 _MAX_SCRIPT_BYTES = 2**20
 
-Cause = Literal["bot", "library", "memory", "disk", "processes"]
-"""The last three are the `Limits`. The organiser can mend all but the first."""
+Cause = Literal["bot", "file", "library", "memory", "disk", "processes"]
+"""The last three are the `Limits`. A file or a library was not found."""
 
 
 class BotError(InputError):
@@ -44,7 +46,7 @@ class Host(ABC):
         self.seconds = 0.0
         """What the bot took over the last request, even one that failed."""
         self.sandbox: Sandbox | None = None
-        self._path = self._path_from_outside = bot.path
+        self._path = bot.path
         self._limits, self._longest_move_s = TimeLimits(), LOAD_TIMEOUT_S
         self._processes: list[WatchedProcess] = []
         self._owner, self._is_closed, self._starting = os.getpid(), False, threading.Lock()
@@ -99,23 +101,29 @@ class Host(ABC):
         else:
             self._copy = outside = Path(tempfile.mkdtemp(dir=folder.parent))
         shutil.copytree(folder, outside, symlinks=True, copy_function=_copy_to_run, dirs_exist_ok=True)
-        inside = self.bot.path.relative_to(folder)
-        self._path, self._path_from_outside = self._copy / inside, outside / inside
+        self._path = self._copy / self.bot.path.relative_to(folder)
         if self.sandbox:
-            self.sandbox.seal(self._path.parent)
+            self.sandbox.seal()
 
     def _start(self, command: list[str]) -> None:
         with self._starting:
             if self._is_closed:
                 raise BotError("its process was stopped")
-            self._process = WatchedProcess(command, self._path.parent, self.sandbox)
+            try:
+                self._process = WatchedProcess(command, self._path.parent, self.sandbox)
+            except SandboxError as error:  # If it has worked once, then the bot is to blame.
+                raise BotError(f"it broke its sandbox: {error.cause}") if self._processes else error from None
             self._processes.append(self._process)
 
     def _death(self, lateness: str, traceback: str = "") -> BotError:
-        """Of a process that has ended or must. Without a traceback, its last lines stand for one."""
+        """Of a process that has ended or must. A program's last lines stand for its traceback."""
         status = self._process.end()
         reason = lateness if self._process.was_late else exit_text(status)
-        return self._error(reason, traceback or self._process.output.last_lines * bool(self.bot.program))
+        if self.bot.program:
+            traceback = self._process.output.last_lines
+        if self.sandbox and self.bot.program and status == NOT_STARTED:
+            reason += ", so a program is neither in its folder nor where it may read: see --allow-read"
+        return self._error(reason, traceback)
 
     def _error(self, reason: str, traceback: str = "", cause: Cause = "bot") -> BotError:
         """A limit that it has passed is the cause, whatever that led to."""
@@ -131,10 +139,12 @@ class Host(ABC):
 
 def _copy_to_run(source: str, copy: str) -> None:
     """A script from Windows has no executable bit, and line ends that a shell takes for part of a word."""
-    path = Path(shutil.copyfile(source, copy))
-    path.chmod(0o755)
+    copy_file(source, path := Path(copy))
     if sys.platform != "win32" and path.stat().st_size <= _MAX_SCRIPT_BYTES:
         text = path.read_bytes().removeprefix(codecs.BOM_UTF8)
         is_script = text.startswith(b"#!") or path.suffix == ".sh" or path.name.lower() == "makefile"
         if is_script and b"\0" not in text:
-            path.write_bytes(text.replace(b"\r\n", b"\n"))
+            first_line = b"#!/bin/sh\n" if path.suffix == ".sh" and not text.startswith(b"#!") else b""
+            path.write_bytes(first_line + text.replace(b"\r\n", b"\n"))
+            shutil.copystat(source, copy)
+    path.chmod(0o755)

@@ -28,7 +28,7 @@ _ENCODING = {"PYTHONIOENCODING": "utf-8:replace"}
 
 def start_group(command: list[str], folder: Path, sandbox: Sandbox | None) -> "_Group":
     if sys.platform == "linux" and sandbox:
-        return _ConfinedGroup(command, _DEFAULTS | _ENCODING | {"LANG": "C.UTF-8"}, sandbox)
+        return _ConfinedGroup(command, _DEFAULTS | _ENCODING | {"LANG": "C.UTF-8"}, folder, sandbox)
     return _TrustedGroup(command, _DEFAULTS | dict(os.environ) | _ENCODING, folder)
 
 
@@ -52,8 +52,11 @@ class _Group(ABC):
 class _ConfinedGroup(_Group):
     """Nothing can leave the process group, which ends with its sandbox if not before."""
 
-    def __init__(self, command: list[str], env: dict[str, str], sandbox: Sandbox) -> None:
-        order = sandbox.order | {"command": None if command is PYTHON_HOST else command}
+    def __init__(self, command: list[str], env: dict[str, str], folder: Path, sandbox: Sandbox) -> None:
+        order = sandbox.order | {
+            "command": None if command is PYTHON_HOST else command,
+            "folder": str(folder),
+        }
         try:
             self.process = ForkedProcess(PYTHON_HOST, env | sandbox.python_settings, order)
         except OSError as error:

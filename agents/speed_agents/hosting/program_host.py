@@ -59,15 +59,13 @@ class ProgramHost(Host):
         path = self.sandbox.search_path if self.sandbox else None
         if not os.path.dirname(name) and (installed := shutil.which(name, path=path)):
             return [os.path.abspath(installed), *arguments]
-        own = self._path_from_outside.parent / name
+        own = self._path.parent / name
+        if self.sandbox:
+            return [str(own), *arguments]
         if found := shutil.which(f"{own}{_EXE}") or shutil.which(own):
-            shell = ["/bin/sh"] if own.suffix == ".sh" and not _says_its_interpreter(own) else []
-            return [*shell, str(self._path.parent / Path(name).with_name(Path(found).name)), *arguments]
-        if os.path.isfile(own):
-            raise BotError(f"{shown(name)} is not executable")
-        if self.sandbox and shutil.which(name):
-            raise BotError(f"{shown(name)} is installed where an entry may not read: see --allow-read")
-        raise BotError(f"{shown(name)} is neither installed nor in its folder")
+            return [os.path.abspath(found), *arguments]
+        cause = "is not executable" if os.path.isfile(own) else "is neither installed nor in its folder"
+        raise BotError(f"{shown(name)} {cause}")
 
     def _start(self, command: list[str]) -> None:
         try:
@@ -105,29 +103,35 @@ class ProgramHost(Host):
     def _start_up(self, command: list[str], trial: int) -> None:
         """It is ready once it has answered the first choice of a trial game."""
         question, is_known = _question(0, trial, trial_view(trial)), self.bot.path in _slow_starters
-        late = f"it gave no answer in {host.LOAD_TIMEOUT_S:g} s"
-        if self._answers(command, question, host.LOAD_TIMEOUT_S if is_known else SILENCE_S):
-            return
-        if is_known or not self._process.was_late:
-            raise self._death(late)
-        if not self._answers(command, question, host.LOAD_TIMEOUT_S, hangs_up=True):
-            raise self._death(late)
-        self._process.close()
-        if not self._answers(command, question, min(host.LOAD_TIMEOUT_S, SILENCE_S + 4 * self.seconds)):
-            raise self._death(_NOT_FLUSHED)
-        _slow_starters.add(self.bot.path)
+        fault = self._fault(command, question, host.LOAD_TIMEOUT_S if is_known else SILENCE_S)
+        if fault and self._process.was_late and not is_known:
+            fault = self._fault(command, question, host.LOAD_TIMEOUT_S, hangs_up=True)
+            if not self._process.was_late:
+                self._process.close()
+                # One that gave no answer may have left with its input, before it was ready.
+                patience_s = min(4 * self.seconds + SILENCE_S * (10 if fault else 1), host.LOAD_TIMEOUT_S)
+                fault = self._fault(command, question, patience_s) and (fault or BotError(_NOT_FLUSHED))
+            if not fault:
+                _slow_starters.add(self.bot.path)
+        if fault:
+            raise fault
 
-    def _answers(self, command: list[str], question: bytes, limit_s: float, hangs_up: bool = False) -> bool:
-        """The lines before its first answer are skipped, such as those of `npm start`."""
-        last = b""
+    def _fault(
+        self, command: list[str], question: bytes, limit_s: float, hangs_up: bool = False
+    ) -> BotError | None:
+        """Why a new process gives no answer. Lines before one are skipped, such as those of `npm start`."""
+        wrong = None
         for lines in self._lines(command, question, limit_s, hangs_up):
-            last = lines.strip().rpartition(b"\n")[2] or last
-            with contextlib.suppress(BotError):
-                _action_in(last)
-                return True
-        if not self._process.end() and last:  # It ended well, so that was meant as its answer.
-            _action_in(last)
-        return False
+            try:
+                _action_in(lines.strip().rpartition(b"\n")[2])
+            except BotError as error:
+                wrong = error if lines.strip() else wrong
+            else:
+                return None
+        ended_well = not self._process.end()
+        return (
+            wrong if wrong and ended_well else self._death(f"it gave no answer in {host.LOAD_TIMEOUT_S:g} s")
+        )
 
     def start_game(self, rules: Rules, seed: int, limits: TimeLimits) -> None:
         super().start_game(rules, seed, limits)
@@ -154,11 +158,6 @@ class ProgramHost(Host):
 def _with_slashes(word: str) -> str:
     """A path as it is written on Windows. A word with quotes or brackets is code, and stays."""
     return word if re.search(r"""["'()$]""", word) else re.sub(r"(?<=[\w.])\\(?=[\w.*])", "/", word)
-
-
-def _says_its_interpreter(script: Path) -> bool:
-    with script.open("rb") as file:
-        return file.read(2) == b"#!"
 
 
 def _has_more(descriptor: int) -> bool:

@@ -1,6 +1,7 @@
 """The parent's side of `child.py`. Its replies are not trusted, since the bot could write them."""
 
 import contextlib
+import time
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,8 @@ from speed_env.rules import Rules
 from speed_env.support.formats import parse_json
 from speed_env.view import SIGHT_BYTES
 
+_LAST_WORDS_S = 1.0
+
 
 class PythonHost(Host):
     _instance = 0
@@ -24,7 +27,8 @@ class PythonHost(Host):
     def _load(self) -> None:
         self._start(PYTHON_HOST)
         request = {"path": str(self._path), "class_name": self.bot.class_name, "limit_s": host.LOAD_TIMEOUT_S}
-        message, text = _message(request | {"needs_alarm": not CAN_ASK_FOR_TRACEBACK}), b""
+        more = {"is_onnx": self.bot.is_onnx, "needs_alarm": not CAN_ASK_FOR_TRACEBACK}
+        message, text = _message({**request, **more}), b""
         self._spare_s = host.LOAD_TIMEOUT_S
         """What is left of the time to load, which Numba's compiling may use later."""
         while (notice := _notice_in(text)) is None:  # A library may have printed while Python started.
@@ -75,11 +79,14 @@ class PythonHost(Host):
 
     def _failure(self, notice: dict[str, Any]) -> BotError:
         reason, traceback = str(notice.get("failure")), str(notice.get("traceback", ""))
-        cause: host.Cause = "library" if notice.get("lacks_library") else "bot"
+        cause: host.Cause = notice["lacks"] if notice.get("lacks") in ("file", "library") else "bot"
         return self._error(reason[:MAX_REASON_LENGTH], traceback[:MAX_TRACEBACK_LENGTH], cause)
 
     def _last_words(self, text: bytes, lateness: str) -> BotError:
-        while len(text) < MAX_TRACEBACK_LENGTH and (more := self._process.exchange(b"", 1.0)):
+        deadline = time.monotonic() + _LAST_WORDS_S
+        while len(text) < MAX_TRACEBACK_LENGTH and (left_s := deadline - time.monotonic()) > 0:
+            if not (more := self._process.exchange(b"", left_s)):
+                break
             text += more
         lines = text[:MAX_TRACEBACK_LENGTH].decode(errors="replace").splitlines()
         return self._death(lateness, "\n".join(filter(_is_about_the_bot, lines)).strip())

@@ -48,7 +48,8 @@ class WatchedProcess:
 
     @property
     def is_alive(self) -> bool:
-        return self._owner == os.getpid() and not self._is_killed and self._process.poll() is None
+        is_doomed = self._is_killed or self.was_late
+        return self._owner == os.getpid() and not is_doomed and self._process.poll() is None
 
     def exchange(self, message: bytes, limit_s: float) -> bytes:
         """Its reply, up to the end of a line. One that has no end is too long, or the process's last.

@@ -25,13 +25,17 @@ from speed_env.view import View
 @dataclass(frozen=True)
 class BotFile(PortablePaths):
     path: Path
-    """A `.py` file, or the `bot.toml` of a program."""
+    """A `.py` file, the `bot.toml` of a program, or a stranger's ONNX file."""
     class_name: str | None
     program: Program | None = None
     whole_folder: Path | None = None
     """A scratch folder that holds `path` and all that the bot needs. Each process gets its own copy."""
     confinement: Confinement | None = None
     """For a stranger's, which has a `whole_folder`."""
+
+    @property
+    def is_onnx(self) -> bool:
+        return self.path.suffix.lower() == ".onnx"
 
 
 class FileBotPolicy(BotPolicy):
@@ -117,5 +121,8 @@ def _find_class(module: ModuleType, path: Path, class_name: str | None) -> type[
     own = {value for value in own if not inspect.isabstract(value)} or own
     if len(own) > 1:
         names = [name for name, value in bots.items() if value in own]
-        raise InputError(f"{path} has several bots ({', '.join(names)}): name one, as in {path}:{names[-1]}")
+        raise InputError(
+            f"{path} has several bots ({', '.join(names)}): name one, as in {path}:{names[-1]}, "
+            "or in a bot.toml beside it"
+        )
     return own.pop()

@@ -124,7 +124,13 @@ def copy_paths(folder: Path, paths: Iterable[Path], to: Path, *, keeps_links: bo
         elif path.is_dir():
             copy.mkdir()
         else:
-            shutil.copyfile(path, copy)
+            copy_file(path, copy)
+
+
+def copy_file(source: str | Path, copy: str | Path) -> None:
+    """With its time, by which make tells what to build again, but not with its mode."""
+    shutil.copyfile(source, copy)
+    os.utime(copy, (os.path.getmtime(source),) * 2)
 
 
 def hashes_of(folder: Path, paths: Iterable[Path]) -> dict[str, str]:

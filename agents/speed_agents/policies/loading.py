@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from speed_agents.policies.bot_file import BotFile
 from speed_agents.policies.bot_toml import Program, read_bot_toml
-from speed_agents.policies.onnx_file import load_onnx
+from speed_agents.policies.onnx_file import load_onnx, reflexes_of_onnx
 from speed_agents.policies.policy_file import CHAMPIONS, load_policy
 from speed_agents.policies.scripted import SCRIPTED
 from speed_agents.policies.search import SEARCHES
@@ -36,15 +36,24 @@ def load_spelling(
 
 
 def load_source(
-    parsed: Spelling, bot_policy: PolicyOfFile, code_reflexes: Reflexes = CODE_REFLEXES
+    parsed: Spelling,
+    bot_policy: PolicyOfFile,
+    code_reflexes: Reflexes = CODE_REFLEXES,
+    is_strangers: bool = False,
 ) -> Player:
-    """With its own reflexes. A bot or program has none, and gets `code_reflexes`."""
+    """With its own reflexes. A bot or program has none, and gets `code_reflexes`.
+
+    A stranger's ONNX file is run as a bot is, since it can fail or take any time.
+    """
     if parsed.source in SCRIPTED:
         return SCRIPTED[parsed.source]
     if parsed.source in SEARCHES:
         return SEARCHES[parsed.source]
     if parsed.source in CHAMPIONS:
         return load_policy(CHAMPIONS[parsed.source])
+    if parsed.suffix == ".onnx" and is_strangers:
+        path = parsed.existing_file()
+        return Player(parsed.source, bot_policy(BotFile(path, None)), reflexes_of_onnx(path))
     if parsed.suffix == ".onnx":
         return load_onnx(parsed.existing_file())
     if parsed.suffix == ".npz":
@@ -64,5 +73,5 @@ def load_source(
     path = parsed.existing_file()
     named = read_bot_toml(path) if parsed.suffix == ".toml" else None
     if named is not None and not isinstance(named, Program):
-        return load_source(named, bot_policy, code_reflexes)
+        return load_source(named, bot_policy, code_reflexes, is_strangers)
     return Player(parsed.source, bot_policy(BotFile(path, parsed.class_name, named)), code_reflexes)

@@ -7,7 +7,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,11 +16,15 @@ from speed_agents.policies.network import best_actions
 from speed_agents.policies.policy_file import MAX_BYTES
 from speed_agents.policy import Chooser, Player, Policy
 from speed_env.errors import InputError, errors_from, shown
+from speed_env.reflexes import Reflexes
 from speed_env.support.arrays import Array
 from speed_env.support.extras import require_extra
 from speed_env.support.files import read_bytes
 from speed_env.support.formats import Format
 from speed_env.user_text import printable
+
+if TYPE_CHECKING:
+    from speed_agents.policies.policy_headers import PolicyHeader
 
 FORMAT = Format("speed-onnx-policy", "ONNX policy", 2, version_key="format_version")
 MAX_WORKING_BYTES = 2**30
@@ -38,15 +42,8 @@ class OnnxPolicy(Policy):
     """It is pickled as its file's bytes."""
 
     def __init__(self, data: bytes, name: str) -> None:
-        from speed_agents.policies.policy_headers import PolicyHeader  # Here, since it loads pydantic.
-        from speed_env.support.schemas import parsed
-
-        require_extra("onnx")
-        self._data, self.name = data, name
+        self._data, self.name, header = data, name, _header_of(data, name)
         with errors_from(f"cannot use the ONNX policy {name}"):
-            texts = _checked_metadata(data)
-            with errors_from("its metadata"):
-                header = parsed(PolicyHeader, FORMAT.read({"masked": True} | texts))
             self.encoding, self.reflexes, self.masked = header.encoding, header.reflexes, header.masked
             self._session = _session_of(data)
             self._widths = self._checked_widths()
@@ -139,6 +136,22 @@ class OnnxPolicy(Policy):
 def load_onnx(path: Path) -> Player:
     policy = OnnxPolicy(read_bytes(path, "policy file", MAX_BYTES), str(path))
     return Player(str(path), policy, policy.reflexes)
+
+
+def reflexes_of_onnx(path: Path) -> Reflexes:
+    """Without running it."""
+    return _header_of(read_bytes(path, "policy file", MAX_BYTES), str(path)).reflexes
+
+
+def _header_of(data: bytes, name: str) -> "PolicyHeader":
+    from speed_agents.policies.policy_headers import PolicyHeader  # Here, since it loads pydantic.
+    from speed_env.support.schemas import parsed
+
+    require_extra("onnx")
+    with errors_from(f"cannot use the ONNX policy {name}"):
+        texts = _checked_metadata(data)
+        with errors_from("its metadata"):
+            return parsed(PolicyHeader, FORMAT.read({"masked": True} | texts))
 
 
 def _checked_metadata(data: bytes) -> dict[str, Any]:

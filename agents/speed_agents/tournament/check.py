@@ -36,7 +36,8 @@ _OPPONENT = SCRIPTED["hard"]
 
 @dataclass(frozen=True)
 class Finding:
-    verdict: Literal["ok", "note", "FAIL"]
+    verdict: Literal["ok", "note", "WARN", "FAIL"]
+    """With a warning it is fit only for a tournament that trusts it."""
     topic: str
     text: str
     detail: str = ""
@@ -218,7 +219,7 @@ class BotCheck:
         if entrant.is_lone and entrant.files:
             held, advice = listed(list(entrant.files.hashes)), MAKE_A_FOLDER.format(entrant.files.main)
             detail += f"\nThe sandbox had only {held}. If it needs more, {advice}."
-        return Finding("note", "confined", f"as a class's entry {fault}", detail.strip("\n"))
+        return Finding("WARN", "confined", f"as a class's entry {fault}", detail.strip("\n"))
 
     def _speed(self) -> Finding:
         limits, reflexes = self._conditions.time_limits, self._entrant.reflexes

@@ -131,10 +131,11 @@ def play_job(job: Job) -> JobResult | None:
         return None
 
 
-def replay_game(job: Job, game: int) -> tuple[JobResult, Replay | None]:
-    """Play the job again, and keep that one game if it gets so far."""
+def replay_game(job: Job, game: int) -> tuple[JobResult, Replay]:
+    """Play the whole job again, failures or not, and keep that one game."""
     job_run = _JobRun(job, game)
-    if not (result := job_run.play()).games:
+    result = job_run.play()
+    if job_run.replay is None:
         raise InputError(result.failures[0].reason)
     return result, job_run.replay
 
@@ -153,29 +154,29 @@ class _JobRun:
         }
 
     def play(self) -> JobResult:
-        job, result, unsteady = self._job, self._result, set[int]()
+        job, result, choosers = self._job, self._result, self._choosers
         with _ONE_THREAD, contextlib.ExitStack() as stack:
             if self._bots:
                 pool = stack.enter_context(worker_bots.pool_on_own_core(job.hosts_kept))
             for side, bot in self._bots.items():
-                self._choosers[side] = ForfeitingChooser(bot, pool, job.conditions.time_limits)
-                stack.callback(self._choosers[side].close)
+                choosers[side] = ForfeitingChooser(bot, pool, job.conditions.time_limits)
+                stack.callback(choosers[side].close)
                 try:
-                    self._choosers[side].prepare()
+                    choosers[side].prepare()
                 except BotError as error:
                     self._note_failure(side, None, error)
-            for start in range(0, 0 if result.failures else len(job.deals), PAIRS_IN_A_BATCH):
-                self._play_batch(start, stack)
-            for side, chooser in self._choosers.items():
-                for game, error_of_game in chooser.failures:
-                    self._note_failure(side, game, error_of_game)
+            if not result.failures:
+                for start in range(0, len(job.deals), PAIRS_IN_A_BATCH):
+                    self._play_batch(start, stack)
+            for side, chooser in choosers.items():
                 result.forfeits[side] = len(chooser.failures)
-                if result.games and not (job.pairs.start or result.failures):
-                    is_same = all(map(chooser.repeats, list(chooser.games.values())[:2]))
-                    unsteady |= set() if is_same or chooser.failures else {side}
-        for side, chooser in self._choosers.items():
+                for failure in chooser.failures:
+                    self._note_failure(side, *failure)
+            if not (job.pairs.start or result.failures):
+                for chooser in choosers.values():
+                    chooser.try_first_deal_again()
+        for side, chooser in choosers.items():
             result.traces[side] = chooser.traces
-            result.traces[side].is_unsteady = side in unsteady
         return result
 
     def _play_batch(self, start: int, stack: contextlib.ExitStack) -> None:
@@ -191,12 +192,15 @@ class _JobRun:
         logged_rows = range(min(2 * len(deals), MAX_LOGGED)) if samples else logged
         driver = deal_pairs(first, second, conditions.rules, conditions.seed, deals, logged=logged_rows)
         stack.callback(driver.close)
-        driver.play_out(conditions.charge_thinking, lambda: any(each.failures for each in choosers.values()))
+        driver.play_out(conditions.charge_thinking, self._stops)
         self._result.add(Score.of(driver))
-        if logged and row < driver.games_ended():
+        if logged:
             self.replay = driver.replay(row)
         if samples and not driver.log.is_full:
             self._keep_samples(driver)
+
+    def _stops(self) -> bool:
+        return self._logged_game is None and any(each.failures for each in self._choosers.values())
 
     def _keep_samples(self, driver: Driver) -> None:
         """Each side's first failure, and among a pairing's first games its first real win."""

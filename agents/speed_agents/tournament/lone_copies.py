@@ -8,7 +8,7 @@ from speed_agents.policies.entry_files import hashes_of, lone_files
 from speed_agents.policies.spelling import Spelling
 from speed_agents.tournament import worker_bots
 from speed_agents.tournament.entering.entrants import Entrant, differing, enter_file, listed
-from speed_agents.tournament.jobs import Conditions, Job, play_job
+from speed_agents.tournament.jobs import Conditions, Failure, Job, play_job
 from speed_env.errors import InputError
 
 TRIAL_DEALS, TRIAL_S = 10, 3.0
@@ -18,15 +18,29 @@ MAKE_A_FOLDER = 'put it in a folder with all that it needs, and a bot.toml that 
 def complete_copy(original: Entrant, conditions: Conditions, scratch: Path) -> Entrant:
     copy, bot = original.copied(scratch), original.bot_file
     if bot and copy.files:
-        advice, held = MAKE_A_FOLDER.format(copy.files.main), listed(list(copy.files.hashes))
+        advice = MAKE_A_FOLDER.format(copy.files.main)
         if not play_alike(original, copy, conditions):
-            raise InputError(
-                f"{original.name} plays otherwise from a copy of {held}. It needs more files, or does not "
-                f"repeat its choices: {advice}"
-            )
+            raise _incomplete(original)
         if changed := differing(copy.files.hashes, hashes_of(bot.path.parent, lone_files(bot.path))):
             raise InputError(f"{original.name} changes {changed[0]}, which counts as part of it: {advice}")
     return copy
+
+
+def check_lack(original: Entrant, job: Job, failure: Failure) -> None:
+    """Refuse a copy that failed for want of something, unless the original fails in that deal too."""
+    if failure.cause in ("file", "library"):
+        sides = (job.sides[0], original) if failure.side else (original, job.sides[1])
+        result = play_job(Job(sides, job.deals[-1:], job.conditions))
+        if result and failure.side not in (each.side for each in result.failures):
+            raise _incomplete(original)
+
+
+def _incomplete(original: Entrant) -> InputError:
+    assert original.files
+    return InputError(
+        f"{original.name} plays otherwise from a copy of {listed(list(original.files.hashes))}. It needs "
+        f"more files, or does not repeat its choices: {MAKE_A_FOLDER.format(original.files.main)}"
+    )
 
 
 def play_alike(original: Entrant, copy: Entrant, conditions: Conditions) -> bool:

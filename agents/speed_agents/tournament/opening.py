@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import dataclasses
+import itertools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, cast
@@ -33,19 +34,18 @@ def opened(players: Any, given: Options) -> Iterator[Tournament]:
     options = cast(Options, {one_of("option", key, known): v for key, v in given.items() if v is not None})
     if "out" in options and "resume" in options:
         raise InputError("give either out or resume")
-    places = names_in("out", options.get("out", options.get("resume", ())))
+    places = names_in("out", [options[key] for key in ("out", "resume") if key in options])
+    if "" in places:
+        raise InputError("the results folder needs a name: the current one is .")
     folder = TournamentFolder(Path(places[0]).expanduser()) if places else None
     setup, classes = _setup_of(options, folder), names_in("classes", options.get("classes", ()))
     with scratch_space() as scratch:
         field = _field_of(names_in("players", players), classes, options, setup, scratch)
-        for entry in setup.entries:
-            for entrant in (
-                each for each in field.entrants if each.name == entry.name or each.source == entry.source
-            ):
+        for entry, entrant in itertools.product(setup.entries, field.entrants):
+            if entrant.name == entry.name or entrant.source == entry.source:
                 old_entries.note_files(entry, entrant)
-        anew = {entrant.name for entrant in field.entrants} | {
-            name_of(note.about) for note in field.notes if note.about
-        }
+        anew = {entrant.name for entrant in field.entrants}
+        anew |= {name_of(note.about) for note in field.notes if note.about}
         if folder and "resume" in options:
             _add_stored_players(field, setup, folder, scratch)
         entrants, changes = admit(setup.entries, field.finished())

@@ -53,7 +53,7 @@ def names_in(option: str, value: Any) -> list[str]:
 def conditions_of(options: Options, stored: Conditions | None = None) -> Conditions:
     usual = stored or Conditions(Rules(rounds_to_win=1), check_seed(None))
     rules, changes = options.get("rules", usual.rules), options.get("house_rules", {})
-    if not isinstance(changes, Mapping):
+    if not isinstance(changes, Mapping) or not all(isinstance(rule, str) for rule in changes):
         raise InputError(f'house_rules is a dict, as in {{"wrap": False}}, not {shown(changes)}')
     rounds = (rules if isinstance(rules, Rules) else usual.rules).rounds_to_win
     rounds_given = {"rounds_to_win": options["rounds_to_win"]} if "rounds_to_win" in options else {}

@@ -18,11 +18,9 @@ from speed_agents.tournament.jobs import (
     JobResult,
     Pairing,
     deals_in_a_job,
-    has_users_code,
-    play_job,
     replay_game,
 )
-from speed_agents.tournament.lone_copies import complete_copy
+from speed_agents.tournament.lone_copies import check_lack, complete_copy
 from speed_agents.tournament.notes import Change, Note
 from speed_agents.tournament.report.terminal import tell
 from speed_agents.tournament.results import Report
@@ -60,6 +58,8 @@ class Tournament:
         self.entrants, self.changes, self.setup, self.folder = entrants, changes, setup, folder
         self._confinement, self._scratch = confinement, scratch
         self._versions_with_games: set[int] = set()
+        self._originals: dict[int, Entrant] = {}
+        """Of the lone files that play from a copy, by version."""
 
     def run(self, workers: int | None, scheduler: str | None) -> Report:
         setup, folder, now = self.setup, self.folder, datetime.now().astimezone()
@@ -99,18 +99,19 @@ class Tournament:
         schedule = self._make_schedule(is_sent=False)
         pairing = schedule.pairing_named(name, other_name)
         pair = (whole_number("the game's number", game, 1, schedule.games) - 1) // 2
-        sides = [schedule.entrants[place] for place in pairing]
-        size = 1 if has_users_code(*sides) else deals_in_a_job(*sides)
+        size = deals_in_a_job(*(schedule.entrants[place] for place in pairing))
         usual = range(pair // size * size, min((pair // size + 1) * size, schedule.games // 2))
         found = (each[1:] for each in self._stored() if each[0] == pairing and pair in each[1])
         pairs, recorded = next(found, (usual, None))
+        if not recorded and self.folder and self.folder.setup:
+            raise InputError(f"game {game:,} of that pairing has not been played")
         job = self._playable(schedule.job(pairing, pairs))
         try:
             result, replay = replay_game(job, game - 1 - 2 * pairs.start)
-            recorded = recorded or play_job(job)
+            recorded = recorded or replay_game(job, 0)[0]
         finally:
             worker_bots.dismiss()
-        if not (replay and recorded) or (result.pairs, result.counts) != (recorded.pairs, recorded.counts):
+        if (result.pairs, result.counts) != (recorded.pairs, recorded.counts):
             cause = (
                 "thinking was charged"
                 if job.conditions.charge_thinking
@@ -135,6 +136,7 @@ class Tournament:
         if entrant.is_lone and entry.original:
             return old_entries.going_on(entry, entrant, self._scratch, conditions, is_sent)
         if entrant.is_lone and (self.folder or is_sent):
+            self._originals[entrant.version] = entrant
             return complete_copy(entrant, conditions, self._scratch)
         return entrant.confined(self._confinement) if entrant.is_confined else entrant
 
@@ -158,6 +160,9 @@ class Tournament:
         with progress_bar(total, totals.games_settled) as show_progress:
             jobs = map(self._playable, totals.jobs_to_play())
             for job, result in dispatcher.play(jobs, lambda job: not totals.is_called_off(job.pairing)):
+                for failure in result.failures:
+                    if original := self._originals.get(job.sides[failure.side].version):
+                        check_lack(original, job, failure)
                 for place, traces in zip(job.pairing, result.traces, strict=True):
                     if len(totals.traces[place].output) > MAX_OUTPUT:
                         traces.output = ""

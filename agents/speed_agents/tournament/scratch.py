@@ -16,9 +16,10 @@ _PREFIX = "speed-scratch-"
 @contextlib.contextmanager
 def scratch_space() -> Iterator[Path]:
     temporary = Path(tempfile.gettempdir()).resolve()
-    for folder in temporary.glob(f"{_PREFIX}*[0-9a-f]"):
+    for lock in temporary.glob(f"{_PREFIX}*.lock"):
         with contextlib.suppress(OSError):  # It is in use.
-            if not hasattr(os, "getuid") or folder.lstat().st_uid == os.getuid():
+            is_ours = not hasattr(os, "getuid") or lock.lstat().st_uid == os.getuid()
+            if is_ours and os.path.isdir(folder := lock.with_suffix("")):
                 with _held(folder):
                     pass
     with _held(folder := temporary / f"{_PREFIX}{secrets.token_hex(8)}"):
@@ -29,13 +30,16 @@ def scratch_space() -> Iterator[Path]:
 @contextlib.contextmanager
 def _held(folder: Path) -> Iterator[None]:
     """The lock is beside the folder and older than it, so that one whose lock is free has no user."""
-    with filelock.FileLock(lock := folder.with_suffix(".lock"), mode=0o600).acquire(blocking=False):
-        try:
-            yield
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
-    with contextlib.suppress(OSError):
-        lock.unlink()
+    held = filelock.FileLock(lock := folder.with_suffix(".lock"), mode=0o600).acquire(blocking=False)
+    try:
+        with held:
+            try:
+                yield
+            finally:
+                shutil.rmtree(folder, ignore_errors=True)
+    finally:
+        with contextlib.suppress(OSError):
+            lock.unlink()
 
 
 def new_folder(scratch: Path) -> Path:

@@ -107,7 +107,7 @@ class Totals:
             self.samples.setdefault(key, dataclasses.replace(sample, game=first_game + sample.game))
         for failure in result.failures:
             player, opponent = pairing[failure.side], pairing[1 - failure.side]
-            if player in self.withdrawn:  # By the first game of this very deal.
+            if player in self.withdrawn and failure.game == result.games - 1:  # By this deal's first game.
                 continue
             self.failures[player] += 1
             game = None if failure.game is None else first_game + failure.game

@@ -167,7 +167,7 @@ class _Cluster(_Pool):
         import distributed
 
         dask: Any = distributed
-        if not address.strip():  # Dask would start a cluster of its own.
+        if not (isinstance(address, str) and address.strip()):  # Dask would start a cluster of its own.
             raise InputError("--scheduler needs an address such as tcp://127.0.0.1:8786")
         try:
             self._client = dask.Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)

@@ -22,6 +22,7 @@ class ReplayPlayer {
   constructor(root, game) {
     this.game = game;
     this.view = new TableView(add(root, "div", "bar"), add(root, "div", "felt"));
+    this.view.cloth.onclick = () => this.play(!this.#isPlaying);
     this.view.showPlayers(this.game.names, this.game.notes);
     this.caption = add(root, "div", "caption");
     const controls = add(root, "div", "controls");

@@ -84,7 +84,7 @@ def test_a_program_with_notes_plays_as_the_same_python_bot_does_on_every_path():
     ],
 )
 def test_a_bad_answer_gets_a_message_that_says_so(answer, words, monkeypatch):
-    monkeypatch.setattr(program_host, "SILENCE_S", 0.2)
+    monkeypatch.setattr(program_host, "SILENCE_S", 0.05)
     ran = speed("check", write_program("program", answer))
     assert (ran.status, words in ran.out) == (1, True), ran.out
 
@@ -136,9 +136,20 @@ def test_a_program_plays_as_students_hand_it_in():
     assert (results["failures"], [row["games"] for row in results["pairings"]]) == ([], [2] * len(entries))
 
 
-def test_a_program_that_is_slow_to_start_is_not_taken_for_one_that_does_not_flush(monkeypatch):
-    monkeypatch.setattr(program_host, "SILENCE_S", 0.1)
-    write_program("program", f"game is None and time.sleep(0.3){COUNTING}")
+@pytest.mark.parametrize(
+    "start",
+    [
+        "time.sleep(0.3)",
+        pytest.param(
+            "__import__('select').select([0], [], [], 0.3)[0] and exit()",
+            marks=posix_only("it selects on a pipe"),
+        ),
+    ],
+    ids=["slow", "slow, and gone when its input ends"],
+)
+def test_a_program_that_is_slow_to_start_is_not_taken_for_a_faulty_one(start, monkeypatch):
+    monkeypatch.setattr(program_host, "SILENCE_S", 0.15)
+    write_program("program", f"game is None and {start}{COUNTING}")
     assert evaluate("program", games=2).games == 2
 
 

@@ -134,6 +134,21 @@ def test_an_entry_writes_only_its_copy_and_has_no_rights():
     assert printed() == {"writes ['.', '/tmp']", "sees False", "may False True"}
 
 
+def test_an_entry_that_lays_traps_in_its_sandbox_is_withdrawn_and_learns_nothing(tmp_path):
+    Path("secret").touch()
+    traps = {
+        "moves-out": "build = 'mv /tmp/entry /tmp/x'\ncommand = 'true'",
+        "pipe": "build = 'mkfifo -m 755 run.sh'\ncommand = './run.sh'",
+        "present": f"command = '{tmp_path}/secret'",
+        "absent": f"command = '{tmp_path}/no-secret'",
+    }
+    write_files("class", {f"{name}/bot.toml": text for name, text in traps.items()})
+    write_bot(Path("class/trickle/bot.py"), "while True: os.write(4, b'.\\n'); time.sleep(0.2)")
+    players = by_name(tournament(*COMMAND, "easy", "--games", 2, "--max-failures", 1, "--workers", 1))
+    assert {name for name, player in players.items() if player["withdrawn"]} == {*traps, "trickle"}
+    assert players["present"]["withdrawn"] == players["absent"]["withdrawn"]
+
+
 def test_a_build_is_confined_too(tmp_path):
     build = json.dumps(["sh", "-c", f"touch {tmp_path}/built || head -c 99999999 /dev/zero > big"])
     write_files("class/ann", {"bot.toml": f"build = {build}\ncommand = ['true']"})
@@ -206,6 +221,20 @@ def test_the_check_tells_an_author_what_would_fail_confined(tmp_path):
     write_bot(Path("bot.py"), top=f"open({str(write_files('.', {'w.txt': ''}).resolve() / 'w.txt')!r})")
     out = speed("check", "bot.py", "--games", 2).out
     assert "as a class's entry it would fail: bot.py failed to load: FileNotFoundError" in out
+    assert out.endswith("But it would not work the same if handed in to a class.\n")
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="it needs make")
+@pytest.mark.parametrize("packed", ["", "zip", "gztar"])
+def test_make_builds_again_what_is_older_than_its_source(packed):
+    files = {"bot.toml": "build = 'make'\ncommand = './bot'", "Makefile": "bot: source\n\tcp source bot\n"}
+    folder = write_files("ann" if packed else "class/ann", files | {"source": f"#!/bin/sh\n{SHELL_BOT}"})
+    write_files(folder, {"bot": "#!/bin/sh\nexit 1"})
+    os.utime(folder / "bot", (10**9, 10**9))
+    if packed:
+        shutil.make_archive("class/ann", packed, folder)
+    tournament(*COMMAND, "--games", 2, "--out", "out")
+    assert tournament("--resume", "out", "--games", 4)["failures"] == []
 
 
 def test_whole_folders_in_an_old_results_folder_are_confined(monkeypatch):

@@ -97,6 +97,26 @@ def test_each_game_has_its_own_state_from_zeros_on():
         assert None not in moves[1:]
 
 
+def test_in_a_class_it_plays_the_same_games_and_one_that_fails_stops_nobody_else():
+    Path("class").mkdir()
+    shutil.copy(SAMPLE, "class/ann.onnx")
+    diverging = [
+        node("Gemm", ["observations", "weight", "bias"], ["sums"]),
+        node("Sqrt", ["sums"], ["scores"]),
+    ]
+    shutil.copy(
+        saved(model(diverging, weights={"weight": np.full((108, 5), -1, np.float32)})), "class/hard.onnx"
+    )
+    settings = ("hard", "--games", 20, "--seed", 1, "--move-timeout", 60)
+    results = tournament("--class", "class", *settings, "--exclude", "hard.onnx", "--out", "out")
+    assert by_name(results)["hard"] == by_name(tournament(SAMPLE, *settings))["hard"]
+    results = tournament("--class", "class", *settings, "--out", "out")
+    assert {(each["player"], "NaN" in each["reason"]) for each in results["failures"]} == {
+        ("hard (entry)", True)
+    }
+    assert tournament("--resume", "out") == results
+
+
 def test_it_is_a_player_in_tournaments_on_other_processes_and_a_changed_file_is_noticed():
     Path("class").mkdir()
     shutil.copy(SAMPLE, "class/ann.onnx")

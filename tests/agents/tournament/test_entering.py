@@ -306,6 +306,11 @@ HEIR = "from starter import Mine\nclass Better(Mine):\n    speed = 2\n"
         ({"agent.py": BOT, "main.py": STUB.replace("import bot", "import agent")}, None, "agent.py, main.py"),
         ({"agent.py": BOT, "starter/bot.py": BOT}, "starter/bot.py", "is its entry, and not agent.py"),
         ({"test/bot.py": BOT}, "test/bot.py", None),
+        ({"bot.py": BOT, "kit/bot.toml": "command = 'node'"}, "bot.py", "and not kit/bot.toml"),
+        ({"mine.py": BOT, "kit/bot.toml": "command = 'node'"}, "kit/bot.toml", "and not mine.py"),
+        ({"bot.py": BOT, "final.zip": ""}, "bot.py", "and not final.zip"),
+        ({"mine.py": BOT, "weights.npz": ""}, "mine.py", "and not weights.npz"),
+        ({"e\u0301/bot.py": BOT}, "é/bot.py", None),
     ],
 )
 def test_starter_code_and_sparring_partners_never_play_unnoticed(files, main, note):

@@ -87,6 +87,8 @@ def test_a_bot_that_keeps_failing_is_withdrawn_and_the_rest_goes_on(tmp_path):
     shown = speed("tournament", "--resume", "out").out
     assert "bad.py forfeited 3 games this way, starting with game 1 against" in shown
     assert "Warning: broken.py was withdrawn" in shown
+    unplayed = ("--save-game", "bad.py", "easy", 1, "g.json")
+    assert "has not been played" in refusal("tournament", "--resume", "out", *unplayed)
 
 
 def test_with_no_game_to_play_it_says_why_and_leaves_the_folder_free(tmp_path):

@@ -49,6 +49,15 @@ def test_a_file_that_comes_to_matter_is_noticed_though_nothing_is_left_to_play()
     assert "plays otherwise from a copy" in refusal("tournament", "bot.py", *SETTINGS, "--out", "out")
 
 
+def test_one_that_needs_a_file_only_rarely_is_refused_when_it_does():
+    write_bot(Path("bot.py"), init="self.rng.random() < 0.01 and open('rare.txt')")
+    command = ("tournament", "bot.py", *SETTINGS, "--games", 400, "--workers", 1, "--out", "out")
+    Path("rare.txt").touch()
+    assert "plays otherwise from a copy" in refusal(*command)
+    Path("rare.txt").unlink()
+    assert {failure["cause"] for failure in tournament(*command[1:])["failures"]} == {"file"}
+
+
 def test_one_that_changes_its_own_files_is_refused_and_a_log_is_none_of_them(jobs_played):
     write_bot(Path("mine.py"), init="open('mine.pkl', 'ab').write(os.urandom(8))")
     assert "changes mine.pkl" in refusal("tournament", "mine.py", *SETTINGS, "--out", "out")

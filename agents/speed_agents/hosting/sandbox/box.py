@@ -81,14 +81,17 @@ class Sandbox:
                 raise SandboxError(f"that takes user namespaces, and this system refuses them ({complaint})")
             self._keeper = json.load(told)["child-pid"]
 
-    def seal(self, folder: Path) -> None:
-        """Its processes will start in that folder."""
+    def seal(self) -> None:
+        """From here on we touch none of its files, which are the bot's to make traps of."""
         self._handed_in = self._disk_used()
         disk, files = self._handed_in
         # Room for a little more, so that the limit is seen to be passed.
         room = {"disk_bytes": disk + (self.limits.disk + 1) * _MIB, "files": files + self._max_files + 1}
-        bounds = {"folder": str(folder), "processes": self.limits.processes}
-        self.order = {"sandbox": {"pid": self._keeper, **room}, "bounds": bounds, "env": self._env}
+        self.order = {
+            "sandbox": {"pid": self._keeper, **room},
+            "processes": self.limits.processes,
+            "env": self._env,
+        }
         """For the forker."""
 
     @property

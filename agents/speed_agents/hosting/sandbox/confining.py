@@ -22,8 +22,11 @@ _REMOUNT_WITHOUT_SETUID_AND_DEVICES = 32 | 2 | 4
 _MOUNT_SETATTR, _AT_FDCWD, _AT_RECURSIVE, _READ_ONLY = 442, -100, 0x8000, 1
 _ALLOW, _ERRNO, _GREATER, _AF_NETLINK = 0x7FFF0000, 0x50000, 6, 16
 
-_IGNORED = ("sched_setaffinity", "setsid", "setpgid")
-"""They seem to work. The bot stays on its core, and in the process group that is paused."""
+_IGNORED = (
+    *("sched_setaffinity", "setsid", "setpgid"),  # It stays on its core, and in the group that is paused.
+    *("setresuid", "setresgid", "fchown", "fchownat"),  # It is nobody, but make and tar ask to be themselves.
+)
+"""They seem to work."""
 _ABSENT = (
     *("memfd_create", "memfd_secret", "shmget", "msgget", "semget", "mq_open"),  # memory that is not counted
     *("add_key", "keyctl", "request_key"),  # the user's keyring
@@ -48,10 +51,9 @@ def enter(pid: int, disk_bytes: int, files: int) -> None:
     _call("syscall", number(_MOUNT_SETATTR), *place, attributes, number(ctypes.sizeof(attributes)))
 
 
-def confine(folder: str, processes: int) -> None:
+def confine(processes: int) -> None:
     """For good, and with all its children."""
     os.setpgid(0, 0)
-    os.chdir(folder)
     # In a user namespace that maps nobody, it can neither make another nor reach into the sandbox's keeper.
     _call("unshare", _CLONE_NEWUSER)
     _call("capset", (ctypes.c_uint32 * 2)(_CAPABILITIES_VERSION), (ctypes.c_uint32 * 6)())

@@ -6,12 +6,15 @@ import functools
 import gzip
 import itertools
 import lzma
+import os
 import posixpath
 import shutil
 import stat
 import sys
 import tarfile
 import tempfile
+import time
+import unicodedata
 import zipfile
 from collections.abc import Callable, Iterable
 from pathlib import Path, PureWindowsPath
@@ -41,6 +44,7 @@ class _Member(NamedTuple):
     open: Callable[[], Any] | None
     """None for a folder or a link."""
     link: str = ""
+    time: float = 0
 
 
 def is_archive(path: Path) -> bool:
@@ -80,7 +84,7 @@ def _tar_member(archive: tarfile.TarFile, member: tarfile.TarInfo) -> _Member:
     if member.islnk():
         link = posixpath.relpath(f"/{member.linkname}", posixpath.dirname(f"/{member.name}"))
     opener = functools.partial(archive.extractfile, member) if member.isfile() else None
-    return _Member(member.name, max(0, member.size), opener, link)
+    return _Member(member.name, max(0, member.size), opener, link, member.mtime)
 
 
 def _zip_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> _Member:
@@ -97,7 +101,13 @@ def _zip_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> _Member:
     if stat.S_ISLNK(member.external_attr >> 16):
         with archive.open(member) as link:
             return _Member(name, 0, None, link.read(entry_files.MAX_PATH_BYTES).decode())
-    return _Member(name, member.file_size, functools.partial(archive.open, member))
+    return _Member(
+        name,
+        member.file_size,
+        functools.partial(archive.open, member),
+        "",
+        time.mktime((*member.date_time, 0, 0, -1)),
+    )
 
 
 def _write(all_members: Iterable[_Member], folder: Path) -> None:
@@ -107,6 +117,7 @@ def _write(all_members: Iterable[_Member], folder: Path) -> None:
         if member.open:
             with member.open() as packed, (folder / path).open("wb") as unpacked:
                 shutil.copyfileobj(packed, unpacked)  # It reads no more than the member declares.
+            os.utime(folder / path, (member.time, member.time))
     links = {path: member.link for path, member in members.items() if member.link}
     for path, target in links.items():  # Last, so that nothing is written through one.
         (folder / path).symlink_to(target)
@@ -135,7 +146,8 @@ def _wanted(all_members: list[_Member]) -> dict[Path, _Member]:
 def _parts_of(name: str) -> tuple[str, ...]:
     if len(name) > 10 * entry_files.MAX_PATH_BYTES:
         raise InputError(f"a path in it is too long: the limit is {entry_files.MAX_PATH_BYTES} bytes")
-    path = PureWindowsPath(name)  # Either slash parts folders.
+    # Either slash parts folders. macOS takes accents apart in a name, and not in the code that opens it.
+    path = PureWindowsPath(unicodedata.normalize("NFC", name))
     if (path.anchor and path.name) or any(part == ".." or PureWindowsPath(part).drive for part in path.parts):
         raise InputError(f"it holds {shown(name)}, which would lie outside it")
     if sys.platform == "win32" and any(":" in part or part.endswith((".", " ")) for part in path.parts):

@@ -127,14 +127,18 @@ def enter_file(spelling: Spelling) -> Entrant:
     )
 
 
-def enter_copy(copy: Path, main: str, source: str) -> Entrant:
+def enter_copy(copy: Path, main: str, source: str, *, is_confined: bool = False) -> Entrant:
     """A whole folder that lies in scratch space. It has no name yet."""
     player = load_source(
         Spelling.parse(str(copy / main)),
         lambda bot: HostedPolicy(dataclasses.replace(bot, whole_folder=copy)),
+        is_strangers=is_confined,
     )
     files = Files(copy, main, hashes_of(copy, all_paths(copy)), True)
-    return Entrant("", "", source, player.reflexes, _fingerprint(player.policy, files), player.policy, files)
+    fingerprint = _fingerprint(player.policy, files)
+    return Entrant(
+        "", "", source, player.reflexes, fingerprint, player.policy, files, is_confined=is_confined
+    )
 
 
 def copy_of(folder: Path, scratch: Path) -> Path:

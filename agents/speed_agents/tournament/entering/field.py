@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from speed_agents.policies.entry_files import is_hidden, is_litter, is_tournament, paths_under
-from speed_agents.policies.spelling import BEST_OF_RUN, Spelling, is_folder, player_of_folder
+from speed_agents.policies.spelling import BEST_OF_RUN, Spelling, is_folder, player_of_folder, shipped
 from speed_agents.policy import CODE_REFLEXES, split_at_reflexes
 from speed_agents.tournament.entering import hand_ins
 from speed_agents.tournament.entering.archives import is_archive
@@ -100,8 +100,9 @@ class Field:
             try:
                 if twins := [other.name for other in names if names[other] == name and other != path]:
                     raise InputError(f"{twins[0]} has the same name: remove or --exclude one of the two")
-                entrant = hand_ins.enter_hand_in(path, self._scratch, self.notes.append).named(name, name)
-                self._take(dataclasses.replace(entrant, is_confined=True), spelling.reflexes, suffix)
+                own = f"{name} (entry)" if name.lower() in shipped() else name
+                entrant = hand_ins.enter_hand_in(path, self._scratch, self.notes.append).named(own, own)
+                self._take(entrant, spelling.reflexes, suffix)
             except InputError as error:
                 self._leave_out(path.name, str(error))
                 self.refused_hand_ins += 1
@@ -170,7 +171,7 @@ class Field:
         return entrant.named(str(file.parent), file.parent.resolve().name)
 
     def _take(self, entrant: Entrant, reflexes: Reflexes | None, suffix: str) -> None:
-        if entrant.bot_file:
+        if entrant.bot_file and not entrant.bot_file.is_onnx:
             reflexes = reflexes or self._code_reflexes
         entrant = entrant.at(reflexes).named(entrant.name + suffix, entrant.short_name + suffix)
         self.entrants.append(dataclasses.replace(entrant, is_challenger=self.are_challengers))

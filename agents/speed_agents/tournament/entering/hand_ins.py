@@ -42,7 +42,7 @@ def enter_hand_in(path: Path, scratch: Path, note: Callable[[Note], None]) -> En
     if others:
         note(Note(f"{found[0]} is its entry, and not {listed(others)}", path.name))
     try:
-        return enter_copy(copy, found[0], source_of(path.resolve()))
+        return enter_copy(copy, found[0], source_of(path.resolve()), is_confined=True)
     except InputError as error:
         raise InputError(str(error).replace(os.path.join(copy, ""), "")) from None
 
@@ -72,13 +72,21 @@ def _candidates(files: list[Path]) -> tuple[list[Path], list[Path]]:
     top = Path(os.path.commonpath([file.parent for file in files] or [Path()]))
     files = [file for file in files if not is_a_test(file, top)] or files
     bots = [path for path, is_base in bots_among(files).items() if not is_base]
-    for name in (BOT_TOML, "bot.py", "main.py"):
-        named = [file for file in files if file.name.lower() == name]
-        if name == "main.py" and bots:  # One that imports a bot may only try it out, against a dummy.
-            named = [file for file in named if file in bots and modules_of(file) & {*bots} == {file}]
-        if named:
-            nearest = [file for file in named if len(file.parts) == min(len(each.parts) for each in named)]
-            return nearest, [bot for bot in bots if bot not in nearest and name != BOT_TOML]
+    tomls, usual = _nearest(files, BOT_TOML), _nearest(files, "bot.py")
+    is_an_example = tomls and usual and len(usual[0].parts) < len(tomls[0].parts)
+    if tomls and not is_an_example:
+        return tomls, [bot for bot in bots if tomls[0].parent not in bot.parents]
+    mains = [file for file in bots or files if file.name.lower() == "main.py"]
+    # One that imports a bot may only try it out, against a dummy.
+    mains = _nearest([main for main in mains if modules_of(main) & {*bots} <= {main}], "main.py")
     policies = [file for file in files if file.suffix.lower() in POLICY_SUFFIXES]
-    best = [file for file in policies if player_of_folder(str(file.parent)) == str(file)]
-    return (bots, best or policies) if bots else (best or policies, [])
+    policies = [file for file in policies if player_of_folder(str(file.parent)) == str(file)] or policies
+    found = usual or mains or bots or policies
+    others = [*bots, *tomls, *filter(archives.is_archive, files), *([] if usual or mains else policies)]
+    return found, [other for other in others if other not in found]
+
+
+def _nearest(files: list[Path], name: str) -> list[Path]:
+    """Those of that name that are nearest the top."""
+    named = [file for file in files if file.name.lower() == name]
+    return [file for file in named if len(file.parts) == min(len(each.parts) for each in named)]

@@ -13,7 +13,7 @@ from speed_agents.tournament.report import wording
 from speed_agents.tournament.results import Report, ShownGame
 from speed_env.errors import InputError
 from speed_env.replay.transcript import transcript
-from speed_env.user_text import printable
+from speed_env.user_text import printable, told_apart
 
 _LOSS, _EVEN, _WIN = (230, 138, 62), (247, 247, 247), (86, 156, 214)  # Apart for colour-blind eyes too.
 MAX_PLAYERS_WITH_INTERVALS_IN_CELLS = 12
@@ -52,12 +52,16 @@ def page_of(report: Report) -> str:
             lambda name: resources.files(__package__).joinpath(name).read_text("utf-8")
         ),
     )
+    challengers = [player for player in results["players"] if player.get("is_challenger")]
     rated = [player for player in results["players"] if player["elo"] is not None]
     ticks = _ticks([end for player in rated for end in player["elo_interval"]] or [0])
     return environment.get_template("page.html.jinja").render(
         report=report,
         results=results,
         names=names,
+        labels=dict(zip(names, told_apart(list(names.values())), strict=True)),
+        rows=challengers or results["players"],
+        columns=(columns := [player for player in results["players"] if player not in challengers]),
         places={player["name"]: place for place, player in enumerate(results["players"], 1)},
         max_output=MAX_OUTPUT,
         replay_player=replay_page and replay_page.page_assets(),
@@ -66,11 +70,11 @@ def page_of(report: Report) -> str:
         elements=elements,
         wording=wording,
         cells=wording.cross_table(results),
-        is_dense=len(results["players"]) > MAX_PLAYERS_WITH_INTERVALS_IN_CELLS,
+        is_dense=len(columns) > MAX_PLAYERS_WITH_INTERVALS_IN_CELLS,
         colour=_colour,
         rated=rated,
         ticks=ticks,
-        across=lambda elo: f"{7 + 86 * (elo - ticks[0]) / (ticks[-1] - ticks[0]):.2f}%",
+        across=lambda elo: f"{10 + 80 * (elo - ticks[0]) / (ticks[-1] - ticks[0]):.2f}%",
     )
 
 

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Collection
 from pathlib import Path
 
-from speed_agents.policies.entry_files import all_paths, hashes_of
+from speed_agents.policies.entry_files import all_paths, copy_file, hashes_of
 from speed_agents.policies.spelling import Spelling
 from speed_agents.policy import Chooser, Policy
 from speed_agents.tournament.entering.entrants import Entrant, differing, enter_copy, enter_file, partial_copy
@@ -36,7 +36,7 @@ def keep(entry: Entry, entrant: Entrant, copies: Path) -> None:
     files, copy, unfinished = entrant.files, copies / entry.folder, copies / _UNFINISHED
     if files and entry.folder and files.hashes == entry.kept_files and _faults(entry, copy):
         shutil.rmtree(unfinished, ignore_errors=True)
-        shutil.copytree(files.folder, unfinished, symlinks=True, copy_function=shutil.copyfile)
+        shutil.copytree(files.folder, unfinished, symlinks=True, copy_function=copy_file)
         unfinished.chmod(copies.stat().st_mode)
         if copy.exists():
             shutil.rmtree(copy)
@@ -50,7 +50,8 @@ def from_copy(entry: Entry, copies: Path, scratch: Path) -> Entrant:
     if faults := _faults(entry, copy := copies / entry.folder):
         return absent(entry, f"its copy, {copies.name}/{entry.folder}, lacks {faults[0]} as it was")
     wanted = [path for path in all_paths(copy) if _is_part(path, copy, entry.kept_files)]
-    entrant = enter_copy(partial_copy(copy, wanted, scratch, keeps_links=True), entry.main, entry.source)
+    copy = partial_copy(copy, wanted, scratch, keeps_links=True)
+    entrant = enter_copy(copy, entry.main, entry.source, is_confined=entry.is_confined)
     assert entrant.files
     return dataclasses.replace(entrant, files=dataclasses.replace(entrant.files, is_whole=entry.is_whole))
 

@@ -161,3 +161,15 @@ def test_a_big_fields_report_has_the_games_of_neighbours_within_its_limit(monkey
     assert (len(pairings), pairings["1-2"].count("data-game")) == (15, 2)
     assert pairings["1-6"].count("no room for a win") == 2
     assert sum(map(len, re.findall('data-game="[^"]*', "".join(pairings.values())))) <= 20_000
+
+
+def test_a_gauntlets_cross_table_has_a_row_for_each_challenger_and_a_column_for_each_opponent():
+    tournament("normal", "easy", "hard", "--gauntlet", "--games", 2, "--out", "out")
+    table = Page(
+        re.search('<table class="heat.*?</table>', Path("out/report.html").read_text("utf-8"), re.S)[0]
+    )
+    assert (table.tags.count("tr"), table.tags.count("td"), {"easy", "hard"} <= set(table.texts)) == (
+        2,
+        2,
+        True,
+    )
