@@ -118,7 +118,8 @@ def test_an_entry_writes_only_its_copy_and_has_no_rights():
                 return act() != -1
             except OSError:
                 return False
-        places = [".", "/tmp", "/", "/dev", "/usr/bin", sys.prefix, speed_env.__path__[0], "/proc/sys/kernel"]
+        places = [".", "/tmp", "/", "/dev", "/usr/bin", "/proc/sys/kernel"]
+        places += [f"{sys.prefix}/lib", f"{sys.prefix}/bin", speed_env.__path__[0]]
         print("writes", [place for place in places if os.access(place, os.W_OK)])
         print("sees", any(map(os.path.exists, ("/etc/shadow", "/var/log", "/run/user", "/usr/src"))))
         acts = (
