@@ -72,7 +72,7 @@ _ranks_that_fit = functools.cache(ranks_that_fit)
 _RANKS: dict[int, int | None] = {NONE: None} | {rank: rank + 1 for rank in range(RANKS)}
 _MOVERS: dict[int, Mover] = {NONE: "flip", ME: "me", OPPONENT: "opponent"}
 
-# A sight is read and written as numbers, since going through NumPy's fields by name is ten times slower.
+# A sight is written as numbers, since going through NumPy's fields by name is ten times slower.
 _AT: dict[str, Any] = {
     name: slice(offset // 4, (offset + kind.itemsize) // 4) if kind.shape else offset // 4
     for name, (kind, offset, *_) in (SIGHT.fields or {}).items()

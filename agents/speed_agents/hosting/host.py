@@ -23,7 +23,7 @@ LOAD_TIMEOUT_S = 120.0
 _MAX_SCRIPT_BYTES = 2**20
 
 Cause = Literal["bot", "file", "library", "memory", "disk", "processes"]
-"""The last three are the `Limits`. A file or a library was not found."""
+"""The bot's own fault, a file or a library that was not found, or one of the `Limits`."""
 
 
 class BotError(InputError):

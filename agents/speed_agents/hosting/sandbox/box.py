@@ -19,7 +19,6 @@ from speed_env.errors import InputError
 _MIB = 2**20
 _FILES_IN_A_MIB = 100
 _MEMORY_KIB = re.compile(r"^(?:RssAnon|RssShmem|VmSwap|VmPTE):\s*(\d+)", re.MULTILINE)
-_INSTALL = "install it, as with `sudo apt install bubblewrap`"
 
 
 class SandboxError(InputError):
@@ -62,7 +61,7 @@ class Sandbox:
 
     def _start(self, mounts: list[str]) -> None:
         if not (bwrap := shutil.which("bwrap")):
-            raise SandboxError(f"that takes bubblewrap: {_INSTALL}")
+            raise SandboxError("that takes bubblewrap: install it, as with `sudo apt install bubblewrap`")
         info, its_info = os.pipe()
         command = [bwrap, "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--hostname", "speed"]
         command += ["--info-fd", str(its_info), *mounts, "--as-pid-1", "/bin/cat"]
