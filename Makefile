@@ -2,13 +2,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 JS := .ci/js
-JS_SOURCES := examples agents/speed_agents/tournament/report speed_env/painter/html play/speed_play/web/page
+JS_SOURCES := examples agents/speed_agents/tournament/report speed_env/painter/html play/speed_play/page tests/play/page
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
 
-.PHONY: play serve train test lint lint-js bench
+.PHONY: play page serve train test test-long lint lint-js bench
 
 play: .venv/game-installed
 	@SPEED_COMMAND=$(BIN)/speed $(BIN)/speed play $(ARGS)
+
+page: .venv/game-installed
+	@SPEED_COMMAND=$(BIN)/speed $(BIN)/speed page $(ARGS)
 
 serve: .venv/web-installed
 	@SPEED_COMMAND=$(BIN)/speed $(BIN)/speed serve $(ARGS)
@@ -19,6 +22,9 @@ train: .venv/train-installed
 # The tests start many Pythons, and without cached bytecode each would compile all of the source.
 test: .venv/dev-installed
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
+
+test-long:
+	@$(MAKE) --no-print-directory test ARGS="-m long $(ARGS)"
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check . .ci

@@ -33,13 +33,6 @@ for name in shipped():
     speed_agents.evaluate(name, games=2)
     print(name)
 """
-PAGE_FILES = {
-    "": "text/html",
-    "main.js": "text/javascript",
-    "table.js": "text/javascript",
-    "style.css": "text/css",
-    "cards.webp": "image/webp",
-}
 EXPORT = """
 import speed_agents, speed_train
 from torch import nn
@@ -115,6 +108,8 @@ def check_playing(user: User) -> None:
     require(
         "data:image/webp" in page and "data-game=" in page, "the replay's page lacks its cards or its game"
     )
+    user.run("speed", "page", "champion@600ms")
+    require(10**6 < (user.folder / "speed.html").stat().st_size < 1.5e6, "the page has the wrong size")
     require("[web]" in user.run("speed", "serve", "--port", 0, status=2), "the web extra is not named")
     champions = {file.stem for file in (ROOT / "agents" / "speed_agents" / "policies").glob("*.npz")}
     played = set(user.run("python", "-c", SHIPPED_PLAYERS).split())
@@ -141,10 +136,9 @@ def check_serving(user: User) -> None:
             assert server.stdout
             link = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())
             browser = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            for name, kind in PAGE_FILES.items() if link else ():
-                with browser.open(link[0] + name, timeout=120) as answer:
-                    found = answer.headers.get_content_type()
-                    require(found == kind and answer.read(), f"/{name} is empty, or {found} and not {kind}")
+            if link:
+                with browser.open(link[0], timeout=120) as answer:
+                    require(b"Invite a friend" in answer.read(), "the server's page is not whole")
         finally:
             server.terminate()
         output_of(server)

@@ -24,6 +24,7 @@ time.time = functools.partial(lambda fine: int(64 * fine()) / 64, time.time)
 """
 LEFT_OUT = {
     "tests/play/web/test_in_a_browser.py": "it needs a browser built for Windows",
+    "tests/play/page/test_in_a_browser.py": "it needs a browser built for Windows",
     "tests/play/window/test_real_window.py": "it starts Linux programs, so it is run from outside",
 }
 

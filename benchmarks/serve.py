@@ -3,7 +3,7 @@
     python benchmarks/serve.py race --games 10000      # 10 ms against 150; also memory. Half an hour
     python benchmarks/serve.py race --games 1000 --no-common-delay
     python benchmarks/serve.py load --games 1000       # 100 games at once; also with --trouble
-    python benchmarks/serve.py page                    # the first load, and a press's first frame. 6 minutes
+    python benchmarks/serve.py page                    # a press's first frame. 6 minutes
 
 The real command runs in real time on one core, with `--out`, and the players on another.
 """
@@ -29,6 +29,7 @@ from scipy.stats import binomtest
 from timing import machine
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
+from tests.play.page.visiting import press
 from tests.play.web.pages import Page, Player, start, two_friends
 from tests.play.web.serving import kept_rows
 
@@ -199,7 +200,7 @@ def page(folder: Path, args: argparse.Namespace) -> None:
         )
         tab.goto(url)
         tab.evaluate(FRAME_PROBE)
-        tab.tap("button[value=bot]")
+        press(tab, "play")
         while (presses := tab.evaluate("drawn.length")) < 100:
             tab.wait_for_timeout(300)
             if tab.locator("#veil").is_visible():
@@ -209,10 +210,6 @@ def page(folder: Path, args: argparse.Namespace) -> None:
             ):
                 place = places[0].split()[-1]
                 tab.keyboard.press(str(int(place[-1]) + 1)) if presses % 2 else tab.tap(f".{place}")
-        size = tab.evaluate(
-            "performance.getEntries().reduce((sum, each) => sum + (each.transferSize ?? 0), 0)"
-        )
-        print(f"The first load, with every sound and the first game, took {size / 1_000:.0f} kB.")
         print(
             f"{sum(tab.evaluate('drawn'))} of {presses} presses had their card under way in the next frame."
         )

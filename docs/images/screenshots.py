@@ -14,14 +14,15 @@ from pathlib import Path
 from unittest import mock
 
 import pygame
-import pytest
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from speed_env.painter.motion import FLY_MS
+from speed_play.page.document import page_of
+from speed_play.page.menu import menu_with
 from speed_play.window.game_options import GameOptions
-from tests.play.web.browsing import PHONE, served, settle
-from tests.play.web.serving import deal
+from tests.play.page.visiting import FIXED_SEEDS, press
+from tests.play.web.browsing import PHONE, settle
 from tests.play.window import decks
 from tests.play.window.driver import SIZES, Driver
 from tests.play.window.tour import tour
@@ -78,14 +79,15 @@ def for_the_docs() -> None:
     game.close()
 
 
-def on_a_phone() -> None:
-    with served(out=None) as url, sync_playwright() as playwright, pytest.MonkeyPatch.context() as patch:
-        deal(patch, first_seed=7)
+def on_a_phone(folder: Path) -> None:
+    (file := folder / "speed.html").write_text(page_of(menu_with([])).html, "utf-8")
+    with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(**PHONE)
-        page.goto(url)
+        page.add_init_script(FIXED_SEEDS)
+        page.goto(file.as_uri())
         both = Image.new("RGB", (2 * 390 + 20, 664), "white")
         both.paste(Image.open(io.BytesIO(page.screenshot())))
-        page.tap("button[value=bot]")
+        press(page, "play")
         page.wait_for_selector(".fits")
         settle(page)
         both.paste(Image.open(io.BytesIO(page.screenshot())), (410, 0))
@@ -113,7 +115,7 @@ def main() -> None:
             every_screen(folder, Path(data))
         else:
             for_the_docs()
-            on_a_phone()
+            on_a_phone(Path(data))
 
 
 if __name__ == "__main__":

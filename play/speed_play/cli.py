@@ -15,7 +15,8 @@ from typing import IO, Any
 # Each module has `add_arguments(parser)` and `run(args) -> int`.
 COMMANDS = {
     "play": ("speed_play.commands.play", "open the game (what bare `speed` does)"),
-    "serve": ("speed_play.commands.serve", "play in a browser: on a phone, or against a friend"),
+    "page": ("speed_play.commands.page", "write the game as one web page that plays anywhere"),
+    "serve": ("speed_play.commands.serve", "serve the page, for games against friends and any bot"),
     "watch": ("speed_play.commands.watch", "watch two players' match, in a window or as text"),
     "replay": (
         "speed_play.commands.replay",

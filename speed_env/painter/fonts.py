@@ -17,14 +17,17 @@ CAP_HEIGHT = 0.66
 LONGEST_LINE = 300
 
 
+def font_file(weight: Weight, suffix: str) -> str:
+    return str(files("font_source_sans_pro") / "files" / f"SourceSansPro-{weight}.{suffix}")
+
+
 @functools.lru_cache(maxsize=48)
 def font(pixels: int, weight: Weight) -> pygame.Font:
     if not pygame.font.get_init():
         pygame.font.init()
     if not font.cache_info().currsize:
         pygame.register_quit(font.cache_clear)  # Another env's close() may shut pygame down under us.
-    path = files("font_source_sans_pro") / "files" / f"SourceSansPro-{weight}.otf"
-    return pygame.Font(str(path), max(pixels, 4))
+    return pygame.Font(font_file(weight, "otf"), max(pixels, 4))
 
 
 def _pieces(text: str) -> list[str]:

@@ -12,6 +12,7 @@ from speed_env.painter.motion import AHEAD_MS, FLY_MS, NEWS_MS, RIPPLE_MS, SHAKE
 from speed_env.painter.scene import Scene
 from speed_env.painter.theme import (
     BLACK,
+    BLUE,
     CAPTION,
     GOLD,
     HEADING,
@@ -259,6 +260,8 @@ class _Painter:
             for seat, slot in in_hand
         ):
             self._outline(rect, GOLD)
+        for seat in self.scene.selected if all(self.scene.face_up) else ():  # Each taps their own half.
+            self._outline(rect.move_to(height=rect.height // 2, top=rect.top if seat else rect.centery), BLUE)
         share = self.motion.since(("ripple", pile), RIPPLE_MS)
         if share is not None and self.moves:
             share = round(share * 8) / 8  # A few steps, so that each is drawn only once.

@@ -23,6 +23,8 @@ BLACK = (0, 0, 0)
 _RED = (204, 28, 46)
 SUIT_COLOURS = (INK, _RED, _RED, INK)
 FOUR_SUIT_COLOURS = ((12, 122, 60), (22, 92, 204), _RED, INK)
+TITLE_FAN = (22, 10, 37, 51, 26)
+"""The cards over the title, a run that turns the corner: ten, jack, queen, king, ace."""
 
 Weight = Literal["Regular", "Semibold", "Bold", "Black", "BlackIt"]
 

@@ -3,15 +3,13 @@
 import base64
 import functools
 import gzip
-import hashlib
 import html
 import json
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from speed_env.errors import InputError
-from speed_env.painter.html import art
+from speed_env.painter.html import art, scripts
 from speed_env.painter.html.frames import Frame, frame_of
 from speed_env.painter.still import result_text
 from speed_env.replay.timeline import Timeline
@@ -36,12 +34,12 @@ class PageAssets(NamedTuple):
 
 @functools.cache
 def page_assets() -> PageAssets:
-    sheet = base64.b64encode(art.card_sheet(_CARD_WIDTH)).decode()
-    icons = ("play", "pause", "step_back", "step_forward")
-    style = art.style_sheet(f"data:image/webp;base64,{sheet}", icons) + art.source("replay.css")
-    script = art.source("table.js") + re.sub(r"(?m)^import .*", "", art.source("replay.js"))
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    policy = f"default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-{digest}'"
+    style = art.style_sheet(_CARD_WIDTH, ("play", "pause", "step_back", "step_forward")) + art.source(
+        "replay.css"
+    )
+    script = scripts.bundle(scripts.FOLDER / "replay.js")
+    own_script = scripts.fingerprint(script)
+    policy = f"default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src {own_script}"
     return PageAssets(style, script, policy)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from speed_agents import Bot
 from speed_env import Reflexes, Replay
-from speed_play.web.menu import opponents_with
+from speed_play.page.menu import menu_with
 from tests.agents.helpers import speed
 
 NORMAL, HARD = Reflexes(500), Reflexes(250, 150)
@@ -59,7 +59,7 @@ def test_a_dropped_file(launch):
 
 
 def test_the_servers_menu():
-    named, at_hard, *_ = opponents_with(["bot.py", "bot.py@hard"]).values()
+    named, at_hard, *_ = (entry.opponent for entry in menu_with(["bot.py", "bot.py@hard"]).values())
     assert (named.player("quick").reflexes, at_hard.player("quick").reflexes) == (NORMAL, HARD)
 
 

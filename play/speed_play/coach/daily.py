@@ -5,11 +5,12 @@ import hashlib
 from collections.abc import Iterable
 
 from speed_env.support.clock_text import clock_text
-from speed_play.coach.wording import accuracy, counted
+from speed_play.coach.wording import PHRASES, accuracy, counted
 from speed_play.storage.records import GameRecord, counted_games
 from speed_play.storage.saved_games import Presses
 
 RULE_SET, LEVEL = "quick", "normal"
+SEED_TEXT = "speed daily {day}"
 
 
 def today() -> str:
@@ -18,7 +19,7 @@ def today() -> str:
 
 def seed_of(day: str) -> int:
     """It must never change: people compare results across releases."""
-    return int.from_bytes(hashlib.sha256(f"speed daily {day}".encode()).digest()[:6])
+    return int.from_bytes(hashlib.sha256(SEED_TEXT.format(day=day).encode()).digest()[:6])
 
 
 def streak(games: Iterable[GameRecord], day: str) -> int:
@@ -34,5 +35,5 @@ def share_line(game: GameRecord) -> str:
     cards, wrong = counted(game.margin or 0, "card"), game.wrong_presses or 0
     ending = {"won": f"won by {cards}", "lost": f"lost by {cards}", "draw": "a draw"}[game.result]
     rate = f", accuracy {accuracy(Presses(game.presses - wrong, wrong))}" if game.presses else ""
-    line = f"Speed daily deal {game.daily}: {ending} in {clock_text(game.time_ms)}{rate}"
+    line = PHRASES.daily_result.format(day=game.daily, ending=ending, time=clock_text(game.time_ms)) + rate
     return f"{line} (practice)" if game.practice else line

@@ -13,6 +13,8 @@ FOLLOW_THROUGH_MS = 400
 LOCK_MS, RECENT_PRESSES = 1_000, 5
 """A lock lasts that long for each wrong press among those. At a second a guess, mashing would still pay."""
 LEAST_ACCURACY = 0.75
+FREE_PAUSES = 1
+"""One interruption is no study."""
 
 Verdict = Literal["right", "late", "wrong"]
 

@@ -1,7 +1,8 @@
-"""The review's findings in words."""
+"""Results and the review's findings in words."""
 
 import statistics
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from speed_env.painter.text import PILE_NAMES, card_text
 from speed_env.support.clock_text import clock_text
@@ -14,14 +15,52 @@ from speed_play.storage.saved_games import Presses, SavedGame
 
 SLIP_LABELS = {"missed": "Missed", "lost": "Late", "slow": "Slow"}
 CHAMPION_NAME = short_name(CHAMPION)
-DEAD_TABLE = "The table is dead: no card in the middle fits either hand."
-_WHY_PRACTICE = {
+WHY_PRACTICE = {
     "repeat": "you had seen this deal",
     "level": "the opponent changed on the way",
     "hints": "you took a hint",
     "pauses": "it was paused more than once while you had a card to play",
     "mashing": "more than one press in four did not fit",
 }
+
+
+class Phrases(NamedTuple):
+    """What the window and the page both say."""
+
+    tagline: str = "No turns. First to shed every card wins."
+    run: str = "Run of {length}"
+    race_won: str = "First!"
+    race_lost: str = "Too late"
+    locked: str = "That card does not fit"
+    hint: str = "Play here"
+    nudge: str = "One of your cards fits"
+    no_move: str = "No move: your opponent or a flip must come first"
+    no_move_in_a_pause: str = "No move: a flip must come first"
+    leaving: str = "It will not count."
+    leaving_the_daily: str = "It will not count, and it is your only try at today’s deal."
+    dead_table: str = "The table is dead: no card in the middle fits either hand."
+    practice: str = "A practice game, since {why}."
+    no_best_time: str = "No best time from a game with {why}."
+    new_best: str = "A new best time"
+    old_best: str = "Your best is {time}."
+    new_rung: str = "Rung {rung} of {rungs} is yours."
+    top_rung: str = "The top of the ladder!"
+    ladder: str = "One win takes a rung, unless it is practice. You play under {rules} rules."
+    daily_offer: str = (
+        "Everyone has the same cards today, against {opponent} under {rules} rules. "
+        "Only your first try counts."
+    )
+    daily_result: str = "Speed daily deal {day}: {ending} in {time}"
+    daily_tomorrow: str = "{result}. There is a new deal tomorrow."
+    daily_used: str = (
+        "You have had your try at today’s deal, and can practise on it. There is a new one tomorrow."
+    )
+    daily_streak: str = "You have played {days} days in a row."
+    daily_done: str = "The daily deal is done."
+    daily_done_again: str = "The daily deal is done: {days} days in a row."
+
+
+PHRASES = Phrases()
 
 
 def duration(ms: float | None) -> str:
@@ -59,15 +98,20 @@ def time_and_rounds(table: Table) -> list[tuple[str, str]]:
     return [time, rounds] if table.rules.rounds_to_win > 1 else [time]
 
 
-def result_figures(table: Table, presses: Sequence[Presses]) -> list[tuple[str, str]]:
-    figures = time_and_rounds(table)
-    if table.winner is not None:
+def result_figures(table: Table, presses: Sequence[Presses], names: Sequence[str]) -> list[tuple[str, str]]:
+    """Each belongs to what has just ended: a match has no margin, and a round no accuracy of its own."""
+    figures, is_over = time_and_rounds(table), table.phase == "over"
+    if table.winner is not None and not (is_over and table.rules.rounds_to_win > 1):
         figures.append(("Margin", counted(table.seats[1 - table.winner].cards_left, "card")))
-    return [*figures, ("Accuracy", " · ".join(map(accuracy, presses)))]
+    if is_over and len(presses) == 1:
+        figures.append(("Accuracy", accuracy(presses[0])))
+    elif is_over:
+        figures += [(name, f"{accuracy(own)} fit") for name, own in zip(names, presses, strict=True)]
+    return figures
 
 
 def practice(reason: str) -> str:
-    return f"A practice game, since {_WHY_PRACTICE.get(reason, reason)}."
+    return PHRASES.practice.format(why=WHY_PRACTICE.get(reason, reason))
 
 
 def ending(game: SavedGame | GameRecord) -> str:

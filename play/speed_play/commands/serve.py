@@ -40,10 +40,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     require_extra("web")
     require_pygame()
+    from speed_play.page.menu import menu_with, rule_sets_with
     from speed_play.web import network
     from speed_play.web.games_folder import GamesFolder
     from speed_play.web.limits import Limits
-    from speed_play.web.menu import opponents_with, rule_sets_with
 
     limits, folder = Limits(), None if args.out is None else Path(args.out).expanduser()
     rule_sets = rule_sets_with(house_rules_in(args.house_rules or ()))
@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
     if args.lan and not addresses:
         raise InputError("this computer is on no network: join one, or leave out --lan")
     with network.listen(whole_number("--port", args.port, 0, 65_535), args.lan) as listener:
-        opponents = opponents_with(args.players, rule_sets)
+        menu = menu_with(args.players, rule_sets)
         with (
             _terminal() as say,
             contextlib.closing(GamesFolder(folder, say, limits.unsaved_games)) as games_folder,
@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
             async def serve() -> None:
                 from speed_play.web.server import Server
 
-                server = Server(opponents, games_folder, limits, addresses, rule_sets)
+                server = Server(menu, games_folder, limits, addresses, rule_sets)
                 async with server.running(listener):
                     await server.engine
                     await _collect_garbage_seldom()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from speed_env.painter.table_painter import THREE_MS, count_of
 from speed_env.painter.theme import CORAL, GOLD, Colour
 from speed_env.table import Event, Table
+from speed_play.coach.wording import PHRASES
 from speed_play.common.sound import LONGEST_RUN
 
 RUN_GAP_MS = 1_500
@@ -73,7 +74,7 @@ class Cues:
         if is_listener and length > 1:
             names = [f"run_{min(length, LONGEST_RUN)}"]
         if is_listener and length > 2:
-            self.callouts.append(Callout(seat, pile, f"Run of {length}", GOLD))
+            self.callouts.append(Callout(seat, pile, PHRASES.run.format(length=length), GOLD))
         if 0 < table.seats[seat].cards_left <= LAST_CARDS:
             names.append("last_cards" if is_listener else "their_last_cards")
         return names
@@ -81,9 +82,9 @@ class Cues:
     def _race(self, loser: int, pile: int) -> list[str]:
         names = []
         if loser in self._listeners:
-            self.callouts.append(Callout(loser, pile, "Too late", CORAL))
+            self.callouts.append(Callout(loser, pile, PHRASES.race_lost, CORAL))
             names.append("race_lost")
         if 1 - loser in self._listeners:
-            self.callouts.append(Callout(1 - loser, pile, "First!", GOLD))
+            self.callouts.append(Callout(1 - loser, pile, PHRASES.race_won, GOLD))
             names.append("race_won")
         return names

@@ -1,6 +1,11 @@
-"""What tells a tap from a drag and a flick. Distances are in card widths, to feel the same on any screen."""
+"""The keys, and what tells a tap from a drag and a flick. Distances are in card widths, for any screen."""
 
 from typing import NamedTuple
+
+SLOT_KEYS, PILE_KEYS = ("12345", "67890"), ("AD", "←→")
+"""By seat, for two players. A player who is alone has both pairs of pile keys, and is shown the arrows."""
+STALL_MS = 250
+"""If the computer that runs a game stood still for longer, the game loses that time, and no bot gains."""
 
 
 class Gestures(NamedTuple):
@@ -20,6 +25,8 @@ class Gestures(NamedTuple):
     """A card that is let go this near the middle goes to the nearer pile."""
     late_tap_ms: int = 350
     """A tap this soon after the last card was meant for the table, not for the button that now lies there."""
+    quiet_ms: int = 700
+    """The page shows a result's buttons once no finger has touched it for that long."""
 
 
 GESTURES = Gestures()

@@ -8,7 +8,7 @@ from pygame import Rect, Surface
 from speed_env.painter import cards
 from speed_env.painter.cache import drawn_once
 from speed_env.painter.canvas import Canvas
-from speed_env.painter.layout import lay_out
+from speed_env.painter.layout import Place, lay_out
 from speed_env.painter.scene import Mark, Scene
 from speed_env.painter.shapes import felt, rounded
 from speed_env.painter.table_painter import draw_table
@@ -35,13 +35,24 @@ EXAMPLES = {
     "corner": Example("A♠ 2♥ 9♦ 5♣ 9♠", "7♦ K♦", (Move(0, 1),), (Mark(0, 0, 1, "Play here"),)),
     "pair": Example("9♥ 9♣ 4♦ 2♠ Q♦", "8♠ 10♦", (Move(0, 0), Move(0, 1), Move(1, 0), Move(1, 1))),
 }
+LABELS = {
+    Place("hand", 1, 2): "Their hand",
+    Place("stock", 1): "Stock",
+    Place("side_pile", 0): "Side pile",
+    Place("pile", 0): "Centre pile",
+    Place("pile", 1): "Centre pile",
+    Place("side_pile", 1): "Side pile",
+    Place("hand", 0, 2): "Your hand",
+    Place("stock", 0): "Stock",
+}
+"""On the picture `layout`."""
 
 
 def card_numbers(text: str) -> list[int]:
     return [RANK_NAMES.index(card[:-1]) + 13 * SUIT_SIGNS.index(card[-1]) for card in text.split()]
 
 
-def _table(example: Example) -> Table:
+def example_table(example: Example) -> Table:
     left, right = card_numbers(example.tops)
     mine = Seat(tuple(card_numbers(example.hand)), 15, 5, 0, example.moves, None)
     theirs = Seat((0, 1, 2, 3, 4), 15, 5, 0, (), None)  # Face down.
@@ -66,18 +77,10 @@ def picture(name: str, width: int, scale: float, four_colour: bool) -> Surface:
     whole.blit(felt(size), crop)
     layout = lay_out(whole.get_rect().inflate(-unit * 0.1, -unit * 0.25))
     scene = Scene(names=("", ""), face_up=(True, False), four_colour=four_colour, marks=example.marks)
-    draw_table(Canvas(whole, min(scale, unit / 72)), layout, _table(example), scene)
+    draw_table(Canvas(whole, min(scale, unit / 72)), layout, example_table(example), scene)
     if name == "layout":
-        labels = [
-            ("Their hand", layout.hands[1][2]),
-            ("Stock", layout.stocks[1]),
-            ("Side pile", layout.side_piles[0]),
-            ("Centre piles", layout.middle),
-            ("Side pile", layout.side_piles[1]),
-            ("Your hand", layout.hands[0][2]),
-            ("Stock", layout.stocks[0]),
-        ]
-        for text, rect in labels:
+        for place, text in LABELS.items():
+            rect = layout.rect(place)
             Canvas(whole, min(scale, unit / 50)).pill(
                 text, (rect.centerx, rect.bottom + unit * 0.14), PAPER, INK, CAPTION
             )

@@ -1,9 +1,12 @@
-"""What How to play says, in the window and on the page. The window's is worded for the settings in force."""
+"""What How to play says, in the window and on the page, for the rules and settings in force."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from speed_env.rules import Rules
+
+_EITHER = (False, True)
 
 
 class Passage(NamedTuple):
@@ -13,110 +16,134 @@ class Passage(NamedTuple):
     keys: tuple[tuple[str, str], ...] = ()
 
 
+Variant = tuple[Mapping[str, object], Passage]
+"""A passage, after the values of the rules and settings under which it is true."""
+
+
 def window_chapters(rules: Rules, is_one_tap: bool) -> dict[str, list[Passage]]:
+    keys = (("R", "Review, after a game"), ("F11", "Full screen"))
     return {
-        "Rules": _rules(rules),
-        "Controls": _controls(is_one_tap),
-        "Learn": _LEARN,
+        "Rules": [
+            _the_table(rules.rounds_to_win),
+            _what_fits(rules.wrap, rules.same_rank, rules.play_ahead),
+            _the_flip(rules.countdown, rules.dead_table),
+        ],
+        "Controls": [_tapping(is_one_tap), _DRAGGING, _at_the_table(keys), _two_players(is_one_tap)],
+        "Learn": [*_LEARN, *_LEARN_WITH_THE_COACH],
         "Tips": [*_TIPS, _PAUSING],
         "FAQ": [_NO_FLIP, *_RACE_QUESTIONS, *_RECORD_QUESTIONS, _SPIT],
     }
 
 
-def page_chapters(rule_sets: Mapping[str, Rules]) -> dict[str, list[tuple[str, Passage]]]:
-    """Each passage comes with the rule set that it is for, or with none."""
-    others = {
-        "Controls": [_PAGE_TAPPING, _DRAGGING, _PAGE_STRICT, _two_players(is_one_tap=False)],
-        "Tips": _TIPS,
-        "FAQ": [*_NETWORK_QUESTIONS, *_RACE_QUESTIONS, _SPIT],
+def page_chapters(rounds: Sequence[int], has_server: bool, has_records: bool) -> dict[str, list[Variant]]:
+    """A study's page has no records, and no hints, ladder or practice either."""
+    own_games = {
+        "Learn": _always([*_LEARN, _LEARN_ON_THE_PAGE]),
+        "Tips": _always([*_TIPS, _PAUSING]),
     }
-    rules = [(name, passage) for name, each in rule_sets.items() for passage in _rules(each)]
-    return {"Rules": rules} | {title: [("", each) for each in passages] for title, passages in others.items()}
+    questions = [_NO_FLIP, *_RACE_QUESTIONS, *_RECORD_QUESTIONS] if has_records else _RACE_QUESTIONS
+    return {
+        "Rules": [
+            *_variants(_the_table, rounds_to_win=rounds),
+            *_variants(_what_fits, wrap=_EITHER, same_rank=_EITHER, play_ahead=_EITHER),
+            *_variants(_the_flip, countdown=_EITHER, dead_table=("stocks", "draw")),
+        ],
+        "Controls": [
+            *_variants(_tapping, is_one_tap=_EITHER),
+            *_always([_DRAGGING, _at_the_table(()) if has_records else _IN_A_STUDY]),
+            *_variants(_two_players, is_one_tap=_EITHER),
+        ],
+        **(own_games if has_records else {"Tips": _always(_TIPS)}),
+        "FAQ": _always([*questions, *(_NETWORK_QUESTIONS if has_server else ()), _SPIT]),
+    }
 
 
-def _rules(rules: Rules) -> list[Passage]:
-    corner = (
-        "Ace and king are neighbours." if rules.wrap else "By house rule, ace and king are not neighbours."
-    )
-    same = " By house rule, a card also fits its own rank." if rules.same_rank else ""
-    if rules.play_ahead:
-        same += " By house rule, a bot may throw a card early, and it counts if it fits when it lands."
-    wait = (
-        "the table counts one, two, three, and on three"
-        if rules.countdown
-        else "there is a short wait, and then"
-    )
+def _always(passages: Iterable[Passage]) -> list[Variant]:
+    return [({}, passage) for passage in passages]
+
+
+def _variants(write: Callable[..., Passage], **choices: Sequence[object]) -> list[Variant]:
+    settings = (dict(zip(choices, values, strict=True)) for values in itertools.product(*choices.values()))
+    return [(setting, write(**setting)) for setting in settings]
+
+
+def _the_table(rounds_to_win: int) -> Passage:
     length = "One round decides the game."
-    if rules.rounds_to_win > 1:
-        length = f"The first to win {rules.rounds_to_win} rounds takes the match."
-    dead = "the round is a draw" if rules.dead_table == "draw" else "each stock turns a card instead"
-    return [
-        Passage(
-            "The table",
-            "You have a hand of five and a stock of fifteen, and so has your opponent. "
-            f"Get rid of all twenty first. {length}",
-            "layout",
-        ),
-        Passage(
-            "One up or one down",
-            "A card fits a centre pile whose top is one rank above or below it. Suits never matter. "
-            f"{corner}{same} "
-            "Your stock refills your hand at once. There are no turns: the quicker card takes the pile.",
-            "fit",
-        ),
-        Passage(
-            "The flip",
-            f"When neither of you has a card that fits, {wait} both side piles turn a card. Nothing needs "
-            "pressing. Empty side piles are dealt again from the middle. If no card there could help either "
-            f"hand, {dead}.",
-            "stuck",
-        ),
-    ]
+    if rounds_to_win > 1:
+        length = f"The first to win {rounds_to_win} rounds takes the match."
+    return Passage(
+        "The table",
+        "You have a hand of five and a stock of fifteen, and so has your opponent. "
+        f"Get rid of all twenty first. {length}",
+        "layout",
+    )
 
 
-def _controls(is_one_tap: bool) -> list[Passage]:
+def _what_fits(wrap: bool, same_rank: bool, play_ahead: bool) -> Passage:
+    corner = "Ace and king are neighbours." if wrap else "By house rule, ace and king are not neighbours."
+    same = " By house rule, a card also fits its own rank." if same_rank else ""
+    if play_ahead:
+        same += " By house rule, a bot may throw a card early, and it counts if it fits when it lands."
+    return Passage(
+        "One up or one down",
+        "A card fits a centre pile whose top is one rank above or below it. Suits never matter. "
+        f"{corner}{same} "
+        "Your stock refills your hand at once. There are no turns: the quicker card takes the pile.",
+        "fit",
+    )
+
+
+def _the_flip(countdown: bool, dead_table: str) -> Passage:
+    wait = (
+        "the table counts one, two, three, and on three" if countdown else "there is a short wait, and then"
+    )
+    dead = "the round is a draw" if dead_table == "draw" else "each stock turns a card instead"
+    return Passage(
+        "The flip",
+        f"When neither of you has a card that fits, {wait} both side piles turn a card. Nothing needs "
+        "pressing. Empty side piles are dealt again from the middle. If no card there could help either "
+        f"hand, {dead}.",
+        "stuck",
+    )
+
+
+def _tapping(is_one_tap: bool) -> Passage:
     if is_one_tap:
-        tapping = Passage(
+        return Passage(
             "Tapping: One tap",
             "Tap a card, or press its key, and it goes at once. If both piles fit, the game takes the "
             "one that keeps another of your cards playable. Settings has the other style, Choose.",
             keys=(("1 – 5", "Play that card"),),
         )
-    else:
-        tapping = Passage(
-            "Tapping: Choose",
-            "Tap a card, then a pile. Or tap the same card twice, and it goes to a pile that fits. "
-            "Settings has the other style, One tap.",
-            keys=(("1 – 5", "Play that card"), ("←  →", "Pick the pile, when both fit")),
-        )
-    return [
-        tapping,
-        _DRAGGING,
-        Passage(
-            "At the table",
-            "A hint turns one card blue and shows where it goes.",
-            "hint",
-            (
-                ("H", "Hint"),
-                ("P", "Pause"),
-                ("N", "New game"),
-                ("L", "Change the level"),
-                ("R", "Review, after a game"),
-                ("M", "Sound on or off"),
-                ("Esc", "Menu"),
-                ("F1", "This help"),
-                ("F11", "Full screen"),
-            ),
-        ),
-        _two_players(is_one_tap),
-    ]
+    return Passage(
+        "Tapping: Choose",
+        "Tap a card, then a pile. Or tap the same card twice, and it goes to a pile that fits. "
+        "Settings has the other style, One tap.",
+        keys=(("1 – 5", "Play that card"), ("←  →", "Pick the pile, when both fit")),
+    )
+
+
+_COMMON_KEYS = (
+    ("P", "Pause"),
+    ("N", "New game"),
+    ("M", "Sound on or off"),
+    ("Esc", "Menu"),
+    ("F1", "This help"),
+)
+
+
+def _at_the_table(more_keys: tuple[tuple[str, str], ...]) -> Passage:
+    keys = (("H", "Hint"), ("L", "Change the level"), *_COMMON_KEYS, *more_keys)
+    return Passage("At the table", "A hint turns one card blue and shows where it goes.", "hint", keys)
 
 
 def _two_players(is_one_tap: bool) -> Passage:
     near, far = ("", "") if is_one_tap else ("; A and D pick a pile", "; ← and → pick a pile")
+    halves = "" if is_one_tap else " Tap your own half of a pile."
     return Passage(
         "Two players",
-        "On a touch screen you can both drag at once. On one keyboard, left and right are the screen's.",
+        f"On a touch screen you can both drag at once.{halves} "
+        "On one keyboard, left and right are the screen's.",
         keys=(("1 – 5", f"Bottom{near}"), ("6 – 0", f"Top{far}")),
     )
 
@@ -141,6 +168,13 @@ _LEARN = [
         "4. Turn the highlights off",
         "Finding the card yourself is the real skill. If you miss one for five seconds, you get a nudge.",
     ),
+]
+_LEARN_ON_THE_PAGE = Passage(
+    "5. Play a classic match",
+    "Its opponents are faster. If one level is too slow and the next too fast, set a speed between them "
+    "under More opponents.",
+)
+_LEARN_WITH_THE_COACH = [
     Passage(
         "5. Play a classic match",
         "Its opponents are faster. If one level is too slow and the next too fast, set a speed between "
@@ -208,7 +242,7 @@ _RECORD_QUESTIONS = [
         "Why was my game practice?",
         "You took a hint, paused twice with a card to play, changed the opponent or had seen the deal, or "
         "more than one press in four did not fit. A lost race is no wrong press. Practice is kept, but it "
-        "sets no best time, takes no rung and teaches Even nothing.",
+        "sets no best time and takes no rung.",
     ),
     Passage(
         "Why did I get no best time?",
@@ -222,36 +256,17 @@ _SPIT = Passage(
     "round.",
 )
 
-_PAGE_TAPPING = Passage(
-    "Tapping",
-    "With One tap, a card goes at once, to a pile that keeps another of your cards playable. With Choose, "
-    "tap a card and then a pile, or the same card twice. You may press the next card while one flies.",
-    keys=(
-        ("1 – 5", "Play that card"),
-        ("←  →", "With Choose: the pile, when both fit"),
-        ("P", "Pause"),
-        ("N", "New game"),
-        ("M", "Sound on or off"),
-    ),
-)
-_PAGE_STRICT = Passage(
-    "Strict",
-    "A card that does not fit locks your hand for a second, and for longer if you keep guessing. "
-    "Losing a race never does.",
-)
+_IN_A_STUDY = Passage("At the table", "A pause hides the cards.", keys=_COMMON_KEYS)
 _NETWORK_QUESTIONS = [
     Passage(
-        "Why is there no flip?",
-        "A flip comes only when neither hand has a card that fits: look for a gold outline.",
-    ),
-    Passage(
         "What is the delay?",
-        "Every card, yours and your opponent’s, lands that long after it was played. It is a little more "
-        "than the slower connection needs, so being nearer the server wins no races. When one needs more "
-        "than the delay can cover, the table says that the race is uneven.",
+        "In a game on the server, every card lands that long after it was played, yours and your opponent’s. "
+        "It is a little more than the slower connection needs, so being nearer the server wins no races. "
+        "When one needs more than the delay can cover, the table says that the race is uneven.",
     ),
     Passage(
         "What if my phone goes to sleep?",
-        "The game pauses and waits 30 seconds for you. The same goes for a reload or a lost connection.",
+        "The game pauses, as it does for a reload or a lost connection. "
+        "A friend’s game waits 30 seconds for you.",
     ),
 ]

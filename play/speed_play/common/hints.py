@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from speed_env.painter.scene import Mark
 from speed_env.table import Event, Move, Table
 from speed_env.view import View
+from speed_play.coach.wording import PHRASES
 
 NUDGE_MS = 5_000
 
@@ -42,9 +43,9 @@ class Hints:
         return True
 
     def marks(self) -> list[Mark]:
-        return [Mark(seat, hint.slot, hint.pile, "Play here") for seat, hint in self.moves.items() if hint]
+        return [Mark(seat, hint.slot, hint.pile, PHRASES.hint) for seat, hint in self.moves.items() if hint]
 
     def messages(self, table: Table) -> dict[int, str]:
-        other = "a flip" if table.phase == "pause" else "your opponent or a flip"
-        stuck = {seat: f"No move: {other} must come first" for seat, hint in self.moves.items() if not hint}
-        return dict.fromkeys(self._nudged, "One of your cards fits") | stuck
+        no_move = PHRASES.no_move_in_a_pause if table.phase == "pause" else PHRASES.no_move
+        stuck = {seat: no_move for seat, hint in self.moves.items() if not hint}
+        return dict.fromkeys(self._nudged, PHRASES.nudge) | stuck

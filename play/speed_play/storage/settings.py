@@ -12,6 +12,7 @@ from speed_env.support.schemas import Schema, parsed
 
 FASTEST_MS, SLOWEST_MS, REACTION_STEP_MS = 100, 2_000, 10
 EVEN_FASTEST_MS, EVEN_FIRST_MS, EVEN_SLOWEST_MS = 100, 1_200, 4_000
+ROUNDS_OFFERED = (1, 2, 3, 5)
 HOUSE_RULES = ("wrap", "same_rank", "rounds_to_win", "flip_pause_ms", "hold_limit_ms")
 
 

@@ -1,1 +1,1 @@
-"""`speed serve`: the server, and in `page/` the menu and the input of its page."""
+"""`speed serve`: the server, for friends, studies and the players that need Python."""

@@ -21,4 +21,7 @@ class Limits:
     """A page that leaves a ping unanswered for that long is away."""
     away_s: float = 30
     idle_s: float = 600
+    """For friends."""
+    alone_s: float = 7_200
+    """A game that keeps nobody else waiting lasts that long without a card, unless its room is needed."""
     delay_ms: int = 300

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from speed_agents.hosting.policy import HostedPolicy
 from speed_env.errors import InputError
 from speed_env.rules import Rules
-from speed_play.storage.opponents import Opponent
+from speed_play.page.menu import Menu
 from speed_play.web.connection import Connection
 from speed_play.web.network import is_this_computer
 from speed_play.web.people import RoomSettings, Visitor
@@ -20,11 +20,9 @@ class _RefusedError(Exception):
 
 
 class Lobby:
-    def __init__(
-        self, opponents: Mapping[str, Opponent], rule_sets: Mapping[str, Rules], services: Services
-    ) -> None:
+    def __init__(self, menu: Menu, rule_sets: Mapping[str, Rules], services: Services) -> None:
         self.rooms: list[Room] = []
-        self._opponents, self._rule_sets, self._services = opponents, rule_sets, services
+        self._menu, self._rule_sets, self._services = menu, rule_sets, services
 
     async def serve(self, connection: Connection) -> None:
         seated: list[tuple[Room, Visitor]] = []
@@ -54,7 +52,7 @@ class Lobby:
 
     def close(self) -> None:
         for room in self._open_rooms():
-            room.close("The server was stopped.")
+            room.close("The server was stopped.", room.long_gone())
 
     def _open_rooms(self) -> list[Room]:
         self.rooms = [room for room in self.rooms if not room.is_closed]
@@ -66,13 +64,12 @@ class Lobby:
             case Start():
                 settings = self._settings(request)
                 self._check_room_for(settings, address)
-                visitor = Visitor(
-                    request.name, (0, 1) if settings.mode == "device" else (0,), address, wish="play"
-                )
+                seats = (0, 1) if settings.mode == "device" else (0,)
+                visitor = Visitor(request.name, seats, address, wish="play", second_name=request.second_name)
                 if settings.mode == "friend":
                     visitor.wish = "wait"  # Until the friend is there.
-                rooms.append(Room(settings, visitor, self._services))
-                return rooms[-1], visitor
+                self._open_rooms().append(room := Room(settings, visitor, self._services))
+                return room, visitor
             case Join():
                 for room in rooms:
                     if room.invitation and _is_same(room.invitation, request.invitation):
@@ -87,28 +84,39 @@ class Lobby:
         raise InputError("take a seat first")
 
     def _settings(self, start: Start) -> RoomSettings:
-        rules = self._rule_sets[start.rules]
+        house_rules = start.house_rules.model_dump(exclude_none=True)
+        if house_rules and self._services.games_folder.folder:
+            raise _RefusedError("This server sets the rules itself. Load the page again.")
+        rules = Rules.preset(self._rule_sets[start.rules], **house_rules)
         if start.mode != "bot":
             return RoomSettings(start.mode, start.rules, rules, start.strict)
-        if start.opponent not in self._opponents:
+        if start.opponent not in self._menu:
             raise _RefusedError("This server has no such opponent. Load the page again.")
-        opponent = self._opponents[start.opponent].player(start.rules)
+        opponent = self._menu[start.opponent].opponent.player(start.rules)
         return RoomSettings("bot", start.rules, rules, start.strict, opponent, start.opponent)
 
     def _check_room_for(self, settings: RoomSettings, address: str) -> None:
         limits = self._services.limits
-        if len(self.rooms) >= limits.games:
-            raise _RefusedError(f"The server is full: it takes {limits.games} games at once.")
-        own = sum(room.visitors[0].address == address for room in self.rooms)
-        if own >= limits.games_an_address and not is_this_computer(address):
+        own = [room for room in self.rooms if room.visitors[0].address == address]
+        if not (is_this_computer(address) or _make_room(own, limits.games_an_address)):
             raise _RefusedError(f"One device may have {limits.games_an_address} games open at once.")
-        if (
-            _is_hosted(settings)
-            and sum(_is_hosted(room.settings) for room in self.rooms) >= limits.hosted_games
-        ):
+        hosted = [room for room in self._open_rooms() if _is_hosted(room.settings)]
+        if _is_hosted(settings) and not _make_room(hosted, limits.hosted_games):
             raise _RefusedError(
                 f"That opponent is busy: bots of its kind take {limits.hosted_games} games at once."
             )
+        if not _make_room(self._open_rooms(), limits.games):
+            raise _RefusedError(f"The server is full: it takes {limits.games} games at once.")
+
+
+def _make_room(rooms: list[Room], limit: int) -> bool:
+    """At the limit, the lone player who has been away for longest gives way."""
+    if len(rooms) < limit:
+        return True
+    deserted = [room for room in rooms if room.settings.mode != "friend" and room.long_gone()]
+    if room := min(deserted, key=lambda room: room.visitors[0].gone_at, default=None):
+        room.close("The server needed room for another game.", room.visitors)
+    return room is not None
 
 
 def _pass_on(request: Request, room: Room, visitor: Visitor) -> None:

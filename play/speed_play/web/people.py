@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from speed_agents.policy import Player
 from speed_env.rules import Rules
-from speed_play.common.cues import Cues
 from speed_play.web.connection import Connection
 from speed_play.web.protocol import Mode, Wish
 
@@ -38,10 +37,7 @@ class Visitor:
     connection: Connection | None = None
     gone_at: float = 0
     wish: Wish = "wait"
-    cues: Cues = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.cues = Cues(tuple(range(len(self.seats))))
+    second_name: str = ""
 
     @property
     def is_turned(self) -> bool:
@@ -56,7 +52,7 @@ class Visitor:
 def names_of(settings: RoomSettings, visitors: list[Visitor]) -> tuple[str, str]:
     """By seat."""
     if settings.mode == "device":
-        return "Player 1", "Player 2"
+        return visitors[0].name or "Player 1", visitors[0].second_name or "Player 2"
     if settings.mode == "bot":
         return visitors[0].name or "You", settings.opponent_label
     return visitors[0].name or "Player 1", (visitors[1].name or "Player 2") if visitors[1:] else "Your friend"

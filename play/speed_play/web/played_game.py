@@ -66,9 +66,9 @@ def played_game(
     replay, table, bot = race.match.replay(), race.table, settings.opponent
     name = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(4)}"
     typed = {
-        seat: "" if settings.mode == "device" else visitor.name
-        for visitor in visitors
-        for seat in visitor.seats
+        seat: name
+        for each in visitors
+        for seat, name in zip(each.seats, (each.name, each.second_name), strict=False)
     }
     people = (typed[0] or "Player 1", bot.name if bot else typed[1] or "Player 2")
     players = [

@@ -6,12 +6,13 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AfterValidator, Field
 
 from speed_env.errors import one_of
+from speed_env.rules import MAX_ROUNDS_TO_WIN
 from speed_env.support.formats import parse_json
 from speed_env.support.schemas import Schema, max_characters, parsed
 from speed_env.table import HAND
 from speed_env.user_text import UNSEEN, is_plain
+from speed_play.page.menu import MAX_NAME_LENGTH
 
-MAX_NAME_LENGTH = 24
 _LARGEST = 2**31
 
 Mode = Literal["bot", "friend", "device"]
@@ -27,6 +28,14 @@ def _tidied(name: str) -> str:
 _Name = Annotated[str, max_characters(MAX_NAME_LENGTH), AfterValidator(_tidied)]
 
 
+class HouseRules(Schema):
+    """Those that the page's settings offer."""
+
+    wrap: bool | None = None
+    same_rank: bool | None = None
+    rounds_to_win: int | None = Field(default=None, ge=1, le=MAX_ROUNDS_TO_WIN)
+
+
 class Start(Schema):
     mode: Mode
     rules: Literal["classic", "quick"]
@@ -34,6 +43,9 @@ class Start(Schema):
     """Its label in the menu."""
     strict: bool
     name: _Name
+    second_name: _Name = ""
+    """Of the far seat, when two share a device."""
+    house_rules: HouseRules = HouseRules()
 
 
 class Join(Schema):

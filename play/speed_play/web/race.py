@@ -9,10 +9,9 @@ from typing import Literal, NamedTuple
 from speed_agents.driver.live import LiveMatch, Snapshot
 from speed_agents.policy import Player
 from speed_env.rules import Rules
-from speed_env.table import Event, Move, Table
+from speed_env.table import Event, Table
 from speed_play.coach.analysis import Analyst
 from speed_play.coach.presses import PressJudge, Verdict
-from speed_play.common.hints import best_move
 from speed_play.web.protocol import Press
 
 TICK_MS = 10
@@ -147,7 +146,7 @@ class Race:
     def _show(self, events: Sequence[Event]) -> SentTable:
         number, events = next(self._numbers), [event for event in events if event.kind != "throw"]
         self.judge.follow(self.table, events)
-        self.table = self._with_best_moves_first(self.match.table)
+        self.table = self.match.table
         delay = Delay(self._delay_ms, self._delay_now().is_uneven)
         self.was_uneven |= delay.is_uneven
         for event in events:
@@ -161,16 +160,3 @@ class Race:
         while len(self.shown) > 1 and self.shown[1].table.now_ms < self.table.now_ms - _KEPT_MS:
             self.shown.popleft()
         return self.shown[-1]
-
-    def _with_best_moves_first(self, table: Table) -> Table:
-        """For a tap on a card that fits both piles: the page takes the first of its moves."""
-        seats = list(table.seats)
-        for seat in self.tallies:
-            moves = seats[seat].moves
-            if slots := {slot for slot, pile in moves if pile and (slot, 0) in moves}:
-                view = self.match.view(seat)
-                best = [best_move(view, (Move(slot, 0), Move(slot, 1))) for slot in slots]
-                seats[seat] = dataclasses.replace(
-                    seats[seat], moves=tuple(sorted(moves, key=lambda move: move not in best))
-                )
-        return dataclasses.replace(table, seats=(seats[0], seats[1]))

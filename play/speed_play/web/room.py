@@ -7,23 +7,21 @@ from dataclasses import dataclass
 from typing import Literal
 
 from speed_env.errors import InputError
+from speed_env.rules import stored_form
 from speed_env.support.background import in_background
 from speed_env.user_text import set_apart
-from speed_play.storage.opponents import speed_text
+from speed_play.common.gestures import STALL_MS
 from speed_play.web.connection import Connection
 from speed_play.web.games_folder import GamesFolder
 from speed_play.web.limits import Limits
-from speed_play.web.panels import panel_for
 from speed_play.web.people import RoomSettings, Visitor, names_of, new_key
 from speed_play.web.played_game import played_game
 from speed_play.web.protocol import Message, Press, Wish
 from speed_play.web.race import Delay, Race, SentTable, common_delay
-from speed_play.web.sight import as_meant_by, table_message
+from speed_play.web.sight import as_meant_by, progress_of, table_message
 
 LEAD_IN_S = 1.2
 """To get ready in, when a game goes on or a friend has started it."""
-STALL_MS = 250
-"""If the server itself stood still for longer, the game loses that time: a bot must not catch up on it."""
 
 
 @dataclass(frozen=True)
@@ -99,14 +97,18 @@ class Room:
 
     def check_time(self) -> None:
         limits = self._services.limits
+        idle_s = limits.idle_s if self.settings.mode == "friend" else limits.alone_s
         if gone := [each for each in self.visitors if self._seconds_left(each) == 0]:
             who = " and ".join(map(self._name_of, gone))
             self.close(f"{who} did not come back within {limits.away_s:g} seconds.", gone)
-        elif self._loop.time() - self._active_at > limits.idle_s:
+        elif self._loop.time() - self._active_at > idle_s:
             unready = [each for each in self.visitors if each.wish == "wait"]
-            self.close(
-                f"Nobody has played a card for {limits.idle_s / 60:g} minutes.", unready or self.visitors
-            )
+            self.close(f"Nobody has played a card for {idle_s / 60:g} minutes.", unready or self.visitors)
+
+    def long_gone(self) -> list[Visitor]:
+        """Those who have been away for longer than a friend would wait."""
+        since = self._loop.time() - self._services.limits.away_s
+        return [each for each in self.visitors if each.connection is None and each.gone_at <= since]
 
     def close(self, reason: str, leavers: Collection[Visitor] = ()) -> None:
         self._catch_up()
@@ -126,8 +128,8 @@ class Room:
         return set_apart(names_of(self.settings, self.visitors)[visitor.seats[0]])
 
     def _seconds_left(self, visitor: Visitor) -> float | None:
-        """To come back in. Between games, friends have as long as the room lasts: one must send the link."""
-        if visitor.connection or (self.settings.mode == "friend" and not self._is_under_way):
+        """To come back in, while a friend waits in mid-game. Otherwise it is as long as the room lasts."""
+        if visitor.connection or self.settings.mode != "friend" or not self._is_under_way:
             return None
         return max(0, visitor.gone_at + self._services.limits.away_s - self._loop.time())
 
@@ -235,27 +237,27 @@ class Room:
                 visitor.connection.send(table_message(shown, visitor))
 
     def _tell_state(self) -> None:
-        settings, is_waiting = self.settings, self._stage == "waiting"
         for visitor in self.visitors:
-            if (connection := visitor.connection) is None:
-                continue
-            is_on_its_way = settings.mode != "friend" and visitor.wish != "wait"
-            waits = (self._seconds_left(other) for other in self.visitors)
-            connection.send(
-                {
-                    "type": "room",
-                    "key": visitor.key,
-                    "mode": settings.mode,
-                    "rules": settings.rule_set,
-                    "names": names_of(settings, self.visitors)[:: -1 if visitor.is_turned else 1],
-                    "speed": speed_text(settings.opponent.reflexes if settings.opponent else None),
-                    "stage": self._stage,
-                    "wish": visitor.wish,
-                    "panel": panel_for(visitor, settings, self.visitors, self._race)
-                    if is_waiting and not is_on_its_way
-                    else None,
-                    "invitation": self.invitation
-                    and self._services.invitation_for(self.invitation, connection),
-                    "secondsLeft": next((seconds for seconds in waits if seconds is not None), None),
-                }
-            )
+            if visitor.connection:
+                visitor.connection.send(self._state_for(visitor, visitor.connection))
+
+    def _state_for(self, visitor: Visitor, connection: Connection) -> Message:
+        """Facts only: the page puts them into words."""
+        settings, race = self.settings, self._race
+        other = next((each for each in self.visitors if each is not visitor), None)
+        return {
+            "type": "room",
+            "key": visitor.key,
+            "mode": settings.mode,
+            "ruleSet": settings.rule_set,
+            "rules": stored_form(settings.rules),
+            "isStrict": settings.is_strict,
+            "names": names_of(settings, self.visitors)[:: -1 if visitor.is_turned else 1],
+            "reactionMs": settings.opponent and settings.opponent.reflexes.reaction_ms,
+            "stage": self._stage,
+            "wish": visitor.wish,
+            "friend": other and {"wish": other.wish, "isHere": other.connection is not None},
+            "secondsLeft": other and self._seconds_left(other),
+            "invitation": self.invitation and self._services.invitation_for(self.invitation, connection),
+            "game": progress_of(race, visitor) if race and race.shown else None,
+        }

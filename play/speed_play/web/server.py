@@ -1,8 +1,10 @@
-"""The web server: the page's files, and a socket for each page."""
+"""The web server: the page, and a socket for each game that is played here."""
 
 import asyncio
 import contextlib
 import functools
+import gzip
+import hashlib
 import logging
 import socket
 from collections.abc import AsyncIterator, Mapping, Sequence
@@ -14,9 +16,9 @@ from aiohttp.http import HttpProcessingError
 from speed_env.rules import PRESETS, Rules
 from speed_env.support.background import in_background
 from speed_play.common.warm_up import rehearse, warm_up
-from speed_play.storage.opponents import Opponent
+from speed_play.page.document import page_of
+from speed_play.page.menu import Menu
 from speed_play.web import network
-from speed_play.web.assets import assets
 from speed_play.web.connection import Connection
 from speed_play.web.games_folder import GamesFolder
 from speed_play.web.limits import Limits
@@ -24,14 +26,12 @@ from speed_play.web.lobby import Lobby
 from speed_play.web.protocol import Message
 from speed_play.web.room import Services
 
-_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
-    "connect-src 'self' ws://{host}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-)
+_SOCKET_POLICY = "; connect-src 'self' ws://{host}; frame-ancestors 'none'"
 _HEADERS = {
     "Cache-Control": "no-cache",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "no-referrer",
+    "Vary": "Accept-Encoding",
     "X-Content-Type-Options": "nosniff",
 }
 
@@ -41,18 +41,19 @@ class Server:
 
     def __init__(
         self,
-        opponents: Mapping[str, Opponent],
+        menu: Menu,
         games_folder: GamesFolder,
         limits: Limits,
         lan_addresses: Sequence[str] = (),
         rule_sets: Mapping[str, Rules] = PRESETS,
     ) -> None:
         self._limits, self._games_folder, self._lan_addresses = limits, games_folder, lan_addresses
-        self._assets = assets(opponents, rule_sets, keeps_games=games_folder.folder is not None)
-        self.engine = asyncio.wrap_future(in_background(lambda: _warm_up(opponents)))
-        self.lobby = Lobby(
-            opponents, rule_sets, Services(limits, games_folder, self.engine, self._invitation_for)
-        )
+        html, self._policy = page_of(menu, rule_sets, "study" if games_folder.folder else "server")
+        self._page = html.encode()
+        self._packed_page = gzip.compress(self._page, compresslevel=1)
+        self._tag = f'"{hashlib.sha256(self._page).hexdigest()[:16]}"'
+        self.engine = asyncio.wrap_future(in_background(lambda: _warm_up(menu)))
+        self.lobby = Lobby(menu, rule_sets, Services(limits, games_folder, self.engine, self._invitation_for))
         self._http = web.Server(self._answer, access_log=None, logger=_logger())
         self._gate = network.Gate(self._http, limits)
 
@@ -85,12 +86,16 @@ class Server:
             return web.Response(status=405, headers={"Allow": "GET, HEAD"})
         if request.path == "/socket":
             return await self._serve_socket(request, host)
-        if (asset := self._assets.get(request.path)) is None:
+        if request.path != "/":
             return web.Response(status=404, text="There is no such page.")
-        headers = _HEADERS | {"Content-Security-Policy": _POLICY.format(host=host), "ETag": asset.tag}
-        if request.headers.get("If-None-Match") == asset.tag:
+        policy = self._policy + _SOCKET_POLICY.format(host=host)
+        headers = _HEADERS | {"Content-Security-Policy": policy, "ETag": self._tag}
+        if request.headers.get("If-None-Match") == self._tag:
             return web.Response(status=304, headers=headers)
-        return web.Response(body=asset.body, headers=headers | {"Content-Type": asset.kind})
+        headers["Content-Type"] = "text/html; charset=utf-8"
+        if "gzip" in request.headers.get("Accept-Encoding", ""):
+            return web.Response(body=self._packed_page, headers=headers | {"Content-Encoding": "gzip"})
+        return web.Response(body=self._page, headers=headers)
 
     async def _serve_socket(self, request: web.BaseRequest, host: str) -> web.StreamResponse:
         transport, limits = request.transport, self._limits
@@ -121,10 +126,10 @@ def _qr_code(link: str) -> str:
     return segno.make_qr(link, mask=2).svg_data_uri(light="white", omitsize=True)
 
 
-def _warm_up(opponents: Mapping[str, Opponent]) -> None:
+def _warm_up(menu: Menu) -> None:
     warm_up()
-    for opponent in opponents.values():
-        if (player := opponent.player("quick")).policy.is_ours:
+    for entry in menu.values():
+        if (player := entry.opponent.player("quick")).policy.is_ours:
             rehearse(player)
 
 

@@ -2,36 +2,42 @@
 
 from dataclasses import replace
 
-from speed_env.painter.html.frames import frame_of, is_seen
-from speed_env.painter.theme import CORAL
+from speed_env.painter.html.frames import frame_of
 from speed_env.table import Event, Move, Seat, Table
 from speed_play.web.people import Visitor
 from speed_play.web.protocol import Message, Press
-from speed_play.web.race import SentTable
+from speed_play.web.race import Race, SentTable
 
 
 def table_message(shown: SentTable, visitor: Visitor) -> Message:
-    face_up = (True, len(visitor.seats) == 2)
-    table = as_seen_by(visitor, shown.table)
+    table = _as_seen_by(visitor, shown.table)
     events = map(_turned_event, shown.events) if visitor.is_turned else shown.events
-    seen = [event for event in events if is_seen(event, face_up)]
-    sounds = visitor.cues.sounds(seen, table, table.now_ms)
     return {
         "type": "table",
         "number": shown.number,
         "delay": shown.delay.ms,
         "isUneven": shown.delay.is_uneven,
-        "frame": frame_of(table, seen, face_up),
+        "frame": frame_of(table, events, (True, len(visitor.seats) == 2)),
         "flights": [seat.flight and seat.flight.move for seat in table.seats[: len(visitor.seats)]],
-        "sounds": [name for name in sounds if name != "count"],  # The page counts by its own clock.
-        "callouts": [
-            (each.seat, each.text, "bad" if each.colour == CORAL else "good")
-            for each in visitor.cues.callouts
-        ],
+        "winner": table.winner,
+        "roundStartedAt": table.round_started_ms,
+        "changedAt": table.changed_ms,
     }
 
 
-def as_seen_by(visitor: Visitor, table: Table) -> Table:
+def progress_of(race: Race, visitor: Visitor) -> Message:
+    """Why a bot failed is for the terminal: it may name the server's files."""
+    return {
+        "now": race.match.now_ms,
+        "phase": race.table.phase,
+        "presses": [race.judge.presses[seat] for seat in visitor.seats],
+        "reactions": [race.tallies[seat].analyst.found.median_ms() for seat in visitor.seats],
+        "wasUneven": race.was_uneven,
+        "hasFailed": bool(race.match.failure),
+    }
+
+
+def _as_seen_by(visitor: Visitor, table: Table) -> Table:
     if not visitor.is_turned:
         return table
     far, near = map(_turned_seat, table.seats)

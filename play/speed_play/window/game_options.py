@@ -8,21 +8,14 @@ from typing import Literal
 from speed_agents.policies.spelling import POLICY_SUFFIXES, shipped
 from speed_agents.policy import split_spelling
 from speed_env.errors import InputError
-from speed_env.reflexes import Reflexes
 from speed_env.replay import Replay
 from speed_env.rules import PRESETS, Rules
 from speed_play.coach import daily
-from speed_play.storage.ladder import RUNGS, Rung, rung_of
+from speed_play.common import guide
+from speed_play.storage.ladder import Rung, rung_of
 from speed_play.storage.opponents import EVEN, EVEN_STRATEGY, Opponent, short_name
 from speed_play.storage.saved_games import SavedGame
 from speed_play.window.session import Session
-
-_GUIDED_DECK = (
-    8, 9, 1, 21, 34, 22, 11, 24, 12, 10, 14, 37, 25, 0, 13, 35, 26, 48, 23, 39, 36, 49, 50, 47, 2, 7,
-    6, 5, 19, 32, 45, 3, 16, 29, 42, 15, 17, 18, 20, 28, 30, 31, 33, 41, 43, 44, 27, 4, 40, 38, 46, 51,
-)  # fmt: skip
-"""It shows every rule, and is won in any order: the guide holds 4s to 7s, far from the person's 9s to 2s."""
-_GUIDE_MS, _GUIDED_FLIP_MS = 3_500, 1_500
 
 
 @dataclass(frozen=True)
@@ -48,7 +41,7 @@ class GameOptions:
 
     @property
     def deck(self) -> tuple[int, ...] | None:
-        return _GUIDED_DECK if self.kind == "guided" else None
+        return guide.DECK if self.kind == "guided" else None
 
     @property
     def is_first_daily_try(self) -> bool:
@@ -83,8 +76,7 @@ def daily_game(session: Session, day: str) -> GameOptions:
 
 
 def guided_game() -> GameOptions:
-    guide = Opponent("Guide", loaded=RUNGS[0].player().at(Reflexes(_GUIDE_MS)))
-    return GameOptions("quick", Rules.preset("quick", flip_pause_ms=_GUIDED_FLIP_MS), guide, 0, "guided")
+    return GameOptions("quick", guide.RULES, Opponent(guide.NAME, loaded=guide.player()), 0, "guided")
 
 
 def following(session: Session, options: GameOptions) -> GameOptions:

@@ -1,8 +1,8 @@
 """The window's cards, colours, icons and layout, in the forms that a browser takes."""
 
-import functools
+import base64
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib import resources
 from urllib.parse import quote
 
@@ -23,17 +23,20 @@ def source(name: str) -> str:
     return resources.files(__package__).joinpath(name).read_text("utf-8")
 
 
+def data_url(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+
 def webp(surface: pygame.Surface) -> bytes:
     """Without its transparency: the page rounds the corners."""
     file = io.BytesIO()
     Image.frombytes("RGB", surface.size, pygame.image.tobytes(surface, "RGB")).save(
-        file, "WEBP", quality=72, method=3
+        file, "WEBP", quality=64, method=4
     )
     return file.getvalue()
 
 
-@functools.cache
-def card_sheet(width: int) -> bytes:
+def _card_sheet(width: int) -> bytes:
     """Every face in the order of its number, and then the back."""
     height = cards.card_size(width)[1]
     sheet = pygame.Surface((COLUMNS * width, ROWS * height), depth=32)
@@ -44,7 +47,7 @@ def card_sheet(width: int) -> bytes:
     return webp(sheet)
 
 
-def style_sheet(sheet_url: str, icons: tuple[str, ...]) -> str:
+def style_sheet(card_width: int, icons: Iterable[str]) -> str:
     """`table.css`, with the values that it takes from the painter."""
     colours = "".join(
         "--{}:rgb({} {} {});".format(name.lower().replace("_", "-"), *getattr(theme, name))
@@ -52,12 +55,11 @@ def style_sheet(sheet_url: str, icons: tuple[str, ...]) -> str:
     )
     rules = [
         f".speed{{{colours}--columns:{COLUMNS};--rows:{ROWS};--aspect:{cards.ASPECT}}}",
-        f'.speed .card::before{{background-image:url("{sheet_url}")}}',
-        *map(_icon, ("flip", *icons)),
-        *_places(WIDE),
-        f"@container (max-aspect-ratio: {WIDE.width} / {UPRIGHT.height}) {{",
-        *_places(UPRIGHT),
-        ".speed .plate-0{text-align:left} .speed .plate-1{text-align:right} }",
+        f".speed .cloth{{--upright-below:{WIDE.width / UPRIGHT.height}}}",
+        f'.speed .card::before{{background-image:url("{data_url("image/webp", _card_sheet(card_width))}")}}',
+        *map(_icon, dict.fromkeys(["flip", *icons])),
+        *_places(WIDE, ".speed .cloth"),
+        *_places(UPRIGHT, ".speed .cloth.upright"),
     ]
     return source("table.css") + "\n".join(rules) + "\n"
 
@@ -71,11 +73,11 @@ def _icon(name: str) -> str:
     return f'.speed .icon-{name}{{--icon:url("data:image/svg+xml,{quote(svg, " /=:")}")}}'
 
 
-def _places(plan: Plan) -> Iterator[str]:
+def _places(plan: Plan, cloth: str) -> Iterator[str]:
     """In card widths from the middle. `--row` says which way a place moves when there is height to spare."""
     area = pygame.Rect(0, 0, round(plan.width * _UNIT), round(plan.height * _UNIT))
     layout = lay_out(area)
-    yield f".speed .cloth{{--across:{plan.width};--down:{plan.height}}}"
+    yield f"{cloth}{{--across:{plan.width};--down:{plan.height}}}"
     for seat in range(2):
         message = pygame.Rect(0, 0, _UNIT, _UNIT).move_to(center=layout.messages[seat])
         places = {f"hand-{seat}-{slot}": (rect, 1.0) for slot, rect in enumerate(layout.hands[seat])} | {
@@ -88,6 +90,6 @@ def _places(plan: Plan) -> Iterator[str]:
         for name, (rect, row) in places.items():
             x, y = (pygame.Vector2(rect.center) - area.center) / _UNIT
             width, way = rect.width / _UNIT, row * (1 - 2 * seat)
-            yield f".speed .{name}{{--x:{x:g};--y:{y:g};--w:{width:g};--row:{way:g}}}"
+            yield f"{cloth} .{name}{{--x:{x:g};--y:{y:g};--w:{width:g};--row:{way:g}}}"
     gap = (layout.piles[1].left - layout.piles[0].right) / _UNIT
-    yield f".speed .disc{{--w:{0.82 * gap:g}}}"
+    yield f"{cloth} .disc{{--w:{0.82 * gap:g}}}"

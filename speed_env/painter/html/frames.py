@@ -26,12 +26,12 @@ def frame_of(table: Table, events: Iterable[Event], face_up: tuple[bool, bool] =
             {"kind": event.kind, "seat": event.seat, "move": event.move}
             | ({"isAhead": True} if event.is_ahead else {})
             for event in events
-            if is_seen(event, face_up)
+            if _is_seen(event, face_up)
         ],
     }
 
 
-def is_seen(event: Event, face_up: tuple[bool, bool]) -> bool:
+def _is_seen(event: Event, face_up: tuple[bool, bool]) -> bool:
     """A card that never arrived is known to its owner alone."""
     if event.kind == "called_back":
         return event.seat is not None and face_up[event.seat]

@@ -119,8 +119,9 @@ class ReplayPlayer {
   /** @param {number} index @param {boolean} moves */
   #showFrame(index, moves) {
     const frame = this.game.frames[index];
-    if (!moves || this.game.frames[this.#index].result) for (const seat of [0, 1]) this.view.say(seat, "");
     for (const seat of [0, 1]) {
+      this.view.tell(seat, seat === (frame.winner ?? 0) ? frame.result : "", "good");
+      if (!moves || frame.result) this.view.hush(seat);
       const isForced = frame.events.some((event) => event.kind === "forced" && event.seat === seat);
       if (!moves || isForced) this.view.callBack(seat);
     }
@@ -132,7 +133,6 @@ class ReplayPlayer {
       this.view.flights[seat]?.animation.effect?.updateTiming({ easing: "cubic-bezier(0.1, 0.5, 1, 0)" });
     }
     this.caption.textContent = frame.caption;
-    if (frame.result) this.view.say(frame.winner ?? 0, frame.result, "good", Infinity);
   }
 
   /** @param {number} now */

@@ -14,7 +14,7 @@ const SLOTS = [0, 1, 2, 3, 4];
 const [BACK, SHEET_COLUMNS, CARDS_AT_DEAL, LAST_CARDS] = [52, 9, 20, 3];
 const [FLY_MS, DRAW_MS, RETURN_MS, THREE_MS, CALLOUT_MS, NEWS_MS] = [150, 170, 240, 400, 700, 1600];
 const FRAME_MS = 16;
-const RANKS = "ace 2 3 4 5 6 7 8 9 10 jack queen king".split(" ");
+const RANK_WORDS = "ace 2 3 4 5 6 7 8 9 10 jack queen king".split(" ");
 const SUITS = ["clubs", "diamonds", "hearts", "spades"];
 /** @type {Record<string, string>} */
 const NEWS = { reshuffle: "Reshuffle: fresh side piles", stock_flip: "Dead table: a flip from the stocks" };
@@ -37,7 +37,7 @@ export function clockText(ms) {
 }
 
 /** @param {Element} element @param {string} text */
-function write(element, text) {
+export function write(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
@@ -49,7 +49,7 @@ export function paint(element, card) {
   element.style.setProperty("--column", `${card % SHEET_COLUMNS}`);
   element.style.setProperty("--line", `${Math.floor(card / SHEET_COLUMNS)}`);
   element.setAttribute("role", "img");
-  const name = card === BACK ? "a card" : `${RANKS[card % 13]} of ${SUITS[Math.floor(card / 13)]}`;
+  const name = card === BACK ? "a card" : `${RANK_WORDS[card % 13]} of ${SUITS[Math.floor(card / 13)]}`;
   element.setAttribute("aria-label", name);
 }
 
@@ -135,6 +135,7 @@ export class TableView {
   #landings = [null, null];
   #flippedAt = -Infinity;
   #messageTimers = [0, 0];
+  #lastingWords = SEATS.map(() => ({ text: "", tone: "" }));
 
   /** @param {Element} bar @param {Element} felt */
   constructor(bar, felt) {
@@ -155,6 +156,16 @@ export class TableView {
     this.disc = add(cloth, "div", "place disc");
     this.count = add(this.disc, "div");
     this.disc.hidden = true;
+    this.#measure();
+    new ResizeObserver(() => this.#measure()).observe(cloth);
+  }
+
+  #measure() {
+    const { clientWidth: width, clientHeight: height, style, classList } = this.cloth;
+    style.setProperty("--cloth-width", `${width}px`);
+    style.setProperty("--cloth-height", `${height}px`);
+    const threshold = getComputedStyle(this.cloth).getPropertyValue("--upright-below");
+    classList.toggle("upright", width / height <= Number(threshold));
   }
 
   /** @param {string[]} names @param {string[]} notes */
@@ -229,14 +240,30 @@ export class TableView {
     else if (!reducedMotion.matches) place.card.animate({ transform }, 260);
   }
 
-  /** Words between a hand and the piles, for `ms` or for good.
-   * @param {number} seat @param {string} text */
+  /** Words between a hand and the piles, until others replace them. @param {number} seat @param {string} text */
+  tell(seat, text, tone = "") {
+    this.#lastingWords[seat] = { text, tone };
+    if (!this.#messageTimers[seat]) this.#showWords(seat, text, tone);
+  }
+
+  /** Words that stand there for a moment. @param {number} seat @param {string} text */
   say(seat, text, tone = "", ms = CALLOUT_MS) {
-    const pill = this.messages[seat];
-    pill.className = `pill ${tone}`;
-    pill.textContent = text;
+    this.#showWords(seat, text, tone);
     clearTimeout(this.#messageTimers[seat]);
-    if (ms < Infinity) this.#messageTimers[seat] = window.setTimeout(() => write(pill, ""), ms);
+    this.#messageTimers[seat] = window.setTimeout(() => this.hush(seat), ms);
+  }
+
+  /** Back to the lasting words. @param {number} seat */
+  hush(seat) {
+    clearTimeout(this.#messageTimers[seat]);
+    this.#messageTimers[seat] = 0;
+    this.#showWords(seat, this.#lastingWords[seat].text, this.#lastingWords[seat].tone);
+  }
+
+  /** @param {number} seat @param {string} text @param {string} tone */
+  #showWords(seat, text, tone) {
+    const pill = this.messages[seat];
+    if (pill.textContent !== text) Object.assign(pill, { className: `pill ${tone}`, textContent: text });
   }
 
   /** @param {number} seat @param {Seat} held */

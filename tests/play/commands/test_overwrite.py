@@ -26,6 +26,7 @@ def _a_replay():
         ("watch hard easy --rules quick --text --save keep.py", "keep.py", b'{\n"format":"speed-replay"'),
         (f"replay game.json --gif {GIF}", "game.gif", b"GIF89a"),
         (f"replay game.json --gif mine.gif {GIF}", "mine.gif", b"GIF89a"),
+        ("page", "speed.html", b"<!doctype html>"),
         ("replay game.json --html", "game.html", b"<!doctype html>"),
     ],
 )

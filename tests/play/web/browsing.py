@@ -39,12 +39,12 @@ def settle(page):
 
 
 def middle(page, place):
-    box = page.locator(f".{place}").bounding_box()
+    box = page.locator(f"#game .{place}").bounding_box()
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
 def card_on(page, place):
-    return page.locator(f".{place} > .card").first
+    return page.locator(f"#game .{place} > .card").first
 
 
 class Fingers:

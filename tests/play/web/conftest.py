@@ -1,9 +1,7 @@
 import logging
-import shutil
 
 import pytest
 
-from tests.play.web.browsing import DESKTOP
 from tests.play.web.serving import deal
 
 
@@ -12,33 +10,3 @@ def _seeded_and_without_tracebacks(monkeypatch, caplog):
     deal(monkeypatch)
     yield
     assert [each.getMessage() for each in caplog.get_records("call") if each.levelno >= logging.ERROR] == []
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if program is None:
-        pytest.skip("it needs Chromium")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a page in a browser of its own. An error, or a fetch from elsewhere, fails the test."""
-    contexts, troubles = [], []
-
-    def open_page(url, device=DESKTOP):
-        contexts.append(browser.new_context(**device))
-        page = contexts[-1].new_page()
-        page.on("pageerror", troubles.append)
-        page.on("console", lambda each: "Content Security" in each.text and troubles.append(each.text))
-        own = ("data:", url.partition("#")[0])
-        page.on("request", lambda request: request.url.startswith(own) or troubles.append(request.url))
-        page.goto(url)
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert troubles == []

@@ -81,8 +81,8 @@ class Page:
         return self.frame["seats"][0]["moves"]
 
     @property
-    def panel(self):
-        return self.room and self.room["panel"]
+    def is_waiting(self):
+        return bool(self.room) and (self.room["stage"], self.room["wish"]) == ("waiting", "wait")
 
     @property
     def is_running(self):
@@ -128,7 +128,11 @@ class Page:
         return self.reason
 
     async def result(self):
-        return await self.until(lambda: self.panel and self.panel["figures"] and self.panel)
+        """Of a round or the game."""
+        await self.until(
+            lambda: self.is_waiting and (self.room["game"] or {}).get("phase", "").endswith("over")
+        )
+        return self.room["game"] | {"winner": self.table["winner"]}
 
     async def close(self):
         for task in self._tasks:
@@ -201,8 +205,8 @@ class Player:
         self._think(False)
 
 
-def start(mode="bot", opponent="Easy", rules="quick", strict=False, name=""):
-    return {
+def start(mode="bot", opponent="Easy", rules="quick", strict=False, name="", **more):
+    return more | {
         "type": "start",
         "mode": mode,
         "opponent": opponent,

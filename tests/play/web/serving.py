@@ -11,10 +11,10 @@ import aiohttp
 
 from speed_agents.driver.live import LiveMatch
 from speed_env import Replay
+from speed_play.page.menu import menu_with, rule_sets_with
 from speed_play.web import network, race
 from speed_play.web.games_folder import GamesFolder
 from speed_play.web.limits import Limits
-from speed_play.web.menu import opponents_with, rule_sets_with
 from speed_play.web.server import Server
 from tests.play.web import pages
 
@@ -56,7 +56,7 @@ async def serving(*players, out=KEPT, lan_addresses=(), house_rules=None, **limi
     ):
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         rule_sets = rule_sets_with(house_rules or {})
-        server = Server(opponents_with(players), games_folder, Limits(**limits), lan_addresses, rule_sets)
+        server = Server(menu_with(players), games_folder, Limits(**limits), lan_addresses, rule_sets)
         await server.engine
         async with (
             aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session,

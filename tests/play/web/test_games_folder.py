@@ -41,6 +41,17 @@ def _short_games(monkeypatch):
     deal(monkeypatch, TWO_RUNS)
 
 
+@pytest.mark.parametrize("out", [None, KEPT])
+@in_skipped_time
+async def test_a_host_chooses_the_house_rules_unless_the_games_are_kept(out):
+    async with serving(out=out) as site:
+        page = await site.open(start("friend", house_rules={"same_rank": True}))
+        if out:
+            assert "sets the rules itself" in await page.ended()
+        else:
+            assert (await page.until(lambda: page.room))["rules"]["same_rank"]
+
+
 @in_skipped_time
 async def test_a_server_with_house_rules_says_so_and_lets_a_bot_play_ahead(monkeypatch):
     deal(monkeypatch, AHEAD[26:] + AHEAD[:26])
@@ -50,7 +61,7 @@ async def test_a_server_with_house_rules_says_so_and_lets_a_bot_play_ahead(monke
         page = await site.against("Expert 2")
         Player(page)
         await page.result()
-    assert ("a bot may throw a card early" in menu, "Best of three" in menu) == (True, False)
+    assert ("plays by house rules" in menu, page.room["rules"]["play_ahead"]) == (True, True)
     assert kept_rows()[0]["rules"] == "quick play_ahead=true"
     (replay,) = kept_replays()
     assert [player.plays_ahead for player in replay.players] == [False, True]
@@ -146,7 +157,7 @@ async def test_at_the_end_unsaved_games_go_to_another_folder_or_to_the_terminal(
 def test_the_command_prints_its_link_to_a_pipe_and_loses_no_game_when_it_is_stopped(stop, sigint):
     async def play(url):
         async with aiohttp.ClientSession() as session:
-            page = await Page.open(session, url, start(opponent="Hard (2)"))
+            page = await Page.open(session, url, start(opponent="Hard at 4 s"))
             await page.until(lambda: page.table)
             await page.until(lambda: page.moves)
             Player(page, 0, 0)

@@ -33,9 +33,10 @@ async def test_the_page_comes_with_a_strict_policy_and_needs_nothing_from_elsewh
                 *map(response.headers.get, ("Content-Security-Policy", "ETag")),
             )
         assert ("default-src 'none'" in policy, "unsafe" in policy, "*" in policy) == (True, False, False)
-        assert ("//" in page, "keeps every game" in page) == (False, True)
-        for name in re.findall(r'(?:src|href)="([^"]+)"', page):
-            assert (await site.session.get(f"{site.url}/{name}")).status == 200
+        assert ("keeps every game" in page, re.findall(r'(?:src=|href=|url\()"(?!data:)', page)) == (True, [])
+        assert (
+            await (await site.session.get(site.url, headers={"Accept-Encoding": "identity"})).text() == page
+        )
         assert (await site.session.get(site.url, headers={"If-None-Match": tag})).status == 304
         assert (await site.session.post(site.url)).status == 405
         for path in (b"/../pyproject.toml", b"/index.html.jinja", b"/%2e%2e/server.py", b"/kept/games.csv"):
@@ -98,6 +99,7 @@ async def test_an_invitation_from_the_servers_own_screen_names_its_address_on_th
         ([start(opponent="../bot.py")], "no such opponent"),
         ([start(opponent="hard@1ms")], "no such opponent"),
         ([start(name="x" * 25)], "name: it has 25 characters, and the limit is 24"),
+        ([start(house_rules={"rounds_to_win": 51})], "rounds_to_win must be"),
         ([start(strict=1)], "strict must be true or false"),
         ([{"type": "join", "name": ""}], 'has no "invitation"'),
         ([{"type": "schema"}], "unknown message 'schema'"),
@@ -144,6 +146,23 @@ async def test_there_is_room_for_so_many_games(monkeypatch, limit, reason):
         first.send(type="leave")
         await first.ended()
         await site.against()
+
+
+@pytest.mark.parametrize("limit", ["games", "games_an_address"])
+@in_skipped_time
+async def test_at_a_limit_the_lone_player_who_has_been_away_longest_gives_way(monkeypatch, limit):
+    monkeypatch.setattr("speed_play.web.lobby.is_this_computer", lambda address: False)
+    async with serving(**{limit: 2}) as site:
+        pages = [await site.against(name=name) for name in ("Ann", "Bo")]
+        for page in pages[::-1]:
+            await page.close()
+            await asyncio.sleep(31)
+        await site.against(name="Cy")
+    assert [(row["player"], row["result"]) for row in kept_rows()] == [
+        ("Bo", "left"),
+        ("Ann", "left"),
+        ("Cy", "unfinished"),
+    ]
 
 
 @pytest.mark.parametrize("limit", ["connections", "connections_an_address"])
@@ -220,7 +239,7 @@ async def test_fuzzed_messages_end_only_their_own_connection():
         honest = await site.against(name="Honest")
         Player(honest)
         reasons = await asyncio.gather(*map(fuzz, range(100)))
-        assert (await honest.result())["title"] == "You win!"
+        assert (await honest.result())["winner"] == 0
     assert len(set(reasons)) > 12
     assert [row["pauses"] for row in kept_rows() if row["player"] == "Honest"] == ["0"]
     assert sum(len(replay.throws) for replay in kept_replays()) > 500  # Each is played through as it loads.

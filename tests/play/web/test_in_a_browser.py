@@ -1,4 +1,4 @@
-"""The page and the replay player, in Chromium, by touch, mouse and keys."""
+"""The page on a server that keeps its games, and the replay player, in Chromium, by touch, mouse and keys."""
 
 import dataclasses
 import json
@@ -15,6 +15,7 @@ from speed_play.web import race, room
 from tests import SAMPLES
 from tests.agents.helpers import speed, tournament, wait_for
 from tests.games import TWO_RUNS, A, J, K, Q, deck_of
+from tests.play.page.visiting import press
 from tests.play.web.browsing import DESKTOP, PHONE, TABLET, Fingers, card_on, middle, served, settle
 from tests.play.web.serving import deal, kept_replays, kept_rows
 
@@ -42,8 +43,10 @@ def url(browser):
 
 def begin(page, mode, tapping=None):
     if tapping:
-        page.select_option("[name=tapping]", tapping)
-    page.click(f"button[value={mode}]")
+        press(page, "settings")
+        page.get_by_role("button", name=tapping).click()
+        page.keyboard.press("Escape")
+    press(page, mode)
     expect(card_on(page, "pile-0")).to_be_visible()
     settle(page)
     return page
@@ -57,22 +60,24 @@ def tap(page, place):
     page.touchscreen.tap(*middle(page, place))
 
 
+def start_afresh(page):
+    page.keyboard.press("n")
+    page.locator("#answers").get_by_text("New game").click()
+
+
 def press_button(page, label):
-    page.wait_for_timeout(360)  # A result's buttons ignore the finger that played the last card.
+    expect(page.locator(".too-soon")).to_have_count(0)
     page.locator("#buttons").get_by_text(label, exact=True).click()
 
 
 def test_a_whole_game_against_a_bot_by_touch_on_a_phone(monkeypatch, url, visit):
     deal(monkeypatch, ONE_RUN)
-    page, sizes = (
-        visit(url, PHONE),
-        "performance.getEntries().reduce((sum, each) => sum + (each.transferSize ?? 0), 0)",
-    )
+    page = visit(url, PHONE)
     expect(page.get_by_text("keeps every game")).to_be_in_viewport()
     page.evaluate(
         "() => { window.heard = 0; AudioBufferSourceNode.prototype.start = () => { heard += 1; }; }"
     )
-    begin(page, "bot")
+    begin(page, "play")
     tap(page, "hand-0-1")
     for card in range(20):
         page.wait_for_selector(f".hand-0-{card % 5} > .fits")
@@ -87,7 +92,6 @@ def test_a_whole_game_against_a_bot_by_touch_on_a_phone(monkeypatch, url, visit)
         "",
         True,
     ]
-    assert 300_000 < page.evaluate(sizes) < 500_000
     press_button(page, "Play again")
     expect(page.locator(".left").first).to_have_text("20")
     assert [(row["result"], row["opponent"], row["presses"]) for row in kept_rows()] == [
@@ -99,8 +103,8 @@ def test_two_browsers_race_by_keys_with_a_reload_and_a_rematch(monkeypatch, brow
     deal(monkeypatch, TWO_RUNS)
     with served() as url:
         host = visit(url)
-        host.fill("[name=name]", HOSTILE)
-        host.click("button[value=friend]")
+        host.fill("[data-setting=name]", HOSTILE)
+        press(host, "friend")
         expect(host.locator("#link")).to_have_value(re.compile("#"))
         guest = visit(host.input_value("#link"), PHONE)
         guest.get_by_text("Join").tap()
@@ -114,7 +118,7 @@ def test_two_browsers_race_by_keys_with_a_reload_and_a_rematch(monkeypatch, brow
             re.compile(r"Player 2 has lost the connection.\s*The game waits \d+ s")
         )
         guest.go_back()
-        guest.get_by_text("Resume").tap()
+        guest.locator("#buttons").get_by_text("Resume").tap()
         host.keyboard.press("p")
         expect(host.locator("#veil")).to_be_hidden()
         for card in range(19):  # In step, so that the host stays one ahead however busy the machine is.
@@ -128,12 +132,12 @@ def test_two_browsers_race_by_keys_with_a_reload_and_a_rematch(monkeypatch, brow
         assert [throw.seat for throw in replay.throws] == [0, 1] * 19 + [0]
         press_button(guest, "Rematch")
         # On a busy machine the race may truly have been uneven, which the panel says first.
-        expect(host.locator("#text")).to_contain_text("Player 2 is ready.")
+        expect(host.locator("#remarks")).to_contain_text("Player 2 is ready.")
         press_button(host, "Rematch")
         expect(guest.locator("#veil")).to_be_hidden()
         guest.get_by_text("Pause", exact=True).tap()
         press_button(guest, "Leave")
-        expect(host.locator("#text")).to_have_text("Player 2 has left.")
+        expect(host.locator("#remarks")).to_have_text("Player 2 has left.")
 
 
 def test_two_fingers_drag_at_once_and_the_far_seat_is_upside_down(monkeypatch, url, visit):
@@ -154,12 +158,12 @@ def test_two_fingers_drag_at_once_and_the_far_seat_is_upside_down(monkeypatch, u
 def test_drops_flicks_taps_and_keys_pick_the_pile_as_in_the_window(monkeypatch, url, visit):
     def lands(rank, pile):
         shows(page, f"pile-{pile}", rank), shows(page, f"pile-{1 - pile}", "46"[1 - pile])
-        page.keyboard.press("n")
+        start_afresh(page)
         shows(page, f"pile-{pile}", "46"[pile])
         settle(page)
 
     deal(monkeypatch, CHOICES)
-    page = begin(visit(url, PHONE), "device", tapping="choose")
+    page = begin(visit(url, PHONE), "device", tapping="Choose")
     fingers, (x, y) = Fingers(page), middle(page, "hand-0-3")
     fingers.drag("hand-0-0", middle(page, "side-1"))  # A loose drop goes by distance.
     lands("5", 1)
@@ -186,7 +190,7 @@ def test_a_press_is_drawn_in_its_own_frame_and_the_next_ones_wait_for_it(monkeyp
     monkeypatch.setattr(room, "common_delay", lambda *_: race.Delay(300, False))
     page, sent = visit(url), []
     page.on("websocket", lambda socket: socket.on("framesent", lambda text: sent.append(json.loads(text))))
-    begin(page, "bot")
+    begin(page, "play")
     expect(page.locator(".plate-0")).to_contain_text("Delay 300 ms")
     first_frame = page.evaluate("""() => {
         for (const key of "123") dispatchEvent(new KeyboardEvent("keydown", {code: `Digit${key}`, key}));
@@ -197,7 +201,7 @@ def test_a_press_is_drawn_in_its_own_frame_and_the_next_ones_wait_for_it(monkeyp
     expect(page.locator(".left").first).to_have_text("17")
     page.mouse.click(*middle(page, "hand-0-3"))
     expect(page.locator(".left").first).to_have_text("16")
-    page.keyboard.press("n")
+    start_afresh(page)
     first, second, *_ = wait_for(lambda: kept_rows() and kept_replays())[0].throws
     assert [each["at"] for each in sent if each["type"] == "press"][1:3] == [first.lands_ms, second.lands_ms]
 
@@ -205,16 +209,17 @@ def test_a_press_is_drawn_in_its_own_frame_and_the_next_ones_wait_for_it(monkeyp
 def test_help_sleep_strict_and_the_sound_switch(monkeypatch, url, visit):
     deal(monkeypatch, ONE_RUN)
     page = visit(url, DESKTOP)
-    page.check("[name=strict]")
-    begin(page, "bot")
+    press(page, "settings")
+    page.get_by_label("Strict").check()
+    page.keyboard.press("Escape")
+    begin(page, "play")
     page.keyboard.press("2")
     expect(page.locator(".locked")).to_have_count(5)
     page.keyboard.press("m")
     page.keyboard.press("F1")
     expect(page.locator("#title")).to_have_text("Paused")
     expect(card_on(page, "hand-0-0")).to_be_hidden()
-    wait_for(lambda: page.evaluate("document.querySelector('.for-quick img').naturalWidth"))
-    page.get_by_label("FAQ").check()
+    page.get_by_text("FAQ").click()
     expect(page.get_by_text("What is the delay?")).to_be_visible()
     page.keyboard.press("Escape")
     expect(page.locator("#veil")).to_be_hidden()
@@ -226,8 +231,8 @@ def test_help_sleep_strict_and_the_sound_switch(monkeypatch, url, visit):
         expect(page.locator("#title")).to_have_text(title)
     press_button(page, "Menu")
     page.reload()
-    expect(page.locator("[name=strict]")).to_be_checked()
-    expect(page.locator("#sound .icon-mute")).to_have_count(1)
+    expect(page.get_by_label("Strict")).to_be_checked()
+    expect(page.get_by_label("Sound")).not_to_be_checked()
 
 
 def cards_shown(page):

@@ -91,7 +91,7 @@ async def test_on_steady_links_a_whole_game_is_the_same_whoever_is_the_far_one(m
 @in_skipped_time
 async def test_a_bots_cards_are_late_by_the_delay_too():
     async with serving("hard@300ms,jitter=0", "champion@300ms,jitter=0") as site:
-        for opponent in ("Hard (2)", "Champion (2)"):
+        for opponent in ("Hard at 0.3 s", "Champion at 0.3 s"):
             page = await site.against(opponent, FAR)
             Player(page)
             await page.result()
@@ -216,7 +216,7 @@ async def test_the_delay_is_set_afresh_at_a_flip_and_past_the_cap_the_race_is_ca
         await host.until(lambda: host.events("flip")[1:])
         assert (host.table["delay"], host.table["isUneven"]) == (300, True)
         Player(host), Player(guest)
-        assert "uneven" in (await host.result())["text"]
+        assert (await host.result())["wasUneven"]
     assert [(row["uneven"], row["round_trip_ms"]) for row in kept_rows()] == [("1", "9"), ("1", "400")]
 
 
@@ -263,9 +263,9 @@ async def test_a_card_pressed_ahead_of_one_that_lost_its_race_is_no_reaction(mon
 @in_skipped_time
 async def test_recorded_reactions_leave_the_delay_out(link):
     async with serving("easy@4000ms") as site:
-        page = await site.against("Easy (2)", link)
+        page = await site.against("Easy at 4 s", link)
         Player(page, reaction_ms=400, chain_ms=210, jitter=0)
-        figures = dict((await page.result())["figures"])
+        (shown_ms,) = (await page.result())["reactions"]
     (row,), (replay,) = kept_rows(), kept_replays()
     assert (row["reaction_ms"], row["chain_ms"], row["result"], row["cards_left"]) == (
         "400",
@@ -278,14 +278,14 @@ async def test_recorded_reactions_leave_the_delay_out(link):
     assert (int(row["chains"]), int(row["reactions"])) == (len(chains), len(plays) - len(chains))
     assert statistics.median(chains) - int(row["delay_ms"]) == pytest.approx(210, abs=10)
     overall_ms = statistics.median(210 if play.cue == "chain" else 400 for play in plays)
-    assert figures["Reaction"] == f"{overall_ms:.0f} ms"
+    assert shown_ms == round(overall_ms)
 
 
 @in_skipped_time
 async def test_the_card_after_a_pause_is_no_reaction(monkeypatch):
     deal(monkeypatch, TWO_RUNS)
     async with serving("easy@4000ms") as site:
-        page = await site.against("Easy (2)")
+        page = await site.against("Easy at 4 s")
         await press_at(page, 500, page.moves[0])
         await page.until(lambda: page.events("land"))
         page.want("wait")
@@ -299,12 +299,11 @@ async def test_the_card_after_a_pause_is_no_reaction(monkeypatch):
 
 
 @in_skipped_time
-async def test_a_tap_on_a_card_that_fits_both_piles_is_offered_the_one_that_keeps_a_play(monkeypatch):
-    deal(monkeypatch, deck_of(hands=([5, 3, K, K, K], [5, 7, A, A, A]), stocks=([J], [J]), sides=([4], [6])))
+async def test_each_friend_sees_the_piles_from_their_own_side(monkeypatch):
+    deal(monkeypatch, deck_of(hands=([3, K, K, K, K], [3, A, A, A, A]), stocks=([J], [J]), sides=([4], [6])))
     async with serving() as site:
         host, guest = await site.two_friends()
-        assert [pile for slot, pile in host.moves if slot == 0] == [1, 0]
-        assert [pile for slot, pile in guest.moves if slot == 0] == [1, 0]
+        assert (host.moves, guest.moves) == ([[0, 0]], [[0, 1]])
         assert guest.frame["tops"] == host.frame["tops"][::-1]
 
 
@@ -347,7 +346,7 @@ async def test_whole_games_on_the_wire_hold_only_what_the_seat_saw(monkeypatch, 
             else [await site.against("Hard", links[1], **terms)]
         )
         players = [Player(page) for page in pages]
-        while (await pages[0].result())["buttons"][0][0] == "Next round":
+        while (await pages[0].result())["phase"] == "round_over":
             for page in pages:
                 await page.result()
                 page.want("play")

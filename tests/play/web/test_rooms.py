@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from speed_play.web.room import STALL_MS
+from speed_play.common.gestures import STALL_MS
 from tests.agents.helpers import write_bot
 from tests.games import DEAD_TABLE, TWO_RUNS
+from tests.play.page.in_node import in_node
 from tests.play.web.pages import Player, join, start
 from tests.play.web.serving import deal, in_skipped_time, kept_replays, kept_rows, serving
 
@@ -16,8 +17,15 @@ def resume(page):
     return {"type": "resume", "key": page.room["key"]}
 
 
-def labels(page):
-    return [label for label, _ in page.panel["buttons"]]
+def panel(page):
+    """In the page's words: the title, the text and the buttons."""
+    words = in_node("return panelWords(given.room, given.table)", room=page.room, table=page.table)
+    return words["title"], " ".join(words["remarks"]), [label for label, _ in words["wishes"]]
+
+
+async def headline(page):
+    await page.result()
+    return panel(page)[0]
 
 
 @in_skipped_time
@@ -26,11 +34,11 @@ async def test_friends_play_a_game_and_a_rematch_when_both_want_one():
         host, guest = await site.two_friends()
         assert (host.room["names"], guest.room["names"]) == (["Ann", "Bo"], ["Bo", "Ann"])
         Player(host, 100, 100), Player(guest, 3_000, 3_000)
-        assert [(await page.result())["title"] for page in (host, guest)] == ["You win!", "Ann wins"]
+        assert [await headline(page) for page in (host, guest)] == ["You win!", "Ann wins"]
         guest.want("play")
         await asyncio.sleep(60)
-        assert (host.panel["text"], labels(host)) == ("Bo is ready.", ["Rematch"])
-        assert (guest.panel["text"], labels(guest)) == ("Waiting for Ann…", [])
+        assert panel(host)[1:] == ("Bo is ready.", ["Rematch"])
+        assert panel(guest)[1:] == ("Waiting for Ann…", [])
         host.want("play")
         await host.until(lambda: host.is_running)
         await host.result()
@@ -54,7 +62,7 @@ async def test_an_invitation_seats_one_friend_and_outlasts_the_hosts_trip_to_ano
         assert "has been used" in await (await site.open(join(host))).ended()
         back = await site.open(resume(host))
         await asyncio.sleep(1)
-        assert (back.panel["text"], labels(back)) == ("Classic rules, Strict. Player 2 is ready.", ["Start"])
+        assert panel(back)[1:] == ("Classic rules, Strict. Player 2 is ready.", ["Start"])
         keys = {host.room["key"], guest.room["key"], join(host)["invitation"]}
         assert (len(keys), min(map(len, keys))) == (3, 22)
         assert (
@@ -72,25 +80,25 @@ async def test_a_page_that_goes_has_thirty_seconds_to_come_back_to_a_paused_game
         guest.is_mute = True
         if how == "hangs up":
             await guest.close()
-        await host.until(lambda: host.panel)
+        await host.until(lambda: host.is_waiting)
         stopped_ms = host.clock_ms
-        assert (host.panel["text"], host.room["secondsLeft"]) == ("Bo has lost the connection.", 30)
+        assert (panel(host)[1], host.room["secondsLeft"]) == ("Bo has lost the connection.", 30)
         assert stopped_ms <= 2_500
         host.press(0, 0)
         await asyncio.sleep(29)
         back = await site.open(resume(guest))
-        await back.until(lambda: back.panel)
-        assert (back.frame["seats"], labels(back)) == (guest.frame["seats"], ["Resume", "New game"])
+        await back.until(lambda: back.is_waiting)
+        assert (back.frame["seats"], panel(back)[2]) == (guest.frame["seats"], ["Resume", "New game"])
         back.want("play")
         await asyncio.sleep(60)
-        assert (host.panel["text"], labels(host)[0]) == ("Bo is ready.", "Resume")
+        assert panel(host)[1:] == ("Bo is ready.", ["Resume", "New game"])
         host.want("play")
         await host.until(lambda: host.is_running)
         await asyncio.sleep(0.001)
         assert host.frame["now"] == pytest.approx(stopped_ms, abs=10)
         assert (host.verdicts(), host.events("land")) == (["void"], [])
         Player(back), Player(host, 9_000, 9_000)
-        assert (await back.result())["title"] == "You win!"
+        assert await headline(back) == "You win!"
     assert [row["pauses"] for row in kept_rows()] == ["1", "1"]
 
 
@@ -118,7 +126,7 @@ async def test_who_went_first_has_left_though_the_other_does_not_wait():
     async with serving() as site:
         host, guest = await site.two_friends()
         await host.close()
-        await guest.until(lambda: guest.panel)
+        await guest.until(lambda: guest.is_waiting)
         guest.send(type="leave")
         await guest.ended()
     assert [row["result"] for row in kept_rows()] == ["left", "unfinished"]
@@ -131,7 +139,7 @@ async def test_a_card_in_flight_at_a_pause_is_known_to_its_owner_when_the_game_g
         host, guest = await site.two_friends({"round_trip_ms": 200}, {})
         guest.press(0, 0)
         guest.want("wait")
-        await host.until(lambda: host.panel)
+        await host.until(lambda: host.is_waiting)
         host.want("play"), guest.want("play")
         for page in (guest, host):
             await page.until(lambda page=page: page.events("land"))
@@ -148,7 +156,7 @@ async def test_a_new_game_can_be_asked_for_between_rounds():
         await asyncio.sleep(1)
         host.want("new")
         await asyncio.sleep(1)
-        assert (guest.panel["title"], labels(guest)) == ("Ann asks for a new game", ["New game", "Go on"])
+        assert panel(guest)[::2] == ("Ann asks for a new game", ["New game", "Go on"])
 
 
 @in_skipped_time
@@ -162,11 +170,25 @@ async def test_a_seat_opened_twice_goes_to_the_newer_page():
 
 
 @in_skipped_time
+async def test_a_game_against_a_bot_waits_an_hour_for_its_player_and_keeps_its_time(monkeypatch):
+    deal(monkeypatch, TWO_RUNS)
+    async with serving() as site:
+        page = await site.against()
+        await asyncio.sleep(0.9)
+        await page.close()
+        await asyncio.sleep(3_600)
+        back = await site.open(resume(page))
+        assert (await back.until(lambda: back.room))["game"]["now"] == 900
+        back.want("play")
+        await back.until(lambda: back.events("land"))
+
+
+@in_skipped_time
 async def test_a_pause_stops_the_bot_and_an_idle_room_is_closed():
-    async with serving(idle_s=120) as site:
+    async with serving(alone_s=120) as site:
         page = await site.against("Hard")
         page.want("wait")
-        await page.until(lambda: page.panel)
+        await page.until(lambda: page.is_waiting)
         heard = len(page.heard)
         assert await page.ended() == "Nobody has played a card for 2 minutes."
         assert (len(page.heard), page.events("land")) == (heard + 1, [])
@@ -180,8 +202,8 @@ async def test_a_new_game_takes_both_friends_and_one_may_say_no():
         host, guest = await site.two_friends()
         for answer, deals in (("play", 1), ("new", 2)):
             host.want("new")
-            await guest.until(lambda: guest.panel)
-            assert (guest.panel["title"], labels(guest)) == ("Ann asks for a new game", ["New game", "Go on"])
+            await guest.until(lambda: guest.is_waiting)
+            assert panel(guest)[::2] == ("Ann asks for a new game", ["New game", "Go on"])
             guest.want(answer)
             await asyncio.sleep(0.1)
             host.want("play")
@@ -195,12 +217,12 @@ async def test_a_new_game_takes_both_friends_and_one_may_say_no():
 async def test_two_on_one_device_see_both_hands_and_a_dead_table_is_a_draw(monkeypatch):
     deal(monkeypatch, DEAD_TABLE)
     async with serving() as site:
-        page = await site.open(start("device"))
-        assert (await page.result())["title"] == "A draw"
+        page = await site.open(start("device", name="Ann", second_name="Bo"))
+        assert await headline(page) == "A draw"
         assert [seat["hand"] for seat in page.frame["seats"]] == [DEAD_TABLE[:5], DEAD_TABLE[26:31]]
-    assert [(row["result"], row["mode"], row["accuracy"]) for row in kept_rows()] == 2 * [
-        ("draw", "device", "")
-    ]
+    found = [(row["result"], row["mode"], row["accuracy"], row["player"]) for row in kept_rows()]
+    assert found == [("draw", "device", "", name) for name in page.room["names"]]
+    assert page.room["names"] == ["Ann", "Bo"]
 
 
 @in_skipped_time
@@ -229,7 +251,7 @@ def test_users_bots_play_in_their_hosts_and_one_that_hangs_or_fails_holds_up_no_
             await good.until(lambda: len(good.events("land")) >= 5)
             good.send(type="leave")
             await good.ended()
-            assert (await bad.until(lambda: bad.panel))["title"] == "bad.py stopped"
+            assert await headline(bad) == "bad.py stopped"
             assert ("secret" in str(bad.heard), "secret" in site.said[0]) == (False, True)
             hung.press(0, 0)
             await hung.until(lambda: hung.events("land"))

@@ -59,6 +59,13 @@ def test_when_both_have_chosen_a_card_each_taps_their_own_end_of_a_pile(launch):
     assert list(game.table.tops) == sevens[::-1]
 
 
+def test_a_tap_on_ones_own_half_of_a_pile_never_plays_the_others_card(launch):
+    game = launch(decks.SEVEN_EACH, two_players=True, settings=CHOOSE)
+    game.tap(game.card(0, 1), "touch")
+    game.tap(game.layout.piles[0].move(0, -10).midbottom, "touch")
+    assert [seat.cards_left for seat in game.table.seats] == [20, 20]
+
+
 @pytest.mark.parametrize(("piles", "order"), [(("a", "right"), 1), (("d", "left"), -1)])
 def test_one_keyboard_serves_both_with_the_screens_left_and_right(launch, piles, order):
     game = launch(decks.SEVEN_EACH, two_players=True, settings=CHOOSE)

@@ -3,6 +3,7 @@
 import functools
 
 from speed_play.coach import daily
+from speed_play.coach.wording import PHRASES
 from speed_play.storage.opponents import short_name
 from speed_play.window.app import App
 from speed_play.window.game_options import daily_game
@@ -14,22 +15,19 @@ def offer_daily_deal(app: App) -> None:
     day, games = daily.today(), app.records.games()
     options = daily_game(app, day)
     days = daily.streak(games, day)
-    streak = f" You have played {days} days in a row." if days > 1 else ""
+    streak = " " + PHRASES.daily_streak.format(days=days) if days > 1 else ""
 
     def play() -> None:
         app.start(daily_game(app, day))
 
     if not options.is_repeat:
-        text = (
-            f"Everyone has the same cards today, against {short_name(daily.LEVEL)} under {daily.RULE_SET} "
-            "rules. Only your first try counts."
-        )
+        text = PHRASES.daily_offer.format(opponent=short_name(daily.LEVEL), rules=daily.RULE_SET)
         answers = [Answer("Play", play), Answer("Not now")]
     elif record := next((game for game in games if game.daily == day), None):
-        text = f"{daily.share_line(record)}. There is a new deal tomorrow."
+        text = PHRASES.daily_tomorrow.format(result=daily.share_line(record))
         copy = functools.partial(copy_line, app, daily.share_line(record))
         answers = [Answer("Copy", copy), Answer("Practise", play), Answer("Close")]
     else:
-        text = "You have had your try at today’s deal, and can practise on it. There is a new one tomorrow."
+        text = PHRASES.daily_used
         answers = [Answer("Practise", play), Answer("Close")]
     app.open(Dialog(app, "Daily deal", text + streak, answers))

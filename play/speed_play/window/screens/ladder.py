@@ -6,6 +6,7 @@ from pygame import Rect
 
 from speed_env.painter.theme import GOLD, HEADING, LABEL, MUTED, SMALL, TEXT, faded
 from speed_env.support.clock_text import clock_text
+from speed_play.coach.wording import PHRASES
 from speed_play.storage.ladder import RUNGS, Rung, climbed
 from speed_play.storage.opponents import HABITS, speed_text
 from speed_play.storage.records import Standing, standings
@@ -33,7 +34,7 @@ class LadderScreen(Page):
         ui.text(standing, (column.area.right, column.area.top + ui.px(24)), HEADING, GOLD, "right")
         play = functools.partial(self._play, self._next)
         ui.button(column.take(56, 8), f"Play {self._next.name}", play, "play", primary=True, name="Play")
-        text = f"One win takes a rung, unless it is practice. You play under {self.app.settings.rules} rules."
+        text = PHRASES.ladder.format(rules=self.app.settings.rules)
         column.paragraph(text, SMALL, MUTED, 4)
 
     def draw_body(self, ui: Ui, column: Column) -> None:

@@ -9,9 +9,10 @@ from speed_env.painter import cards, shapes
 from speed_env.painter.cache import drawn_once
 from speed_env.painter.fonts import lettering
 from speed_env.painter.motion import ease_out
-from speed_env.painter.theme import BLACK, DISPLAY, GOLD, LABEL, NIGHT, TEXT, faded
+from speed_env.painter.theme import BLACK, DISPLAY, GOLD, LABEL, NIGHT, TEXT, TITLE_FAN, faded
 from speed_env.rules import PRESETS
 from speed_play.coach.daily import today
+from speed_play.coach.wording import PHRASES
 from speed_play.storage.opponents import EVEN, LEVELS, Opponent, speed_text
 from speed_play.window.app import App
 from speed_play.window.game_options import GameOptions, free_game, guided_game
@@ -27,7 +28,6 @@ from speed_play.window.screens.table import TableScreen
 from speed_play.window.ui.screen import Screen
 from speed_play.window.ui.widgets import Column, Option, Tool, Ui, split
 
-_FAN = (22, 10, 37, 51, 26)  # A run that turns the corner: ten, jack, queen, king, ace.
 _FAN_OPENS_MS = 450
 _PANEL = (400, 584)
 _RULE_SETS = (Option("quick", "Quick", "One round"), Option("classic", "Classic", "Best of three"))
@@ -48,9 +48,7 @@ def _after_leaving_the_table(app: App, answer: str, make_screen: Callable[[], Sc
     if table is None:
         go_on()
         return
-    text = "It will not count."
-    if table.options.is_first_daily_try:
-        text = "It will not count, and it is your only try at today’s deal."
+    text = PHRASES.leaving_the_daily if table.options.is_first_daily_try else PHRASES.leaving
     confirm(app, "Leave this game?", text, Answer(answer, go_on), no="Keep playing")
 
 
@@ -100,7 +98,7 @@ class MenuScreen(AppScreen):
         opened = round(ease_out(self._age_ms / _FAN_OPENS_MS) * 24) / 24
         width = round(88 * size)
         pivot = Vector2(area.centerx, area.top + 78 * size + 3 * width)
-        for place, card in enumerate(_FAN):
+        for place, card in enumerate(TITLE_FAN):
             degrees = (place - 2) * 10.5 * opened
             picture = _fanned(card, width, -degrees, self.app.settings.four_colour)
             centre = pivot + Vector2(0, -3 * width).rotate(degrees)
@@ -109,9 +107,7 @@ class MenuScreen(AppScreen):
         y = area.top + 210 * size
         ui.place(lettering("Speed", ui.px(style.size), style.weight, NIGHT), (area.centerx, y + 4 * size))
         ui.text("Speed", (area.centerx, y), style, GOLD, "centre")
-        ui.text(
-            "No turns. First to shed every card wins.", (area.centerx, y + 68 * size), LABEL, TEXT, "centre"
-        )
+        ui.text(PHRASES.tagline, (area.centerx, y + 68 * size), LABEL, TEXT, "centre")
 
     def _draw_choices(self, ui: Ui, column: Column) -> None:
         app, settings, opponent = self.app, self.app.settings, self.app.opponent

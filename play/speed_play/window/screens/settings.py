@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from speed_env.painter.theme import MUTED, SMALL
-from speed_play.storage.settings import HOUSE_RULES, Settings
+from speed_play.storage.settings import HOUSE_RULES, ROUNDS_OFFERED, Settings
 from speed_play.window.screens.base import Page
 from speed_play.window.ui.widgets import Column, Option, Ui
 
@@ -63,7 +63,7 @@ class SettingsScreen(Page):
             "rounds_to_win",
             "Rounds to win",
             "Usually 2 in classic and 1 in quick",
-            {None: "Usual", 1: "1", 2: "2", 3: "3", 5: "5"},
+            {None: "Usual", **{rounds: str(rounds) for rounds in ROUNDS_OFFERED}},
         )
         choice(
             "flip_pause_ms",

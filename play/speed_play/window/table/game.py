@@ -11,7 +11,7 @@ from speed_env.rules import PRESETS, Rules
 from speed_env.table import Event, Move, Table
 from speed_env.view import View
 from speed_play.coach.analysis import analyse
-from speed_play.coach.presses import PressJudge, is_mashing
+from speed_play.coach.presses import FREE_PAUSES, PressJudge, is_mashing
 from speed_play.common.warm_up import rehearse
 from speed_play.storage.opponents import Opponent
 from speed_play.storage.records import GameRecord
@@ -19,8 +19,6 @@ from speed_play.storage.saved_games import Practice, SavedGame
 from speed_play.window.game_options import GameOptions
 
 TICK_MS = 10
-FREE_PAUSES = 1
-"""One interruption is no study."""
 
 
 def _making_room(options: GameOptions, player: Player | None) -> Rules:

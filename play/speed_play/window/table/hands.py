@@ -12,13 +12,18 @@ from speed_env.painter.table_painter import RISE
 from speed_env.painter.theme import Point
 from speed_env.table import Move
 from speed_env.view import View
-from speed_play.common.gestures import GESTURES
+from speed_play.common.gestures import GESTURES, PILE_KEYS, SLOT_KEYS
 from speed_play.common.hints import best_move
 from speed_play.window.ui.input import Pointer
 
-ONE_PLAYER_KEYS = {0: SeatKeys("12345", "←→")}
-TWO_PLAYER_KEYS = {0: SeatKeys("12345", "AD"), 1: SeatKeys("67890", "←→")}
-_PILE_KEYS = {"a": (0, 0), "d": (0, 1), "left": (1, 0), "right": (1, 1)}
+ONE_PLAYER_KEYS = {0: SeatKeys(SLOT_KEYS[0], PILE_KEYS[1])}
+TWO_PLAYER_KEYS = {seat: SeatKeys(SLOT_KEYS[seat], PILE_KEYS[seat]) for seat in range(2)}
+_KEY_NAMES = {"←": "left", "→": "right"}
+_PILE_OF_KEY = {
+    _KEY_NAMES.get(key, key.lower()): (seat, pile)
+    for seat in range(2)
+    for pile, key in enumerate(PILE_KEYS[seat])
+}
 
 
 class Intent(NamedTuple):
@@ -98,8 +103,8 @@ class Hands:
         for seat, keys in self.keys.items():
             if key in tuple(keys.slots):
                 return self._slot_key(seat, keys.slots.index(key))
-        if key in _PILE_KEYS:
-            seat, pile = _PILE_KEYS[key]
+        if key in _PILE_OF_KEY:
+            seat, pile = _PILE_OF_KEY[key]
             return self._selected_to(min(seat, self._seats[-1]), pile)  # Alone, both pairs of keys are yours.
         return None
 
@@ -127,8 +132,8 @@ class Hands:
         for pile, rect in enumerate(layout.piles):
             growth = 2 * GESTURES.pile_margin * rect.width
             if self.selected and rect.inflate(growth, growth).collidepoint(pointer.at):
-                nearer = int(pointer.at[1] < rect.centery)  # When both have chosen, each taps their own end.
-                return self._selected_to(nearer if nearer in self.selected else 1 - nearer, pile)
+                nearer = int(pointer.at[1] < rect.centery)  # Each of two has their own half of a pile.
+                return self._selected_to(min(nearer, self._seats[-1]), pile)
         return None
 
     def _release(self, grip: _Grip, now_ms: float, layout: Layout) -> Intent | None:

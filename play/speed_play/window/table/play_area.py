@@ -8,13 +8,14 @@ from speed_env.painter.motion import Motion
 from speed_env.painter.scene import Scene
 from speed_env.painter.table_painter import draw_table
 from speed_env.painter.theme import Point
+from speed_play.coach.wording import PHRASES
 from speed_play.common.cues import Cues
+from speed_play.common.guide import Guide
 from speed_play.common.hints import Hints, best_move
 from speed_play.storage.opponents import speed_text
 from speed_play.window.app import App
 from speed_play.window.table.flourishes import Callouts, draw_last_cards, draw_lock
 from speed_play.window.table.game import WindowGame
-from speed_play.window.table.guide import Guide
 from speed_play.window.table.hands import Hands, Intent
 from speed_play.window.ui.input import Pointer
 from speed_play.window.ui.widgets import Ui
@@ -145,7 +146,7 @@ class PlayArea:
             held=self.hands.held(layout),
             hovered=self.hands.card_at(mouse, layout) if mouse else None,
             marks=self.hints.marks() or (guide.marks() if guide else []),
-            messages=messages | dict.fromkeys(locked, "That card does not fit") if game.is_running else {},
+            messages=messages | dict.fromkeys(locked, PHRASES.locked) if game.is_running else {},
             paused=is_paused,
             now_ms=max(game.clock_ms, game.table.now_ms),
         )

@@ -8,6 +8,8 @@ from pygame import Rect
 from speed_env.painter.theme import CAPTION, GOLD, HEADING, LABEL, MUTED, SMALL, TEXT, TITLE, faded
 from speed_env.support.clock_text import clock_text
 from speed_play.coach import daily, wording
+from speed_play.coach.wording import PHRASES
+from speed_play.common import guide
 from speed_play.storage.ladder import RUNGS, climbed
 from speed_play.storage.records import GameRecord, Standing, standings
 from speed_play.window.table.game import WindowGame
@@ -29,13 +31,13 @@ def result_of(game: WindowGame, record: GameRecord | None, earlier: Sequence[Gam
     if game.match.failure:
         remark = f"This game does not count. {game.match.failure}"[:320]
         return Result(f"{names[1]} stopped", False, wording.time_and_rounds(table), remark)
-    figures = wording.result_figures(table, [game.judge.presses[seat] for seat in game.options.people])
+    figures = wording.result_figures(table, [game.judge.presses[seat] for seat in game.options.people], names)
     headline = wording.headline(table, names, is_alone)
     remarks, is_triumph = _remarks(game, record, earlier) if record else ([], False)
     if game.options.kind == "guided":
-        remarks = ["Those are all the rules. From here on, it is about speed."]
+        remarks = [guide.LINES.done]
     if table.winner is None:
-        return Result(headline, False, figures, " ".join([wording.DEAD_TABLE, *remarks]))
+        return Result(headline, False, figures, " ".join([PHRASES.dead_table, *remarks]))
     return Result(headline, table.winner == 0 or not is_alone, figures, " ".join(remarks), is_triumph)
 
 
@@ -45,21 +47,18 @@ def _remarks(game: WindowGame, record: GameRecord, earlier: Sequence[GameRecord]
     remarks = []
     if record.daily:
         days = daily.streak([*earlier, record], record.daily)
-        remarks.append(
-            f"The daily deal is done: {days} days in a row." if days > 1 else "The daily deal is done."
-        )
+        remarks.append(PHRASES.daily_done_again.format(days=days) if days > 1 else PHRASES.daily_done)
     if record.result != "won":
         return remarks, False
     if game.why_no_best_time:
-        return [f"No best time from a game with {game.why_no_best_time}."], False
+        return [PHRASES.no_best_time.format(why=game.why_no_best_time)], False
     if (rung := climbed([record])) > climbed(earlier):
-        return [
-            f"Rung {rung} of {len(RUNGS)} is yours." if rung < len(RUNGS) else "The top of the ladder!"
-        ], True
+        phrase = PHRASES.new_rung if rung < len(RUNGS) else PHRASES.top_rung
+        return [phrase.format(rung=rung, rungs=len(RUNGS))], True
     best_ms = standings(earlier).get((record.rules, record.opponent), Standing()).best_ms
     if best_ms is None or record.time_ms < best_ms:
-        return [*remarks, "A new best time"], True
-    return [*remarks, f"Your best is {clock_text(best_ms)}."], False
+        return [*remarks, PHRASES.new_best], True
+    return [*remarks, PHRASES.old_best.format(time=clock_text(best_ms))], False
 
 
 def draw_result(

@@ -1,0 +1,148 @@
+// Joins the buttons and the keys to what they do, and opens the page where the player left it.
+
+import { DATA } from "./data.js";
+import { byId } from "./dom.js";
+import { changeSettings, chosenRules, settings } from "./kept/settings.js";
+import { guidedTerms } from "./local/terms.js";
+import { isDialogOpen, openDialog } from "./screens/dialogs.js";
+import { openHelp } from "./screens/help.js";
+import { openLadder } from "./screens/ladder.js";
+import { drawMenu } from "./screens/menu.js";
+import { askForCode, offerChallenge, offerDailyDeal } from "./screens/offers.js";
+import { drawOpponents } from "./screens/opponents.js";
+import { openRecords } from "./screens/records.js";
+import { drawSettings } from "./screens/settings.js";
+import { CHALLENGE_MARK } from "./screens/sharing.js";
+import {
+  backToTheTable,
+  begin,
+  beginFreeGame,
+  isAtMenu,
+  join,
+  newGame,
+  openWhereLeft,
+  seat,
+  showMenu,
+} from "./screens/ways.js";
+
+const { body } = document;
+
+/** What the help and the list of opponents speak of. */
+function termsInForce() {
+  return seat?.room && seat.canGoOn && !isAtMenu()
+    ? seat.room
+    : { ruleSet: settings.ruleSet, rules: chosenRules() };
+}
+
+function invitation() {
+  const isOne = DATA.home !== "file" && !location.hash.startsWith(CHALLENGE_MARK);
+  return isOne ? location.hash.slice(1, 100) : "";
+}
+
+function dropTheHash() {
+  history.replaceState(null, "", location.href.split("#")[0]);
+}
+
+/** @type {Record<string, () => unknown>} */
+const ACTIONS = {
+  play: () => beginFreeGame("bot"),
+  device: () => beginFreeGame("device"),
+  friend: () => beginFreeGame("friend"),
+  guided: () => begin(guidedTerms),
+  join() {
+    const key = invitation();
+    dropTheHash();
+    join(key);
+  },
+  back: backToTheTable,
+  ladder: openLadder,
+  daily: offerDailyDeal,
+  challenge: () => askForCode(),
+  records: () => openRecords(),
+  settings: () => openDialog("settings"),
+  opponents: () => openDialog("opponents"),
+  help: () => openHelp(termsInForce()),
+  menu: () => showMenu(),
+  new: newGame,
+  level: () => seat?.canChangeOpponent && openDialog("opponents"),
+  hint: () => seat?.hint(),
+  pause: () => seat?.switchPause(),
+  sound: () => changeSettings({ hasSound: !settings.hasSound }),
+};
+/** @type {Record<string, string>} */
+const SHORTCUTS = {
+  escape: "menu",
+  n: "new",
+  l: "level",
+  h: "hint",
+  p: "pause",
+  m: "sound",
+  f1: "help",
+  "?": "help",
+};
+
+function draw() {
+  body.classList.toggle("invited", Boolean(invitation()));
+  body.classList.toggle("muted", !settings.hasSound);
+  body.classList.toggle("paused", !byId("resume").hidden);
+  byId("level").hidden = !(
+    seat?.canChangeOpponent ||
+    (seat?.local?.notes.terms.kind === "free" && seat.local.opponent)
+  );
+  if (isAtMenu()) drawMenu();
+  drawOpponents(termsInForce().ruleSet);
+  drawSettings();
+}
+
+/** @param {KeyboardEvent} event */
+function takeKey(event) {
+  const isTyping =
+    event.target instanceof HTMLInputElement && event.target.type === "text" && !event.target.readOnly;
+  if (isTyping || isDialogOpen() || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  body.classList.add("has-keys");
+  // A keyboard with no Latin letters goes by the keys' places.
+  const name = (/^[ -~]+$/.test(event.key) ? event.key : event.code.replace("Key", "")).toLowerCase();
+  let action = SHORTCUTS[name];
+  if (isAtMenu())
+    action = name === "escape" && seat?.canGoOn ? "back" : ["help", "sound"].includes(action) ? action : "";
+  else seat?.play?.key(event);
+  if ([" ", "enter"].includes(name) && !isAtMenu() && !byId("resume").hidden && event.target === body)
+    action = "pause";
+  if (!action || event.defaultPrevented) return;
+  event.preventDefault();
+  ACTIONS[action]();
+}
+
+function followTheHash() {
+  if (invitation()) showMenu();
+  if (!location.hash.startsWith(CHALLENGE_MARK)) return;
+  const code = location.hash.slice(CHALLENGE_MARK.length);
+  dropTheHash();
+  if (DATA.home === "study") showMenu("This server plays no challenges.");
+  else offerChallenge(code);
+}
+
+for (const button of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-does]"))) {
+  button.onclick = ({ detail: clicks }) => {
+    if (clicks) button.blur(); // Or Space would press it again.
+    ACTIONS[`${button.dataset.does}`]();
+  };
+}
+for (const kind of ["contextmenu", "gesturestart", "wheel"]) {
+  byId("felt").addEventListener(kind, (event) => event.preventDefault(), { passive: false });
+}
+addEventListener("keydown", takeKey);
+addEventListener("hashchange", followTheHash);
+addEventListener("resize", () => seat?.play?.hands.letGo());
+addEventListener("seat", draw);
+addEventListener("settings", () => {
+  seat?.play?.showRoom();
+  draw();
+});
+
+body.classList.toggle("has-keys", matchMedia("(pointer: fine)").matches);
+// The newest things that the page needs. Without them, it goes on showing which browsers have them.
+if ("HTMLDialogElement" in window && "structuredClone" in window && CSS.supports("rotate", "1deg")) {
+  openWhereLeft(!invitation());
+  followTheHash();
+}

@@ -1,0 +1,183 @@
+// This page's place at a table, whether the game runs here or on the server: its messages, panel and pauses.
+
+import { DATA } from "../data.js";
+import { byId } from "../dom.js";
+import { HAND, STOCK } from "../engine/cards.js";
+import { LocalRoom } from "../local/room.js";
+import { canChangeOpponent, isFirstDailyTry } from "../local/terms.js";
+import { panel } from "../table/panel.js";
+import { panelWords } from "../table/panel_words.js";
+import { Play } from "../table/play.js";
+
+/**
+ * @import {Button} from "../dom.js"
+ * @import {Room, Table} from "../messages.js"
+ * @typedef {{send(message: object): void, close(): void}} Link
+ * @typedef {{buttons: Button[], remarks?: string[], isTriumph?: boolean}} Sequel
+ * @typedef {{menu(): void, quit(notice?: string): void, newGame(): void,
+ *   after(local: import("../local/game.js").LocalGame): Sequel}} Ways
+ */
+
+export class Seat {
+  /** @type {Room | null} */
+  room = null;
+  /** @type {Table | null} */
+  table = null;
+  /** @type {Play | null} */
+  play = null;
+  isClosed = false;
+  #isCovered = false;
+  #goesOnWhenUncovered = false;
+
+  /** `ways` lead on from the table.
+   * @param {(onMessage: (message: any) => void, onLost: () => void) => Link} connect @param {Ways} ways */
+  constructor(connect, ways) {
+    this.ways = ways;
+    this.link = connect(
+      (message) => this.#follow(message),
+      () => this.#showLoss(),
+    );
+  }
+
+  get local() {
+    return this.link instanceof LocalRoom ? this.link.local : null;
+  }
+
+  get canGoOn() {
+    return !this.isClosed && this.room?.game?.phase !== "over";
+  }
+
+  /** Whether leaving would throw anything away, or leave a friend alone. */
+  get isUnderWay() {
+    const { room, table } = this;
+    if (room?.friend && !this.isClosed) return true;
+    if (!room?.game || !table || !this.canGoOn || room.local?.terms.kind === "guided") return false;
+    const hasBegun = table.roundStartedAt > 0 || table.frame.seats.some(({ left }) => left < HAND + STOCK);
+    return hasBegun || this.isOnlyTry;
+  }
+
+  get isOnlyTry() {
+    const terms = this.local?.notes.terms;
+    return terms !== undefined && (isFirstDailyTry(terms) || (terms.kind === "challenge" && !terms.isRepeat));
+  }
+
+  get canChangeOpponent() {
+    return this.local !== null && this.canGoOn && canChangeOpponent(this.local.notes.terms);
+  }
+
+  get #isInMidRound() {
+    return !this.isClosed && !/over$/.test(this.room?.game?.phase ?? "");
+  }
+
+  /** @param {string} wish */
+  want(wish) {
+    this.#goesOnWhenUncovered = false;
+    this.link.send({ type: "want", wish });
+  }
+
+  switchPause() {
+    if (this.#isInMidRound) this.want(this.room?.wish === "wait" ? "play" : "wait");
+  }
+
+  resume() {
+    if (this.#isInMidRound && !this.room?.invitation) this.want("play");
+  }
+
+  /** The menu and the dialogs pause a game, and it goes on when they close. @param {boolean} isCovered */
+  cover(isCovered) {
+    if (isCovered === this.#isCovered) return;
+    this.#isCovered = isCovered;
+    if (isCovered && (this.room?.wish ?? "play") === "play") {
+      this.want("wait");
+      this.#goesOnWhenUncovered = this.room !== null;
+    } else if (!isCovered && this.#goesOnWhenUncovered) this.resume();
+  }
+
+  hint() {
+    if (DATA.home === "study" || !this.table || !this.#isInMidRound || panel.words) return;
+    if (this.local) this.link.send({ type: "hint" });
+    this.play?.hint();
+  }
+
+  leave() {
+    this.link.send({ type: "leave" });
+    this.link.close();
+    this.play?.stop();
+  }
+
+  /** @param {any} message */
+  #follow(message) {
+    if (message.type === "table") {
+      this.table = message;
+      this.play?.showTable(message);
+    }
+    if (message.type === "verdict") this.play?.showVerdict(message);
+    if (message.type === "room") this.#showRoom(message);
+    if (message.type === "closed") this.#showEnd(message.reason);
+  }
+
+  /** @param {Room} room */
+  #showRoom(room) {
+    this.room = room;
+    if (!this.play) {
+      this.play = new Play(byId("bar"), byId("felt"), room, (message) => this.link.send(message));
+      if (this.table) this.play.showTable(this.table);
+    }
+    this.play.showRoom(room);
+    const isOnItsWay = room.mode !== "friend" && room.wish !== "wait";
+    const isPractising = Boolean(room.local?.showsCards) && room.stage === "waiting" && this.#isInMidRound;
+    if (room.stage !== "waiting" || isOnItsWay || isPractising) panel.hide();
+    else this.#showPanel(room);
+    byId("resume").hidden = !isPractising;
+    dispatchEvent(new Event("seat"));
+  }
+
+  /** @param {Room} room */
+  #showPanel(room) {
+    const [words, { local, ways }] = [panelWords(room, this.table), this];
+    /** @type {Button[]} */
+    const wishes = (words.wishes ?? []).map(([label, wish]) => [
+      label,
+      wish === "new" && !room.friend ? ways.newGame : () => this.want(wish),
+    ]);
+    const {
+      buttons,
+      remarks = [],
+      isTriumph,
+    } = local?.game.phase === "over" ? ways.after(local) : { buttons: wishes };
+    /** @type {Button} */
+    const wayOut = room.mode === "friend" ? ["Leave", () => ways.quit()] : ["Menu", ways.menu];
+    panel.show(
+      { ...words, remarks: [...(words.remarks ?? []), ...remarks], isTriumph },
+      [...buttons, wayOut],
+      room,
+    );
+  }
+
+  /** @param {string} reason */
+  #showEnd(reason) {
+    this.isClosed = true;
+    if (!this.room) return this.ways.quit(reason);
+    this.play?.stop();
+    byId("resume").hidden = true;
+    const result = panel.words?.figures ? panel.words : null;
+    /** @type {Button[]} */
+    const again = this.room.mode === "friend" ? [] : [["New game", this.ways.newGame]];
+    panel.show({ title: "The game has ended", ...result, remarks: [reason] }, [
+      ...again,
+      ["Menu", () => this.ways.quit()],
+    ]);
+    dispatchEvent(new Event("seat"));
+  }
+
+  #showLoss() {
+    this.play?.stop();
+    const patience =
+      this.room?.friend && this.canGoOn
+        ? "Your friend’s game waits 30 seconds for you."
+        : "The game waits for you.";
+    panel.show({ title: "No connection", remarks: [`Trying again… ${patience}`] }, [
+      ["Leave", () => this.ways.quit()],
+    ]);
+  }
+}
