@@ -28,9 +28,12 @@ from tests.play.page.visiting import PLAY_BY_KEYS
 SIZES = {"phone": (390, 760), "tablet": (820, 1_100), "desktop": (1_280, 860)}
 # From the start of the navigation to the frame after the deal, with Play pressed as soon as a driver can.
 TIME_TO_TABLE = """const done = arguments[0];
-document.querySelector("[data-does=play].primary").click();
-requestAnimationFrame(() => setTimeout(() =>
-  done(document.querySelector("#felt .hand-0-0 > .card").clientWidth ? performance.now() : null)));"""
+const once = (holds, then) => holds() ? then() : requestAnimationFrame(() => once(holds, then));
+once(() => document.body?.dataset.screen === "menu", () => {
+  document.querySelector("[data-does=play].primary").click();
+  once(() => document.querySelector("#felt .hand-0-0 > .card")?.clientWidth,
+    () => setTimeout(() => done(performance.now())));
+});"""
 WATCH = """window.errors = []; addEventListener("error", ({message}) => errors.push(message));
 URL.createObjectURL = (blob) => { blob.text().then((text) => { window.saved = text; }); return "#"; };
 HTMLAnchorElement.prototype.click = () => {};"""
@@ -56,7 +59,7 @@ def start(name: str) -> webdriver.Remote:
 
 
 def click(browser: webdriver.Remote, label: str) -> None:
-    buttons = browser.find_elements(By.XPATH, f"//button[normalize-space() = '{label}']")
+    buttons = browser.find_elements(By.XPATH, f"//button[starts-with(normalize-space(), '{label}')]")
     next(button for button in buttons if button.is_displayed()).click()
 
 
@@ -71,17 +74,21 @@ def time_to_table(browser: webdriver.Remote, url: str) -> float:
 def play_a_game(browser: webdriver.Remote, url: str, pictures: Path | None) -> str:
     """With a reload on the way. Its replay must open on the Python engine, and tell the same result."""
     browser.get(url)
+    time.sleep(1)  # WebKit's driver does not wait for the page's script.
     click(browser, "Play")
     time.sleep(2)
     browser.refresh()
+    time.sleep(1)
     browser.execute_script(WATCH)
     click(browser, "Resume")
+    click(browser, "Pause")
     for name, size in SIZES.items() if pictures else ():
         browser.set_window_size(*size)
         time.sleep(0.5)
         browser.save_screenshot(f"{pictures}-{name}.png")
+    click(browser, "Paused: resume")
     browser.execute_script(PLAY_BY_KEYS)
-    WebDriverWait(browser, 200).until(lambda _: browser.find_element(By.ID, "figures").text)
+    WebDriverWait(browser, 100).until(lambda _: browser.find_element(By.ID, "figures").text)
     time.sleep(1)
     if pictures:
         browser.save_screenshot(f"{pictures}-result.png")
