@@ -30,7 +30,7 @@ SIZES = {"phone": (390, 760), "tablet": (820, 1_100), "desktop": (1_280, 860)}
 TIME_TO_TABLE = """const done = arguments[0];
 const once = (holds, then) => holds() ? then() : requestAnimationFrame(() => once(holds, then));
 once(() => document.body?.dataset.screen === "menu", () => {
-  document.querySelector("[data-does=play].primary").click();
+  document.querySelector("[value=play].primary").click();
   once(() => document.querySelector("#felt .hand-0-0 > .card")?.clientWidth,
     () => setTimeout(() => done(performance.now())));
 });"""

@@ -1,6 +1,7 @@
 """Runs the tests and a match in the window on Windows CPython, under wine.
 
-It needs micromamba and Debian's wine, wine64, xvfb and xdotool. Other arguments go to pytest.
+It needs micromamba and Debian's wine, wine64, binutils-mingw-w64-x86-64, xvfb and xdotool.
+Other arguments go to pytest.
 """
 
 import argparse
@@ -22,6 +23,9 @@ INSTALLERS = ("pip", "hatchling", "editables", "trove-classifiers")
 COARSE_CLOCK = """import functools, time
 time.time = functools.partial(lambda fine: int(64 * fine()) / 64, time.time)
 """
+# Code in Rust, such as pydantic's, draws random bytes from a library that wine 8 lacks.
+RANDOM_BYTES = "LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n"
+LINKER = "x86_64-w64-mingw32-ld"
 LEFT_OUT = {
     "tests/play/web/test_in_a_browser.py": "it needs a browser built for Windows",
     "tests/play/page/test_in_a_browser.py": "it needs a browser built for Windows",
@@ -67,6 +71,8 @@ class Wine:
         conda = ["micromamba", "create", "--yes", "--quiet", "--platform=win-64", "--channel=conda-forge"]
         subprocess.run([*conda, "--prefix", self.base, f"python={PYTHON}"], check=True)
         (self.base / "lib").rename(self.base / "lib-of-linux")  # Windows would take it for Lib.
+        (exports := self.base / "bcryptprimitives.def").write_text(RANDOM_BYTES)
+        subprocess.run([LINKER, "--dll", "--entry=0", "-o", exports.with_suffix(".dll"), exports], check=True)
         self.require("winecfg", "-v", "win10")
         self.require(self.base / "python.exe", "-m", "venv", "--without-pip", on_windows(self.venv))
         site = self.venv / "Lib" / "site-packages"
@@ -120,7 +126,7 @@ def main() -> None:
     )
     parser.add_argument("--only", choices=("tests", "window"))
     args, for_pytest = parser.parse_known_args()
-    tools = ("micromamba", "wine", "wineserver", "Xvfb", "xdotool")
+    tools = ("micromamba", "wine", "wineserver", LINKER, "Xvfb", "xdotool")
     if missing := [name for name in tools if not shutil.which(name)]:
         sys.exit(f"The Windows check needs {', '.join(missing)}.")
     failed = []

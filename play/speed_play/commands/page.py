@@ -27,11 +27,14 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"{printable(args.out)} must end in .html, or a browser will not open it as a page")
     require_pygame()
     from speed_play.page.document import page_of
-    from speed_play.page.menu import menu_with
+    from speed_play.page.menu import menu_with, named_on
     from speed_play.page.players import load_for_a_page
 
-    html = page_of(menu_with(args.players, load=load_for_a_page)).html.encode()
+    menu = menu_with(args.players, load=load_for_a_page)
+    html = page_of(menu).html.encode()
     write_atomically(path, html)
     size = f"{len(html) / 1e6:.2f} MB"
     print(f"Wrote {printable(str(path))} ({size}). Open it in a browser, or put it on any web host.")
+    for line in named_on(menu):
+        print(line)
     return 0

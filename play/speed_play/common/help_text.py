@@ -152,7 +152,7 @@ _DRAGGING = Passage(
     "Dragging",
     "Drop a card on a pile to play it there, or anywhere in the middle for the nearer pile. "
     "Flick it towards the middle, and it finds a pile that fits. A card that does not fit costs you "
-    "nothing, unless Strict is on.",
+    "nothing, unless Strict is on. But if more than one press in four does not fit, the game is practice.",
 )
 
 _LEARN = [

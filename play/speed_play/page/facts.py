@@ -119,6 +119,8 @@ def _entry(label: str, entry: Entry, rule_sets: Mapping[str, Rules], cast: Cast 
         }  # Those differ only in speed.
     return {
         "label": label,
+        "name": entry.name,
+        "lagMs": lag_ms,
         "group": entry.group,
         "notes": notes,
         "speeds": {name: player.reflexes.reaction_ms for name, player in players.items()},

@@ -26,6 +26,7 @@ import {
 } from "./screens/ways.js";
 
 const { body } = document;
+let hasOffered = false;
 
 /** What the help and the list of opponents speak of. */
 function termsInForce() {
@@ -64,7 +65,7 @@ const ACTIONS = {
   help: () => openHelp(termsInForce()),
   menu: () => showMenu(),
   new: newGame,
-  level: () => seat?.canChangeOpponent && openDialog("opponents"),
+  level: () => byId("level").hidden || openDialog("opponents"),
   hint: () => seat?.hint(),
   pause: () => seat?.switchPause(),
   sound: () => changeSettings({ hasSound: !settings.hasSound }),
@@ -84,13 +85,14 @@ const SHORTCUTS = {
 function draw() {
   body.classList.toggle("invited", Boolean(invitation()));
   body.classList.toggle("muted", !settings.hasSound);
-  body.classList.toggle("paused", !byId("resume").hidden);
+  body.classList.toggle("paused", Boolean(seat?.isPaused));
   byId("level").hidden = !(
     seat?.canChangeOpponent ||
-    (seat?.local?.notes.terms.kind === "free" && seat.local.opponent)
+    (seat?.room?.mode === "bot" && seat.local?.notes.terms.kind === "free" && !seat.canGoOn)
   );
   if (isAtMenu()) drawMenu();
   drawOpponents(termsInForce().ruleSet);
+  byId("now-playing").textContent = seat?.canChangeOpponent ? `You are playing ${seat.room?.names[1]}.` : "";
   drawSettings();
 }
 
@@ -106,7 +108,7 @@ function takeKey(event) {
   if (isAtMenu())
     action = name === "escape" && seat?.canGoOn ? "back" : ["help", "sound"].includes(action) ? action : "";
   else seat?.play?.key(event);
-  if ([" ", "enter"].includes(name) && !isAtMenu() && !byId("resume").hidden && event.target === body)
+  if ([" ", "enter"].includes(name) && !isAtMenu() && seat?.isPaused && event.target === body)
     action = "pause";
   if (!action || event.defaultPrevented) return;
   event.preventDefault();
@@ -117,21 +119,28 @@ function followTheHash() {
   if (invitation()) showMenu();
   if (!location.hash.startsWith(CHALLENGE_MARK)) return;
   const code = location.hash.slice(CHALLENGE_MARK.length);
-  dropTheHash();
   if (DATA.home === "study") showMenu("This server plays no challenges.");
   else offerChallenge(code);
+  hasOffered = true;
 }
 
-for (const button of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-does]"))) {
+for (const button of /** @type {NodeListOf<HTMLButtonElement>} */ (
+  document.querySelectorAll("[name=does]")
+)) {
   button.onclick = ({ detail: clicks }) => {
     if (clicks) button.blur(); // Or Space would press it again.
-    ACTIONS[`${button.dataset.does}`]();
+    ACTIONS[button.value]();
   };
 }
 for (const kind of ["contextmenu", "gesturestart", "wheel"]) {
   byId("felt").addEventListener(kind, (event) => event.preventDefault(), { passive: false });
 }
 addEventListener("keydown", takeKey);
+// Only now, so that a reload does not lose the offer.
+addEventListener(
+  "covering",
+  () => hasOffered && !isDialogOpen() && location.hash.startsWith(CHALLENGE_MARK) && dropTheHash(),
+);
 addEventListener("hashchange", followTheHash);
 addEventListener("resize", () => seat?.play?.hands.letGo());
 addEventListener("seat", draw);

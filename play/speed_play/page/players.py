@@ -52,7 +52,7 @@ def load_for_a_page(spelling: str) -> Opponent:
     def refuse(why: str) -> NoReturn:
         raise InputError(f"a page cannot play {printable(spelling)}: {why}. `speed serve` takes it as it is")
 
-    if Spelling.parse(spelling).suffix == ".onnx":
+    if (parsed := Spelling.parse(spelling)).suffix == ".onnx" and parsed.existing_file():
         refuse(_NEEDS_PYTHON)
     player = load_spelling(spelling, lambda _: refuse(_NEEDS_PYTHON))
     if why := why_not_in_a_page(player):
@@ -73,6 +73,8 @@ class Cast:
         is_as_shipped = name in shipped() and _own_reflexes(name) == player.reflexes
         if name not in shipped():  # A policy that is trained further gets records of its own.
             name = f"policy-{policy.fingerprint[:12] if isinstance(policy, Network) else policy.strategy}"
+            if any(each["policy"] == name and each["label"] != label for each in self.players.values()):
+                name += f"-{len(self.policies)}"  # A copy under another name.
         if name not in self.policies:
             self.policies[name] = _policy(player)
         player_id = own_id or (name if is_as_shipped else f"{name}@{player.reflexes}")

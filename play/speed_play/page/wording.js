@@ -5,6 +5,11 @@ export function seconds(ms) {
   return `${Number((ms / 1000).toFixed(3))}\u00a0s`;
 }
 
+/** @param {number} reactionMs */
+export function speedText(reactionMs, lagMs = 0) {
+  return seconds(reactionMs) + (lagMs ? ` + ${seconds(lagMs)} lag` : "");
+}
+
 /** @param {number} count @param {string} noun */
 export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

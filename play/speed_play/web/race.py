@@ -84,6 +84,7 @@ class Race:
 
     def go_on(self) -> SentTable:
         """The table to play on: the first, the next round's, or the one at which the game was paused."""
+        self.pauses += bool(self.shown) and self.is_running  # Only now: some pause in order to leave.
         if self.shown or not self.match.players[1]:  # A bot may have thrown a card at the deal already.
             self._set_delay()
         events = self.match.advance_to(self.match.now_ms + TICK_MS * (self.table.phase == "round_over"))

@@ -42,6 +42,8 @@ class Room:
         self.is_closed = False
         self._services, self._loop = services, asyncio.get_running_loop()
         self._race: Race | None = None
+        self._first_to_ask = host
+        """For a new game. Whoever only agrees has not given up."""
         self._numbers = itertools.count(1)
         self._stage: Literal["waiting", "starting", "running"] = "waiting"
         self._next: asyncio.TimerHandle | asyncio.Task[None] | None = None
@@ -72,6 +74,8 @@ class Room:
         for other in self.visitors:
             if wish == "play" and other.wish == "new" and self._is_under_way:
                 other.wish = "wait"  # The answer was no.
+        if all(each.wish != "new" for each in self.visitors):
+            self._first_to_ask = visitor
         visitor.wish = wish
         self._update()
 
@@ -136,9 +140,9 @@ class Room:
     def _update(self) -> None:
         wishes = {"wait"} if self.invitation else {visitor.present_wish for visitor in self.visitors}
         if wishes != {"play"} and self._stage != "waiting":
-            self._pause(is_counted=wishes != {"new"})
+            self._pause()
         if wishes == {"new"} or ("wait" not in wishes and not self._is_under_way):
-            self._put_away(self.visitors)
+            self._put_away([self._first_to_ask])
             wishes = {"play"}
             for visitor in self.visitors:
                 visitor.wish = "play"
@@ -146,11 +150,9 @@ class Room:
             self._stage, self._next = "starting", asyncio.create_task(self._start())
         self._tell_state()
 
-    def _pause(self, is_counted: bool) -> None:
+    def _pause(self) -> None:
         """Going on takes everyone's word afresh, so that nobody is caught looking away."""
         self._halt()
-        if self._race and self._race.shown and self._race.is_running:
-            self._race.pauses += is_counted
         for visitor in self.visitors:
             visitor.wish = "wait" if visitor.wish == "play" else visitor.wish
 
@@ -254,6 +256,7 @@ class Room:
             "isStrict": settings.is_strict,
             "names": names_of(settings, self.visitors)[:: -1 if visitor.is_turned else 1],
             "reactionMs": settings.opponent and settings.opponent.reflexes.reaction_ms,
+            "lagMs": settings.opponent.reflexes.lag_ms if settings.opponent else 0,
             "stage": self._stage,
             "wish": visitor.wish,
             "friend": other and {"wish": other.wish, "isHere": other.connection is not None},

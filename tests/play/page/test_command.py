@@ -35,6 +35,7 @@ def test_a_page_with_a_trained_policy_is_small_has_it_first_and_holds_no_path():
     ran = speed("page", "private/hard-1/best.npz@600ms", "champion@600ms", "--out", "me.html")
     assert (ran.status, ran.out[:14]) == (0, "Wrote me.html ")
     assert Path("me.html").stat().st_size < 1_500_000
+    assert "private/hard-1/best.npz@600ms is “hard-1”" in ran.out
     assert "private" not in Path("me.html").read_text("utf-8")
     menu = data_in("me.html")["menu"]
     labels = "hard-1, Champion at 0.6 s, Easy, Normal, Hard, Expert, Champion, Champion 2, Champion 3"
@@ -82,6 +83,21 @@ def test_a_served_page_runs_whom_it_can_unless_the_games_are_kept(home, house_ru
     labels = {entry["label"] for entry in data["menu"]}
     assert {entry["label"] for entry in data["menu"] if not entry["players"]} == (on_the_server or labels)
     assert home != "study" or not any("layers" in policy for policy in data["policies"].values())
+
+
+def test_namesakes_and_copies_each_have_a_name_and_an_id_of_their_own():
+    long = "ppo-relative-selfplay-lr3e-4-gamma0.99-seed"
+    paths = ["a/final.npz", "b/final.npz", f"{long}1.npz", f"{long}2.npz"]
+    for path in paths:
+        save_champion(path)
+    data = facts(menu_with([*paths, "hard@300ms", "hard@300ms,jitter=0"]), PRESETS, "file")
+    names = ["final.npz (A)", "final.npz (B)", *(f"ppo-relative-se…ma0.99-seed{n}.npz" for n in "12")]
+    assert [entry["label"] for entry in data["menu"][:6]] == [
+        *names,
+        "Hard at 0.3 s (A)",
+        "Hard at 0.3 s (B)",
+    ]
+    assert [data["players"][entry["players"]["quick"]]["label"] for entry in data["menu"][:4]] == names
 
 
 def test_a_policy_that_is_trained_further_under_one_name_gets_another_id():

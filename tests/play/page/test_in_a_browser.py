@@ -20,7 +20,7 @@ from tests.play.page.visiting import FIXED_SEEDS, PLAY_BY_KEYS, press
 from tests.play.web.browsing import DESKTOP, PHONE, TABLET, card_on, middle, served
 
 expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=15_000)
 
 HOSTILE = "<img src=x onerror=a()>"
 BLOCKED = """for (const name of ["localStorage", "sessionStorage"])
@@ -156,6 +156,38 @@ def test_hints_a_pause_the_level_the_nudge_and_the_help_follow_the_settings(open
     expect(page.locator("[data-picture=layout]:visible .legend")).to_have_count(8)
 
 
+def test_a_question_is_no_pause_for_study_and_a_new_level_is_asked_about(open_page):
+    page = open_page()
+    press(page, "play")
+    for _ in range(3):
+        page.clock.run_for(2_700)
+        page.keyboard.press("n")
+        expect(card_on(page, "hand-0-0")).to_be_hidden()
+        choose(page, "Keep playing")
+    press(page, "menu"), choose(page, "Hard"), press(page, "back")
+    choose(page, "From the next game")
+    expect(page.locator("#felt .plate")).to_have_text(["You", "Easy1.5\xa0s"])
+    page.keyboard.press("l")
+    page.locator("#opponents").get_by_text("Hard", exact=True).click()
+    choose(page, "Done"), page.get_by_text("Now", exact=True).click()
+    expect(page.locator("#felt .plate")).to_have_text(["YouPractice", "Hard0.47\xa0s"])
+
+
+def test_a_second_tab_offers_the_daily_try_that_is_under_way_and_asks_by_what_the_first_has_played(open_page):
+    page = open_page()
+    press(page, "daily"), page.keyboard.press("Enter")
+    set_hidden(page, True)
+    other = page.context.new_page()
+    other.goto(page.url)
+    press(other, "daily")
+    expect(other.locator("#question")).to_contain_text("Your try is under way")
+    other.keyboard.press("Escape")
+    set_hidden(page, False), page.locator("#buttons").get_by_text("Resume").click()
+    play_until(page)
+    press(other, "play")
+    expect(other.locator("#felt .plate-1")).to_contain_text("Easy")
+
+
 def test_each_of_two_players_has_their_name_and_their_own_half_of_a_pile(open_page):
     page = open_page(TABLET)
     page.fill("[data-setting=name]", "Ann")
@@ -186,7 +218,7 @@ def test_a_results_buttons_stay_away_while_fingers_go_on_tapping(open_page):
     page.evaluate(PLAY_BY_KEYS)
     while not page.locator("#veil").is_visible():
         page.clock.run_for(400)
-    x, y = middle(page, "primary:not([data-does]):visible")
+    x, y = middle(page, "primary:not([name]):visible")
     for _ in range(4):
         page.touchscreen.tap(x, y)
         page.clock.run_for(400)

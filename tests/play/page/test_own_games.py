@@ -130,6 +130,43 @@ def test_two_tabs_go_on_from_each_others_moves_and_count_a_game_once():
     """) == [True, "closed", 1]
 
 
+def test_a_game_that_was_given_up_in_another_tab_goes_on_as_practice():
+    assert at_the_table("""
+        const first = new Person(sure());
+        await first.play(50, () => first.game.now > 500);
+        dispatchEvent(new Event("blur"));
+        new Person(null, savedGames()[0]).room.send({type: "leave"});
+        await first.play();
+        return allRecords().map(({practice}) => practice);
+    """) == ["repeat"]
+
+
+def test_of_two_browsers_first_tries_at_one_deal_only_the_earlier_counts():
+    assert at_the_table("""
+        await new Person(dailyTerms()).play();
+        const file = recordsFile();
+        localStorage.removeItem("speed-page-records");
+        await new Person(dailyTerms()).play(20);
+        loadRecords(file);
+        return allRecords().map(({practice, daily}) => [practice, daily !== null]);
+    """) == [["", True], ["repeat", False]]
+
+
+def test_a_link_to_tomorrows_daily_deal_is_the_try_at_that_day_and_yesterdays_is_not():
+    body = "return [-1, 1].map((days) => challengeIn(codeOf(dailyTerms(today(days)), null)).kind)"
+    assert in_node(body) == ["challenge", "daily"]
+
+
+def test_a_replay_names_every_opponent_of_a_game_whose_level_changed():
+    replay = at_the_table("""
+        const person = new Person(sure()).want("play");
+        await pass(3000);
+        person.room.send({type: "opponent", id: "expert"});
+        return (await person.play()).room.local.replay();
+    """)
+    assert Replay.from_json(replay).names == ("You", "Sloth, then Expert")
+
+
 def test_the_daily_deal_its_streak_and_its_line_are_the_windows():
     rng, first = random.Random(1), datetime.date(2027, 2, 20)
     days = [(first + datetime.timedelta(count)).isoformat() for count in range(40)]

@@ -13,4 +13,4 @@ PLAY_BY_KEYS = """(window.playing = setInterval(() => {
 
 
 def press(page, does):
-    page.locator(f"[data-does={does}]:visible").first.click()
+    page.locator(f"[value={does}]:visible").first.click()

@@ -121,6 +121,8 @@ def test_two_browsers_race_by_keys_with_a_reload_and_a_rematch(monkeypatch, brow
         guest.locator("#buttons").get_by_text("Resume").tap()
         host.keyboard.press("p")
         expect(host.locator("#veil")).to_be_hidden()
+        for page in (host, guest):
+            expect(page.get_by_text("Get ready")).to_be_hidden()
         for card in range(19):  # In step, so that the host stays one ahead however busy the machine is.
             for page, slot in ((guest, card % 5), (host, (card + 1) % 5)):
                 page.wait_for_selector(f".hand-0-{slot} > .fits:not(.thrown)")

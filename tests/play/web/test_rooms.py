@@ -193,7 +193,7 @@ async def test_a_pause_stops_the_bot_and_an_idle_room_is_closed():
         assert await page.ended() == "Nobody has played a card for 2 minutes."
         assert (len(page.heard), page.events("land")) == (heard + 1, [])
         assert 120 <= page.loop.time() <= 122
-    assert [(row["result"], row["pauses"], row["presses"]) for row in kept_rows()] == [("left", "1", "0")]
+    assert [(row["result"], row["pauses"], row["presses"]) for row in kept_rows()] == [("left", "0", "0")]
 
 
 @in_skipped_time
@@ -211,6 +211,7 @@ async def test_a_new_game_takes_both_friends_and_one_may_say_no():
             assert (guest.is_running, len(guest.events("deal"))) == (True, deals)
         guest.send(type="leave")
         assert await host.ended() == "Bo has left."
+    assert [row["result"] for row in kept_rows()] == ["left", "unfinished", "unfinished", "left"]
 
 
 @in_skipped_time

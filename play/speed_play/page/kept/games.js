@@ -11,7 +11,7 @@ import { checked, IS, ownKey, Shelf } from "./shelf.js";
  *   names: string[]}} Terms
  * @typedef {{presses: number[], wereWrong: boolean[], lockedUntil: number}} Tries
  * @typedef {{key: string, terms: Terms, throws: import("../engine/match.js").Throw[], now: number,
- *   isOver: boolean, tries: Tries[], hadHint: boolean, hasChangedLevel: boolean, studiedAt: number[],
+ *   isOver: boolean, tries: Tries[], hadHint: boolean, earlierOpponents: string[], studiedAt: number[],
  *   fastestRoundMs: number | null}} SavedGame
  */
 
@@ -52,7 +52,7 @@ const GAME_CHECKS = {
   tries: (/** @type {any} */ tries) =>
     isPair(tries) && IS.listOf((each) => checked(each, TRY_CHECKS, "a game"))(tries),
   hadHint: IS.flag,
-  hasChangedLevel: IS.flag,
+  earlierOpponents: IS.listOf(IS.text),
   studiedAt: IS.listOf(isTime),
   fastestRoundMs: IS.orNull(isTime),
 };

@@ -80,6 +80,13 @@ export function loadRecords(text) {
   recordsShelf.change((kept) => {
     const byKey = new Map([...loaded.games, ...kept.games].map((game) => [game.key, game]));
     kept.games = [...byKey.values()].sort((a, b) => Date.parse(a.playedAt) - Date.parse(b.playedAt));
+    const dealt = new Set();
+    for (const game of kept.games) {
+      // Each of two browsers took it for the first try.
+      if (dealt.has(game.seed))
+        Object.assign(game, { practice: game.practice || "repeat", isStandard: false, daily: null });
+      dealt.add(game.seed);
+    }
     kept.seen = [...new Set([...kept.seen, ...loaded.seen])];
   });
   return allRecords().length - before;

@@ -5,7 +5,7 @@ import { TICK_MS } from "../engine/cards.js";
 import { hasSeen } from "../kept/records.js";
 import { idAtSpeed, PLAYERS } from "./players.js";
 import { hashOf } from "./sha256.js";
-import { dailyTerms, SEED_BITS, termsFor } from "./terms.js";
+import { dailyTerms, SEED_BITS, termsFor, today } from "./terms.js";
 
 /** @import {Terms} from "../kept/games.js" */
 
@@ -101,9 +101,11 @@ export function challengeIn(text) {
     const opponent = ids.find((id) => tagOf(id, rules) === tag);
     if (!opponent) continue;
     const terms = termsFor(opponent, { kind: "challenge", ruleSet, rules, seed, isRepeat: hasSeen(seed) });
-    // It must not show today's cards before the try that counts.
-    const daily = dailyTerms();
-    return { ...(codeOf(daily, null) === codeOf(terms, null) ? daily : terms), toBeatMs };
+    // A daily deal is not shown before the try that counts. A friend to the east may be up to two dates ahead.
+    const daily = [0, 1, 2]
+      .map((days) => dailyTerms(today(days)))
+      .find((each) => codeOf(each, null) === codeOf(terms, null));
+    return { ...(daily ?? terms), toBeatMs };
   }
   throw new Error(
     "That challenge has an opponent or rules that this page lacks. Ask your friend for their page.",

@@ -13,7 +13,7 @@ import { isFirstDailyTry, randomSeed } from "./terms.js";
 /** @param {Terms} terms @returns {SavedGame} */
 export function freshGame(terms) {
   const tries = BOTH.map(() => ({ presses: [0, 0], wereWrong: [], lockedUntil: 0 }));
-  const unaided = { hadHint: false, hasChangedLevel: false, studiedAt: [] };
+  const unaided = { hadHint: false, earlierOpponents: [], studiedAt: [] };
   return {
     key: randomSeed().toString(36),
     terms,
@@ -57,10 +57,10 @@ export class LocalGame {
 
   /** Why it counts for nothing. Mashing is judged on the whole game, so only at its end. */
   get practice() {
-    const { terms, hasChangedLevel, hadHint, studiedAt, tries } = this.notes;
+    const { terms, earlierOpponents, hadHint, studiedAt, tries } = this.notes;
     const reasons = {
       repeat: terms.isRepeat,
-      level: hasChangedLevel,
+      level: earlierOpponents.length > 0,
       hints: hadHint,
       pauses: studiedAt.length > DATA.presses.freePauses,
       mashing: this.game.phase === "over" && isMashing(tries[0].presses),
@@ -108,9 +108,10 @@ export class LocalGame {
   changeOpponent(id) {
     const opponent = opponentOf(id);
     if (!opponent || id === this.notes.terms.opponent) return;
+    this.notes.earlierOpponents.push(this.names[1]);
     this.opponent = opponent;
     this.match.seatBot(1, botOf(opponent));
-    Object.assign(this.notes, { terms: { ...this.notes.terms, opponent: id }, hasChangedLevel: true });
+    this.notes.terms = { ...this.notes.terms, opponent: id };
   }
 
   /** As painter/html/frames.py has it, without a bot's cards.
@@ -167,7 +168,8 @@ export class LocalGame {
 
   /** The file that `speed replay` opens. */
   replay() {
-    const { game, opponent, names } = this;
+    const { game, opponent } = this;
+    const names = [this.names[0], [...this.notes.earlierOpponents.slice(-8), this.names[1]].join(", then ")];
     const { rules, seed, kind } = this.notes.terms;
     const isOver = game.phase === "over";
     return JSON.stringify({

@@ -7,7 +7,7 @@ import { changeSettings, settings } from "../kept/settings.js";
 
 /**
  * `players` has its id under each rule set, or is null if only the server can play it.
- * @typedef {{label: string, group: string, notes: Record<string, string>, speeds: Record<string, number>,
+ * @typedef {{label: string, name: string, lagMs: number, group: string, notes: Record<string, string>, speeds: Record<string, number>,
  *   players: Record<string, string> | null}} Entry
  * @typedef {{label: string, policy: string, reflexes: import("../engine/cards.js").Reflexes, spelling: string,
  *   isCharacter: boolean}} Opponent
@@ -53,4 +53,5 @@ export function chosenOpponent(ruleSet = settings.ruleSet) {
 /** @param {Entry} entry @param {number | null} reactionMs */
 export function chooseOpponent({ label }, reactionMs = null) {
   changeSettings({ opponent: label, offered: OFFERED, reactionMs });
+  dispatchEvent(new Event("opponent"));
 }

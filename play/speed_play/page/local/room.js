@@ -24,7 +24,8 @@ export class LocalRoom {
   constructor(saved, onMessage) {
     this.local = new LocalGame(saved);
     this.onMessage = onMessage;
-    this.#lastSaved = { text: JSON.stringify(saved), now: saved.now };
+    if (savedGames().some(({ key }) => key === saved.key))
+      this.#lastSaved = { text: JSON.stringify(saved), now: saved.now };
     const options = { signal: this.#ending.signal };
     for (const kind of ["blur", "pagehide"]) addEventListener(kind, () => this.#pause("away"), options);
     document.addEventListener("visibilitychange", () => document.hidden && this.#pause("away"), options);
@@ -36,9 +37,12 @@ export class LocalRoom {
   /** Beside the server's requests, it takes `hint` and `opponent`. @param {any} message */
   send(message) {
     if (message.type === "press") return this.#press(message);
-    if (message.type === "leave") return dropGame(this.local.notes.key);
-    if (this.#wish !== "play" && !this.#followOtherTabs()) return;
-    if (message.type === "want") return message.wish === "play" ? this.#play() : this.#pause("wait");
+    if (message.type === "leave") {
+      this.close();
+      return dropGame(this.local.notes.key);
+    }
+    if (!this.followOtherTabs()) return;
+    if (message.type === "want") return message.wish === "play" ? this.#play() : this.#pause(message.wish);
     if (message.type === "hint") this.local.notes.hadHint = true;
     if (message.type === "opponent") this.local.changeOpponent(message.id);
     this.#save();
@@ -46,24 +50,30 @@ export class LocalRoom {
   }
 
   close() {
+    this.#pause("away");
     this.#ending.abort();
     cancelAnimationFrame(this.#nextFrame);
     gameOfThisTab.forget();
   }
 
   /** Take up what another tab has made of this game. False if it has finished it and moved on. */
-  #followOtherTabs() {
-    const { key } = this.local.notes;
-    const saved = savedGames().find((game) => game.key === key);
-    if (saved && JSON.stringify(saved) !== this.#lastSaved.text) {
+  followOtherTabs() {
+    const { notes, game } = this.local;
+    if (this.#wish === "play" || game.phase === "over" || !this.#lastSaved.text) return true;
+    const saved = savedGames().find(({ key }) => key === notes.key);
+    if (!saved && allRecords().some(({ key }) => key === notes.key)) {
+      this.#tell({ type: "closed", reason: "It was played to its end in another tab." });
+      return false;
+    }
+    if (!saved)
+      notes.terms = { ...notes.terms, isRepeat: true }; // It was given up there, perhaps much later.
+    else if (JSON.stringify(saved) !== this.#lastSaved.text) {
       this.local = new LocalGame(saved);
       this.#lastSaved = { text: JSON.stringify(saved), now: saved.now };
       this.#tellTable([]);
+      this.#tellState();
     }
-    if (saved || this.local.game.phase === "over" || !allRecords().some((game) => game.key === key))
-      return true;
-    this.#tell({ type: "closed", reason: "It was played to its end in another tab." });
-    return false;
+    return true;
   }
 
   #play() {

@@ -36,8 +36,9 @@ export function ladderTerms(rung, ruleSet = settings.ruleSet) {
 }
 
 /** By the device's own calendar. */
-export function today() {
+export function today(daysLater = 0) {
   const now = new Date();
+  now.setDate(now.getDate() + daysLater);
   return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
 

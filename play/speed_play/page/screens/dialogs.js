@@ -16,8 +16,9 @@ export function closeDialogs() {
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
 }
 
-export function isDialogOpen() {
-  return document.querySelector("dialog[open]") !== null;
+/** That one, or any. */
+export function isDialogOpen(id = "") {
+  return document.querySelector(`dialog${id && `#${id}`}[open]`) !== null;
 }
 
 /** The first answer is the one that Enter gives. Each closes the question, and Escape gives none.

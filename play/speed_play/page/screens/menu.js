@@ -7,7 +7,7 @@ import { keeping } from "../kept/shelf.js";
 import { chooseOpponent, chosenOpponent, MENU } from "../local/players.js";
 import { dailyTerms } from "../local/terms.js";
 import { add, paint } from "../table.js";
-import { capitalised, seconds } from "../wording.js";
+import { capitalised, seconds, speedText } from "../wording.js";
 import { seat } from "./ways.js";
 
 DATA.fan.forEach((/** @type {number} */ face, /** @type {number} */ place) => {
@@ -43,7 +43,7 @@ export function drawMenu() {
         addChoice(
           row,
           [entry.label, () => chooseOpponent(entry)],
-          seconds(entry.speeds[settings.ruleSet]),
+          speedText(entry.speeds[settings.ruleSet], entry.lagMs),
           isChosen,
         );
       }
@@ -51,7 +51,7 @@ export function drawMenu() {
   }
   const isOther = chosen.entry.group === "strong" || chosen.setMs !== null;
   byId("other-opponent").textContent = isOther
-    ? `${chosen.entry.label} at ${seconds(chosen.reactionMs)}`
+    ? `${chosen.entry.name} at ${seconds(chosen.reactionMs)}`
     : "More opponents and speeds";
   byId("more-opponents").classList.toggle("picked", isOther);
   byId("trouble").textContent = keeping.trouble;

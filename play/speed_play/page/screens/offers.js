@@ -10,7 +10,14 @@ import { dailyTerms, today } from "../local/terms.js";
 import { clockText } from "../table.js";
 import { ask, closeDialogs, openDialog } from "./dialogs.js";
 import { challengeText, share } from "./sharing.js";
-import { begin } from "./ways.js";
+import { backToTheTable, begin, seat } from "./ways.js";
+
+/** Says whether the one try at that deal is on the table. @param {string} title @param {number} seed */
+function offerResuming(title, seed) {
+  if (!(seat?.isUnderWay() && seat.isOnlyTry && seat.local?.notes.terms.seed === seed)) return false;
+  ask(title, "Your try is under way.", [["Resume", backToTheTable], ["Not now"]]);
+  return true;
+}
 
 export function offerDailyDeal() {
   const [day, games, { phrases, daily }] = [today(), allRecords(), DATA];
@@ -19,6 +26,7 @@ export function offerDailyDeal() {
     streakOf(games, day),
     games.find((game) => game.daily === day),
   ];
+  if (offerResuming("Daily deal", terms.seed)) return;
   const play = () => begin(() => dailyTerms(day));
   /** @type {(text: string, answers: Parameters<typeof ask>[2]) => void} */
   const offer = (text, answers) =>
@@ -44,10 +52,11 @@ export function offerChallenge(text) {
     const lines = [
       terms.toBeatMs ? `Win this deal in less than ${clockText(terms.toBeatMs)}.` : "Can you win this deal?",
       `You play ${challengeText(terms)}`,
-      terms.day && "It is today’s daily deal.",
+      terms.day && `It is the daily deal of ${terms.day}.`,
       terms.isRepeat ? "You have seen it, so it is practice." : "Only your first try counts.",
     ];
     closeDialogs();
+    if (offerResuming("A challenge", terms.seed)) return;
     const play = () => begin(() => challengeIn(text));
     ask("A challenge", lines.filter(Boolean).join(" "), [
       [terms.isRepeat ? "Practise" : "Play", play],

@@ -28,8 +28,14 @@ function addTable(games, ruleSet, isSameRank) {
   if (isSameRank && !own.length) return;
   const levels = MENU.filter(({ group }) => group === "level");
   const rows = new Map(levels.map(({ label, players }) => [players?.[ruleSet] ?? label, [label, ""]]));
-  for (const { opponent, label, reactionMs } of own)
-    if (!rows.has(opponent)) rows.set(opponent, [label, seconds(reactionMs)]);
+  for (const { opponent, label, reactionMs } of own) {
+    // A policy that was trained further has the name of the old one, and another hash.
+    const isNamesake = own.some(
+      (other) => other.label === label && other.opponent.split("@")[0] !== opponent.split("@")[0],
+    );
+    const mark = isNamesake && opponent.startsWith("policy-") ? `, #${opponent.slice(7, 11)}` : "";
+    if (!rows.has(opponent)) rows.set(opponent, [label, seconds(reactionMs) + mark]);
+  }
   const table = add(byId("standings"), "table");
   const head = add(table, "tr");
   const title = `${capitalised(ruleSet)}${isSameRank ? ", same rank" : ""}`;

@@ -47,13 +47,18 @@ export class Seat {
     return !this.isClosed && this.room?.game?.phase !== "over";
   }
 
+  get isPaused() {
+    return this.#isInMidRound && this.room?.wish === "wait" && Boolean(this.room.game);
+  }
+
   /** Whether leaving would throw anything away, or leave a friend alone. */
-  get isUnderWay() {
-    const { room, table } = this;
-    if (room?.friend && !this.isClosed) return true;
-    if (!room?.game || !table || !this.canGoOn || room.local?.terms.kind === "guided") return false;
-    const hasBegun = table.roundStartedAt > 0 || table.frame.seats.some(({ left }) => left < HAND + STOCK);
-    return hasBegun || this.isOnlyTry;
+  isUnderWay() {
+    if (this.isClosed || (this.link instanceof LocalRoom && !this.link.followOtherTabs())) return false;
+    if (this.room?.mode === "friend") return true;
+    const { local } = this;
+    const frame = local ? local.frameOf([]) : this.room?.game && this.table?.frame;
+    if (!frame || frame.phase === "over" || local?.notes.terms.kind === "guided") return false;
+    return this.isOnlyTry || frame.seats.some(({ left, rounds }) => left < HAND + STOCK || rounds > 0);
   }
 
   get isOnlyTry() {
@@ -80,15 +85,17 @@ export class Seat {
   }
 
   resume() {
-    if (this.#isInMidRound && !this.room?.invitation) this.want("play");
+    if (this.#isCovered) this.#goesOnWhenUncovered = true;
+    else if (this.#isInMidRound && !this.room?.invitation) this.want("play");
   }
 
-  /** The menu and the dialogs pause a game, and it goes on when they close. @param {boolean} isCovered */
-  cover(isCovered) {
+  /** The menu and the dialogs pause a game, and it goes on when they close. A question hides the cards, and so
+   * is not held against the player. @param {boolean} isCovered */
+  cover(isCovered, isQuestion = false) {
     if (isCovered === this.#isCovered) return;
     this.#isCovered = isCovered;
     if (isCovered && (this.room?.wish ?? "play") === "play") {
-      this.want("wait");
+      this.want(isQuestion && this.local ? "away" : "wait");
       this.#goesOnWhenUncovered = this.room !== null;
     } else if (!isCovered && this.#goesOnWhenUncovered) this.resume();
   }
@@ -128,7 +135,7 @@ export class Seat {
     const isPractising = Boolean(room.local?.showsCards) && room.stage === "waiting" && this.#isInMidRound;
     if (room.stage !== "waiting" || isOnItsWay || isPractising) panel.hide();
     else this.#showPanel(room);
-    byId("resume").hidden = !isPractising;
+    this.play.offerResuming(isPractising);
     dispatchEvent(new Event("seat"));
   }
 
@@ -138,7 +145,7 @@ export class Seat {
     /** @type {Button[]} */
     const wishes = (words.wishes ?? []).map(([label, wish]) => [
       label,
-      wish === "new" && !room.friend ? ways.newGame : () => this.want(wish),
+      !room.friend && (wish === "new" || room.game?.phase === "over") ? ways.newGame : () => this.want(wish),
     ]);
     const {
       buttons,
@@ -159,7 +166,7 @@ export class Seat {
     this.isClosed = true;
     if (!this.room) return this.ways.quit(reason);
     this.play?.stop();
-    byId("resume").hidden = true;
+    this.play?.offerResuming(false);
     const result = panel.words?.figures ? panel.words : null;
     /** @type {Button[]} */
     const again = this.room.mode === "friend" ? [] : [["New game", this.ways.newGame]];

@@ -25,8 +25,8 @@ import { share } from "./sharing.js";
 
 /** @type {Seat | null} */
 export let seat = null;
-/** The opponent that was chosen when the table was last in sight. */
-let lastChoice = "";
+/** An opponent, since the table was last in sight. */
+let hasPicked = false;
 
 const WAYS = { menu: () => showMenu(), quit, newGame, after };
 
@@ -54,24 +54,33 @@ export function backToTheTable() {
 function quit(notice = "") {
   seat?.leave();
   seat = null;
+  takeUpSavedGame(null);
   showMenu(notice);
 }
 
-function choice() {
-  const { entry, setMs } = chosenOpponent();
-  return `${entry.label} ${setMs}`;
-}
-
-// An opponent that was picked while the table was covered takes over, if the game allows it.
-addEventListener("covering", () => {
-  const isCovered = isAtMenu() || isDialogOpen();
-  if (!isCovered) {
-    const { id } = chosenOpponent(seat?.room?.ruleSet);
-    if (choice() !== lastChoice && id && seat?.canChangeOpponent) seat.link.send({ type: "opponent", id });
-    lastChoice = choice();
-  }
-  seat?.cover(isCovered);
+addEventListener("opponent", () => {
+  hasPicked = true;
 });
+addEventListener("covering", () => {
+  if (!isAtMenu() && !isDialogOpen() && hasPicked) followThePick();
+  seat?.cover(isAtMenu() || isDialogOpen(), !isAtMenu() && isDialogOpen("question"));
+});
+
+/** An opponent that was picked while the table was covered takes over, if it can and the player means it. */
+function followThePick() {
+  hasPicked = false;
+  const [{ id, entry }, terms] = [chosenOpponent(seat?.room?.ruleSet), seat?.local?.notes.terms];
+  if (seat?.room?.mode !== "bot" || !seat.canGoOn || id === terms?.opponent) return;
+  const change = () => seat?.link.send({ type: "opponent", id });
+  if (!id || !terms || !seat.canChangeOpponent)
+    seat.play?.view.say(1, "Your pick is for the next game", "", 2500);
+  else if (!seat.isUnderWay()) begin(() => termsFor(id, { ruleSet: terms.ruleSet, rules: terms.rules }));
+  else if (seat.local?.practice) change();
+  else {
+    const text = "Changing the opponent on the way makes this game practice.";
+    ask(`Play ${entry.label} now?`, text, [["From the next game"], ["Now", change]]);
+  }
+}
 
 /** @param {ConstructorParameters<typeof Seat>[0]} connect */
 function sitDown(connect, screen = "game") {
@@ -80,26 +89,31 @@ function sitDown(connect, screen = "game") {
   closeDialogs();
   panel.hide();
   for (const id of ["bar", "felt"]) emptied(id);
-  byId("resume").hidden = true;
-  [seat, lastChoice] = [new Seat(connect, WAYS), choice()];
+  [seat, hasPicked] = [new Seat(connect, WAYS), false];
   showScreen(screen);
   return seat;
 }
 
-/** @param {object} hello */
+/** A game of the page's own is only put aside, since the server may have no seat. @param {object} hello */
 function sitAtTheServer(hello) {
-  sitDown((onMessage, onLost) => new Connection(hello, onMessage, onLost));
+  if (seat?.local && seat.isUnderWay()) {
+    seat.link.close();
+    seat.play?.stop();
+    seat = null;
+  }
+  afterLeaving(() => sitDown((onMessage, onLost) => new Connection(hello, onMessage, onLost)));
 }
 
 /** It asks first if that would throw a game away. @param {() => void} goOn */
 function afterLeaving(goOn) {
-  if (!seat?.isUnderWay) return goOn();
-  const { leaving, leaving_the_daily } = DATA.phrases;
-  const text = seat.room?.friend
-    ? "It ends for your friend too."
-    : seat.local?.notes.terms.day && seat.isOnlyTry
-      ? leaving_the_daily
-      : leaving;
+  if (!seat?.isUnderWay()) return goOn();
+  let text = DATA.home === "study" ? "It is kept as a game that you left." : DATA.phrases.leaving;
+  if (seat.room?.invitation) text = "Your invitation will stop working.";
+  else if (seat.room?.friend) text = "It ends for your friend too.";
+  else if (seat.isOnlyTry)
+    text = seat.local?.notes.terms.day
+      ? DATA.phrases.leaving_the_daily
+      : "It is your only try at this challenge.";
   ask("Leave this game?", text, [["Keep playing"], ["New game", goOn]]);
 }
 
@@ -120,22 +134,20 @@ export function beginFreeGame(mode) {
   if (isLocal) return begin(() => termsFor(mode === "bot" ? id : null));
   const { ruleSet: rules, isStrict: strict, name, secondName } = settings;
   const names = { name: name.trim(), second_name: secondName.trim() };
-  afterLeaving(() =>
-    sitAtTheServer({
-      type: "start",
-      mode,
-      rules,
-      opponent: entry.label,
-      strict,
-      ...names,
-      house_rules: houseRules(),
-    }),
-  );
+  sitAtTheServer({
+    type: "start",
+    mode,
+    rules,
+    opponent: entry.label,
+    strict,
+    ...names,
+    house_rules: houseRules(),
+  });
 }
 
 /** @param {string} invitation */
 export function join(invitation) {
-  afterLeaving(() => sitAtTheServer({ type: "join", invitation, name: settings.name.trim() }));
+  sitAtTheServer({ type: "join", invitation, name: settings.name.trim() });
 }
 
 export function newGame() {
@@ -158,37 +170,48 @@ function nextRung(ruleSet) {
 
 /** What a finished game offers, the likeliest first. @param {import("../local/game.js").LocalGame} local */
 function after(local) {
-  const { terms, hasChangedLevel } = local.notes;
+  const { terms, earlierOpponents } = local.notes;
   const [record, { remarks, isTriumph }] = [local.record(), remarksOn(local)];
   if (terms.kind === "guided")
     return { remarks, buttons: DATA.ladder.length ? [nextRung(settings.ruleSet)] : [] };
   if (isTriumph && !panel.words) sound("best");
   const stamp = new Date().toISOString().replace(/\D/g, "").slice(0, 14);
+  const isFree = terms.kind === "free" || terms.kind === "ladder";
+  const again = isFree ? "Play again" : `Play ${chosenOpponent().entry.label}`;
   const rung = record ? climbed([record]) : 0;
   /** @type {Button[]} */
   const buttons = [
-    rung > 0 && rung < DATA.ladder.length ? nextRung(terms.ruleSet) : ["Play again", newGame],
+    rung > 0 && rung < DATA.ladder.length ? nextRung(terms.ruleSet) : [again, newGame],
     ["Same deal", () => begin(() => ({ ...terms, isRepeat: true }))],
     ["Save replay", () => download(`speed-${stamp}.json`, local.replay())],
   ];
-  if (record && !hasChangedLevel)
+  if (record && !earlierOpponents.length)
     buttons.splice(record.daily ? 0 : 1, 0, ["Share", () => share(terms, record)]);
   return { buttons, isTriumph, remarks: record && keeping.trouble ? [...remarks, keeping.trouble] : remarks };
 }
 
-/** This tab's own game opens at the table. Any other that was left unfinished waits behind the menu. */
-export function openWhereLeft(mayShowTheTable = true) {
-  const [key, own] = [DATA.home === "file" ? null : seatKey.get(), gameOfThisTab.get()];
-  if (key && mayShowTheTable) return sitAtTheServer({ type: "resume", key });
+/** The game with that key opens at the table. Any other that was left unfinished waits behind the menu.
+ * @param {string | null} own */
+function takeUpSavedGame(own) {
   const games = savedGames().filter(({ terms }) => DATA.home !== "study" || terms.kind === "guided");
   const unfinished = games.filter(({ isOver, terms }) => !isOver && terms.kind !== "guided");
+  let notice = "";
   for (const saved of [...games.filter((game) => game.key === own), ...unfinished]) {
     try {
-      const screen = mayShowTheTable && saved.key === own ? "game" : "menu";
-      return void sitDown((onMessage) => new LocalRoom(saved, onMessage), screen);
-    } catch {
-      // It is left for the page that has its opponent.
+      return void sitDown(
+        (onMessage) => new LocalRoom(saved, onMessage),
+        saved.key === own ? "game" : "menu",
+      );
+    } catch (error) {
+      if (saved.key === own)
+        notice = `Your last game cannot go on here: ${/** @type {Error} */ (error).message}.`;
     }
   }
-  showMenu();
+  showMenu(notice);
+}
+
+export function openWhereLeft(mayShowTheTable = true) {
+  const key = DATA.home === "file" ? null : seatKey.get();
+  if (key && mayShowTheTable) sitAtTheServer({ type: "resume", key });
+  else takeUpSavedGame(mayShowTheTable ? gameOfThisTab.get() : null);
 }

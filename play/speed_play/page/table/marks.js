@@ -18,7 +18,9 @@ export class Marks {
       people.length < 2
         ? []
         : people.map((seat) => view.piles.map(({ element }) => add(element, "div", `half half-${seat}`)));
-    this.labels = view.piles.map(({ element }) => add(element, "div", "pill destination"));
+    this.labels = people.map((seat) =>
+      view.piles.map(({ element }) => add(element, "div", `pill destination for-${seat}`)),
+    );
   }
 
   /**
@@ -41,10 +43,11 @@ export class Marks {
       for (const half of this.halves[seat] ?? []) half.classList.toggle("open", isChoosing);
     });
     this.view.piles.forEach(({ card: { classList } }, pile) => {
-      const mark = marks.find(({ move }) => move[1] === pile);
+      const own = marks.filter(({ move }) => move[1] === pile);
       classList.toggle("wanted", wanted.has(pile));
-      classList.toggle("hinted", Boolean(mark));
-      write(this.labels[pile], mark?.label ?? "");
+      classList.toggle("hinted", own.length > 0);
+      for (const seat of this.people)
+        write(this.labels[seat][pile], own.find((mark) => mark.seat === seat)?.label ?? "");
     });
   }
 }

@@ -1,9 +1,10 @@
 // The table in play: its clock, presses on their way to the game, and what the game says of them.
 
 import { DATA } from "../data.js";
+import { addButton } from "../dom.js";
 import { isOneTap, settings } from "../kept/settings.js";
-import { SEATS, TableView } from "../table.js";
-import { seconds } from "../wording.js";
+import { clockText, SEATS, TableView } from "../table.js";
+import { speedText } from "../wording.js";
 import { Cues } from "./cues.js";
 import { Guide } from "./guide.js";
 import { Hands } from "./hands.js";
@@ -43,6 +44,12 @@ export class Play {
     this.marks = new Marks(this.view, this.people);
     this.cues = new Cues(this.people);
     this.guide = room.local?.terms.kind === "guided" ? new Guide() : null;
+    const strip = /** @type {Element} */ (this.view.messages[1].parentElement);
+    this.resumeButton = addButton(
+      strip,
+      ["Paused: resume", () => send({ type: "want", wish: "play" })],
+      "primary resume",
+    );
     const point = (/** @type {PointerEvent} */ event) => {
       if (!this.isRunning || event.button > 0) return;
       if (event.type === "pointerdown") felt.setPointerCapture(event.pointerId);
@@ -69,6 +76,11 @@ export class Play {
   key(event) {
     if (this.isRunning && this.hands.key(event)) event.preventDefault();
     this.#mark();
+  }
+
+  /** In a pause with the cards in sight. @param {boolean} isOffered */
+  offerResuming(isOffered) {
+    this.resumeButton.hidden = !isOffered;
   }
 
   hint() {
@@ -267,13 +279,11 @@ export class Play {
   }
 
   #showPlayers() {
-    const { names, reactionMs, local } = this.room;
+    const { names, reactionMs, lagMs, local } = this.room;
     const { delay, isUneven } = this.#table ?? {};
-    const near = delay
-      ? `Delay ${delay}\u00a0ms${isUneven ? ", uneven" : ""}`
-      : local?.practice
-        ? "Practice"
-        : "";
-    this.view.showPlayers(names, [near, reactionMs === null ? "" : seconds(reactionMs)]);
+    let near = local?.terms.toBeatMs ? `To beat: ${clockText(local.terms.toBeatMs)}` : "";
+    if (local?.practice) near = "Practice";
+    if (delay) near = `Delay ${delay}\u00a0ms${isUneven ? ", uneven" : ""}`;
+    this.view.showPlayers(names, [near, reactionMs === null ? "" : speedText(reactionMs, lagMs)]);
   }
 }
