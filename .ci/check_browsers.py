@@ -1,7 +1,9 @@
 """Plays whole games on the page in Chromium, Firefox and WebKit, from a file and from a static host.
 
-It needs `pip install selenium`, geckodriver, and Debian's chromium-driver, firefox-esr, webkit2gtk-driver
-and xvfb. Run it under `xvfb-run`, since WebKit needs a screen.
+Each must also find its way back to `speed serve` after an outage.
+
+It needs `pip install selenium`, geckodriver, and Debian's chromium-driver, firefox-esr, webkit2gtk-driver,
+nginx-light and xvfb. Run it under `xvfb-run`, since WebKit needs a screen.
 """
 
 import argparse
@@ -24,7 +26,13 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from speed_env import Replay
 from speed_play import cli
 from tests.play.page.visiting import PLAY_BY_KEYS
+from tests.play.web.browsing import served
+from tests.play.web.proxying import free_port, nginx
 
+OUTAGE_S = 26
+PLAIN_RELAY = """location / { proxy_pass http://127.0.0.1:8052; proxy_http_version 1.1;
+proxy_set_header Host $http_host; proxy_set_header Upgrade $http_upgrade;
+proxy_set_header Connection $http_connection; }"""
 SIZES = {"phone": (390, 760), "tablet": (820, 1_100), "desktop": (1_280, 860)}
 # From the start of the navigation to the frame after the deal, with Play pressed as soon as a driver can.
 TIME_TO_TABLE = """const done = arguments[0];
@@ -102,6 +110,28 @@ def play_a_game(browser: webdriver.Remote, url: str, pictures: Path | None) -> s
     return f"{title} after {len(replay.throws)} cards"
 
 
+def seconds_to_reconnect(browser: webdriver.Remote) -> float:
+    """After a relay between the page and its server has been down for `OUTAGE_S`."""
+    port = free_port()
+    with served(out=None) as url, tempfile.TemporaryDirectory() as folder:
+        relay = functools.partial(nginx, folder, port, int(url.rpartition(":")[2]), PLAIN_RELAY, tls=False)
+        with relay():
+            browser.get(f"http://127.0.0.1:{port}/")
+            time.sleep(1)
+            click(browser, "Invite a friend")
+            wait_for_title(browser, "Invite a friend")
+        wait_for_title(browser, "No connection")
+        time.sleep(OUTAGE_S)
+        with relay():
+            began = time.monotonic()
+            wait_for_title(browser, "Invite a friend")
+            return time.monotonic() - began
+
+
+def wait_for_title(browser: webdriver.Remote, title: str) -> None:
+    WebDriverWait(browser, 10, 0.05).until(lambda _: browser.find_element(By.ID, "title").text == title)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("browsers", nargs="*", default=["chromium", "firefox", "webkit"])
@@ -124,6 +154,10 @@ def main() -> None:
                         + play_a_game(browser, url, pictures),
                         flush=True,
                     )
+                print(
+                    f"{name}: back {seconds_to_reconnect(browser):.1f} s after an outage of {OUTAGE_S} s",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

@@ -29,6 +29,7 @@ LINKER = "x86_64-w64-mingw32-ld"
 LEFT_OUT = {
     "tests/play/web/test_in_a_browser.py": "it needs a browser built for Windows",
     "tests/play/page/test_in_a_browser.py": "it needs a browser built for Windows",
+    "tests/play/web/test_seats_in_a_browser.py": "it needs a browser built for Windows",
     "tests/play/window/test_real_window.py": "it starts Linux programs, so it is run from outside",
 }
 

@@ -2,6 +2,7 @@
 
     python benchmarks/serve.py race --games 10000      # 10 ms against 150; also memory. Half an hour
     python benchmarks/serve.py race --games 1000 --no-common-delay
+    python benchmarks/serve.py race --games 2000 --proxy     # through nginx, with TLS
     python benchmarks/serve.py load --games 1000       # 100 games at once; also with --trouble
     python benchmarks/serve.py page                    # a press's first frame. 6 minutes
 
@@ -31,6 +32,7 @@ from timing import machine
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.play.page.visiting import press
 from tests.play.web.pages import Page, Player, start, two_friends
+from tests.play.web.proxying import free_port, nginx
 from tests.play.web.serving import kept_rows
 
 AT_ONCE = 100
@@ -64,12 +66,17 @@ FRAME_PROBE = """() => {
 
 
 @contextlib.contextmanager
-def server(folder: Path, *players: str, cap_ms: int = 300) -> Iterator[tuple[str, psutil.Process]]:
+def server(
+    folder: Path, *players: str, cap_ms: int = 300, proxy: bool = False
+) -> Iterator[tuple[str, psutil.Process]]:
     log, started = folder / "log", time.monotonic()
-    arguments = ["serve", *players, "--port", "0", "--out", folder / "games"]
+    port, public_port = free_port(), free_port()
+    arguments = ["serve", *players, "--port", str(port), "--out", folder / "games"]
+    arguments += ["--url", f"https://127.0.0.1:{public_port}"] if proxy else []
     program = ["-m", "speed_play"] if cap_ms == 300 else ["-c", SERVER.format(cap_ms=cap_ms)]
     with (
         log.open("w") as file,
+        nginx(folder / "proxy", public_port, port) if proxy else contextlib.nullcontext(),
         subprocess.Popen([sys.executable, *program, *arguments], stdout=file) as process,
     ):
         try:
@@ -91,6 +98,7 @@ async def in_turn(games: int, play, process: psutil.Process) -> None:
 
     async def table(place: int) -> None:
         await asyncio.sleep(place / 10)
+        session = await sessions.enter_async_context(device(place))
         for number in numbers:
             if number % (games // 10) == 0 and number:
                 memory_mb.append(round(process.memory_info().rss / 1e6))
@@ -101,8 +109,13 @@ async def in_turn(games: int, play, process: psutil.Process) -> None:
                 await page.close()
                 page.heard.clear()
 
-    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
-        await (await play(session, games))[0].close()
+    def device(place: int) -> aiohttp.ClientSession:
+        """Each table has an address of its own, and takes the proxy's home-made certificate."""
+        address = (f"127.0.0.{2 + place}", 0)
+        return aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0, local_addr=address, ssl=False))
+
+    async with contextlib.AsyncExitStack() as sessions:
+        await (await play(await sessions.enter_async_context(device(AT_ONCE)), games))[0].close()
         gc.disable()  # Its pauses would be put down to the server.
         began, used = time.monotonic(), sum(process.cpu_times()[:2])
         await asyncio.gather(*map(table, range(AT_ONCE)))
@@ -120,7 +133,7 @@ def race(folder: Path, args: argparse.Namespace) -> None:
         await asyncio.gather(*(Player(page).page.result() for page in pages))
         return pages
 
-    with server(folder, cap_ms=10 if args.no_common_delay else 300) as (url, process):
+    with server(folder, cap_ms=10 if args.no_common_delay else 300, proxy=args.proxy) as (url, process):
         asyncio.run(in_turn(args.games, play, process))
     rows = kept_rows(folder / "games")[2:]
     results = [row["result"] for row in rows if row["player"] == "near"]
@@ -222,6 +235,7 @@ if __name__ == "__main__":
     parser.add_argument("part", choices=["race", "load", "page"])
     parser.add_argument("--games", type=int, default=1_000)
     parser.add_argument("--no-common-delay", action="store_true", help="cards land as their presses arrive")
+    parser.add_argument("--proxy", action="store_true", help="race through nginx, with TLS and --url")
     parser.add_argument("--trouble", action="store_true", help="add slow bots and stalled connections")
     arguments = parser.parse_args()
     print(machine())

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -27,7 +28,7 @@ def visit(browser):
         page = contexts[-1].new_page()
         page.on("pageerror", troubles.append)
         page.on("console", lambda each: "Content Security" in each.text and troubles.append(each.text))
-        own = ("data:", "blob:", url.partition("#")[0])
+        own = ("data:", "blob:", re.split("[#?]", url)[0])
         page.on("request", lambda request: request.url.startswith(own) or troubles.append(request.url))
         page.goto(url)
         return page

@@ -6,15 +6,19 @@ import contextlib
 import gc
 import io
 import signal
-import socket
-from collections.abc import Callable, Iterator, Sequence
+import threading
+from collections.abc import Callable, Coroutine, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from speed_agents.commands.options import ExtendPlayers, add_house_rules_argument, count, house_rules_in
 from speed_env.errors import InputError, whole_number
 from speed_env.support.background import BackgroundThread
 from speed_env.support.extras import require_extra, require_pygame
 from speed_env.user_text import printable
+
+if TYPE_CHECKING:
+    from speed_play.web.access import Access
 
 DEFAULT_PORT = 8052
 
@@ -27,7 +31,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PLAYER",
         help="more opponents for the menu, such as champion@600ms, runs/a/best.npz or my_bot.py",
     )
-    parser.add_argument("--lan", action="store_true", help="let phones and computers on your network in")
+    reach = parser.add_mutually_exclusive_group()
+    reach.add_argument("--lan", action="store_true", help="let phones and computers on your network in")
+    reach.add_argument(
+        "--url",
+        metavar="https://HOST",
+        help="for distant friends: the address of your reverse proxy or tunnel",
+    )
     parser.add_argument(
         "--port", type=count, default=DEFAULT_PORT, help="0 is any that is free; default: %(default)s"
     )
@@ -40,41 +50,57 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     require_extra("web")
     require_pygame()
-    from speed_play.page.menu import menu_with, rule_sets_with
+    from speed_play.page.menu import menu_with, named_on, rule_sets_with
     from speed_play.web import network
+    from speed_play.web.access import Access, public_origin
     from speed_play.web.games_folder import GamesFolder
-    from speed_play.web.limits import Limits
+    from speed_play.web.limits import Limits, within_open_files
+    from speed_play.web.server import Server
 
-    limits, folder = Limits(), None if args.out is None else Path(args.out).expanduser()
+    limits, folder = within_open_files(Limits()), None if args.out is None else Path(args.out).expanduser()
     rule_sets = rule_sets_with(house_rules_in(args.house_rules or ()))
+    origin = "" if args.url is None else public_origin(args.url)
     addresses = network.lan_addresses() if args.lan else []
     if args.lan and not addresses:
         raise InputError("this computer is on no network: join one, or leave out --lan")
     with network.listen(whole_number("--port", args.port, 0, 65_535), args.lan) as listener:
-        menu = menu_with(args.players, rule_sets)
-        with (
-            _terminal() as say,
-            contextlib.closing(GamesFolder(folder, say, limits.unsaved_games)) as games_folder,
-        ):
+        port, menu = listener.getsockname()[1], menu_with(args.players, rule_sets)
+        access = Access(port, addresses, origin)
 
-            async def serve() -> None:
-                from speed_play.web.server import Server
+        async def serve(stopping: threading.Event) -> None:
+            server = Server(menu, games_folder, limits, access, say, rule_sets)
+            async with server.running(listener):
+                await _until(stopping, _collect_garbage_seldom(server.engine))
 
-                server = Server(menu, games_folder, limits, addresses, rule_sets)
-                async with server.running(listener):
-                    await server.engine
-                    await _collect_garbage_seldom()
+        with _terminal() as say:
+            games_folder = GamesFolder(folder, say, limits.unsaved_games)
+            news = [*named_on(menu), *games_folder.opening_news]
+            if limits.connections < Limits.connections:
+                news.append(
+                    f"The limit on open files (ulimit -n) leaves room for {limits.connections} connections."
+                )
+            with _stopping_on_a_signal(say) as stopping:
+                try:
+                    print(_welcome(access, port, folder, news), flush=True)
+                    asyncio.run(serve(stopping))
+                finally:
+                    is_all_saved = games_folder.close()
+    kept = f" Games kept in {printable(str(folder))}: {len(games_folder.kept):,}." if folder else ""
+    print(f"Stopped.{kept}{'' if is_all_saved else ' Not all could be saved there: see above.'}")
+    return 0 if is_all_saved else 1
 
-            with _stopped_by_a_signal():
-                print(_welcome(listener, addresses, folder), flush=True)
-                asyncio.run(serve())
-    kept = f" Games kept in {printable(str(folder))}: {games_folder.kept:,}." if folder else ""
-    print(f"Stopped.{kept}")
-    return 0
+
+async def _until(stopping: threading.Event, work: Coroutine[None, None, None]) -> None:
+    task = asyncio.create_task(work)
+    while not (stopping.is_set() or task.done()):
+        await asyncio.sleep(0.1)
+    if not task.cancel():
+        task.result()
 
 
-async def _collect_garbage_seldom() -> None:
+async def _collect_garbage_seldom(engine: asyncio.Future[None]) -> None:
     """For ever. Left to itself, Python would stop a full server for 10 to 30 ms every second or two."""
+    await asyncio.shield(engine)
     gc.freeze()  # Numba's objects are most of all there are.
     gc.disable()
     try:
@@ -85,27 +111,28 @@ async def _collect_garbage_seldom() -> None:
         gc.enable()
 
 
-def _welcome(listener: socket.socket, lan_addresses: Sequence[str], folder: Path | None) -> str:
+def _welcome(access: "Access", port: int, folder: Path | None, news: list[str]) -> str:
     import segno
 
-    first, *others = (
-        f"http://{each}:{listener.getsockname()[1]}/" for each in lan_addresses or ["127.0.0.1"]
-    )
+    first, *others = access.links
     lines = [f"Speed is at {first}"]
-    if lan_addresses:
+    if access.origin:
+        lines += [
+            f"Have your proxy or tunnel pass {access.origin} on to http://127.0.0.1:{port}.",
+            "Anyone with that link can play. It is new at each start.",
+        ]
+    elif access.is_on_lan:
         segno.make_qr(first).terminal(code := io.StringIO())
         lines += [
             code.getvalue().rstrip("\n"),
             *(f"On another of this computer's networks: {each}" for each in others),
+            "Anyone on your network can play. If a phone cannot connect, let Python through the firewall.",
         ]
-        lines.append(
-            "Anyone on your network can play. If a phone cannot connect, let Python through the firewall."
-        )
     else:
         lines.append("Only this computer can open it. Add --lan for phones and friends on your network.")
     if folder is not None:
         lines.append(f"Games are kept in {printable(str(folder))}.")
-    return "\n".join([*lines, "Ctrl-C stops it."])
+    return "\n".join([*lines, *news, "Ctrl-C stops it."])
 
 
 @contextlib.contextmanager
@@ -123,18 +150,24 @@ def _terminal() -> Iterator[Callable[[str], None]]:
 
 
 @contextlib.contextmanager
-def _stopped_by_a_signal() -> Iterator[None]:
-    """Ctrl-C, a `kill` and a closed terminal all end it in good order."""
-    others = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
-    others = [each for each in others if signal.getsignal(each) == signal.SIG_DFL]  # Not under nohup.
+def _stopping_on_a_signal(say: Callable[[str], None]) -> Iterator[threading.Event]:
+    """Ctrl-C, a `kill` and a closed terminal all end it in good order, however often they come."""
+    stopping = threading.Event()
 
-    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:  # As in a script's background job.
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-    for each in others:
-        signal.signal(each, lambda *_: signal.raise_signal(signal.SIGINT))
+    def stop(*_: object) -> None:
+        if stopping.is_set():
+            say("Stopping as soon as every game is saved.")
+        else:
+            stopping.set()
+
+    others = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+    heeded = [
+        signal.SIGINT,
+        *(each for each in others if signal.getsignal(each) == signal.SIG_DFL),
+    ]  # Not under nohup.
+    before = {each: signal.signal(each, stop) for each in heeded}
     try:
-        with contextlib.suppress(KeyboardInterrupt):
-            yield
+        yield stopping
     finally:
-        for each in others:
-            signal.signal(each, signal.SIG_DFL)
+        for each, handler in before.items():
+            signal.signal(each, handler)

@@ -267,6 +267,6 @@ _NETWORK_QUESTIONS = [
     Passage(
         "What if my phone goes to sleep?",
         "The game pauses, as it does for a reload or a lost connection. "
-        "A friend’s game waits 30 seconds for you.",
+        "A friend’s game waits ten minutes, and its link leads back to your seat.",
     ),
 ]

@@ -10,6 +10,7 @@ import itertools
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from typing import Any
 
 from numba.core import event
@@ -41,19 +42,23 @@ class _CacheOnly(event.Listener):  # type: ignore[misc]
         pass
 
 
-def warm_up() -> None:
-    """Slow the first time, so call it in the background."""
+def warm_up(on_compiling: Callable[[], None] = lambda: None) -> bool:
+    """Slow the first time, so call it in the background. Says whether it had to compile."""
     with _one_at_a_time:
         if _is_warm.is_set():
-            return
+            return False
+        had_to_compile = False
         try:
             with event.install_listener("numba:compile", _CacheOnly()):
                 _use_the_engine()
         except _NotCachedError:
+            had_to_compile = True
+            on_compiling()
             with contextlib.suppress(OSError):
                 _compile_in_a_child()
             _use_the_engine()  # If the child failed, this compiles here.
         _is_warm.set()
+        return had_to_compile
 
 
 def rehearse(player: Player) -> None:

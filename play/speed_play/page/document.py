@@ -1,5 +1,6 @@
 """The page as one HTML text, which fetches nothing."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -24,16 +25,21 @@ class Page(NamedTuple):
     html: str
     policy: str
     """Its content security policy. A file holds that itself, and a server adds its socket to it."""
+    stamp: str
+    """It changes with anything in the page, so that a tab can tell that its server has another."""
 
 
-def page_of(menu: Menu, rule_sets: Mapping[str, Rules] = PRESETS, home: Home = "file") -> Page:
+def page_of(
+    menu: Menu, rule_sets: Mapping[str, Rules] = PRESETS, home: Home = "file", needs_key: bool = False
+) -> Page:
     script = scripts.bundle(FOLDER / "main.js")
     style = media.style_sheet() + "".join((FOLDER / "styles" / name).read_text("utf-8") for name in _STYLES)
     inline = f"script-src {scripts.fingerprint(script)}; style-src {scripts.fingerprint(style)}"
     policy = (
         f"default-src 'none'; {inline}; img-src data:; font-src data:; base-uri 'none'; form-action 'none'"
     )
-    data = facts(menu, rule_sets, home) | {"sounds": media.sounds()}
+    data = facts(menu, rule_sets, home) | {"sounds": media.sounds(), "needsKey": needs_key}
+    data["stamp"] = stamp = hashlib.sha256(json.dumps([data, policy]).encode()).hexdigest()[:16]
     rounds = sorted({*ROUNDS_OFFERED, *(rules.rounds_to_win for rules in rule_sets.values())})
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(FOLDER),
@@ -55,4 +61,4 @@ def page_of(menu: Menu, rule_sets: Mapping[str, Rules] = PRESETS, home: Home = "
         longest_name=MAX_NAME_LENGTH,
         chapters=page_chapters(rounds, has_server=home != "file", has_records=home != "study"),
     )
-    return Page(html, policy)
+    return Page(html, policy, stamp)

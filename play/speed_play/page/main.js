@@ -1,18 +1,18 @@
 // Joins the buttons and the keys to what they do, and opens the page where the player left it.
 
-import { DATA } from "./data.js";
 import { byId } from "./dom.js";
 import { changeSettings, chosenRules, settings } from "./kept/settings.js";
 import { guidedTerms } from "./local/terms.js";
+import { gameInAddress } from "./remote/address.js";
+import { arrive, declineInvitation, isInvited } from "./screens/arrival.js";
 import { isDialogOpen, openDialog } from "./screens/dialogs.js";
 import { openHelp } from "./screens/help.js";
 import { openLadder } from "./screens/ladder.js";
 import { drawMenu } from "./screens/menu.js";
-import { askForCode, offerChallenge, offerDailyDeal } from "./screens/offers.js";
+import { askForCode, offerDailyDeal } from "./screens/offers.js";
 import { drawOpponents } from "./screens/opponents.js";
 import { openRecords } from "./screens/records.js";
 import { drawSettings } from "./screens/settings.js";
-import { CHALLENGE_MARK } from "./screens/sharing.js";
 import {
   backToTheTable,
   begin,
@@ -20,13 +20,11 @@ import {
   isAtMenu,
   join,
   newGame,
-  openWhereLeft,
   seat,
   showMenu,
 } from "./screens/ways.js";
 
 const { body } = document;
-let hasOffered = false;
 
 /** What the help and the list of opponents speak of. */
 function termsInForce() {
@@ -35,26 +33,14 @@ function termsInForce() {
     : { ruleSet: settings.ruleSet, rules: chosenRules() };
 }
 
-function invitation() {
-  const isOne = DATA.home !== "file" && !location.hash.startsWith(CHALLENGE_MARK);
-  return isOne ? location.hash.slice(1, 100) : "";
-}
-
-function dropTheHash() {
-  history.replaceState(null, "", location.href.split("#")[0]);
-}
-
 /** @type {Record<string, () => unknown>} */
 const ACTIONS = {
   play: () => beginFreeGame("bot"),
   device: () => beginFreeGame("device"),
   friend: () => beginFreeGame("friend"),
   guided: () => begin(guidedTerms),
-  join() {
-    const key = invitation();
-    dropTheHash();
-    join(key);
-  },
+  join: () => join(gameInAddress()),
+  decline: () => declineInvitation(),
   back: backToTheTable,
   ladder: openLadder,
   daily: offerDailyDeal,
@@ -83,13 +69,14 @@ const SHORTCUTS = {
 };
 
 function draw() {
-  body.classList.toggle("invited", Boolean(invitation()));
+  body.classList.toggle("invited", isInvited());
   body.classList.toggle("muted", !settings.hasSound);
   body.classList.toggle("paused", Boolean(seat?.isPaused));
   byId("level").hidden = !(
     seat?.canChangeOpponent ||
     (seat?.room?.mode === "bot" && seat.local?.notes.terms.kind === "free" && !seat.canGoOn)
   );
+  if (seat && !seat.local) byId("last-seat").hidden = true;
   if (isAtMenu()) drawMenu();
   drawOpponents(termsInForce().ruleSet);
   byId("now-playing").textContent = seat?.canChangeOpponent ? `You are playing ${seat.room?.names[1]}.` : "";
@@ -115,15 +102,6 @@ function takeKey(event) {
   ACTIONS[action]();
 }
 
-function followTheHash() {
-  if (invitation()) showMenu();
-  if (!location.hash.startsWith(CHALLENGE_MARK)) return;
-  const code = location.hash.slice(CHALLENGE_MARK.length);
-  if (DATA.home === "study") showMenu("This server plays no challenges.");
-  else offerChallenge(code);
-  hasOffered = true;
-}
-
 for (const button of /** @type {NodeListOf<HTMLButtonElement>} */ (
   document.querySelectorAll("[name=does]")
 )) {
@@ -136,12 +114,6 @@ for (const kind of ["contextmenu", "gesturestart", "wheel"]) {
   byId("felt").addEventListener(kind, (event) => event.preventDefault(), { passive: false });
 }
 addEventListener("keydown", takeKey);
-// Only now, so that a reload does not lose the offer.
-addEventListener(
-  "covering",
-  () => hasOffered && !isDialogOpen() && location.hash.startsWith(CHALLENGE_MARK) && dropTheHash(),
-);
-addEventListener("hashchange", followTheHash);
 addEventListener("resize", () => seat?.play?.hands.letGo());
 addEventListener("seat", draw);
 addEventListener("settings", () => {
@@ -152,6 +124,5 @@ addEventListener("settings", () => {
 body.classList.toggle("has-keys", matchMedia("(pointer: fine)").matches);
 // The newest things that the page needs. Without them, it goes on showing which browsers have them.
 if ("HTMLDialogElement" in window && "structuredClone" in window && CSS.supports("rotate", "1deg")) {
-  openWhereLeft(!invitation());
-  followTheHash();
+  arrive();
 }

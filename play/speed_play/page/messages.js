@@ -12,7 +12,7 @@
  * `game` is null until the cards are dealt. Only the page's own game has `local`.
  * @typedef {{mode: string, ruleSet: string, rules: import("./engine/cards.js").Rules, isStrict: boolean,
  *   names: string[], reactionMs: number | null, lagMs?: number, stage: string, wish: string, game: Progress | null,
- *   friend?: {wish: string, isHere: boolean} | null, secondsLeft?: number | null, invitation?: Invitation | null,
+ *   friend?: {wish: string, isHere: boolean} | null, secondsLeft?: number, news?: string, isCompiling?: boolean, invitation?: Invitation | null,
  *   local?: {terms: import("./kept/games.js").Terms, practice: string, showsCards: boolean}}} Room
  * @typedef {{now: number, phase: string, presses: number[][], reactions?: (number | null)[],
  *   wasUneven?: boolean, hasFailed?: boolean}} Progress

@@ -79,8 +79,8 @@ class Connection:
         if self._reader is not None:
             self._reader.cancel()
 
-    def refuse(self, reason: str) -> None:
-        self.close({"type": "closed", "reason": reason})
+    def refuse(self, reason: str, is_elsewhere: bool = False) -> None:
+        self.close({"type": "closed", "reason": reason, "isElsewhere": is_elsewhere})
 
     async def _write(self) -> None:
         with contextlib.suppress(ConnectionError):
@@ -95,11 +95,15 @@ class Connection:
                 if frame.type not in (WSMsgType.TEXT, WSMsgType.BINARY, WSMsgType.PING, WSMsgType.PONG):
                     return
                 self._spend_credit()
+                if frame.type is WSMsgType.PING:
+                    await self._socket.pong(frame.data)
                 if frame.type is WSMsgType.BINARY:
                     raise InputError("a message must be text")
                 if frame.type is WSMsgType.TEXT:
                     request = parse(frame.data)
                     self._take_pong(request) if isinstance(request, Pong) else handle(request)
+        except ConnectionError:
+            return
         except InputError as error:
             self.refuse(f"The server refused a message: {error}.")
 

@@ -1,18 +1,21 @@
 """All the rooms of a server, and the way from a new connection to a seat."""
 
 import asyncio
-import secrets
 from collections.abc import Mapping
 
 from speed_agents.hosting.policy import HostedPolicy
 from speed_env.errors import InputError
 from speed_env.rules import Rules
+from speed_env.user_text import set_apart
 from speed_play.page.menu import Menu
 from speed_play.web.connection import Connection
 from speed_play.web.network import is_this_computer
 from speed_play.web.people import RoomSettings, Visitor
-from speed_play.web.protocol import Join, Leave, Press, Request, Resume, Start, Want
+from speed_play.web.protocol import Join, Leave, Message, Press, Request, Start, Want, Wish
 from speed_play.web.room import Room, Services
+
+_UNKNOWN = "This server knows no such game. The link is incomplete, or the server has been started again."
+_TAKEN = "Somebody else has that seat. If it is yours, open the link in the browser that you joined with."
 
 
 class _RefusedError(Exception):
@@ -21,18 +24,22 @@ class _RefusedError(Exception):
 
 class Lobby:
     def __init__(self, menu: Menu, rule_sets: Mapping[str, Rules], services: Services) -> None:
-        self.rooms: list[Room] = []
+        self._rooms: dict[str, Room] = {}
+        self._endings: dict[str, str] = {}
         self._menu, self._rule_sets, self._services = menu, rule_sets, services
 
-    async def serve(self, connection: Connection) -> None:
+    async def serve(self, connection: Connection, invitation: str | None = None) -> None:
+        """With an `invitation` in place of the server's secret, the connection may only join a game."""
         seated: list[tuple[Room, Visitor]] = []
         deadline = asyncio.get_running_loop().call_later(self._services.limits.request_s, connection.close)
 
         def handle(request: Request) -> None:
             if seated:
                 return _pass_on(request, *seated[0])
+            if not isinstance(request, Start | Join):
+                raise InputError("take a seat first")
             try:
-                room, visitor = self._seat(request, connection.address)
+                room, visitor = self._seat(request, connection.address, may_start=invitation is None)
             except _RefusedError as error:
                 return connection.refuse(str(error))
             deadline.cancel()
@@ -46,42 +53,61 @@ class Lobby:
 
         await connection.serve(handle, on_gone)
 
+    def knows(self, game: str) -> bool:
+        return game in self._rooms or game in self._endings
+
+    def look(self, game: str, person: str) -> Message:
+        """What a link leads to, for that person."""
+        self._open_rooms()
+        if (room := self._rooms.get(game)) is None:
+            ending = self._endings.get(game)
+            return {"state": "ended", "text": f"That game has ended. {ending}" if ending else _UNKNOWN}
+        if visitor := room.visitor_of(person):
+            other = next((room.name_of(each) for each in room.visitors if each is not visitor), "")
+            return {"state": "yours", "text": f"Back to your game{f' with {other}' if other else ''}"}
+        if room.has_a_free_seat:
+            return {
+                "state": "open",
+                "text": f"{set_apart(room.visitors[0].name) or 'A friend'} has invited you to a game.",
+            }
+        return {"state": "taken", "text": _TAKEN}
+
     def check_time(self) -> None:
         for room in self._open_rooms():
             room.check_time()
 
     def close(self) -> None:
         for room in self._open_rooms():
-            room.close("The server was stopped.", room.long_gone())
+            room.close("The server was stopped.")
 
     def _open_rooms(self) -> list[Room]:
-        self.rooms = [room for room in self.rooms if not room.is_closed]
-        return self.rooms
+        for game in [game for game, room in self._rooms.items() if room.ending]:
+            self._endings[game] = self._rooms.pop(game).ending
+            if len(self._endings) > self._services.limits.endings:
+                del self._endings[next(iter(self._endings))]
+        return list(self._rooms.values())
 
-    def _seat(self, request: Request, address: str) -> tuple[Room, Visitor]:
-        rooms = self._open_rooms()
-        match request:
-            case Start():
-                settings = self._settings(request)
-                self._check_room_for(settings, address)
-                seats = (0, 1) if settings.mode == "device" else (0,)
-                visitor = Visitor(request.name, seats, address, wish="play", second_name=request.second_name)
-                if settings.mode == "friend":
-                    visitor.wish = "wait"  # Until the friend is there.
-                self._open_rooms().append(room := Room(settings, visitor, self._services))
-                return room, visitor
-            case Join():
-                for room in rooms:
-                    if room.invitation and _is_same(room.invitation, request.invitation):
-                        return room, Visitor(request.name, (1,), address, wish="play")
-                raise _RefusedError("This invitation has been used, or has run out. Ask for a new one.")
-            case Resume():
-                for room in rooms:
-                    for visitor in room.visitors:
-                        if _is_same(visitor.key, request.key):
-                            return room, visitor
-                raise _RefusedError("That game could wait no longer, or the server was stopped.")
-        raise InputError("take a seat first")
+    def _seat(self, request: Start | Join, address: str, may_start: bool) -> tuple[Room, Visitor]:
+        found, room = self.look(request.game, request.person), self._rooms.get(request.game)
+        if room and (visitor := room.visitor_of(request.person)):
+            return room, visitor
+        if room and room.has_a_free_seat and isinstance(request, Join):
+            return room, Visitor(request.name, (1,), address, request.person, wish="play")
+        if isinstance(request, Join) or self.knows(request.game):
+            raise _RefusedError(found["text"])
+        if not may_start:
+            raise _RefusedError(
+                "An invitation is for one game. To start others, ask for the server’s own link."
+            )
+        settings = self._settings(request)
+        self._check_room_for(settings, address)
+        seats = (0, 1) if settings.mode == "device" else (0,)
+        wish: Wish = "wait" if settings.mode == "friend" else "play"
+        host = Visitor(
+            request.name, seats, address, request.person, wish=wish, second_name=request.second_name
+        )
+        room = self._rooms[request.game] = Room(request.game, settings, host, self._services)
+        return room, host
 
     def _settings(self, start: Start) -> RoomSettings:
         house_rules = start.house_rules.model_dump(exclude_none=True)
@@ -97,7 +123,7 @@ class Lobby:
 
     def _check_room_for(self, settings: RoomSettings, address: str) -> None:
         limits = self._services.limits
-        own = [room for room in self.rooms if room.visitors[0].address == address]
+        own = [room for room in self._open_rooms() if room.visitors[0].address == address]
         if not (is_this_computer(address) or _make_room(own, limits.games_an_address)):
             raise _RefusedError(f"One device may have {limits.games_an_address} games open at once.")
         hosted = [room for room in self._open_rooms() if _is_hosted(room.settings)]
@@ -110,12 +136,12 @@ class Lobby:
 
 
 def _make_room(rooms: list[Room], limit: int) -> bool:
-    """At the limit, the lone player who has been away for longest gives way."""
+    """At the limit, a lone player who has long been away gives way."""
     if len(rooms) < limit:
         return True
-    deserted = [room for room in rooms if room.settings.mode != "friend" and room.long_gone()]
+    deserted = [room for room in rooms if len(room.visitors) == 1 and room.long_gone()]
     if room := min(deserted, key=lambda room: room.visitors[0].gone_at, default=None):
-        room.close("The server needed room for another game.", room.visitors)
+        room.close("The server needed room for another game.")
     return room is not None
 
 
@@ -133,7 +159,3 @@ def _pass_on(request: Request, room: Room, visitor: Visitor) -> None:
 
 def _is_hosted(settings: RoomSettings) -> bool:
     return settings.opponent is not None and isinstance(settings.opponent.policy, HostedPolicy)
-
-
-def _is_same(key: str, given: str) -> bool:
-    return given.isascii() and secrets.compare_digest(key, given)

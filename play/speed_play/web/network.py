@@ -14,6 +14,7 @@ from speed_env.errors import InputError
 from speed_play.web.limits import Limits
 
 THIS_COMPUTER, EVERY_INTERFACE = "127.0.0.1", "0.0.0.0"
+_ACCEPTED_AT_ONCE = 8
 _BUSY = (
     b"HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\n\r\nToo many connections. Try again soon.\n"
 )
@@ -63,7 +64,7 @@ def is_our_name(host: str, is_open_to_lan: bool) -> bool:
 
 
 class Gate:
-    """Counts connections before anything is read from them, and ends those that never become a game's."""
+    """Counts connections before anything is read from them, and ends those that lie idle."""
 
     def __init__(self, make_handler: Callable[[], asyncio.Protocol], limits: Limits) -> None:
         self._make_handler, self._limits = make_handler, limits
@@ -72,6 +73,19 @@ class Gate:
 
     def __call__(self) -> asyncio.Protocol:
         return _Arrival(self._admit)
+
+    async def open(self, listener: socket.socket) -> asyncio.Server:
+        """Asyncio accepts a whole backlog before any is counted, so only the system's is a long one."""
+        server = await asyncio.get_running_loop().create_server(
+            self, sock=listener, backlog=_ACCEPTED_AT_ONCE
+        )
+        listener.listen(socket.SOMAXCONN)
+        return server
+
+    def note_use(self, transport: asyncio.Transport | None) -> None:
+        if transport is not None:
+            self._deadlines.pop(transport, None)  # So that they stay in order.
+            self._deadlines[transport] = asyncio.get_running_loop().time() + self._limits.request_s
 
     def keep_open(self, transport: asyncio.Transport) -> None:
         self._deadlines.pop(transport, None)
@@ -87,14 +101,21 @@ class Gate:
         address, limits = (transport.get_extra_info("peername") or [""])[0], self._limits
         self._addresses = {each: its for each, its in self._addresses.items() if not each.is_closing()}
         own = 0 if is_this_computer(address) else [*self._addresses.values()].count(address)
-        if len(self._addresses) >= limits.connections or own >= limits.connections_an_address:
+        is_full = len(self._addresses) >= limits.connections
+        if own >= limits.connections_an_address or (is_full and not self._end_an_idle_one()):
             transport.write(_BUSY)
             return transport.close()
         self._addresses[transport] = address
-        self._deadlines[transport] = asyncio.get_running_loop().time() + limits.request_s
+        self.note_use(transport)
         handler = self._make_handler()
         transport.set_protocol(handler)
         return handler.connection_made(transport)
+
+    def _end_an_idle_one(self) -> bool:
+        """So that connections which play no game can keep nobody out."""
+        if oldest := next((each for each in self._deadlines if not each.is_closing()), None):
+            oldest.abort()
+        return oldest is not None
 
 
 class _Arrival(asyncio.Protocol):

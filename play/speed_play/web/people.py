@@ -1,16 +1,11 @@
 """Who is in a room, and on what terms they play."""
 
-import secrets
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from speed_agents.policy import Player
 from speed_env.rules import Rules
 from speed_play.web.connection import Connection
 from speed_play.web.protocol import Mode, Wish
-
-
-def new_key() -> str:
-    return secrets.token_urlsafe(16)
 
 
 @dataclass(frozen=True)
@@ -27,13 +22,13 @@ class RoomSettings:
 
 @dataclass(eq=False)
 class Visitor:
-    """Whoever is behind one page: one person, or two who share a device."""
+    """Whoever is behind one browser: one person, or two who share a device."""
 
     name: str
     seats: tuple[int, ...]
     address: str
-    key: str = field(default_factory=new_key)
-    """Whoever has it has the seat."""
+    person: str
+    """A key that their browser keeps. Whoever has it has the seat."""
     connection: Connection | None = None
     gone_at: float = 0
     wish: Wish = "wait"

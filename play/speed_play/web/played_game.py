@@ -4,24 +4,32 @@ import dataclasses
 import datetime
 import secrets
 from collections.abc import Collection
-from typing import NamedTuple
+from pathlib import Path
+from typing import Annotated, NamedTuple
 
+from pydantic import Field
+
+from speed_env.errors import errors_from
 from speed_env.replay import Replay
 from speed_env.rules import departures_from
 from speed_env.support.clock_text import clock_text
+from speed_env.support.files import json_bytes, read_text
+from speed_env.support.formats import Format, parse_json
+from speed_env.support.schemas import Schema, parsed
 from speed_env.user_text import printable
 from speed_play.coach.analysis import whole_median
 from speed_play.web.people import RoomSettings, Visitor
 from speed_play.web.race import Race
 
-VERSION = 1
+FORMAT = Format("speed-game", "game of a study", 2, has_env_version=False)
+MAX_FILE_BYTES = 2**20
 
 
 class Row(NamedTuple):
     """The columns of `games.csv`."""
 
     version: int
-    game: str
+    game: Annotated[str, Field(pattern=r"^[0-9A-Za-z][0-9A-Za-z_-]{0,63}$")]
     ended_at: str
     mode: str
     rules: str
@@ -59,12 +67,30 @@ class PlayedGame(NamedTuple):
     """For the terminal."""
 
 
+class _StoredGame(Schema):
+    rows: list[Row] = Field(min_length=1)
+
+
+def bytes_of(rows: list[Row]) -> bytes:
+    return json_bytes(FORMAT.header | {"rows": [row._asdict() for row in rows]})
+
+
+def load_rows(path: Path) -> list[Row]:
+    text = read_text(path, FORMAT.kind, MAX_FILE_BYTES)
+    with errors_from(path):
+        return parsed(_StoredGame, FORMAT.read(parse_json(text))).rows
+
+
+def new_name() -> str:
+    return f"{datetime.datetime.now(datetime.UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(4)}"
+
+
 def played_game(
-    race: Race, settings: RoomSettings, visitors: list[Visitor], leavers: Collection[Visitor]
+    name: str, race: Race, settings: RoomSettings, visitors: list[Visitor], leavers: Collection[Visitor]
 ) -> PlayedGame:
+    """As it would stand if it ended now."""
     now = datetime.datetime.now(datetime.UTC)
     replay, table, bot = race.match.replay(), race.table, settings.opponent
-    name = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(4)}"
     typed = {
         seat: name
         for each in visitors
@@ -79,7 +105,8 @@ def played_game(
     rows = []
     for seat, tally in race.tallies.items():
         own, other, presses = table.seats[seat], table.seats[1 - seat], race.judge.presses[seat]
-        has_left = any(seat in visitor.seats for visitor in leavers)
+        visitor = next(each for each in visitors if seat in each.seats)
+        unfinished = "left" if visitor in leavers else "unfinished" if visitor.connection else "away"
         results = {
             "won": "won" if replay.winner == seat else "lost",
             "drawn": "draw",
@@ -89,7 +116,7 @@ def played_game(
         chains_ms = [play.ms for play in tally.analyst.found.plays if play.cue == "chain"]
         rows.append(
             Row(
-                version=VERSION,
+                version=FORMAT.version,
                 game=name,
                 ended_at=now.isoformat(timespec="seconds"),
                 mode=settings.mode,
@@ -99,7 +126,7 @@ def played_game(
                 seat=seat,
                 opponent=bot.name if bot else typed[1 - seat],
                 reflexes=str(bot.reflexes) if bot else "",
-                result=results.get(replay.ending, "left" if has_left else "unfinished"),
+                result=results.get(replay.ending, unfinished),
                 time_ms=replay.end_ms,
                 rounds_won=own.rounds_won,
                 rounds_lost=other.rounds_won,

@@ -26,6 +26,8 @@ def _tidied(name: str) -> str:
 
 
 _Name = Annotated[str, max_characters(MAX_NAME_LENGTH), AfterValidator(_tidied)]
+_Key = Annotated[str, Field(pattern=r"^[0-9A-Za-z_-]{22}$")]
+"""128 random bits, which the page draws."""
 
 
 class HouseRules(Schema):
@@ -37,6 +39,10 @@ class HouseRules(Schema):
 
 
 class Start(Schema):
+    """Said again, it leads back to the same seat."""
+
+    game: _Key
+    person: _Key
     mode: Mode
     rules: Literal["classic", "quick"]
     opponent: str
@@ -49,12 +55,11 @@ class Start(Schema):
 
 
 class Join(Schema):
-    invitation: str
+    """For a person's own seat, or else the friend's."""
+
+    game: _Key
+    person: _Key
     name: _Name
-
-
-class Resume(Schema):
-    key: str
 
 
 class Press(Schema):
@@ -82,7 +87,7 @@ class Pong(Schema):
     number: int = Field(ge=0, le=_LARGEST)
 
 
-Request = Start | Join | Resume | Press | Want | Leave | Pong
+Request = Start | Join | Press | Want | Leave | Pong
 _BY_TYPE: dict[str, type[Request]] = {kind.__name__.lower(): kind for kind in get_args(Request)}
 
 

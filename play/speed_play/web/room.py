@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import secrets
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Literal
@@ -14,14 +15,16 @@ from speed_play.common.gestures import STALL_MS
 from speed_play.web.connection import Connection
 from speed_play.web.games_folder import GamesFolder
 from speed_play.web.limits import Limits
-from speed_play.web.people import RoomSettings, Visitor, names_of, new_key
-from speed_play.web.played_game import played_game
+from speed_play.web.people import RoomSettings, Visitor, names_of
+from speed_play.web.played_game import new_name, played_game
 from speed_play.web.protocol import Message, Press, Wish
 from speed_play.web.race import Delay, Race, SentTable, common_delay
 from speed_play.web.sight import as_meant_by, progress_of, table_message
 
 LEAD_IN_S = 1.2
 """To get ready in, when a game goes on or a friend has started it."""
+KEEP_GAP_S = 2.0
+"""How often a game that is under way is saved."""
 
 
 @dataclass(frozen=True)
@@ -32,16 +35,20 @@ class Services:
     games_folder: GamesFolder
     engine: asyncio.Future[None]
     """Done once it is compiled."""
-    invitation_for: Callable[[str, Connection], Message]
+    invitation_for: Callable[[str, str], Message]
+    """From the game's key and the host that its page was opened at."""
 
 
 class Room:
-    def __init__(self, settings: RoomSettings, host: Visitor, services: Services) -> None:
+    def __init__(self, key: str, settings: RoomSettings, host: Visitor, services: Services) -> None:
         self.settings, self.visitors = settings, [host]
-        self.invitation = new_key() if settings.mode == "friend" else None
-        self.is_closed = False
+        self.ending = ""
+        """Why it was closed, once it is."""
+        self._key, self._news, self._game_name = key, "", ""
+        self._keeping: asyncio.TimerHandle | None = None
         self._services, self._loop = services, asyncio.get_running_loop()
         self._race: Race | None = None
+        self._was_dealt = False
         self._first_to_ask = host
         """For a new game. Whoever only agrees has not given up."""
         self._numbers = itertools.count(1)
@@ -49,14 +56,27 @@ class Room:
         self._next: asyncio.TimerHandle | asyncio.Task[None] | None = None
         self._preparing: list[asyncio.Future[None]] = []
         self._began_at, self._active_at = 0.0, self._loop.time()
-        """On the loop's clock: the game's time 0, and the last card or deal."""
+        """On the loop's clock: the game's time 0, and the last card, deal, pause or newcomer."""
+
+    @property
+    def has_a_free_seat(self) -> bool:
+        return self.settings.mode == "friend" and len(self.visitors) == 1
+
+    def visitor_of(self, person: str) -> Visitor | None:
+        seated = (
+            each for each in self.visitors if person.isascii() and secrets.compare_digest(each.person, person)
+        )
+        return next(seated, None)
+
+    def name_of(self, visitor: Visitor) -> str:
+        return set_apart(names_of(self.settings, self.visitors)[visitor.seats[0]])
 
     def attach(self, visitor: Visitor, connection: Connection) -> None:
         if visitor not in self.visitors:
             self.visitors.append(visitor)
-            self.invitation, self._active_at = None, self._loop.time()
+            self._news, self._active_at = "", self._loop.time()
         elif visitor.connection:
-            visitor.connection.refuse("This game has been opened somewhere else.")
+            visitor.connection.refuse("This game has been opened in another tab.", is_elsewhere=True)
             self.detach(visitor, visitor.connection)
         visitor.connection, connection.on_measured = connection, self._update
         if self._race and self._race.shown:
@@ -96,29 +116,39 @@ class Room:
             connection.send(reply | {"verdict": verdict, "lockedUntil": race.judge.locked_until[meant.seat]})
 
     def leave(self, visitor: Visitor) -> None:
-        gone_first = [each for each in self.visitors if each.connection is None]
-        self.close(f"{self._name_of(visitor)} has left.", gone_first or [visitor])
+        """A friend who leaves before the first deal only frees the seat."""
+        words = f"{self.name_of(visitor)} has left."
+        if visitor is self.visitors[0] or self._was_dealt:
+            return self.close(words, [visitor])
+        self._pause()
+        self._put_away(())
+        self.visitors.remove(visitor)
+        self.visitors[0].wish, self._news = "wait", words
+        connection, visitor.connection = visitor.connection, None
+        if connection:
+            connection.refuse(words)
+        return self._update()
 
     def check_time(self) -> None:
-        limits = self._services.limits
-        idle_s = limits.idle_s if self.settings.mode == "friend" else limits.alone_s
-        if gone := [each for each in self.visitors if self._seconds_left(each) == 0]:
-            who = " and ".join(map(self._name_of, gone))
-            self.close(f"{who} did not come back within {limits.away_s:g} seconds.", gone)
-        elif self._loop.time() - self._active_at > idle_s:
-            unready = [each for each in self.visitors if each.wish == "wait"]
-            self.close(f"Nobody has played a card for {idle_s / 60:g} minutes.", unready or self.visitors)
+        if self._seconds_left > 0:
+            return
+        minutes = f"{self._patience_s / 60:g} minutes"
+        gone = [each for each in self.visitors if each.connection is None]
+        reason = f"Nobody played a card for {minutes}."
+        if gone and len(gone) < len(self.visitors):
+            reason = f"{self.name_of(gone[0])} was away, and nobody played a card for {minutes}."
+        self.close(reason, gone or [each for each in self.visitors if each.wish == "wait"] or self.visitors)
 
     def long_gone(self) -> list[Visitor]:
-        """Those who have been away for longer than a friend would wait."""
         since = self._loop.time() - self._services.limits.away_s
         return [each for each in self.visitors if each.connection is None and each.gone_at <= since]
 
     def close(self, reason: str, leavers: Collection[Visitor] = ()) -> None:
+        """Whoever has long been gone left first."""
         self._catch_up()
         self._halt()
-        self._put_away(leavers)
-        self.is_closed = True
+        self._put_away(self.long_gone() or leavers)
+        self.ending = reason
         for visitor in self.visitors:
             connection, visitor.connection = visitor.connection, None
             if connection:
@@ -128,17 +158,17 @@ class Room:
     def _is_under_way(self) -> bool:
         return self._race is not None and self._race.table.phase != "over"
 
-    def _name_of(self, visitor: Visitor) -> str:
-        return set_apart(names_of(self.settings, self.visitors)[visitor.seats[0]])
+    @property
+    def _patience_s(self) -> float:
+        limits = self._services.limits
+        return limits.idle_s if self._was_dealt and len(self.visitors) == 2 else limits.alone_s
 
-    def _seconds_left(self, visitor: Visitor) -> float | None:
-        """To come back in, while a friend waits in mid-game. Otherwise it is as long as the room lasts."""
-        if visitor.connection or self.settings.mode != "friend" or not self._is_under_way:
-            return None
-        return max(0, visitor.gone_at + self._services.limits.away_s - self._loop.time())
+    @property
+    def _seconds_left(self) -> float:
+        return self._active_at + self._patience_s - self._loop.time()
 
     def _update(self) -> None:
-        wishes = {"wait"} if self.invitation else {visitor.present_wish for visitor in self.visitors}
+        wishes = {"wait"} if self.has_a_free_seat else {visitor.present_wish for visitor in self.visitors}
         if wishes != {"play"} and self._stage != "waiting":
             self._pause()
         if wishes == {"new"} or ("wait" not in wishes and not self._is_under_way):
@@ -153,6 +183,7 @@ class Room:
     def _pause(self) -> None:
         """Going on takes everyone's word afresh, so that nobody is caught looking away."""
         self._halt()
+        self._active_at = self._loop.time()
         for visitor in self.visitors:
             visitor.wish = "wait" if visitor.wish == "play" else visitor.wish
 
@@ -162,7 +193,9 @@ class Room:
         self._stage, self._next = "waiting", None
 
     async def _start(self) -> None:
-        await asyncio.shield(self._services.engine)
+        if not self._services.engine.done():
+            await asyncio.shield(self._services.engine)
+            self._tell_state()
         if self._race is None:
             if self._services.games_folder.is_overwhelmed:
                 return self.close("The server cannot save any more games.")
@@ -179,10 +212,13 @@ class Room:
         if not (race.shown and race.is_running):
             self._active_at = self._loop.time()
         shown = race.go_on()
-        self._stage, self._next = "running", None
+        self._stage, self._next, self._was_dealt = "running", None, True
         self._began_at = self._loop.time() - race.match.now_ms / 1_000
         self._tell_state()
         self._tell_table(shown)
+        if not self._game_name:
+            self._game_name = new_name()
+            self._keep_so_far(race, None)
         return self._go_on_or_end(race)
 
     def _delay(self) -> Delay:
@@ -224,9 +260,25 @@ class Room:
             self._finish(self._race, leavers)
         self._race = None
 
+    def _keep_so_far(self, race: Race, kept: object) -> None:
+        """On a timer of its own, so that the rooms do not all save at once."""
+        if self._services.games_folder.folder is None:
+            return
+        leavers = self.long_gone()
+        state = (race.shown[-1].number, leavers, [each.connection is None for each in self.visitors])
+        if state != kept:
+            game = played_game(self._game_name, race, self.settings, self.visitors, leavers)
+            self._services.games_folder.keep(game, False)
+        self._keeping = self._loop.call_later(KEEP_GAP_S, self._keep_so_far, race, state)
+
     def _finish(self, race: Race, leavers: Collection[Visitor]) -> None:
-        if race.shown:
-            self._services.games_folder.keep(played_game(race, self.settings, self.visitors, leavers))
+        if self._keeping is not None:
+            self._keeping.cancel()
+        if name := self._game_name:
+            self._services.games_folder.keep(
+                played_game(name, race, self.settings, self.visitors, leavers), True
+            )
+        self._game_name = ""
         opponent = self.settings.opponent
         if opponent and not opponent.policy.is_ours:  # Ending a process takes a while.
             in_background(race.match.close)
@@ -249,7 +301,6 @@ class Room:
         other = next((each for each in self.visitors if each is not visitor), None)
         return {
             "type": "room",
-            "key": visitor.key,
             "mode": settings.mode,
             "ruleSet": settings.rule_set,
             "rules": stored_form(settings.rules),
@@ -260,7 +311,11 @@ class Room:
             "stage": self._stage,
             "wish": visitor.wish,
             "friend": other and {"wish": other.wish, "isHere": other.connection is not None},
-            "secondsLeft": other and self._seconds_left(other),
-            "invitation": self.invitation and self._services.invitation_for(self.invitation, connection),
+            "secondsLeft": round(self._patience_s if self._stage != "waiting" else self._seconds_left),
+            "invitation": self._services.invitation_for(self._key, connection.host)
+            if self.has_a_free_seat
+            else None,
+            "news": self._news,
+            "isCompiling": not self._services.engine.done(),
             "game": progress_of(race, visitor) if race and race.shown else None,
         }

@@ -16,15 +16,13 @@ from speed_env import Reflexes, Replay
 from speed_play.page.document import page_of
 from speed_play.page.menu import menu_with
 from tests.agents.helpers import speed
-from tests.play.page.visiting import FIXED_SEEDS, PLAY_BY_KEYS, press
+from tests.play.page.visiting import BLOCKED_STORAGE, FIXED_SEEDS, PLAY_BY_KEYS, press, set_hidden
 from tests.play.web.browsing import DESKTOP, PHONE, TABLET, card_on, middle, served
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=15_000)
 
 HOSTILE = "<img src=x onerror=a()>"
-BLOCKED = """for (const name of ["localStorage", "sessionStorage"])
-    Object.defineProperty(window, name, {get() { throw new DOMException("blocked", "SecurityError"); }});"""
 
 
 @pytest.fixture(scope="module")
@@ -61,14 +59,6 @@ def play_until(page, selector="#veil"):
 
 def choose(page, label):
     page.get_by_role("button", name=label).first.click()
-
-
-def set_hidden(page, is_hidden):
-    page.evaluate(
-        """(value) => { Object.defineProperty(document, "hidden", {value, configurable: true});
-        document.dispatchEvent(new Event("visibilitychange")); }""",
-        is_hidden,
-    )
 
 
 def table_of(page):
@@ -255,7 +245,7 @@ def test_the_daily_deal_is_shared_as_a_link_from_a_host_and_played_by_its_code_f
 def test_with_storage_blocked_it_plays_a_policy_of_yours_and_says_that_nothing_is_kept(open_page):
     save_policy(Path("<!--<script>.npz"), load("champion").policy, Reflexes(2_000))
     assert speed("page", "<!--<script>.npz").status == 0
-    page = open_page(url=Path("speed.html").resolve().as_uri(), script=BLOCKED)
+    page = open_page(url=Path("speed.html").resolve().as_uri(), script=BLOCKED_STORAGE)
     expect(page.locator("#trouble")).to_contain_text("keeps nothing")
     press(page, "play")
     expect(page.locator("#felt .plate-1")).to_contain_text("<!--<script>.npz")

@@ -21,7 +21,9 @@ def served(*players, **options):
     async def serve():
         async with serving(*players, **{"silence_s": 60} | options) as site:
             stop = asyncio.Event()
-            news.put((site.url, asyncio.get_running_loop(), stop))
+            news.put(
+                (site.access.links[0] if site.access.origin else site.url, asyncio.get_running_loop(), stop)
+            )
             await stop.wait()
 
     thread = threading.Thread(target=lambda: asyncio.run(serve()))

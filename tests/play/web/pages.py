@@ -5,6 +5,7 @@ import contextlib
 import functools
 import json
 import random
+import secrets
 import selectors
 from collections import deque
 
@@ -66,9 +67,14 @@ class Page:
         self._tasks = [asyncio.create_task(work) for work in (self._read(), self._write())]
 
     @classmethod
-    async def open(cls, session, url, hello=None, **link):
-        page = cls(await session.ws_connect(f"{url}/socket", origin=url), **link)
+    async def open(cls, session, url, hello=None, origin=None, headers=None, **link):
+        """`url` may end in the query of a link."""
+        base, _, query = url.partition("/?")
+        page = cls(
+            await session.ws_connect(f"{base}/socket?{query}", origin=origin or base, headers=headers), **link
+        )
         if hello:
+            page.keys = {name: hello[name] for name in ("game", "person")}
             page.send(**hello)
         return page
 
@@ -205,9 +211,15 @@ class Player:
         self._think(False)
 
 
+def new_key():
+    return secrets.token_urlsafe(16)
+
+
 def start(mode="bot", opponent="Easy", rules="quick", strict=False, name="", **more):
     return more | {
         "type": "start",
+        "game": new_key(),
+        "person": new_key(),
         "mode": mode,
         "opponent": opponent,
         "rules": rules,
@@ -217,14 +229,20 @@ def start(mode="bot", opponent="Easy", rules="quick", strict=False, name="", **m
 
 
 def join(host, name=""):
-    return {"type": "join", "invitation": host.room["invitation"]["link"].partition("#")[2], "name": name}
+    game = host.room["invitation"]["link"].partition("?game=")[2]
+    return {"type": "join", "game": game, "person": new_key(), "name": name}
+
+
+def resume(page):
+    return {"type": "join", "name": "", **page.keys}
 
 
 async def two_friends(session, url, links=({}, {}), names=("Ann", "Bo"), **terms):
     """The host's page and the guest's, on a table that has just been dealt."""
     host = await Page.open(session, url, start("friend", name=names[0], **terms), **links[0])
     await host.until(lambda: host.room)
-    guest = await Page.open(session, url, join(host, names[1]), **links[1])
+    hello = join(host, names[1])
+    guest = await Page.open(session, f"{url.partition('/?')[0]}/?game={hello['game']}", hello, **links[1])
     await host.until(lambda: not host.room["invitation"])
     host.want("play")
     for page in (host, guest):

@@ -13,6 +13,7 @@ from speed_agents.driver.live import LiveMatch
 from speed_env import Replay
 from speed_play.page.menu import menu_with, rule_sets_with
 from speed_play.web import network, race
+from speed_play.web.access import Access
 from speed_play.web.games_folder import GamesFolder
 from speed_play.web.limits import Limits
 from speed_play.web.server import Server
@@ -30,11 +31,17 @@ def deal(monkeypatch, deck=None, first_seed=1_000):
 
 
 class Site:
-    def __init__(self, server, url, session, said):
+    def __init__(self, server, access, url, session, said):
+        self.access = access
         self.server, self.url, self.session, self.said = server, url, session, said
 
     def open(self, hello=None, **link):
         return pages.Page.open(self.session, self.url, hello, **link)
+
+    async def look(self, game, person):
+        headers = {"Speed-Game": game, "Speed-Person": person, "Speed-Origin": self.url}
+        async with self.session.get(f"{self.url}/look", headers=headers) as answer:
+            return await answer.json()
 
     async def against(self, opponent="Easy", link=None, **terms):
         page = await self.open(pages.start(opponent=opponent, **terms), **link or {})
@@ -46,23 +53,25 @@ class Site:
 
 
 @contextlib.asynccontextmanager
-async def serving(*players, out=KEPT, lan_addresses=(), house_rules=None, **limits):
+async def serving(*players, out=KEPT, lan_addresses=(), house_rules=None, origin="", port=0, **limits):
     """Whatever went wrong inside the server fails the test."""
     said, troubles = [], []
     asyncio.get_running_loop().set_exception_handler(lambda _, context: troubles.append(context))
     with (
-        network.listen(0, False) as listener,
+        network.listen(port, False) as listener,
         contextlib.closing(GamesFolder(out, said.append, 100)) as games_folder,
     ):
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         rule_sets = rule_sets_with(house_rules or {})
-        server = Server(menu_with(players), games_folder, Limits(**limits), lan_addresses, rule_sets)
+        access = Access(listener.getsockname()[1], lan_addresses, origin)
+        server = Server(menu_with(players), games_folder, Limits(**limits), access, said.append, rule_sets)
         await server.engine
+        said[:] = games_folder.opening_news
         async with (
             aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session,
             server.running(listener),
         ):
-            yield Site(server, url, session, said)
+            yield Site(server, access, url, session, said)
     assert not troubles, troubles
 
 

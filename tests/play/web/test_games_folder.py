@@ -15,9 +15,9 @@ import aiohttp
 import pytest
 
 from speed_play.web import network
-from speed_play.web.played_game import Row
+from speed_play.web.played_game import Row, load_rows
 from tests import ROOT, SAMPLES
-from tests.agents.helpers import refusal, speed, started
+from tests.agents.helpers import refusal, speed, started, wait_for
 from tests.games import AHEAD, TWO_RUNS
 from tests.play.web.pages import Page, Player, start
 from tests.play.web.serving import KEPT, deal, in_skipped_time, kept_replays, kept_rows, serving
@@ -92,19 +92,92 @@ async def test_a_folder_of_version_1_is_added_to_also_after_an_editor_saved_it(r
     assert [replay.end_ms for replay in kept_replays()][:1] == [int(before[0]["time_ms"])]
 
 
+RESAVED = {
+    "cp1252": lambda text: text.encode("cp1252"),
+    "semicolons": lambda text: text.replace(",", ";").encode("utf-8-sig"),
+    "UTF-16": lambda text: text.encode("utf-16"),
+    "no quotes": lambda text: text.replace('"', "").encode(),
+    "a row less": lambda text: text.splitlines(keepends=True)[0].encode("utf-8-sig"),
+}
+
+
+@pytest.mark.parametrize("how", RESAVED)
+@pytest.mark.parametrize("is_running", [False, True])
+@in_skipped_time
+async def test_a_table_that_was_saved_again_is_set_aside_whole_and_the_new_one_has_every_game(
+    how, is_running
+):
+    async with serving() as site:
+        await win(site, "Zoë")
+    changed = RESAVED[how](TABLE.read_bytes().decode("utf-8-sig"))
+    if not is_running:
+        TABLE.write_bytes(changed)
+    async with serving() as site:
+        if is_running:
+            TABLE.write_bytes(changed)
+        await win(site, "さくら")
+    assert [row["player"] for row in kept_rows()] == ["Zoë", "さくら"]
+    assert [path.read_bytes() for path in KEPT.glob("games.changed-*.csv")] == [changed]
+    assert sum("set aside as games.changed-1.csv" in line for line in site.said) == 1
+
+
+@in_skipped_time
+async def test_an_unreadable_old_table_is_set_aside_and_its_games_come_in_once_it_is_saved_properly():
+    shutil.copytree(SAMPLES / "games-v1", KEPT)
+    before, original = kept_rows(), TABLE.read_bytes()
+    TABLE.write_bytes(original.replace(b",", b";"))
+    async with serving() as site:
+        await win(site, "Zoë")
+    assert ("lacks the games of the old one" in site.said[0], len(kept_rows())) == (True, 1)
+    TABLE.write_bytes(original)
+    async with serving():
+        assert (kept_rows()[:-1], kept_rows()[-1]["player"]) == (before, "Zoë")
+
+
+@pytest.mark.parametrize("sample", ["games-v1", "games-v2"])
+@in_skipped_time
+async def test_a_stored_folder_gives_the_very_same_table_and_a_deleted_game_leaves_it(sample):
+    shutil.copytree(SAMPLES / sample, KEPT)
+    for _ in range(2):
+        async with serving() as site:
+            assert (site.said, TABLE.read_bytes()) == ([], (SAMPLES / sample / "games.csv").read_bytes())
+    (KEPT / "games" / f"{(gone := kept_rows()[0]['game'])}.json").unlink()
+    async with serving() as site:
+        assert (site.said, gone in TABLE.read_text("utf-8")) == ([], False)
+
+
 @pytest.mark.parametrize(
-    ("content", "message"),
+    ("name", "content", "message"),
     [
-        (";".join(Row._fields).encode(), "does not have the columns"),
-        (",".join(Row._fields).encode() + b'\r\n1,"Zo\xeb"', "not UTF-8"),
-        (",".join(Row._fields).encode() + b",more\r\n2,", "newer than this release"),
+        ("games.csv", ",".join(Row._fields) + ",more\r\n3,", "newer than this release"),
+        ("games/a.json", '{"format": "speed-game", "version": 3}', "newer than this release"),
+        ("games/a.json", '{"format": "speed-game", "version": 2, "rows": [{}]}', "a.json: rows[0]"),
     ],
 )
-def test_a_table_that_cannot_be_added_to_is_left_alone(content, message):
-    KEPT.mkdir()
-    TABLE.write_bytes(content)
+def test_a_newer_folder_or_a_damaged_game_is_left_alone(name, content, message):
+    (KEPT / "games").mkdir(parents=True)
+    (KEPT / name).write_bytes(content.encode())
     assert message in refusal("serve", "--port", 0, "--out", KEPT)
-    assert TABLE.read_bytes() == content
+    assert (KEPT / name).read_bytes() == content.encode()
+
+
+@in_skipped_time
+async def test_a_game_is_in_the_folder_from_its_deal_on_and_who_stays_away_is_seen_to_have_left():
+    async def on_disk():
+        await asyncio.sleep(3)
+        site.server._games_folder._thread.submit(lambda: None).result()
+        (row,) = load_rows(*KEPT.glob("games/*.json"))
+        return row.result, row.cards_left
+
+    async with serving("easy@4000ms") as site:
+        page = await site.against("Easy at 4 s")
+        assert await on_disk() == ("unfinished", 20)
+        page.press(0, 0)
+        assert await on_disk() == ("unfinished", 19)
+        await page.close()
+        assert await on_disk() == ("away", 19)
+        await asyncio.sleep(30)
+        assert await on_disk() == ("left", 19)
 
 
 @pytest.fixture
@@ -124,11 +197,12 @@ def disk(monkeypatch):
     return state
 
 
-@pytest.mark.parametrize("suffix", [".csv", ".tmp"])
+@pytest.mark.parametrize("part", [".games.csv.", ".json."])
 @in_skipped_time
-async def test_games_wait_out_a_full_disk_and_none_is_written_twice(disk, suffix):
+async def test_games_wait_out_a_full_disk_and_none_is_written_twice(monkeypatch, disk, part):
+    monkeypatch.setattr("speed_play.web.games_folder._EXPORTS_SHARE", 1e9)
     async with serving() as site:
-        disk.full, disk.fails = KEPT, lambda path: path.suffix == suffix
+        disk.full, disk.fails = KEPT, lambda path: part in path.name
         for name in ("first", "second"):
             await win(site, name)
         await hear(site, "No space left on device")
@@ -153,25 +227,31 @@ async def test_at_the_end_unsaved_games_go_to_another_folder_or_to_the_terminal(
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
-@pytest.mark.parametrize(("stop", "sigint"), [("SIGINT", signal.SIG_DFL), ("SIGTERM", signal.SIG_IGN)])
+@pytest.mark.parametrize(
+    ("stop", "sigint"), [("SIGINT", signal.SIG_DFL), ("SIGTERM", signal.SIG_IGN), ("SIGKILL", signal.SIG_DFL)]
+)
 def test_the_command_prints_its_link_to_a_pipe_and_loses_no_game_when_it_is_stopped(stop, sigint):
     async def play(url):
         async with aiohttp.ClientSession() as session:
             page = await Page.open(session, url, start(opponent="Hard at 4 s"))
             await page.until(lambda: page.table)
-            await page.until(lambda: page.moves)
-            Player(page, 0, 0)
-            await page.until(lambda: page.events("land") or page.verdicts())
-            server.send_signal(getattr(signal, stop))
+            Player(page)
+            wait_for(lambda: stop != "SIGKILL" or kept_rows())
+            for _ in range(3):
+                server.send_signal(getattr(signal, stop))
+                await asyncio.sleep(0.01)
             return await page.ended()
 
     command = ("-m", "speed_play", "serve", "hard@4000ms", "--port", 0, "--out", KEPT)
     with started(*command, preexec_fn=lambda: signal.signal(signal.SIGINT, sigint)) as server:
         url = server.stdout.readline().split()[-1].rstrip("/")
         assert "another process is keeping games" in refusal("serve", "--port", 0, "--out", KEPT)
-        assert asyncio.run(play(url)) == "The server was stopped."
-        out, err = server.communicate()
-    assert (server.returncode, err, out.splitlines()[-1]) == (0, "", "Stopped. Games kept in kept: 1.")
+        reason = asyncio.run(play(url))
+        out, err = server.stdout.read(), server.communicate()[1]
+    if stop != "SIGKILL":
+        assert (reason, server.returncode, err) == ("The server was stopped.", 0, "")
+        assert out.splitlines()[-1] == "Stopped. Games kept in kept: 1."
+    assert "hard@4000ms is “Hard at 4 s”" in out
     assert [(row["opponent"], row["result"]) for row in kept_rows()] == [("hard@4000ms", "unfinished")]
 
 

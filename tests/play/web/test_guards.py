@@ -6,12 +6,15 @@ import json
 import random
 import re
 import socket
+import struct
+import sys
 
 import aiohttp
 import pytest
 
 from speed_play.web import network
-from tests.play.web.pages import Player, start
+from tests.agents.helpers import started
+from tests.play.web.pages import Page, Player, start
 from tests.play.web.serving import in_skipped_time, kept_replays, kept_rows, serving
 
 PRESS = {"type": "press", "seat": 0, "slot": 0, "pile": 0, "table": 1, "at": 0, "held": 0}
@@ -89,7 +92,7 @@ async def test_an_invitation_from_the_servers_own_screen_names_its_address_on_th
     async with serving(lan_addresses=["192.168.1.20"]) as site:
         host = await site.open(start("friend"))
         invitation = (await host.until(lambda: host.room))["invitation"]
-    assert invitation["link"].startswith(site.url.replace("127.0.0.1", "192.168.1.20") + "/#")
+    assert invitation["link"].startswith(site.url.replace("127.0.0.1", "192.168.1.20") + "/?game=")
     assert (invitation["isLocal"], invitation["code"][:18]) == (False, "data:image/svg+xml")
 
 
@@ -101,7 +104,7 @@ async def test_an_invitation_from_the_servers_own_screen_names_its_address_on_th
         ([start(name="x" * 25)], "name: it has 25 characters, and the limit is 24"),
         ([start(house_rules={"rounds_to_win": 51})], "rounds_to_win must be"),
         ([start(strict=1)], "strict must be true or false"),
-        ([{"type": "join", "name": ""}], 'has no "invitation"'),
+        ([{"type": "join", "name": ""}], 'has no "game"'),
         ([{"type": "schema"}], "unknown message 'schema'"),
         ([start(), PRESS | {"pile": True}], "pile must be a whole number"),
         ([PRESS], "take a seat first"),
@@ -110,7 +113,7 @@ async def test_an_invitation_from_the_servers_own_screen_names_its_address_on_th
         ([start(), PRESS | {"slot": 5}], "slot must be"),
         ([start(), PRESS | {"at": float("nan")}], "at must be"),
         ([{"type": "pong", "number": 0}], "answers no ping"),
-        ([{"type": "resume", "key": "é\ud800"}], "wait no longer"),
+        ([start() | {"person": "short"}], "person: String should match"),
         ([start(), *[PRESS] * 90], "40 messages a second"),
     ],
 )
@@ -123,7 +126,7 @@ async def test_a_bad_message_is_told_its_cause(messages, reason):
         assert reason in await page.ended()
 
 
-@pytest.mark.parametrize(("size", "is_taken"), [(512, True), (513, False), (10**6, False)])
+@pytest.mark.parametrize(("size", "is_taken"), [(1_024, True), (1_025, False), (10**6, False)])
 @in_skipped_time
 async def test_a_message_has_a_largest_size(size, is_taken):
     async with serving(out=None) as site:
@@ -158,9 +161,11 @@ async def test_at_a_limit_the_lone_player_who_has_been_away_longest_gives_way(mo
             await page.close()
             await asyncio.sleep(31)
         await site.against(name="Cy")
+        states = [(await site.look(**page.keys))["state"] for page in pages]
+        assert states == ["yours", "ended"]
     assert [(row["player"], row["result"]) for row in kept_rows()] == [
-        ("Bo", "left"),
         ("Ann", "left"),
+        ("Bo", "left"),
         ("Cy", "unfinished"),
     ]
 
@@ -168,17 +173,66 @@ async def test_at_a_limit_the_lone_player_who_has_been_away_longest_gives_way(mo
 @pytest.mark.parametrize("limit", ["connections", "connections_an_address"])
 @in_skipped_time
 async def test_connections_are_limited_and_those_that_take_no_seat_are_ended(monkeypatch, limit):
-    monkeypatch.setattr(network, "is_our_name", lambda *_: True)
+    monkeypatch.setattr("speed_play.web.access.is_our_name", lambda *_: True)
     monkeypatch.setattr(network, "is_this_computer", lambda address: False)
     request = b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n"
     async with serving(out=None, **{limit: 3}) as site:
         playing, unseated = await site.open(start("device")), await site.open()
         dawdling = asyncio.create_task(raw(site, request[:10]))
         await asyncio.sleep(1)
-        assert b" 503 " in await raw(site, b"")
+        assert (b" 503 " if limit == "connections_an_address" else b" 200 ") in await raw(
+            site, request * (limit == "connections")
+        )
         await asyncio.sleep(31)
         assert (dawdling.done(), unseated.is_open, playing.is_open) == (True, False, True)
         assert b" 200 " in await raw(site, request)
+
+
+@in_skipped_time
+async def test_a_connection_that_is_in_use_is_kept_and_a_ping_gets_its_pong():
+    async with serving(out=None) as site:
+        reader, writer = await asyncio.open_connection(*site.url.removeprefix("http://").split(":"))
+        for _ in range(4):
+            writer.write(b"HEAD /none HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            assert b" 404 " in await reader.readuntil(b"\r\n\r\n")
+            await asyncio.sleep(20)
+        writer.close()
+        async with site.session.ws_connect(f"{site.url}/socket", origin=site.url, autoping=False) as page:
+            await page.ping(b"there?")
+            frames = [await page.receive() for _ in range(2)]
+        assert (aiohttp.WSMsgType.PONG, b"there?") in [(each.type, each.data) for each in frames]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sets a POSIX limit")
+def test_with_256_open_files_a_crowd_and_pages_that_gave_up_during_the_start_leave_the_terminal_quiet():
+    import resource
+
+    async def crowd(url):
+        async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
+            pages = await asyncio.gather(
+                *(Page.open(session, url) for _ in range(300)), return_exceptions=True
+            )
+            return sum(isinstance(page, Page) for page in pages)
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
+
+    with started("-m", "speed_play", "serve", "--port", 0, preexec_fn=limit) as server:
+        url = server.stdout.readline().split()[-1].rstrip("/")
+        host = url.removeprefix("http://")
+        upgrade = (
+            "Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: "
+        )
+        for _ in range(5):
+            with socket.create_connection(host.split(":")) as page:
+                page.sendall(
+                    f"GET /socket HTTP/1.1\r\nHost: {host}\r\nOrigin: {url}\r\n{upgrade}{'A' * 22}==\r\n\r\n".encode()
+                )
+                page.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        assert 90 <= asyncio.run(crowd(url)) < 300
+        server.terminate()
+        out, err = server.stdout.read(), server.communicate()[1]
+    assert (err, "leaves room for 96 connections" in out) == ("", True)
 
 
 def damaged(message, rng):

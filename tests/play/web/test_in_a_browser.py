@@ -60,6 +60,10 @@ def tap(page, place):
     page.touchscreen.tap(*middle(page, place))
 
 
+def kept_once(result):
+    return wait_for(lambda: result in [row["result"] for row in kept_rows()] and kept_replays())
+
+
 def start_afresh(page):
     page.keyboard.press("n")
     page.locator("#answers").get_by_text("New game").click()
@@ -94,8 +98,11 @@ def test_a_whole_game_against_a_bot_by_touch_on_a_phone(monkeypatch, url, visit)
     ]
     press_button(page, "Play again")
     expect(page.locator(".left").first).to_have_text("20")
-    assert [(row["result"], row["opponent"], row["presses"]) for row in kept_rows()] == [
-        ("won", "easy@4000ms", "21")
+    kept_once("won")
+    assert [kept_rows()[0][name] for name in ("result", "opponent", "presses")] == [
+        "won",
+        "easy@4000ms",
+        "21",
     ]
 
 
@@ -105,7 +112,7 @@ def test_two_browsers_race_by_keys_with_a_reload_and_a_rematch(monkeypatch, brow
         host = visit(url)
         host.fill("[data-setting=name]", HOSTILE)
         press(host, "friend")
-        expect(host.locator("#link")).to_have_value(re.compile("#"))
+        expect(host.locator("#link")).to_have_value(re.compile("game="))
         guest = visit(host.input_value("#link"), PHONE)
         guest.get_by_text("Join").tap()
         expect(guest.locator("#title")).to_have_text(f"You and {HOSTILE}")
@@ -115,7 +122,7 @@ def test_two_browsers_race_by_keys_with_a_reload_and_a_rematch(monkeypatch, brow
         shows(guest, "pile-1", "ace")
         guest.goto("about:blank")
         expect(host.locator("#panel")).to_contain_text(
-            re.compile(r"Player 2 has lost the connection.\s*The game waits \d+ s")
+            re.compile(r"Player 2 is away..*The game waits \d+ minutes", re.S)
         )
         guest.go_back()
         guest.locator("#buttons").get_by_text("Resume").tap()
@@ -130,7 +137,7 @@ def test_two_browsers_race_by_keys_with_a_reload_and_a_rematch(monkeypatch, brow
                 expect(page.locator(".left").first).to_have_text(str(19 - card - (page is host)))
         expect(host.locator("#title")).to_have_text("You win!")
         expect(guest.locator("#title")).to_have_text(f"{HOSTILE} wins")
-        (replay,) = wait_for(lambda: kept_rows() and kept_replays())
+        (replay,) = kept_once("won")
         assert [throw.seat for throw in replay.throws] == [0, 1] * 19 + [0]
         press_button(guest, "Rematch")
         # On a busy machine the race may truly have been uneven, which the panel says first.
@@ -139,6 +146,7 @@ def test_two_browsers_race_by_keys_with_a_reload_and_a_rematch(monkeypatch, brow
         expect(guest.locator("#veil")).to_be_hidden()
         guest.get_by_text("Pause", exact=True).tap()
         press_button(guest, "Leave")
+        guest.locator("#answers").get_by_text("Leave").click()
         expect(host.locator("#remarks")).to_have_text("Player 2 has left.")
 
 
@@ -204,7 +212,7 @@ def test_a_press_is_drawn_in_its_own_frame_and_the_next_ones_wait_for_it(monkeyp
     page.mouse.click(*middle(page, "hand-0-3"))
     expect(page.locator(".left").first).to_have_text("16")
     start_afresh(page)
-    first, second, *_ = wait_for(lambda: kept_rows() and kept_replays())[0].throws
+    first, second, *_ = kept_once("left")[0].throws
     assert [each["at"] for each in sent if each["type"] == "press"][1:3] == [first.lands_ms, second.lands_ms]
 
 

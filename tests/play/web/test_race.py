@@ -321,7 +321,7 @@ async def test_what_a_page_hears_does_not_depend_on_a_hidden_card_or_an_unlanded
         for move in guest_presses:
             guest.press(*move)
         await at(host, DELAY_MS - 20)
-        unlike = ("key", "invitation", "number")
+        unlike = ("invitation", "number")
         return [{name: each[name] for name in each if name not in unlike} for each in host.heard]
 
     # The host sees their own hand and the two tops. The guest's five stays, so that nobody is stuck.

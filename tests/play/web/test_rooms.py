@@ -9,12 +9,8 @@ from speed_play.common.gestures import STALL_MS
 from tests.agents.helpers import write_bot
 from tests.games import DEAD_TABLE, TWO_RUNS
 from tests.play.page.in_node import in_node
-from tests.play.web.pages import Player, join, start
+from tests.play.web.pages import Player, join, new_key, resume, start
 from tests.play.web.serving import deal, in_skipped_time, kept_replays, kept_rows, serving
-
-
-def resume(page):
-    return {"type": "resume", "key": page.room["key"]}
 
 
 def panel(page):
@@ -56,24 +52,19 @@ async def test_an_invitation_seats_one_friend_and_outlasts_the_hosts_trip_to_ano
         host = await site.open(start("friend", rules="classic", strict=True))
         await host.until(lambda: host.room)
         await host.close()
-        await asyncio.sleep(120)
+        await asyncio.sleep(3_600)
         guest = await site.open(join(host))
         await guest.until(lambda: guest.room)
-        assert "has been used" in await (await site.open(join(host))).ended()
+        assert "Somebody else" in await (await site.open(join(host))).ended()
         back = await site.open(resume(host))
         await asyncio.sleep(1)
         assert panel(back)[1:] == ("Classic rules, Strict. Player 2 is ready.", ["Start"])
-        keys = {host.room["key"], guest.room["key"], join(host)["invitation"]}
-        assert (len(keys), min(map(len, keys))) == (3, 22)
-        assert (
-            "wait no longer"
-            in await (await site.open({"type": "resume", "key": join(host)["invitation"]})).ended()
-        )
+        assert "knows no such game" in await (await site.open(resume(host) | {"game": new_key()})).ended()
 
 
 @pytest.mark.parametrize("how", ["hangs up", "falls silent"])
 @in_skipped_time
-async def test_a_page_that_goes_has_thirty_seconds_to_come_back_to_a_paused_game(monkeypatch, how):
+async def test_a_page_that_goes_has_ten_minutes_to_come_back_to_a_paused_game(monkeypatch, how):
     deal(monkeypatch, TWO_RUNS)
     async with serving() as site:
         host, guest = await site.two_friends()
@@ -82,10 +73,13 @@ async def test_a_page_that_goes_has_thirty_seconds_to_come_back_to_a_paused_game
             await guest.close()
         await host.until(lambda: host.is_waiting)
         stopped_ms = host.clock_ms
-        assert (panel(host)[1], host.room["secondsLeft"]) == ("Bo has lost the connection.", 30)
+        assert (panel(host)[1], host.room["secondsLeft"]) == (
+            "Bo is away. You go on when you are both back and ready.",
+            600,
+        )
         assert stopped_ms <= 2_500
         host.press(0, 0)
-        await asyncio.sleep(29)
+        await asyncio.sleep(500)
         back = await site.open(resume(guest))
         await back.until(lambda: back.is_waiting)
         assert (back.frame["seats"], panel(back)[2]) == (guest.frame["seats"], ["Resume", "New game"])
@@ -111,9 +105,9 @@ async def test_who_stays_away_has_left_and_the_game_so_far_is_kept(monkeypatch):
         await host.until(lambda: host.events("land"))
         await guest.close()
         began = host.loop.time()
-        assert await host.ended() == "Bo did not come back within 30 seconds."
-        assert 30 <= host.loop.time() - began <= 31.1
-        assert await (await site.open(resume(guest))).ended()
+        assert await host.ended() == "Bo was away, and nobody played a card for 10 minutes."
+        assert 600 <= host.loop.time() - began <= 601.1
+        assert "Bo was away" in await (await site.open(resume(guest))).ended()
     assert [(row["result"], row["cards_left"]) for row in kept_rows()] == [
         ("unfinished", "19"),
         ("left", "20"),
@@ -121,15 +115,18 @@ async def test_who_stays_away_has_left_and_the_game_so_far_is_kept(monkeypatch):
     assert kept_replays()[0].ending == "unfinished"
 
 
+@pytest.mark.parametrize(("away_s", "results"), [(5, ["away", "left"]), (35, ["left", "unfinished"])])
 @in_skipped_time
-async def test_who_went_first_has_left_though_the_other_does_not_wait():
+async def test_who_leaves_during_a_short_drop_has_left_but_not_who_gives_up_on_a_long_one(away_s, results):
     async with serving() as site:
         host, guest = await site.two_friends()
         await host.close()
         await guest.until(lambda: guest.is_waiting)
+        await asyncio.sleep(away_s)
         guest.send(type="leave")
         await guest.ended()
-    assert [row["result"] for row in kept_rows()] == ["left", "unfinished"]
+        assert await (await site.open(resume(host))).ended() == "That game has ended. Bo has left."
+    assert [row["result"] for row in kept_rows()] == results
 
 
 @in_skipped_time
@@ -160,11 +157,35 @@ async def test_a_new_game_can_be_asked_for_between_rounds():
 
 
 @in_skipped_time
+async def test_a_start_or_a_join_whose_answer_was_lost_can_be_said_again():
+    async with serving() as site:
+        (await site.open(hello := start("friend"))).is_mute = True
+        await asyncio.sleep(5)
+        host = await site.open(hello)
+        await host.until(lambda: host.room)
+        (await site.open(hello := join(host, "Bo"))).is_mute = True
+        await asyncio.sleep(5)
+        guest = await site.open(hello)
+        assert (await guest.until(lambda: guest.room))["names"] == ["Bo", "Player 1"]
+
+
+@in_skipped_time
+async def test_a_page_is_told_while_the_engine_compiles():
+    async with serving() as site:
+        engine = site.server.lobby._services.__dict__["engine"] = asyncio.Future()
+        page = await site.open(start())
+        await page.until(lambda: page.room and page.room["stage"] == "starting")
+        assert page.room["isCompiling"]
+        engine.set_result(None)
+        await page.until(lambda: page.is_running and not page.room["isCompiling"])
+
+
+@in_skipped_time
 async def test_a_seat_opened_twice_goes_to_the_newer_page():
     async with serving() as site:
         first = await site.against()
         second = await site.open(resume(first))
-        assert "somewhere else" in await first.ended()
+        assert "another tab" in await first.ended()
         second.want("play")
         await second.until(lambda: second.is_running)
 
@@ -190,7 +211,7 @@ async def test_a_pause_stops_the_bot_and_an_idle_room_is_closed():
         page.want("wait")
         await page.until(lambda: page.is_waiting)
         heard = len(page.heard)
-        assert await page.ended() == "Nobody has played a card for 2 minutes."
+        assert await page.ended() == "Nobody played a card for 2 minutes."
         assert (len(page.heard), page.events("land")) == (heard + 1, [])
         assert 120 <= page.loop.time() <= 122
     assert [(row["result"], row["pauses"], row["presses"]) for row in kept_rows()] == [("left", "0", "0")]
@@ -258,4 +279,4 @@ def test_users_bots_play_in_their_hosts_and_one_that_hangs_or_fails_holds_up_no_
             await hung.until(lambda: hung.events("land"))
 
     asyncio.run(play())
-    assert [row["result"] for row in kept_rows()] == ["bot failed", "left", "unfinished"]
+    assert sorted(row["result"] for row in kept_rows()) == ["bot failed", "left", "unfinished"]

@@ -5,6 +5,7 @@ import { byId } from "../dom.js";
 import { HAND, STOCK } from "../engine/cards.js";
 import { LocalRoom } from "../local/room.js";
 import { canChangeOpponent, isFirstDailyTry } from "../local/terms.js";
+import { Connection } from "../remote/connection.js";
 import { panel } from "../table/panel.js";
 import { panelWords } from "../table/panel_words.js";
 import { Play } from "../table/play.js";
@@ -14,7 +15,7 @@ import { Play } from "../table/play.js";
  * @import {Room, Table} from "../messages.js"
  * @typedef {{send(message: object): void, close(): void}} Link
  * @typedef {{buttons: Button[], remarks?: string[], isTriumph?: boolean}} Sequel
- * @typedef {{menu(): void, quit(notice?: string): void, newGame(): void,
+ * @typedef {{menu(): void, quit(notice?: string): void, leave(): void, newGame(): void, join(game: string): void,
  *   after(local: import("../local/game.js").LocalGame): Sequel}} Ways
  */
 
@@ -26,16 +27,17 @@ export class Seat {
   /** @type {Play | null} */
   play = null;
   isClosed = false;
+  #toldAt = 0;
   #isCovered = false;
   #goesOnWhenUncovered = false;
 
   /** `ways` lead on from the table.
-   * @param {(onMessage: (message: any) => void, onLost: () => void) => Link} connect @param {Ways} ways */
+   * @param {(onMessage: (message: any) => void, onLost: (isAnswering: boolean) => void) => Link} connect @param {Ways} ways */
   constructor(connect, ways) {
     this.ways = ways;
     this.link = connect(
       (message) => this.#follow(message),
-      () => this.#showLoss(),
+      (isAnswering) => this.#showLoss(isAnswering),
     );
   }
 
@@ -120,12 +122,12 @@ export class Seat {
     }
     if (message.type === "verdict") this.play?.showVerdict(message);
     if (message.type === "room") this.#showRoom(message);
-    if (message.type === "closed") this.#showEnd(message.reason);
+    if (message.type === "closed") this.#showEnd(message);
   }
 
   /** @param {Room} room */
   #showRoom(room) {
-    this.room = room;
+    [this.room, this.#toldAt] = [room, Date.now()];
     if (!this.play) {
       this.play = new Play(byId("bar"), byId("felt"), room, (message) => this.link.send(message));
       if (this.table) this.play.showTable(this.table);
@@ -153,20 +155,31 @@ export class Seat {
       isTriumph,
     } = local?.game.phase === "over" ? ways.after(local) : { buttons: wishes };
     /** @type {Button} */
-    const wayOut = room.mode === "friend" ? ["Leave", () => ways.quit()] : ["Menu", ways.menu];
+    const wayOut = room.mode === "friend" ? ["Leave", ways.leave] : ["Menu", ways.menu];
     panel.show(
       { ...words, remarks: [...(words.remarks ?? []), ...remarks], isTriumph },
       [...buttons, wayOut],
-      room,
+      {
+        invitation: room.invitation,
+        endsAt: room.secondsLeft && this.#toldAt + 1000 * room.secondsLeft,
+        showsWait: room.friend?.isHere === false,
+      },
     );
   }
 
-  /** @param {string} reason */
-  #showEnd(reason) {
+  /** @param {{reason: string, isElsewhere?: boolean}} ending */
+  #showEnd({ reason, isElsewhere }) {
     this.isClosed = true;
     if (!this.room) return this.ways.quit(reason);
     this.play?.stop();
     this.play?.offerResuming(false);
+    if (isElsewhere && this.link instanceof Connection) {
+      const { game } = this.link.hello;
+      return panel.show({ title: reason }, [
+        ["Play here", () => this.ways.join(game)],
+        ["Menu", () => this.ways.quit()],
+      ]);
+    }
     const result = panel.words?.figures ? panel.words : null;
     /** @type {Button[]} */
     const again = this.room.mode === "friend" ? [] : [["New game", this.ways.newGame]];
@@ -177,14 +190,17 @@ export class Seat {
     dispatchEvent(new Event("seat"));
   }
 
-  #showLoss() {
+  /** @param {boolean} isAnswering */
+  #showLoss(isAnswering) {
+    if (this.play?.isRunning) this.#toldAt = Date.now(); // The wait begins with the pause.
     this.play?.stop();
-    const patience =
-      this.room?.friend && this.canGoOn
-        ? "Your friend’s game waits 30 seconds for you."
-        : "The game waits for you.";
-    panel.show({ title: "No connection", remarks: [`Trying again… ${patience}`] }, [
-      ["Leave", () => this.ways.quit()],
-    ]);
+    const remarks = [
+      isAnswering ? "The server answers, but the game’s WebSocket does not get through." : "Trying again…",
+    ];
+    const endsAt = this.room?.secondsLeft && this.#toldAt + 1000 * this.room.secondsLeft;
+    panel.show({ title: "No connection", remarks }, [["Leave", () => this.ways.quit()]], {
+      endsAt,
+      showsWait: true,
+    });
   }
 }

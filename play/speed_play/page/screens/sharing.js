@@ -1,5 +1,6 @@
 // A finished game as a challenge to send.
 
+import { DATA } from "../data.js";
 import { byId, copyFrom } from "../dom.js";
 import { codeOf, LONGEST_TIME_MS } from "../local/challenge.js";
 import { opponentOf } from "../local/players.js";
@@ -26,9 +27,9 @@ export function share(terms, record) {
   const dare = toBeatMs
     ? `Can you beat ${clockText(toBeatMs)} on my deal of Speed?`
     : "Can you win my deal of Speed?";
-  const isHosted = location.protocol.startsWith("http");
+  const isHosted = location.protocol.startsWith("http") && !DATA.needsKey; // A link would give the key away.;
   const way = isHosted
-    ? `${location.href.split("#")[0]}${CHALLENGE_MARK}${code}`
+    ? `${location.origin}${location.pathname}${CHALLENGE_MARK}${code}`
     : `Open Speed, press Challenge, and enter:\n${code}`;
   const lines = record.daily ? [dailyLine(record), way] : [dare, `Against ${challengeText(terms)}`, way];
   const text = lines.join("\n");

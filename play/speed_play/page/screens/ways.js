@@ -2,7 +2,7 @@
 
 import { DATA } from "../data.js";
 import { byId, download, emptied } from "../dom.js";
-import { gameOfThisTab, savedGames } from "../kept/games.js";
+import { savedGames } from "../kept/games.js";
 import { allRecords, climbed } from "../kept/records.js";
 import { changeSettings, chosenRules, houseRules, settings } from "../kept/settings.js";
 import { keeping } from "../kept/shelf.js";
@@ -11,7 +11,8 @@ import { chosenOpponent, PLAYERS } from "../local/players.js";
 import { remarksOn } from "../local/remarks.js";
 import { LocalRoom } from "../local/room.js";
 import { ladderTerms, termsFor } from "../local/terms.js";
-import { Connection, seatKey } from "../remote.js";
+import { lookAt, newKey } from "../remote/address.js";
+import { Connection } from "../remote/connection.js";
 import { panel } from "../table/panel.js";
 import { sound } from "../table/sound.js";
 import { ask, closeDialogs, isDialogOpen } from "./dialogs.js";
@@ -28,7 +29,7 @@ export let seat = null;
 /** An opponent, since the table was last in sight. */
 let hasPicked = false;
 
-const WAYS = { menu: () => showMenu(), quit, newGame, after };
+const WAYS = { menu: () => showMenu(), quit, leave, newGame, after, join };
 
 export function isAtMenu() {
   return document.body.dataset.screen === "menu";
@@ -49,6 +50,12 @@ export function showMenu(notice = "") {
 export function backToTheTable() {
   showScreen("game");
   seat?.resume();
+}
+
+/** A match between friends is not ended by one slip of a finger. */
+function leave() {
+  if (!seat?.room?.game || !seat.canGoOn) return quit();
+  ask("Leave this game?", "It ends for your friend too.", [["Stay"], ["Leave", () => quit()]]);
 }
 
 function quit(notice = "") {
@@ -88,13 +95,14 @@ function sitDown(connect, screen = "game") {
   seat = null;
   closeDialogs();
   panel.hide();
+  byId("notice").textContent = "";
   for (const id of ["bar", "felt"]) emptied(id);
   [seat, hasPicked] = [new Seat(connect, WAYS), false];
   showScreen(screen);
   return seat;
 }
 
-/** A game of the page's own is only put aside, since the server may have no seat. @param {object} hello */
+/** A game of the page's own is only put aside, since the server may have no seat. @param {{type: string, game: string, [more: string]: unknown}} hello */
 function sitAtTheServer(hello) {
   if (seat?.local && seat.isUnderWay()) {
     seat.link.close();
@@ -123,6 +131,12 @@ export function begin(makeTerms) {
   afterLeaving(() => {
     sitDown((onMessage) => new LocalRoom(freshGame(makeTerms()), onMessage)).want("play");
     if (!settings.knowsTheGame) changeSettings({ knowsTheGame: true });
+    // The server may since have been started again for a study, or with other players. A reload loses nothing.
+    if (DATA.home !== "file")
+      lookAt("").then(
+        ({ state }) => state === "stale" && location.reload(),
+        () => {},
+      );
   });
 }
 
@@ -136,6 +150,7 @@ export function beginFreeGame(mode) {
   const names = { name: name.trim(), second_name: secondName.trim() };
   sitAtTheServer({
     type: "start",
+    game: newKey(),
     mode,
     rules,
     opponent: entry.label,
@@ -145,9 +160,9 @@ export function beginFreeGame(mode) {
   });
 }
 
-/** @param {string} invitation */
-export function join(invitation) {
-  sitAtTheServer({ type: "join", invitation, name: settings.name.trim() });
+/** For one's own seat, or a friend's free one. @param {string} game */
+export function join(game) {
+  sitAtTheServer({ type: "join", game, name: settings.name.trim() });
 }
 
 export function newGame() {
@@ -192,7 +207,7 @@ function after(local) {
 
 /** The game with that key opens at the table. Any other that was left unfinished waits behind the menu.
  * @param {string | null} own */
-function takeUpSavedGame(own) {
+export function takeUpSavedGame(own) {
   const games = savedGames().filter(({ terms }) => DATA.home !== "study" || terms.kind === "guided");
   const unfinished = games.filter(({ isOver, terms }) => !isOver && terms.kind !== "guided");
   let notice = "";
@@ -208,10 +223,4 @@ function takeUpSavedGame(own) {
     }
   }
   showMenu(notice);
-}
-
-export function openWhereLeft(mayShowTheTable = true) {
-  const key = DATA.home === "file" ? null : seatKey.get();
-  if (key && mayShowTheTable) sitAtTheServer({ type: "resume", key });
-  else takeUpSavedGame(mayShowTheTable ? gameOfThisTab.get() : null);
 }

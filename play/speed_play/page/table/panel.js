@@ -24,14 +24,15 @@ class Panel {
 
   hide() {
     this.words = null;
+    clearTimeout(this.#countdown);
     byId("veil").hidden = true;
     byId("felt").classList.remove("veiled");
   }
 
   /** The first button is the one that Enter presses, unless it is the only one, and so the way out.
    * @param {import("./panel_words.js").Words & {isTriumph?: boolean}} words @param {import("../dom.js").Button[]} buttons
-   * @param {{invitation?: Invitation | null, secondsLeft?: number | null}} more */
-  show(words, buttons, { invitation, secondsLeft } = {}) {
+   * @param {{invitation?: Invitation | null, endsAt?: number | null, showsWait?: boolean}} more */
+  show(words, buttons, { invitation, endsAt, showsWait = false } = {}) {
     const { title, figures = [], remarks = [] } = words;
     const { classList } = byId("panel");
     if (!figures.length) classList.remove("too-soon");
@@ -48,7 +49,7 @@ class Panel {
     emptied("remarks");
     for (const remark of remarks) add(byId("remarks"), "p", "", remark);
     this.#showInvitation(invitation);
-    this.#countDown(secondsLeft);
+    this.#countDown(endsAt, showsWait);
     emptied("buttons");
     buttons.forEach((button, place) => {
       const isPrimary = place === 0 && buttons.length > 1;
@@ -83,11 +84,17 @@ class Panel {
     byId("copy-link").textContent = "Copy the link";
   }
 
-  /** @param {number | null | undefined} left */
-  #countDown(left) {
+  /** By the calendar's clock, which runs on while a phone sleeps. The last two minutes are always shown.
+   * @param {number | null | undefined} endsAt @param {boolean} isAlways */
+  #countDown(endsAt, isAlways) {
     clearTimeout(this.#countdown);
-    byId("countdown").textContent = left ? `The game waits ${Math.ceil(left)} s more.` : "";
-    if (left) this.#countdown = window.setTimeout(() => this.#countDown(Math.max(left - 1, 0)), 1000);
+    const left = Math.floor(((endsAt ?? 0) - Date.now()) / 1000);
+    const text =
+      left < 0
+        ? "The game’s time has run out."
+        : `The game waits ${left < 120 ? `${left} s` : `${Math.floor(left / 60)} minutes`} more.`;
+    byId("countdown").textContent = endsAt && (isAlways || left < 120) ? text : "";
+    if (endsAt) this.#countdown = window.setTimeout(() => this.#countDown(endsAt, isAlways), 1000);
   }
 }
 

@@ -17,7 +17,10 @@ export function panelWords(room, table) {
   if (room.invitation)
     return {
       title: "Invite a friend",
-      remarks: ["Send this link, or show the code. It is good for one friend."],
+      remarks: [
+        room.news ?? "",
+        "Send this link, or show the code. It is good for one friend. You can leave this page to send it.",
+      ],
     };
   const isAsked = friend?.wish === "new" && Boolean(game) && game?.phase !== "over";
   let words = pauseWords(wish);
@@ -38,7 +41,10 @@ export function panelWords(room, table) {
   else if (game.phase === "over" || (game.phase === "round_over" && wish !== "new"))
     words = resultWords(room, game, table);
   const remarks = [...(words.remarks ?? [])];
-  if (friend && !friend.isHere) remarks.splice(0, Infinity, `${name} has lost the connection.`);
+  const away = game
+    ? "You go on when you are both back and ready."
+    : "Stay here: the game can start when they are back on its page.";
+  if (friend && !friend.isHere) remarks.push(`${name} is away. ${away}`);
   else if (friend?.wish === "wait" && wish !== "wait") remarks.push(`Waiting for ${name}…`);
   else if (friend && friend.wish !== "wait" && wish === "wait" && !isAsked) remarks.push(`${name} is ready.`);
   return { ...words, remarks, wishes: words.wishes?.filter(([, offered]) => isAsked || offered !== wish) };

@@ -267,6 +267,8 @@ export class Play {
 
   /** @param {number} seat */
   #wordsFor(seat) {
+    if (this.room.stage === "starting" && this.room.isCompiling)
+      return seat ? "" : "The server is compiling: up to 20 s";
     if (this.room.stage === "starting") return this.people.includes(seat) ? "Get ready…" : "";
     if (!this.#table) return "";
     const nudge = this.#isNudged(seat) && DATA.phrases.nudge;

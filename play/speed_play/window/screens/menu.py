@@ -11,12 +11,13 @@ from speed_env.painter.fonts import lettering
 from speed_env.painter.motion import ease_out
 from speed_env.painter.theme import BLACK, DISPLAY, GOLD, LABEL, NIGHT, TEXT, TITLE_FAN, faded
 from speed_env.rules import PRESETS
+from speed_env.support.shell import speed_command
 from speed_play.coach.daily import today
 from speed_play.coach.wording import PHRASES
 from speed_play.storage.opponents import EVEN, LEVELS, Opponent, speed_text
 from speed_play.window.app import App
 from speed_play.window.game_options import GameOptions, free_game, guided_game
-from speed_play.window.screens.base import Answer, AppScreen, confirm
+from speed_play.window.screens.base import Answer, AppScreen, Dialog, confirm
 from speed_play.window.screens.daily import offer_daily_deal
 from speed_play.window.screens.help import HelpScreen
 from speed_play.window.screens.ladder import LadderScreen
@@ -31,6 +32,14 @@ from speed_play.window.ui.widgets import Column, Option, Tool, Ui, split
 _FAN_OPENS_MS = 450
 _PANEL = (400, 584)
 _RULE_SETS = (Option("quick", "Quick", "One round"), Option("classic", "Classic", "Best of three"))
+
+
+def _friends_text() -> str:
+    return (
+        f"To race a friend on another device, run “{speed_command('serve', '--lan')}” in a terminal. "
+        "It shows a link and a QR code that anyone on your Wi-Fi can open. "
+        f"To take the game with you, “{speed_command('page')}” writes it as one web page."
+    )
 
 
 def start_game(app: App, options: GameOptions) -> None:
@@ -141,6 +150,11 @@ class MenuScreen(AppScreen):
             column.take(58),
             [
                 Tool("How to play", "help", self._open_help),
+                Tool(
+                    "Friends",
+                    "people",
+                    lambda: app.open(Dialog(app, "Phones and friends", _friends_text(), [Answer("OK")])),
+                ),
                 Tool("Records", "trophy", lambda: app.open(RecordsScreen(app))),
                 Tool("Settings", "settings", lambda: app.open(SettingsScreen(app))),
                 Tool("Quit", "close", app.quit),
