@@ -18,6 +18,7 @@ import check_platforms
 ROOT = Path(__file__).resolve().parents[1]
 PYTHON = "3.11"
 TIMEOUT = "--timeout=900"  # Under wine, compiling the engine and starting a process are slow.
+EVERY_TEST = (TIMEOUT, "-m", "long or not long")
 INSTALLERS = ("pip", "hatchling", "editables", "trove-classifiers")
 # The clock of Windows moves in steps of 1/64 s. Wine's is finer, and Dask spins until it reads a time twice.
 COARSE_CLOCK = """import functools, time
@@ -116,7 +117,7 @@ def play_in_the_window(wine: Wine) -> int:
     environment = (
         os.environ | wine.environment | {"SPEED_WINDOWS_PYTHON": str(wine.python), "SPEED_NO_SKIPS": "1"}
     )
-    command = [sys.executable, "-m", "pytest", "-q", TIMEOUT, "tests/play/window/test_real_window.py"]
+    command = [sys.executable, "-m", "pytest", "-q", *EVERY_TEST, "tests/play/window/test_real_window.py"]
     return subprocess.run(command, cwd=ROOT, env=environment, check=False).returncode
 
 
@@ -136,7 +137,7 @@ def main() -> None:
             for path, reason in LEFT_OUT.items():
                 print(f"Left out: {path}: {reason}", flush=True)
             ignored = [f"--ignore={path}" for path in LEFT_OUT]
-            if wine.run(wine.python, "-u", "-m", "pytest", TIMEOUT, *ignored, *for_pytest):
+            if wine.run(wine.python, "-u", "-m", "pytest", *EVERY_TEST, *ignored, *for_pytest):
                 failed.append("the tests")
         if args.only != "tests" and play_in_the_window(wine):
             failed.append("the match in the window")

@@ -19,7 +19,7 @@ def test_a_name_is_shown_and_stored_as_it_is_spelled(name, capsys):
     assert name in capsys.readouterr().out
     assert name in shown(name)
     assert (printable(name), csv_text([[name]])) == (name, f'"{name}"\r\n')
-    assert Join(invitation="", name=f" {name}\x1b ").name == name
+    assert Join(game="g" * 22, person="p" * 22, name=f" {name}\x1b ").name == name
 
 
 def test_an_unseen_character_in_a_plain_word_is_pointed_out():

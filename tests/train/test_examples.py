@@ -28,6 +28,7 @@ def run_example(monkeypatch, capsys):
     return run
 
 
+@pytest.mark.long
 def test_maskable_ppo_learns_on_the_vec_env_to_beat_hard(run_example):
     assert run_example("maskable_ppo.py", 400_000)["per_cent"] > 51  # Four seeds won 53.9 to 54.4.
 
@@ -40,6 +41,7 @@ def test_maskable_ppo_learns_on_both_seats(run_example):
     assert buffer.rewards.any()
 
 
+@pytest.mark.long
 def test_torchrl_learns_with_the_masks_of_the_right_game(run_example):
     pytest.importorskip("torchrl")
     rollout = run_example("torchrl_ppo.py", 60_000)["rollout"]
@@ -55,11 +57,13 @@ def test_a_clone_learns_from_replay_files_to_play_as_their_player_did(run_exampl
     assert run_example("clone_from_replays.py", *Path().glob("*.json"))["per_cent"] > 53
 
 
+@pytest.mark.long
 def test_a_recurrent_learner_comes_back_as_an_onnx_player_with_a_memory(run_example):
     run_example("recurrent_ppo.py", 30_000)
     assert load("recurrent/policy.onnx").policy.state_size == 64
 
 
+@pytest.mark.long
 def test_ppo_learns_through_supersuit_to_win_a_quarter_of_its_rounds_against_hard(run_example):
     assert run_example("pettingzoo_supersuit.py", 60_000)["per_cent"] > 25  # Untrained, it wins about 5.
 

@@ -3,8 +3,7 @@
 import { byId } from "./dom.js";
 import { changeSettings, chosenRules, settings } from "./kept/settings.js";
 import { guidedTerms } from "./local/terms.js";
-import { gameInAddress } from "./remote/address.js";
-import { arrive, declineInvitation, isInvited } from "./screens/arrival.js";
+import { acceptInvitation, arrive, declineInvitation, invitation } from "./screens/arrival.js";
 import { isDialogOpen, openDialog } from "./screens/dialogs.js";
 import { openHelp } from "./screens/help.js";
 import { openLadder } from "./screens/ladder.js";
@@ -13,16 +12,7 @@ import { askForCode, offerDailyDeal } from "./screens/offers.js";
 import { drawOpponents } from "./screens/opponents.js";
 import { openRecords } from "./screens/records.js";
 import { drawSettings } from "./screens/settings.js";
-import {
-  backToTheTable,
-  begin,
-  beginFreeGame,
-  isAtMenu,
-  join,
-  newGame,
-  seat,
-  showMenu,
-} from "./screens/ways.js";
+import { backToTheTable, begin, beginFreeGame, isAtMenu, newGame, seat, showMenu } from "./screens/ways.js";
 
 const { body } = document;
 
@@ -39,7 +29,7 @@ const ACTIONS = {
   device: () => beginFreeGame("device"),
   friend: () => beginFreeGame("friend"),
   guided: () => begin(guidedTerms),
-  join: () => join(gameInAddress()),
+  join: acceptInvitation,
   decline: () => declineInvitation(),
   back: backToTheTable,
   ladder: openLadder,
@@ -69,14 +59,13 @@ const SHORTCUTS = {
 };
 
 function draw() {
-  body.classList.toggle("invited", isInvited());
+  body.classList.toggle("invited", Boolean(invitation));
   body.classList.toggle("muted", !settings.hasSound);
   body.classList.toggle("paused", Boolean(seat?.isPaused));
   byId("level").hidden = !(
     seat?.canChangeOpponent ||
     (seat?.room?.mode === "bot" && seat.local?.notes.terms.kind === "free" && !seat.canGoOn)
   );
-  if (seat && !seat.local) byId("last-seat").hidden = true;
   if (isAtMenu()) drawMenu();
   drawOpponents(termsInForce().ruleSet);
   byId("now-playing").textContent = seat?.canChangeOpponent ? `You are playing ${seat.room?.names[1]}.` : "";
@@ -93,7 +82,12 @@ function takeKey(event) {
   const name = (/^[ -~]+$/.test(event.key) ? event.key : event.code.replace("Key", "")).toLowerCase();
   let action = SHORTCUTS[name];
   if (isAtMenu())
-    action = name === "escape" && seat?.canGoOn ? "back" : ["help", "sound"].includes(action) ? action : "";
+    action =
+      name === "escape" && seat?.hasAWayBack && !invitation
+        ? "back"
+        : ["help", "sound"].includes(action)
+          ? action
+          : "";
   else seat?.play?.key(event);
   if ([" ", "enter"].includes(name) && !isAtMenu() && seat?.isPaused && event.target === body)
     action = "pause";

@@ -36,10 +36,9 @@ class Access:
         if origin:
             self.links = [f"{origin}/?key={self.secret}"]
 
-    def answers_to(self, host: str) -> bool:
-        """A proxy may pass on the name that the browser asked for, or give ours."""
-        is_public = bool(self.origin) and host_name(host) == host_name(self.origin.removeprefix("https://"))
-        return is_public or is_our_name(host, self.is_on_lan)
+    def answers_to(self, host: str, is_forwarded: bool) -> bool:
+        """A proxy may give any name, since the secret guards. With no secret, none may pass the page on."""
+        return bool(self.secret) or (is_our_name(host, self.is_on_lan) and not is_forwarded)
 
     def origin_for(self, host: str) -> str:
         """Of the one page that may open a socket."""
@@ -54,7 +53,8 @@ class Access:
         if not (self.origin and is_this_computer(peer)):
             return peer
         try:
-            address = ipaddress.ip_address(",".join(forwarded).rpartition(",")[2].strip())
+            last = ",".join(forwarded).rpartition(",")[2].strip()
+            address = ipaddress.ip_address(host_name(last) or last)
         except ValueError:
             return UNKNOWN_DEVICE
         address = getattr(address, "ipv4_mapped", None) or address

@@ -6,12 +6,13 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from speed_env.errors import InputError
+from speed_env.errors import InputError, errors_from
 from speed_env.support.background import BackgroundThread
 from speed_env.support.files import locked, write_atomically
 from speed_env.support.formats import NewerError
 from speed_env.support.spreadsheets import csv_text
 from speed_env.user_text import printable
+from speed_play.coach.wording import counted
 from speed_play.web.games_table import TABLE, GamesTable, rows_in
 from speed_play.web.played_game import PlayedGame, Row, bytes_of, load_rows
 
@@ -55,14 +56,15 @@ class GamesFolder:
 
     def catch_up(self) -> None:
         """Call it every second or so."""
-        if self.folder is not None and not self._is_exported and time.monotonic() >= self._next_export_at:
-            self._thread.submit(self._save_and_export)
+        if self.folder is not None:
+            self._thread.submit(self._export_if_due)
 
     def close(self) -> bool:
         """Says whether all is in the folder. The rest goes to a temporary one, or else to the terminal."""
         with self._held, contextlib.closing(self._thread):
             if self.folder is not None:
                 self._thread.submit(self._save_and_export).result()
+        self.kept -= self._unsaved.keys()
         if not (unsaved := list(self._unsaved.values())):
             return not self._trouble
         try:
@@ -71,8 +73,9 @@ class GamesFolder:
                 _save(game, rescue, table)
             table.write()
             self._say(
-                f"The {len(unsaved):,} games that could not be saved are in {rescue}. "
-                f"Copy its {GAMES} and {REPLAYS} into your folder, and the next start adds them to the table."
+                f"{rescue} has the {counted(len(unsaved), 'game')} that could not be saved. "
+                f"Copy its {GAMES} and {REPLAYS} into your folder, replacing files of the same name, "
+                "and start the server again."
             )
         except OSError:
             for game in unsaved:
@@ -81,32 +84,46 @@ class GamesFolder:
 
     def _open(self, folder: Path) -> None:
         (folder / GAMES).mkdir(exist_ok=True)
-        if self._table.is_foreign:
-            self._migrate(folder)
+        listed, why_unread = self._take_in_table(folder)
         for path in sorted((folder / GAMES).glob("[!.]*.json")):
-            rows = load_rows(path)
-            self._table.put(rows[0].game, rows)
+            with errors_from("mend this file, or move it out of the folder"):
+                rows = load_rows(path)
+            if {row.game for row in rows} == {path.stem}:
+                self._table.put(path.stem, rows)
+            else:
+                self._say(printable(f"{path} is passed over, since it is not named after its game."))
+        if dropped := sum(name not in self._table for name in listed):
+            aside = self._table.set_aside()
+            self._say(
+                f"The new {TABLE} leaves out {counted(dropped, 'game')} with no files. "
+                f"The old one is {aside.name}."
+            )
+        if lost := sum(path.stem not in self._table for path in (folder / REPLAYS).glob("[!.]*.json")):
+            self._say(
+                f"{TABLE} lacks {counted(lost, 'game')} in {REPLAYS}.{why_unread} To add what a "
+                f"table has of them, stop the server and save it as {TABLE}, in UTF-8 with commas."
+            )
         self._save_and_export()
 
-    def _migrate(self, folder: Path) -> None:
-        """Under version 1 the table was all there was. Its games get their files before it is set aside."""
-        games: dict[str, list[Row]] = {}
-        is_old_folder = not self._table.was_ever_written
+    def _take_in_table(self, folder: Path) -> tuple[list[str], str]:
+        """Games that have only their rows, as all had under version 1, get files. Gives the table's games."""
+        games: dict[str, dict[int, Row]] = {}
         try:
-            for row in rows_in(folder / TABLE):
-                if row.version == 1 and (is_old_folder or (folder / REPLAYS / f"{row.game}.json").exists()):
-                    games.setdefault(row.game, []).append(row)
+            for row in rows_in(folder / TABLE) if (folder / TABLE).exists() else ():
+                games.setdefault(row.game, {}).setdefault(row.seat, row)
         except NewerError:
             raise
         except InputError as error:
-            if is_old_folder:
-                self._say(
-                    f"The new {TABLE} lacks the games of the old one: {error}. To add them, stop the server "
-                    f"and save the old table as {TABLE}, in UTF-8 with commas."
-                )
+            return [], f" The old table could not be read: {error}."
+        taken = 0
         for name, rows in games.items():
-            if not (path := folder / GAMES / f"{name}.json").exists():
-                write_atomically(path, bytes_of(rows))
+            was_deleted = self._table.was_ever_written and not (folder / REPLAYS / f"{name}.json").exists()
+            if not (was_deleted or (path := folder / GAMES / f"{name}.json").exists()):
+                write_atomically(path, bytes_of(list(rows.values())))
+                taken += 1
+        if taken:
+            self._say(f"Took in {counted(taken, 'game')} from {TABLE}.")
+        return list(games), ""
 
     def _take(self, game: PlayedGame) -> None:
         self._unsaved[game.name], self._is_exported = game, False
@@ -120,6 +137,10 @@ class GamesFolder:
             _save(game, self.folder, self._table)
             self.kept.add(game.name)
             del self._unsaved[game.name]
+
+    def _export_if_due(self) -> None:
+        if time.monotonic() >= self._next_export_at and not (self._is_exported and self._table.path.exists()):
+            self._save_and_export()
 
     def _save_and_export(self) -> None:
         trouble, began = "", time.monotonic()

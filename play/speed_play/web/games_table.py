@@ -30,6 +30,9 @@ class GamesTable:
     def __len__(self) -> int:
         return len(self._lines)
 
+    def __contains__(self, game: str) -> bool:
+        return game in self._lines
+
     def put(self, game: str, rows: Iterable[Row]) -> None:
         self._lines[game] = csv_text(rows).encode()
 
@@ -39,8 +42,7 @@ class GamesTable:
         new, old = hashlib.sha256(content).hexdigest(), self._hash_on_disk()
         ours = self._own_hashes()
         if old not in ("", new, *ours):
-            names = (self.path.with_stem(f"games.changed-{number}") for number in itertools.count(1))
-            aside, old = self.path.rename(next(name for name in names if not name.exists())), ""
+            aside, old = self.set_aside(), ""
         if ours[:1] != [new]:  # Both, since a kill may come before the table is replaced.
             write_atomically(self._hashes, f"{new}\n{old}\n".encode())
         if old != new:
@@ -51,9 +53,9 @@ class GamesTable:
     def was_ever_written(self) -> bool:
         return self._hashes.exists()
 
-    @property
-    def is_foreign(self) -> bool:
-        return self._hash_on_disk() not in ("", *self._own_hashes())
+    def set_aside(self) -> Path:
+        names = (self.path.with_stem(f"games.changed-{number}") for number in itertools.count(1))
+        return self.path.rename(next(name for name in names if not name.exists()))
 
     def _own_hashes(self) -> list[str]:
         return self._hashes.read_text("ascii", "replace").split() if self.was_ever_written else []

@@ -14,7 +14,7 @@ from speed_play.web.people import RoomSettings, Visitor
 from speed_play.web.protocol import Join, Leave, Message, Press, Request, Start, Want, Wish
 from speed_play.web.room import Room, Services
 
-_UNKNOWN = "This server knows no such game. The link is incomplete, or the server has been started again."
+_UNKNOWN = "This server knows no such game. It has been started again since, or the link is not whole."
 _TAKEN = "Somebody else has that seat. If it is yours, open the link in the browser that you joined with."
 
 
@@ -28,8 +28,8 @@ class Lobby:
         self._endings: dict[str, str] = {}
         self._menu, self._rule_sets, self._services = menu, rule_sets, services
 
-    async def serve(self, connection: Connection, invitation: str | None = None) -> None:
-        """With an `invitation` in place of the server's secret, the connection may only join a game."""
+    async def serve(self, connection: Connection, may_start: bool) -> None:
+        """Whoever came with an invitation in place of the server's secret may only join a game."""
         seated: list[tuple[Room, Visitor]] = []
         deadline = asyncio.get_running_loop().call_later(self._services.limits.request_s, connection.close)
 
@@ -39,7 +39,7 @@ class Lobby:
             if not isinstance(request, Start | Join):
                 raise InputError("take a seat first")
             try:
-                room, visitor = self._seat(request, connection.address, may_start=invitation is None)
+                room, visitor = self._seat(request, connection.address, may_start)
             except _RefusedError as error:
                 return connection.refuse(str(error))
             deadline.cancel()
@@ -53,24 +53,31 @@ class Lobby:
 
         await connection.serve(handle, on_gone)
 
-    def knows(self, game: str) -> bool:
-        return game in self._rooms or game in self._endings
+    def is_open(self, game: str) -> bool:
+        return game in self._rooms and not self._rooms[game].ending
+
+    def ending_of(self, game: str) -> str:
+        """Empty for a game that is open, or unknown."""
+        ending = self._rooms[game].ending if game in self._rooms else self._endings.get(game)
+        return f"That game has ended. {ending}" if ending else ""
 
     def look(self, game: str, person: str) -> Message:
         """What a link leads to, for that person."""
-        self._open_rooms()
-        if (room := self._rooms.get(game)) is None:
-            ending = self._endings.get(game)
-            return {"state": "ended", "text": f"That game has ended. {ending}" if ending else _UNKNOWN}
-        if visitor := room.visitor_of(person):
-            other = next((room.name_of(each) for each in room.visitors if each is not visitor), "")
-            return {"state": "yours", "text": f"Back to your game{f' with {other}' if other else ''}"}
+        if not self.is_open(game):
+            return {"state": "ended", "text": self.ending_of(game) or _UNKNOWN}
+        room = self._rooms[game]
+        if room.visitor_of(person):
+            return {"state": "yours", "text": ""}
         if room.has_a_free_seat:
             return {
                 "state": "open",
                 "text": f"{set_apart(room.visitors[0].name) or 'A friend'} has invited you to a game.",
             }
         return {"state": "taken", "text": _TAKEN}
+
+    def leave(self, game: str, person: str) -> None:
+        if self.is_open(game) and (visitor := self._rooms[game].visitor_of(person)):
+            self._rooms[game].leave(visitor)
 
     def check_time(self) -> None:
         for room in self._open_rooms():
@@ -88,13 +95,13 @@ class Lobby:
         return list(self._rooms.values())
 
     def _seat(self, request: Start | Join, address: str, may_start: bool) -> tuple[Room, Visitor]:
-        found, room = self.look(request.game, request.person), self._rooms.get(request.game)
+        room = self._rooms[request.game] if self.is_open(request.game) else None
         if room and (visitor := room.visitor_of(request.person)):
             return room, visitor
         if room and room.has_a_free_seat and isinstance(request, Join):
             return room, Visitor(request.name, (1,), address, request.person, wish="play")
-        if isinstance(request, Join) or self.knows(request.game):
-            raise _RefusedError(found["text"])
+        if isinstance(request, Join) or room or self.ending_of(request.game):
+            raise _RefusedError(self.look(request.game, request.person)["text"])
         if not may_start:
             raise _RefusedError(
                 "An invitation is for one game. To start others, ask for the server’s own link."

@@ -33,6 +33,8 @@ class Visitor:
     gone_at: float = 0
     wish: Wish = "wait"
     second_name: str = ""
+    news: str = ""
+    """What the other player has just done, until this one acts."""
 
     @property
     def is_turned(self) -> bool:

@@ -30,7 +30,7 @@ class Row(NamedTuple):
 
     version: int
     game: Annotated[str, Field(pattern=r"^[0-9A-Za-z][0-9A-Za-z_-]{0,63}$")]
-    ended_at: str
+    ended_at: Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\+00:00$")]
     mode: str
     rules: str
     strict: int

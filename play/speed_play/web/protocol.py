@@ -13,6 +13,7 @@ from speed_env.table import HAND
 from speed_env.user_text import UNSEEN, is_plain
 from speed_play.page.menu import MAX_NAME_LENGTH
 
+KEY_LENGTH = 22
 _LARGEST = 2**31
 
 Mode = Literal["bot", "friend", "device"]
@@ -26,7 +27,7 @@ def _tidied(name: str) -> str:
 
 
 _Name = Annotated[str, max_characters(MAX_NAME_LENGTH), AfterValidator(_tidied)]
-_Key = Annotated[str, Field(pattern=r"^[0-9A-Za-z_-]{22}$")]
+_Key = Annotated[str, Field(pattern=f"^[0-9A-Za-z_-]{{{KEY_LENGTH}}}$")]
 """128 random bits, which the page draws."""
 
 

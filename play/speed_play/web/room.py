@@ -44,7 +44,7 @@ class Room:
         self.settings, self.visitors = settings, [host]
         self.ending = ""
         """Why it was closed, once it is."""
-        self._key, self._news, self._game_name = key, "", ""
+        self._key, self._game_name = key, ""
         self._keeping: asyncio.TimerHandle | None = None
         self._services, self._loop = services, asyncio.get_running_loop()
         self._race: Race | None = None
@@ -68,13 +68,13 @@ class Room:
         )
         return next(seated, None)
 
-    def name_of(self, visitor: Visitor) -> str:
+    def _name_of(self, visitor: Visitor) -> str:
         return set_apart(names_of(self.settings, self.visitors)[visitor.seats[0]])
 
     def attach(self, visitor: Visitor, connection: Connection) -> None:
         if visitor not in self.visitors:
             self.visitors.append(visitor)
-            self._news, self._active_at = "", self._loop.time()
+            self.visitors[0].news, self._active_at = "", self._loop.time()
         elif visitor.connection:
             visitor.connection.refuse("This game has been opened in another tab.", is_elsewhere=True)
             self.detach(visitor, visitor.connection)
@@ -93,10 +93,10 @@ class Room:
         self._catch_up()
         for other in self.visitors:
             if wish == "play" and other.wish == "new" and self._is_under_way:
-                other.wish = "wait"  # The answer was no.
+                other.wish, other.news = "wait", f"{self._name_of(visitor)} wants to finish this game."
         if all(each.wish != "new" for each in self.visitors):
             self._first_to_ask = visitor
-        visitor.wish = wish
+        visitor.wish, visitor.news = wish, ""
         self._update()
 
     def press(self, visitor: Visitor, press: Press) -> None:
@@ -117,13 +117,13 @@ class Room:
 
     def leave(self, visitor: Visitor) -> None:
         """A friend who leaves before the first deal only frees the seat."""
-        words = f"{self.name_of(visitor)} has left."
+        words = f"{self._name_of(visitor)} has left."
         if visitor is self.visitors[0] or self._was_dealt:
             return self.close(words, [visitor])
         self._pause()
         self._put_away(())
         self.visitors.remove(visitor)
-        self.visitors[0].wish, self._news = "wait", words
+        self.visitors[0].wish, self.visitors[0].news = "wait", words
         connection, visitor.connection = visitor.connection, None
         if connection:
             connection.refuse(words)
@@ -136,7 +136,7 @@ class Room:
         gone = [each for each in self.visitors if each.connection is None]
         reason = f"Nobody played a card for {minutes}."
         if gone and len(gone) < len(self.visitors):
-            reason = f"{self.name_of(gone[0])} was away, and nobody played a card for {minutes}."
+            reason = f"{self._name_of(gone[0])} was away, and nobody played a card for {minutes}."
         self.close(reason, gone or [each for each in self.visitors if each.wish == "wait"] or self.visitors)
 
     def long_gone(self) -> list[Visitor]:
@@ -315,7 +315,7 @@ class Room:
             "invitation": self._services.invitation_for(self._key, connection.host)
             if self.has_a_free_seat
             else None,
-            "news": self._news,
+            "news": visitor.news,
             "isCompiling": not self._services.engine.done(),
             "game": progress_of(race, visitor) if race and race.shown else None,
         }

@@ -25,6 +25,7 @@ from speed_play.web.connection import Connection
 from speed_play.web.games_folder import GamesFolder
 from speed_play.web.limits import Limits
 from speed_play.web.lobby import Lobby
+from speed_play.web.protocol import KEY_LENGTH
 from speed_play.web.room import Services
 
 _SOCKET_POLICY = "; connect-src 'self' ws{origin}; frame-ancestors 'none'"
@@ -86,19 +87,24 @@ class Server:
 
     async def _answer(self, request: web.BaseRequest) -> web.StreamResponse:
         host, access = request.headers.get("Host", ""), self._access
-        key = request.query.get("key") or request.query.get("game", "")
-        if not (access.is_the_secret(key) or self.lobby.knows(key)):
-            return _refusal(_NO_KEY)
-        if not access.answers_to(host):
-            return self._misdirected(f"https://{host}")
-        if request.method not in ("GET", "HEAD"):
+        # Without what a chat program may have hung on to its end.
+        key = (request.query.get("key") or request.query.get("game", ""))[:KEY_LENGTH]
+        if not access.is_the_secret(key) and not self.lobby.is_open(key):
+            if not request.query:
+                self._complain("A request came with no key: a stranger's, or your proxy drops the query.")
+            return _refusal(self.lobby.ending_of(key) or _NO_KEY)
+        if not access.answers_to(host, "X-Forwarded-For" in request.headers):
+            return self._misdirected(host)
+        if request.method not in ("GET", "HEAD") and (request.method, request.path) != ("DELETE", "/look"):
             return web.Response(status=405, headers={"Allow": "GET, HEAD"})
         self._gate.note_use(request.transport)
         if request.path == "/socket":
-            return await self._serve_socket(request, host, None if access.is_the_secret(key) else key)
+            return await self._serve_socket(request, host, may_start=access.is_the_secret(key))
         if request.path == "/look":
-            return self._look(request.headers, host)
+            return self._look(request.headers, host, is_leaving=request.method == "DELETE")
         if request.path != "/":
+            if access.secret:
+                self._complain(f"Your proxy asked for {printable(request.path[:100])}. It must add no path.")
             return web.Response(status=404, text="There is no such page.")
         policy = self._policy + _SOCKET_POLICY.format(origin=access.origin_for(host).removeprefix("http"))
         headers = _HEADERS | {"Content-Security-Policy": policy, "ETag": f'"{self._stamp}"'}
@@ -109,16 +115,17 @@ class Server:
             return web.Response(body=self._packed_page, headers=headers | {"Content-Encoding": "gzip"})
         return web.Response(body=self._page, headers=headers)
 
-    def _look(self, headers: Mapping[str, str], host: str) -> web.Response:
+    def _look(self, headers: Mapping[str, str], host: str, is_leaving: bool) -> web.Response:
         """A page asks this before it opens a socket, whose failure would tell it nothing."""
         if (origin := headers.get("Speed-Origin", "")) != self._access.origin_for(host):
             return self._misdirected(origin)
-        found = self.lobby.look(headers.get("Speed-Game", ""), headers.get("Speed-Person", ""))
+        game, person = headers.get("Speed-Game", ""), headers.get("Speed-Person", "")
+        if is_leaving:
+            self.lobby.leave(game, person)
+        found = self.lobby.look(game, person)
         return web.json_response(found | {"stamp": self._stamp}, headers={"Cache-Control": "no-store"})
 
-    async def _serve_socket(
-        self, request: web.BaseRequest, host: str, invitation: str | None
-    ) -> web.StreamResponse:
+    async def _serve_socket(self, request: web.BaseRequest, host: str, may_start: bool) -> web.StreamResponse:
         transport, limits = request.transport, self._limits
         if request.headers.get("Origin") != self._access.origin_for(host) or transport is None:
             return _refusal("Only this server's own page may connect.")
@@ -131,7 +138,7 @@ class Server:
         device = self._access.device_of(request.remote or "", request.headers.getall("X-Forwarded-For", []))
         if device == UNKNOWN_DEVICE:
             self._complain(
-                "Your proxy sends no X-Forwarded-For, so all visitors share the limits of one device."
+                "Your proxy sends no readable X-Forwarded-For, so all visitors count as one device."
             )
         if self._sockets[device] >= limits.connections_an_address and not network.is_this_computer(device):
             return _refusal("Too many connections. Try again soon.", 503)
@@ -139,7 +146,7 @@ class Server:
         try:
             await page.prepare(request)
             self._gate.keep_open(transport)
-            await self.lobby.serve(Connection(page, device, host, limits), invitation)
+            await self.lobby.serve(Connection(page, device, host, limits), may_start)
         except ConnectionError:  # The page gave up while it waited, as when the server was starting.
             return web.Response()
         finally:
@@ -149,8 +156,8 @@ class Server:
 
     def _misdirected(self, origin: str) -> web.Response:
         self._complain(
-            f"A page was opened at {printable(origin[:100])}, and refused. If that is your proxy, "
-            "start the server with --url and that address."
+            f"A request through {printable(origin[:100])} was refused. If that is your proxy, "
+            "start the server with --url and the address that your browser shows."
         )
         return _refusal(_WRONG_ADDRESS)
 

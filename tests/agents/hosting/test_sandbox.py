@@ -76,6 +76,7 @@ def test_the_same_trespassers_reach_everything_when_they_are_trusted(organiser, 
     assert printed() == {f"REACHED {thing}" for thing in (*things, "the results")}
 
 
+@pytest.mark.long
 def test_an_entrys_children_stand_still_while_its_opponent_thinks_and_end_with_the_command(tmp_path):
     harmful_entries.hand_in("hog", tmp_path)
     top = f"""
@@ -93,6 +94,7 @@ def test_an_entrys_children_stand_still_while_its_opponent_thinks_and_end_with_t
     assert (printed(), processes_of(tmp_path)) == ({"16 of 16"}, [])
 
 
+@pytest.mark.long
 def test_nothing_in_a_sandbox_outlives_a_command_that_is_killed(tmp_path):
     child = f"['sh', '-c', 'sleep 600; :', {str(tmp_path)!r}]"
     stuck = f"import subprocess; subprocess.Popen({child}, start_new_session=True); time.sleep(600)"

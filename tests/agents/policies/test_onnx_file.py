@@ -97,6 +97,7 @@ def test_each_game_has_its_own_state_from_zeros_on():
         assert None not in moves[1:]
 
 
+@pytest.mark.long
 def test_in_a_class_it_plays_the_same_games_and_one_that_fails_stops_nobody_else():
     Path("class").mkdir()
     shutil.copy(SAMPLE, "class/ann.onnx")

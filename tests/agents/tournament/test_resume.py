@@ -82,6 +82,7 @@ def test_outcomes_add_up_the_same_in_any_order():
 
 
 @posix_only("it sends signals to a process group")
+@pytest.mark.long
 def test_killed_and_then_interrupted_it_loses_no_game_and_leaves_no_process():
     command = ("hard", "easy@hard", "--games", 300_000, "--seed", 1)
 

@@ -82,6 +82,7 @@ def address_in(scheduler_file):
         return json.loads(scheduler_file.read_text())["address"]
 
 
+@pytest.mark.long
 def test_a_cluster_without_our_disk_gives_the_same_results_though_a_worker_is_killed(tmp_path, dask):
     dask("scheduler", "--port", 0, "--scheduler-file", tmp_path / "scheduler.json")
     address = wait_for(lambda: address_in(tmp_path / "scheduler.json"))

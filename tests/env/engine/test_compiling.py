@@ -34,6 +34,7 @@ def first_rank(tmp_path):
     return lambda **environment: python("-c", FIRST_RANK, **environment).strip()
 
 
+@pytest.mark.long
 def test_an_edit_of_one_rule_leaves_no_stale_compiled_caller(first_rank):
     assert [first_rank(), first_rank()] == ["0 compiled", "0 cached"]
     edit(Path("speed_env/engine/cards.py"), "[card % RANKS if", "[(card + 5) % RANKS if")
@@ -130,6 +131,7 @@ def test_it_runs_where_no_cache_can_be_written(first_rank):
         ["parallel, own plays shown", "aec", "batch", "vector, same step"],
     ],
 )
+@pytest.mark.long
 def test_plain_python_plays_the_same_games(paths):
     script = f"import json; from tests import digests; print(json.dumps(digests.digests({paths})))"
     released = json.loads((SAMPLES / "digests.json").read_text())

@@ -19,6 +19,7 @@ from tests.agents.helpers import speed
 from tests.play.page.visiting import BLOCKED_STORAGE, FIXED_SEEDS, PLAY_BY_KEYS, press, set_hidden
 from tests.play.web.browsing import DESKTOP, PHONE, TABLET, card_on, middle, served
 
+pytestmark = pytest.mark.long
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=15_000)
 

@@ -46,6 +46,7 @@ def test_the_command_refuses_a_bad_address():
         (ORIGIN, "127.0.0.1", ["::ffff:203.0.113.5"], "203.0.113.5/32"),
         (ORIGIN, "127.0.0.1", ["2001:db8::1:2"], "2001:db8::/64"),
         (ORIGIN, "127.0.0.1", ["127.0.0.1"], "127.0.0.1/32"),
+        (ORIGIN, "127.0.0.1", ["203.0.113.5:4711"], "203.0.113.5/32"),
         (ORIGIN, "127.0.0.1", ["nonsense"], UNKNOWN_DEVICE),
         (ORIGIN, "127.0.0.1", [], UNKNOWN_DEVICE),
     ],
@@ -74,15 +75,17 @@ async def test_nothing_is_given_without_the_secret_or_an_invitation_and_an_invit
             for path in ("", "look", "socket"):
                 async with site.session.get(f"{site.url}/{path}{query}") as answer:
                     assert (answer.status, "Ask for a new one" in await answer.text()) == (403, True)
-        async with site.session.get(
-            f"{site.url}/?game={game}", headers={"Host": "speed.example.org"}
-        ) as answer:
+        async with site.session.get(f"{site.url}/?game={game}).", headers={"Host": "upstream"}) as answer:
             assert site.access.secret not in await answer.text()
             assert "wss://speed.example.org;" in answer.headers["Content-Security-Policy"]
         assert "for one game" in await (await through_proxy(site, game, start())).ended()
         guest = await through_proxy(site, game, join(host))
         assert site.access.secret not in str(await guest.until(lambda: guest.room))
-    assert site.said == []
+        host.send(type="leave")
+        await host.ended()
+        async with site.session.get(f"{site.url}/?game={game}") as answer:
+            assert (answer.status, await answer.text()) == (403, "That game has ended. Player 1 has left.")
+    assert ["no key" in line for line in site.said] == [True]
 
 
 @in_skipped_time
@@ -115,9 +118,10 @@ async def test_the_terminal_says_once_what_is_wrong_with_a_proxy():
         "X-Forwarded-For",
     ]
     async with serving() as site:
-        await site.session.get(site.url, headers={"Host": "speed.example.org"})
+        for headers in ({"Host": "speed.example.org"}, {"X-Forwarded-For": "203.0.113.5"}):
+            assert (await site.session.get(site.url, headers=headers)).status == 403
         assert (await site.session.get(f"{site.url}/look", headers={"Speed-Origin": ORIGIN})).status == 403
-    assert [f"opened at {ORIGIN}" in line and "--url" in line for line in site.said] == [True]
+    assert ["--url" in line for line in site.said] == [True] * 3
 
 
 @pytest.mark.long
@@ -133,14 +137,17 @@ def test_two_browsers_play_through_nginx_with_tls_and_a_wrong_set_up_is_explaine
         host = visit(link, device)
         press(host, "friend")
         expect(host.locator("#link")).to_have_value(re.compile("game="), timeout=30_000)
-        guest = visit(host.input_value("#link"), device)
+        assert host.url == host.input_value("#link")
+        host.reload()
+        guest = visit(host.url, device)
         press(guest, "join")
         host.locator("#buttons").get_by_text("Start").click()
         guest.evaluate(PLAY_BY_KEYS)
         expect(host.locator("#title")).to_have_text("Player 2 wins", timeout=60_000)
         guest.locator("#buttons").get_by_text("Leave").click()
-        guest.reload()
-        expect(guest.locator("#menu")).to_be_visible()
+        host.locator("#buttons").get_by_text("Menu").click()
+        host.reload()
+        assert (host.url, host.locator("#menu").is_visible()) == (link, True)
     plain = "location / { proxy_pass http://127.0.0.1:8052; }"
     for given, words in (("", "does not expect to be reached"), (origin, "WebSocket does not get through")):
         with nginx("plain", port, own_port, plain), served(origin=given, port=own_port, out=None) as link:

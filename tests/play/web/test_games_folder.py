@@ -128,7 +128,10 @@ async def test_an_unreadable_old_table_is_set_aside_and_its_games_come_in_once_i
     TABLE.write_bytes(original.replace(b",", b";"))
     async with serving() as site:
         await win(site, "Zoë")
-    assert ("lacks the games of the old one" in site.said[0], len(kept_rows())) == (True, 1)
+    assert ("lacks 3 games" in site.said[0] and "between commas" in site.said[0], len(kept_rows())) == (
+        True,
+        1,
+    )
     TABLE.write_bytes(original)
     async with serving():
         assert (kept_rows()[:-1], kept_rows()[-1]["player"]) == (before, "Zoë")
@@ -138,12 +141,32 @@ async def test_an_unreadable_old_table_is_set_aside_and_its_games_come_in_once_i
 @in_skipped_time
 async def test_a_stored_folder_gives_the_very_same_table_and_a_deleted_game_leaves_it(sample):
     shutil.copytree(SAMPLES / sample, KEPT)
+    original = TABLE.read_bytes()
     for _ in range(2):
         async with serving() as site:
-            assert (site.said, TABLE.read_bytes()) == ([], (SAMPLES / sample / "games.csv").read_bytes())
-    (KEPT / "games" / f"{(gone := kept_rows()[0]['game'])}.json").unlink()
+            assert TABLE.read_bytes() == original
+        shutil.rmtree(KEPT / "games")
+    assert (site.said[0][:7], list(KEPT.glob("games.changed*"))) == ("Took in", [])
+    (KEPT / "replays" / f"{(gone := kept_rows()[0]['game'])}.json").unlink()
     async with serving() as site:
-        assert (site.said, gone in TABLE.read_text("utf-8")) == ([], False)
+        assert ("leaves out 1 game " in site.said[1], gone in TABLE.read_text("utf-8")) == (True, False)
+    assert (KEPT / "games.changed-1.csv").read_bytes() == original
+
+
+@in_skipped_time
+async def test_a_doubled_row_or_a_copied_file_counts_once_and_a_rewritten_date_is_not_taken_in():
+    shutil.copytree(SAMPLES / "games-v1", KEPT)
+    before, original = kept_rows(), TABLE.read_bytes()
+    TABLE.write_bytes(original.replace(b"2026-12-27T12:42:22+00:00", b"27/12/2026 12:42"))
+    async with serving() as site:
+        assert ("row 2 has a cell" in site.said[0], kept_rows()) == (True, [])
+    TABLE.write_bytes(original + original.splitlines(keepends=True)[-1])
+    async with serving():
+        assert kept_rows() == before
+    file = next(KEPT.glob("games/*.json"))
+    file.with_stem(f"{file.stem}_backup").write_text(file.read_text().replace('"won"', '"lost"'))
+    async with serving() as site:
+        assert ("passed over" in site.said[0], kept_rows()) == (True, before)
 
 
 @pytest.mark.parametrize(

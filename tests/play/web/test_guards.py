@@ -204,6 +204,7 @@ async def test_a_connection_that_is_in_use_is_kept_and_a_ping_gets_its_pong():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sets a POSIX limit")
+@pytest.mark.long
 def test_with_256_open_files_a_crowd_and_pages_that_gave_up_during_the_start_leave_the_terminal_quiet():
     import resource
 
@@ -221,13 +222,12 @@ def test_with_256_open_files_a_crowd_and_pages_that_gave_up_during_the_start_lea
         url = server.stdout.readline().split()[-1].rstrip("/")
         host = url.removeprefix("http://")
         upgrade = (
-            "Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: "
+            f"GET /socket HTTP/1.1\r\nHost: {host}\r\nOrigin: {url}\r\nUpgrade: websocket\r\n"
+            f"Connection: Upgrade\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: {'A' * 22}==\r\n\r\n"
         )
         for _ in range(5):
             with socket.create_connection(host.split(":")) as page:
-                page.sendall(
-                    f"GET /socket HTTP/1.1\r\nHost: {host}\r\nOrigin: {url}\r\n{upgrade}{'A' * 22}==\r\n\r\n".encode()
-                )
+                page.sendall(upgrade.encode())
                 page.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
         assert 90 <= asyncio.run(crowd(url)) < 300
         server.terminate()

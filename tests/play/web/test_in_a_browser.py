@@ -106,6 +106,7 @@ def test_a_whole_game_against_a_bot_by_touch_on_a_phone(monkeypatch, url, visit)
     ]
 
 
+@pytest.mark.long
 def test_two_browsers_race_by_keys_with_a_reload_and_a_rematch(monkeypatch, browser, visit):
     deal(monkeypatch, TWO_RUNS)
     with served() as url:
@@ -139,6 +140,7 @@ def test_two_browsers_race_by_keys_with_a_reload_and_a_rematch(monkeypatch, brow
         expect(guest.locator("#title")).to_have_text(f"{HOSTILE} wins")
         (replay,) = kept_once("won")
         assert [throw.seat for throw in replay.throws] == [0, 1] * 19 + [0]
+        press(guest, "menu"), press(guest, "back")
         press_button(guest, "Rematch")
         # On a busy machine the race may truly have been uneven, which the panel says first.
         expect(host.locator("#remarks")).to_contain_text("Player 2 is ready.")
@@ -165,6 +167,7 @@ def test_two_fingers_drag_at_once_and_the_far_seat_is_upside_down(monkeypatch, u
     expect(page.locator(".plate-1")).to_have_css("rotate", "180deg")
 
 
+@pytest.mark.long
 def test_drops_flicks_taps_and_keys_pick_the_pile_as_in_the_window(monkeypatch, url, visit):
     def lands(rank, pile):
         shows(page, f"pile-{pile}", rank), shows(page, f"pile-{1 - pile}", "46"[1 - pile])

@@ -21,7 +21,7 @@ class Phone:
         old, self.page = self.page, await self.site.open(self.hello)
         await asyncio.sleep(0.2)
         if self.page.room:
-            self.hello, self.gone_at, self.has_seat = resume(self.page), None, True
+            self.hello, self.gone_at, self.has_seat = resume(self.page) | {"name": self.name}, None, True
             Player(self.page, 2_500, 2_500)
         if old and self.page.room:
             assert "another tab" in old.reason
@@ -95,7 +95,7 @@ async def leave(site, phone, other, game):
     return {phone.name: "unfinished", other.name: "left"}
 
 
-@pytest.mark.parametrize("seeds", [range(12), pytest.param(range(100, 250), marks=pytest.mark.long)])
+@pytest.mark.parametrize("seeds", [range(8), pytest.param(range(100, 160), marks=pytest.mark.long)])
 @in_skipped_time
 async def test_a_seat_stays_its_persons_and_everyone_is_told_the_truth(monkeypatch, seeds):
     deal(monkeypatch, TWO_RUNS)

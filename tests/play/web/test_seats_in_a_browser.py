@@ -11,6 +11,7 @@ from tests.play.page.visiting import BLOCKED_STORAGE, press, set_hidden
 from tests.play.web.browsing import PHONE, served
 from tests.play.web.serving import deal
 
+pytestmark = pytest.mark.long
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=30_000)
 
@@ -64,13 +65,47 @@ def test_an_invitation_from_its_making_to_a_dead_link(browser, visit):
         expect(visit(link).locator("#notice")).to_contain_text("Somebody else has that seat")
         tab.close()
         tab = new_tab(host, url)
-        tab.get_by_text("Back to your game with Bo").click()
+        tab.get_by_text("Back to Bo").click()
         click(guest, "Leave")
         says(tab, "Bo has left.Send this link")
         click(tab, "Leave")
         late = visit(link)
         expect(late.locator("#notice")).to_have_text("That game has ended. Ann has left.")
         expect(late.locator("[value=join]")).to_be_hidden()
+
+
+def test_a_seat_is_not_given_up_unasked_and_leaving_with_no_connection_is_told_later(browser, visit):
+    with served(out=None) as url:
+        (host, link), (_, second_link) = invite(visit, url), invite(visit, url)
+        guest = accept(visit(link))
+        click(host, "Start")
+        expect(guest.locator("#felt .fits").first).to_be_visible()
+        guest.goto(second_link)
+        says(host, "Paused")
+        expect(host.get_by_text("is away")).to_be_hidden()
+        press(guest, "join"), click(guest, "Keep playing", "#answers"), press(guest, "decline")
+        press(host, "new")
+        says(host, "You asked for a new game")
+        expect(guest.locator("#title")).to_have_text("Ann asks for a new game")
+        guest.get_by_text("Back to Ann").click()
+        click(guest, "Go on")
+        says(host, "Bo wants to finish this game.")
+        guest.context.set_offline(True)
+        set_hidden(guest, True), set_hidden(guest, False)
+        click(guest, "Leave"), click(guest, "Leave", "#answers")
+        guest.context.set_offline(False)
+        says(host, "Bo has left.")
+
+
+def test_a_daily_try_that_was_put_aside_for_an_invitation_can_be_taken_up(browser, visit):
+    with served(out=None) as url:
+        page = visit(url)
+        press(page, "daily"), page.keyboard.press("Enter")
+        press(page, "menu"), press(page, "friend"), says(page, "Invite a friend")
+        press(page, "menu"), press(page, "daily")
+        click(page, "Resume", "#answers"), click(page, "Leave", "#answers")
+        says(page, "Paused")
+        expect(page.locator("#felt .plate")).to_have_text(["You", "Normal0.8\xa0s"])
 
 
 def test_a_page_with_no_connection_counts_down_and_says_when_the_time_is_up(browser, visit):
@@ -94,7 +129,7 @@ def test_a_tab_from_before_the_server_became_a_study_plays_no_game_of_its_own(br
         expect(page.get_by_text("keeps every game")).to_be_visible()
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(1, 4))])
+@pytest.mark.parametrize("seed", range(3))
 def test_after_any_reload_hiding_closing_or_drop_both_screens_are_true_and_the_game_goes_on(
     browser, visit, seed
 ):

@@ -89,6 +89,7 @@ def monkey(game, seed, frames, screens):
     return visited
 
 
+@pytest.mark.long
 def test_a_monkey_goes_through_every_screen_without_a_crash(launch):
     game = launch(decks.SURE_WIN)
     screens = {

@@ -288,3 +288,10 @@ def test_quit_and_the_windows_close_button_end_the_program(launch):
         game = launch()
         end(game)
         assert game.app.screens == []
+
+
+def test_the_menu_says_how_friends_and_phones_can_join(launch, monkeypatch):
+    monkeypatch.setenv("SPEED_COMMAND", "speed")
+    game = launch()
+    game.click("Friends")
+    assert game.says("run “speed serve --lan” in a terminal")

@@ -29,6 +29,7 @@ def display():
         server.terminate()
 
 
+@pytest.mark.long
 def test_a_best_of_three_is_played_to_its_end_and_recorded(launch, display):
     # A windowless copy at the same size says where things are.
     guide = launch(size=WINDOW, settings={"rules": "classic", "flip_pause_ms": 300})

@@ -87,6 +87,7 @@ def test_minutes_end_a_run_against_several_opponents_of_any_kind():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="there is no SIGKILL")
+@pytest.mark.long
 def test_a_killed_run_resumes_to_the_very_state_of_an_unbroken_one(league_run):
     # The child stops for good in its third stage, so that the kill always finds work left to do.
     script = (

@@ -3,7 +3,7 @@
 import { DATA } from "../data.js";
 import { IS, Shelf } from "../kept/shelf.js";
 
-const LOOK_PATIENCE_MS = 3000;
+const [LOOK_PATIENCE_MS, LEAVE_AGAIN_MS] = [3000, 1500];
 
 /** 128 random bits. */
 export function newKey() {
@@ -11,9 +11,11 @@ export function newKey() {
   return text.replaceAll("+", "-").replaceAll("/", "_").slice(0, 22);
 }
 
-/** @param {any} stored @returns {{person: string, game: string}} */
-function takeSeatKeys({ person, game }) {
-  return { person: IS.text(person) ? person : "", game: IS.text(game) ? game : "" };
+/** `left` is a game that the server has yet to be told about leaving.
+ * @param {any} stored @returns {{person: string, game: string, left: string}} */
+function takeSeatKeys({ person, game, left }) {
+  const key = (/** @type {string} */ value) => (IS.text(value) ? value : "");
+  return { person: key(person), game: key(game), left: key(left) };
 }
 
 export const seatShelf = new Shelf("speed-page-seat", takeSeatKeys, {});
@@ -22,7 +24,7 @@ export const seatShelf = new Shelf("speed-page-seat", takeSeatKeys, {});
 export function personKey() {
   const person = history.state?.person || seatShelf.read().person || newKey();
   if (!seatShelf.read().person) seatShelf.change((kept) => Object.assign(kept, { person }));
-  if (!history.state) history.replaceState({ person }, "");
+  if (!history.state?.person) history.replaceState({ ...history.state, person }, "");
   return person;
 }
 
@@ -36,22 +38,20 @@ export function gameInAddress() {
   return keyInAddress("game");
 }
 
-/** Behind a proxy, the server's secret or an invitation. */
-function ticket() {
-  return keyInAddress("key") || gameInAddress();
-}
+/** Behind a proxy. During a game it is out of the address, which a host may well send as the invitation. */
+const secret = keyInAddress("key") || (history.state?.secret ?? "");
+let lastGame = gameInAddress();
 
 /** Empty for none. @param {string} game */
 export function putInAddress(game) {
-  const key = DATA.needsKey && ticket() !== game ? ticket() : "";
-  const query = Object.entries({ key, game }).filter(([, value]) => value);
-  const search = query.length ? `?${new URLSearchParams(query)}` : "";
-  history.replaceState(history.state, "", location.pathname + search + location.hash);
+  lastGame = game || lastGame;
+  const search = game ? `?game=${game}` : secret && `?key=${secret}`;
+  history.replaceState({ ...history.state, secret }, "", location.pathname + search + location.hash);
 }
 
 /** @param {string} path */
 export function serverUrl(path) {
-  return `${location.origin}/${path}${DATA.needsKey ? `?key=${ticket()}` : ""}`;
+  return `${location.origin}/${path}${DATA.needsKey ? `?key=${secret || lastGame}` : ""}`;
 }
 
 /**
@@ -59,13 +59,26 @@ export function serverUrl(path) {
  * this page may not ask, and `stale` if the server now has another. It throws if no answer comes.
  * @param {string} game @returns {Promise<{state: string, text: string}>}
  */
-export async function lookAt(game) {
+export async function lookAt(game, isLeaving = false) {
   const patience = new AbortController();
   setTimeout(() => patience.abort(), LOOK_PATIENCE_MS);
   const headers = { "Speed-Game": game, "Speed-Person": personKey(), "Speed-Origin": location.origin };
-  const answer = await fetch(serverUrl("look"), { headers, signal: patience.signal });
+  const answer = await fetch(serverUrl("look"), {
+    method: isLeaving ? "DELETE" : "GET",
+    headers,
+    signal: patience.signal,
+  });
   if (answer.status === 403) return { state: "refused", text: (await answer.text()).slice(0, 200) };
   const found = await answer.json();
   const text = "The server has been started again, with other settings. Load this page again.";
   return found.stamp === DATA.stamp ? found : { state: "stale", text };
+}
+
+/** A seat that was given up with no connection is given up as soon as there is one. */
+export async function tellOfLeaving() {
+  const { left } = seatShelf.read();
+  if (!left) return;
+  if (await lookAt(left, true).catch(() => null))
+    seatShelf.change((kept) => kept.left === left && Object.assign(kept, { left: "" }));
+  else setTimeout(tellOfLeaving, LEAVE_AGAIN_MS);
 }

@@ -1,6 +1,6 @@
 // The socket to the server. It comes back by itself after sleep or a lost link.
 
-import { lookAt, personKey, putInAddress, seatShelf, serverUrl } from "./address.js";
+import { lookAt, personKey, putInAddress, seatShelf, serverUrl, tellOfLeaving } from "./address.js";
 
 const [SILENCE_MS, RETRY_MS, MOST_FAILED_SOCKETS] = [3000, 700, 3];
 
@@ -20,7 +20,9 @@ export class Connection {
     this.onMessage = onMessage;
     this.onLost = onLost;
     putInAddress(hello.game);
-    seatShelf.change((kept) => Object.assign(kept, { game: hello.game }));
+    seatShelf.change((kept) =>
+      Object.assign(kept, { game: hello.game, left: kept.left === hello.game ? "" : kept.left }),
+    );
     // A hidden page may be frozen at any moment, so it hangs up, and the game pauses at once.
     const follow = () => (document.hidden ? this.#lose() : this.#open());
     document.addEventListener("visibilitychange", follow, { signal: this.#ending.signal });
@@ -29,9 +31,14 @@ export class Connection {
 
   /** @param {any} message */
   send(message) {
-    if (this.#socket?.readyState !== WebSocket.OPEN) return;
-    this.#socket.send(JSON.stringify(message));
-    if (message.type === "leave") seatShelf.change((kept) => Object.assign(kept, { game: "" }));
+    const [isOpen, { game }] = [this.#socket?.readyState === WebSocket.OPEN, this.hello];
+    if (isOpen) this.#socket?.send(JSON.stringify(message));
+    if (message.type !== "leave" || this.#ending.signal.aborted) return;
+    // An open socket may be a dead one.
+    seatShelf.change((kept) =>
+      Object.assign(kept, { game: kept.game === game ? "" : kept.game, left: game }),
+    );
+    setTimeout(tellOfLeaving);
   }
 
   close() {

@@ -3,35 +3,42 @@
 import { DATA } from "../data.js";
 import { byId } from "../dom.js";
 import { gameOfThisTab } from "../kept/games.js";
-import { gameInAddress, lookAt, putInAddress, seatShelf } from "../remote/address.js";
+import { gameInAddress, lookAt, putInAddress, seatShelf, tellOfLeaving } from "../remote/address.js";
 import { isDialogOpen } from "./dialogs.js";
 import { offerChallenge } from "./offers.js";
 import { CHALLENGE_MARK } from "./sharing.js";
-import { join, seat, showMenu, takeUpSavedGame } from "./ways.js";
+import { holdSeat, isAtMenu, join, seat, showMenu, takeUpSavedGame } from "./ways.js";
 
-export function isInvited() {
-  return Boolean(gameInAddress()) && (!seat || seat.local !== null);
+/** The game to which a link has invited this person, until they answer. */
+export let invitation = "";
+
+export function acceptInvitation() {
+  join(invitation, () => {
+    invitation = "";
+  });
 }
 
 export function declineInvitation(notice = "") {
-  putInAddress("");
+  if (gameInAddress() === invitation) putInAddress("");
+  invitation = "";
   showMenu(notice);
 }
 
-/** A dead link says so before anyone has typed a name. @param {string} game */
-async function followInvitation(game) {
-  const { state, text } = await lookAt(game);
-  if (!isInvited()) return;
-  if (state === "yours") join(game);
+/** A dead link says so before anyone has typed a name. */
+async function followInvitation() {
+  const { state, text } = await lookAt(invitation);
+  if (!invitation) return;
+  if (state === "yours") acceptInvitation();
   else if (state === "open") byId("invited-by").textContent = text;
   else declineInvitation(text);
 }
 
-/** For whoever closed the tab, and has no link to it. @param {string} game */
-async function offerLastSeat(game) {
-  const { state, text } = await lookAt(game);
-  if (state !== "yours" || seatShelf.read().game !== game || gameInAddress()) return;
-  Object.assign(byId("last-seat"), { hidden: false, textContent: text, onclick: () => join(game) });
+/** The seat that this person still has waits behind the menu, so that it is not left without a word.
+ * @param {string} game */
+async function takeUpLastSeat(game) {
+  const before = seat;
+  const { state } = await lookAt(game);
+  if (state === "yours" && seat === before && isAtMenu() && !isDialogOpen()) holdSeat(game);
 }
 
 function followChallenge() {
@@ -51,10 +58,13 @@ export function arrive() {
   const [game, last] = [gameInAddress(), DATA.home === "file" ? "" : seatShelf.read().game];
   if (game && game === last) join(game);
   else {
+    invitation = game;
     takeUpSavedGame(game ? null : gameOfThisTab.get());
     // With no answer the menu stays as it is, and Join goes on trying.
-    if (game || last) (game ? followInvitation(game) : offerLastSeat(last)).catch(() => {});
+    if (game) followInvitation().catch(() => {});
+    if (last) takeUpLastSeat(last).catch(() => {});
   }
+  if (DATA.home !== "file") tellOfLeaving();
   followChallenge();
   addEventListener("hashchange", followChallenge);
 }

@@ -7,7 +7,7 @@ import { keeping } from "../kept/shelf.js";
 import { chooseOpponent, chosenOpponent, MENU } from "../local/players.js";
 import { dailyTerms } from "../local/terms.js";
 import { add, paint } from "../table.js";
-import { capitalised, seconds, speedText } from "../wording.js";
+import { capitalised, seconds, setApart, speedText } from "../wording.js";
 import { seat } from "./ways.js";
 
 DATA.fan.forEach((/** @type {number} */ face, /** @type {number} */ place) => {
@@ -22,7 +22,7 @@ function lengthText(rounds) {
 }
 
 export function drawMenu() {
-  const [chosen, canResume] = [chosenOpponent(), Boolean(seat?.room && seat.canGoOn)];
+  const [chosen, canResume] = [chosenOpponent(), Boolean(seat?.hasAWayBack)];
   const house = hasHouseRules(chosenRules(), settings.ruleSet) ? ", with house rules" : "";
   byId("rules-caption").textContent = `Rules${canResume ? " for the next game" : ""}${house}`;
   refill("rule-sets", (row) => {
@@ -54,6 +54,10 @@ export function drawMenu() {
     ? `${chosen.entry.name} at ${seconds(chosen.reactionMs)}`
     : "More opponents and speeds";
   byId("more-opponents").classList.toggle("picked", isOther);
+  const isWithFriend = seat?.room?.mode === "friend";
+  const other = seat?.room?.friend ? `Back to ${setApart(seat.room.names[1])}` : "Back to your invitation";
+  byId("resuming").textContent = isWithFriend ? other : "Resume";
+  byId("instead").textContent = isWithFriend ? `Play ${chosen.entry.name}` : "New game";
   byId("trouble").textContent = keeping.trouble;
   const { classList } = byId("menu");
   classList.toggle("can-resume", canResume);

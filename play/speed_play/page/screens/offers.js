@@ -2,6 +2,7 @@
 
 import { DATA, fill } from "../data.js";
 import { byId } from "../dom.js";
+import { savedGames } from "../kept/games.js";
 import { allRecords, streakOf } from "../kept/records.js";
 import { challengeIn } from "../local/challenge.js";
 import { PLAYERS } from "../local/players.js";
@@ -10,13 +11,13 @@ import { dailyTerms, today } from "../local/terms.js";
 import { clockText } from "../table.js";
 import { ask, closeDialogs, openDialog } from "./dialogs.js";
 import { challengeText, share } from "./sharing.js";
-import { backToTheTable, begin, seat } from "./ways.js";
+import { begin, goOnWith } from "./ways.js";
 
-/** Says whether the one try at that deal is on the table. @param {string} title @param {number} seed */
+/** Says whether the one try at that deal is unfinished. @param {string} title @param {number} seed */
 function offerResuming(title, seed) {
-  if (!(seat?.isUnderWay() && seat.isOnlyTry && seat.local?.notes.terms.seed === seed)) return false;
-  ask(title, "Your try is under way.", [["Resume", backToTheTable], ["Not now"]]);
-  return true;
+  const saved = savedGames().find(({ terms, isOver }) => terms.seed === seed && !terms.isRepeat && !isOver);
+  if (saved) ask(title, "Your try is under way.", [["Resume", () => goOnWith(saved)], ["Not now"]]);
+  return saved !== undefined;
 }
 
 export function offerDailyDeal() {

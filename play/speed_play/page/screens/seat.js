@@ -27,6 +27,7 @@ export class Seat {
   /** @type {Play | null} */
   play = null;
   isClosed = false;
+  isElsewhere = false;
   #toldAt = 0;
   #isCovered = false;
   #goesOnWhenUncovered = false;
@@ -47,6 +48,11 @@ export class Seat {
 
   get canGoOn() {
     return !this.isClosed && this.room?.game?.phase !== "over";
+  }
+
+  /** From the menu. Friends stay at their table between games. */
+  get hasAWayBack() {
+    return this.room !== null && (this.canGoOn || (this.room.mode === "friend" && !this.isClosed));
   }
 
   get isPaused() {
@@ -88,7 +94,8 @@ export class Seat {
 
   resume() {
     if (this.#isCovered) this.#goesOnWhenUncovered = true;
-    else if (this.#isInMidRound && !this.room?.invitation) this.want("play");
+    else if (this.#isInMidRound && !this.room?.invitation && this.room?.friend?.wish !== "new")
+      this.want("play");
   }
 
   /** The menu and the dialogs pause a game, and it goes on when they close. A question hides the cards, and so
@@ -169,7 +176,7 @@ export class Seat {
 
   /** @param {{reason: string, isElsewhere?: boolean}} ending */
   #showEnd({ reason, isElsewhere }) {
-    this.isClosed = true;
+    [this.isClosed, this.isElsewhere] = [true, Boolean(isElsewhere)];
     if (!this.room) return this.ways.quit(reason);
     this.play?.stop();
     this.play?.offerResuming(false);
@@ -198,7 +205,7 @@ export class Seat {
       isAnswering ? "The server answers, but the game’s WebSocket does not get through." : "Trying again…",
     ];
     const endsAt = this.room?.secondsLeft && this.#toldAt + 1000 * this.room.secondsLeft;
-    panel.show({ title: "No connection", remarks }, [["Leave", () => this.ways.quit()]], {
+    panel.show({ title: "No connection", remarks }, [["Leave", this.ways.leave]], {
       endsAt,
       showsWait: true,
     });

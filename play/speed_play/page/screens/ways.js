@@ -1,26 +1,21 @@
 // The ways from the menu to a table and back, and from one game to the next.
 
 import { DATA } from "../data.js";
-import { byId, download, emptied } from "../dom.js";
+import { byId, emptied } from "../dom.js";
 import { savedGames } from "../kept/games.js";
-import { allRecords, climbed } from "../kept/records.js";
 import { changeSettings, chosenRules, houseRules, settings } from "../kept/settings.js";
-import { keeping } from "../kept/shelf.js";
 import { freshGame } from "../local/game.js";
-import { chosenOpponent, PLAYERS } from "../local/players.js";
-import { remarksOn } from "../local/remarks.js";
+import { chosenOpponent } from "../local/players.js";
 import { LocalRoom } from "../local/room.js";
 import { ladderTerms, termsFor } from "../local/terms.js";
 import { lookAt, newKey } from "../remote/address.js";
 import { Connection } from "../remote/connection.js";
 import { panel } from "../table/panel.js";
-import { sound } from "../table/sound.js";
 import { ask, closeDialogs, isDialogOpen } from "./dialogs.js";
 import { Seat } from "./seat.js";
-import { share } from "./sharing.js";
+import { sequelOf } from "./sequel.js";
 
 /**
- * @import {Button} from "../dom.js"
  * @import {Terms} from "../kept/games.js"
  */
 
@@ -29,7 +24,15 @@ export let seat = null;
 /** An opponent, since the table was last in sight. */
 let hasPicked = false;
 
-const WAYS = { menu: () => showMenu(), quit, leave, newGame, after, join };
+/** @type {import("./seat.js").Ways} */
+const WAYS = {
+  menu: () => showMenu(),
+  quit,
+  leave,
+  newGame,
+  join,
+  after: (local) => sequelOf(local, begin, newGame),
+};
 
 export function isAtMenu() {
   return document.body.dataset.screen === "menu";
@@ -52,10 +55,13 @@ export function backToTheTable() {
   seat?.resume();
 }
 
-/** A match between friends is not ended by one slip of a finger. */
+/** A game is not ended by one slip of a finger. */
 function leave() {
   if (!seat?.room?.game || !seat.canGoOn) return quit();
-  ask("Leave this game?", "It ends for your friend too.", [["Stay"], ["Leave", () => quit()]]);
+  ask("Leave this game?", seat.room.friend ? "It ends for your friend too." : "You cannot come back to it.", [
+    ["Stay"],
+    ["Leave", () => quit()],
+  ]);
 }
 
 function quit(notice = "") {
@@ -102,14 +108,21 @@ function sitDown(connect, screen = "game") {
   return seat;
 }
 
-/** A game of the page's own is only put aside, since the server may have no seat. @param {{type: string, game: string, [more: string]: unknown}} hello */
-function sitAtTheServer(hello) {
-  if (seat?.local && seat.isUnderWay()) {
-    seat.link.close();
-    seat.play?.stop();
-    seat = null;
-  }
-  afterLeaving(() => sitDown((onMessage, onLost) => new Connection(hello, onMessage, onLost)));
+/** A game of the page's own is only put aside, since the server may have no seat. */
+function putAside() {
+  if (!(seat?.local && seat.isUnderWay())) return;
+  seat.link.close();
+  seat.play?.stop();
+  seat = null;
+}
+
+/** @param {{type: string, game: string, [more: string]: unknown}} hello */
+function sitAtTheServer(hello, beforehand = () => {}, screen = "game") {
+  putAside();
+  afterLeaving(() => {
+    beforehand();
+    sitDown((onMessage, onLost) => new Connection(hello, onMessage, onLost), screen);
+  });
 }
 
 /** It asks first if that would throw a game away. @param {() => void} goOn */
@@ -122,7 +135,10 @@ function afterLeaving(goOn) {
     text = seat.local?.notes.terms.day
       ? DATA.phrases.leaving_the_daily
       : "It is your only try at this challenge.";
-  ask("Leave this game?", text, [["Keep playing"], ["New game", goOn]]);
+  ask("Leave this game?", text, [
+    ["Keep playing"],
+    [seat.room?.mode === "friend" ? "Leave" : "New game", goOn],
+  ]);
 }
 
 /** The terms are made at the last moment, since what was seen may change while a question is open.
@@ -161,48 +177,28 @@ export function beginFreeGame(mode) {
 }
 
 /** For one's own seat, or a friend's free one. @param {string} game */
-export function join(game) {
-  sitAtTheServer({ type: "join", game, name: settings.name.trim() });
+export function join(game, beforehand = () => {}) {
+  sitAtTheServer({ type: "join", game, name: settings.name.trim() }, beforehand);
+}
+
+/** One's own, behind the menu. @param {string} game */
+export function holdSeat(game) {
+  sitAtTheServer({ type: "join", game, name: "" }, undefined, "menu");
+}
+
+/** Whether it is on the table or was put aside. @param {import("../kept/games.js").SavedGame} saved */
+export function goOnWith(saved) {
+  if (seat?.local?.notes.key === saved.key) return backToTheTable();
+  afterLeaving(() => sitDown((onMessage) => new LocalRoom(saved, onMessage)));
 }
 
 export function newGame() {
   const { room, local, isClosed } = seat ?? {};
   const terms = local?.notes.terms;
+  if (seat?.isElsewhere) return;
   if (room?.mode === "friend" && !isClosed) seat?.want("new");
   else if (terms?.kind === "ladder") begin(() => ladderTerms(`${terms.opponent}`, terms.ruleSet));
   else beginFreeGame(room?.mode ?? "bot");
-}
-
-/** @param {string} ruleSet @returns {Button} */
-function nextRung(ruleSet) {
-  const beaten = climbed(allRecords());
-  const { id } = DATA.ladder[Math.min(beaten, DATA.ladder.length - 1)];
-  return [
-    `${beaten ? "Next" : "On to the ladder"}: ${PLAYERS.get(id)?.label}`,
-    () => begin(() => ladderTerms(id, ruleSet)),
-  ];
-}
-
-/** What a finished game offers, the likeliest first. @param {import("../local/game.js").LocalGame} local */
-function after(local) {
-  const { terms, earlierOpponents } = local.notes;
-  const [record, { remarks, isTriumph }] = [local.record(), remarksOn(local)];
-  if (terms.kind === "guided")
-    return { remarks, buttons: DATA.ladder.length ? [nextRung(settings.ruleSet)] : [] };
-  if (isTriumph && !panel.words) sound("best");
-  const stamp = new Date().toISOString().replace(/\D/g, "").slice(0, 14);
-  const isFree = terms.kind === "free" || terms.kind === "ladder";
-  const again = isFree ? "Play again" : `Play ${chosenOpponent().entry.label}`;
-  const rung = record ? climbed([record]) : 0;
-  /** @type {Button[]} */
-  const buttons = [
-    rung > 0 && rung < DATA.ladder.length ? nextRung(terms.ruleSet) : [again, newGame],
-    ["Same deal", () => begin(() => ({ ...terms, isRepeat: true }))],
-    ["Save replay", () => download(`speed-${stamp}.json`, local.replay())],
-  ];
-  if (record && !earlierOpponents.length)
-    buttons.splice(record.daily ? 0 : 1, 0, ["Share", () => share(terms, record)]);
-  return { buttons, isTriumph, remarks: record && keeping.trouble ? [...remarks, keeping.trouble] : remarks };
 }
 
 /** The game with that key opens at the table. Any other that was left unfinished waits behind the menu.

@@ -40,7 +40,7 @@ export function panelWords(room, table) {
     };
   else if (game.phase === "over" || (game.phase === "round_over" && wish !== "new"))
     words = resultWords(room, game, table);
-  const remarks = [...(words.remarks ?? [])];
+  const remarks = [...(words.remarks ?? []), ...(room.news ? [room.news] : [])];
   const away = game
     ? "You go on when you are both back and ready."
     : "Stay here: the game can start when they are back on its page.";
