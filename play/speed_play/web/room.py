@@ -56,7 +56,7 @@ class Room:
         self._next: asyncio.TimerHandle | asyncio.Task[None] | None = None
         self._preparing: list[asyncio.Future[None]] = []
         self._began_at, self._active_at = 0.0, self._loop.time()
-        """On the loop's clock: the game's time 0, and the last card, deal, pause or newcomer."""
+        """On the loop's clock: the game's time 0, and the last card, start, pause or newcomer."""
 
     @property
     def has_a_free_seat(self) -> bool:
@@ -178,6 +178,7 @@ class Room:
                 visitor.wish = "play"
         if wishes == {"play"} and self._stage == "waiting":
             self._stage, self._next = "starting", asyncio.create_task(self._start())
+            self._active_at = self._loop.time()
         self._tell_state()
 
     def _pause(self) -> None:
@@ -209,8 +210,6 @@ class Room:
             await asyncio.wait(self._preparing)
         if self.settings.mode == "friend" or (race.shown and race.is_running):
             await asyncio.sleep(LEAD_IN_S)
-        if not (race.shown and race.is_running):
-            self._active_at = self._loop.time()
         shown = race.go_on()
         self._stage, self._next, self._was_dealt = "running", None, True
         self._began_at = self._loop.time() - race.match.now_ms / 1_000

@@ -144,6 +144,17 @@ async def test_a_card_in_flight_at_a_pause_is_known_to_its_owner_when_the_game_g
 
 
 @in_skipped_time
+async def test_a_game_that_goes_on_at_the_end_of_its_wait_has_the_whole_wait_again():
+    async with serving() as site:
+        host, guest = await site.two_friends()
+        host.want("wait")
+        await asyncio.sleep(599)
+        host.want("play"), guest.want("play")
+        await asyncio.sleep(60)
+        assert (host.is_open, host.is_running) == (True, True)
+
+
+@in_skipped_time
 async def test_a_new_game_can_be_asked_for_between_rounds():
     async with serving() as site:
         host, guest = await site.two_friends(rules="classic")
