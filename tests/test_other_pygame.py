@@ -11,6 +11,8 @@ from speed_env import Game
 from speed_env.painter import TableWindow, table_image
 from tests.agents.helpers import speed
 
+pytestmark = pytest.mark.long
+
 EVERY_WAY_TO_DRAW = """
 import contextlib, io, sys
 import speed_env

@@ -27,7 +27,8 @@ from tests.agents.helpers import (
 
 pytestmark = needs_a_sandbox
 COMMAND = ("--class", "class", "hard", "--games", 4, "--seed", 1, "--move-timeout", 60)
-SMALL_LIMITS = ("--max-memory", "200MB", "--max-disk", 8, "--max-processes", 24)
+# The memory has room for a child that counts its parent's again while it starts.
+SMALL_LIMITS = ("--max-memory", "500MB", "--max-disk", 8, "--max-processes", 24)
 
 
 def printed():
@@ -61,7 +62,7 @@ def test_harmful_entries_reach_nothing_and_leave_the_honest_pairing_as_it_is(org
     assert (results["pairings"][:1], printed()) == (honest, set())
     assert {each["player"]: each["reason"] for each in results["failures"]} == {
         "z-logger": "it passed the limit of 8 MiB of disk",
-        "z-hoarder": "it passed the limit of 200 MiB of memory",
+        "z-hoarder": "it passed the limit of 500 MiB of memory",
         "z-breeder": "it passed the limit of 24 processes and threads",
     }
     assert "forged" not in Path("out/games.jsonl").read_text().splitlines()

@@ -7,6 +7,8 @@ from speed_agents.policies.policy_file import CHAMPIONS
 from speed_env import Rules
 from tests.agents.helpers import tournament
 
+pytestmark = pytest.mark.long
+
 AHEAD = Rules(1, play_ahead=True)
 
 
@@ -105,7 +107,6 @@ def test_expert_2_throws_ahead_by_its_two_rules_and_without_the_rule_is_expert()
     assert evaluate("expert-2", rules=AHEAD, games=50_000, seed=2).interval[0] > 0.68
 
 
-@pytest.mark.long
 def test_search_2_is_strong_when_it_alone_is_late():
     assert evaluate("search-2@hard,lag=100", rules=AHEAD, games=100, seed=1).interval[0] > 0.45
 

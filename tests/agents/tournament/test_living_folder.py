@@ -18,6 +18,8 @@ from tests.agents.helpers import (
     write_files,
 )
 
+pytestmark = pytest.mark.long
+
 SETTINGS = ("--games", 10, "--seed", 1, "--reflexes", "hard")
 COMMAND = ("--class", "class", *SETTINGS, "--out", "out")
 FIRST, LAST = "return view.moves[0]", "return view.moves[-1]"

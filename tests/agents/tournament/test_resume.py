@@ -35,6 +35,8 @@ from tests.agents.helpers import (
 )
 from tests.damage import damaged_bytes, damaged_json
 
+pytestmark = pytest.mark.long
+
 SAMPLE = SAMPLES / "tournament-v1"
 COMMAND = ("easy", "normal", "hard", "quick-hard", "--games", 200, "--out", "out")
 JOURNAL, OLD_JOURNAL = Path("out/games.jsonl"), Path("out/jobs.jsonl")
@@ -82,7 +84,6 @@ def test_outcomes_add_up_the_same_in_any_order():
 
 
 @posix_only("it sends signals to a process group")
-@pytest.mark.long
 def test_killed_and_then_interrupted_it_loses_no_game_and_leaves_no_process():
     command = ("hard", "easy@hard", "--games", 300_000, "--seed", 1)
 

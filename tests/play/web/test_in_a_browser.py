@@ -19,6 +19,8 @@ from tests.play.page.visiting import press
 from tests.play.web.browsing import DESKTOP, PHONE, TABLET, Fingers, card_on, middle, served, settle
 from tests.play.web.serving import deal, kept_replays, kept_rows
 
+pytestmark = pytest.mark.long
+
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=30_000)
 
@@ -106,7 +108,6 @@ def test_a_whole_game_against_a_bot_by_touch_on_a_phone(monkeypatch, url, visit)
     ]
 
 
-@pytest.mark.long
 def test_two_browsers_race_by_keys_with_a_reload_and_a_rematch(monkeypatch, browser, visit):
     deal(monkeypatch, TWO_RUNS)
     with served() as url:
@@ -167,7 +168,6 @@ def test_two_fingers_drag_at_once_and_the_far_seat_is_upside_down(monkeypatch, u
     expect(page.locator(".plate-1")).to_have_css("rotate", "180deg")
 
 
-@pytest.mark.long
 def test_drops_flicks_taps_and_keys_pick_the_pile_as_in_the_window(monkeypatch, url, visit):
     def lands(rank, pile):
         shows(page, f"pile-{pile}", rank), shows(page, f"pile-{1 - pile}", "46"[1 - pile])

@@ -12,6 +12,8 @@ from speed_env.replay import Contestant
 from tests import ROOT, SAMPLES
 from tests.agents.helpers import speed, tournament, write_bot
 
+pytestmark = pytest.mark.long
+
 LONG = "Maximiliane_von_Hohenzollern-Sigmaringen_12345678_assignsubmission_file_final_v2"
 PERSIAN = "علی\u200cرضا"
 

@@ -18,6 +18,8 @@ from speed_env import InputError
 from speed_train import export, make_vec_env
 from tests.train.helpers import refusal, speed
 
+pytestmark = pytest.mark.long
+
 LAGGED = "hard,lag=100"
 
 
@@ -73,7 +75,6 @@ def some_views():
     return views
 
 
-@pytest.mark.long
 def test_an_extractor_an_lstm_normalisation_and_stacked_frames_all_come_back_in_one_file():
     model = lstm(VecFrameStack(VecNormalize(env()), 3), features_extractor_class=Squares)
     path = export(model, "policy")
