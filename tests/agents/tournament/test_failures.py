@@ -6,6 +6,8 @@ import pytest
 from speed_env import Replay
 from tests.agents.helpers import ANY_CARD, by_name, refusal, speed, tournament, write_bot
 
+pytestmark = pytest.mark.long
+
 SEED = 4
 
 GAVE_UP = "it failed in 3 games"
@@ -108,7 +110,6 @@ def test_what_a_bot_prints_never_reaches_the_output_and_an_edit_on_the_way_is_no
     assert [path.name for path in Path().iterdir()] == ["bot.py"]
 
 
-@pytest.mark.long
 def test_a_share_keeps_a_bot_with_a_rare_bug_and_withdraws_one_with_a_common_bug(tmp_path):
     for name, chance in (("rare.py", 0.04), ("common.py", 0.3)):
         write_bot(

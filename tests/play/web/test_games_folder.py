@@ -253,6 +253,7 @@ async def test_at_the_end_unsaved_games_go_to_another_folder_or_to_the_terminal(
 @pytest.mark.parametrize(
     ("stop", "sigint"), [("SIGINT", signal.SIG_DFL), ("SIGTERM", signal.SIG_IGN), ("SIGKILL", signal.SIG_DFL)]
 )
+@pytest.mark.long
 def test_the_command_prints_its_link_to_a_pipe_and_loses_no_game_when_it_is_stopped(stop, sigint):
     async def play(url):
         async with aiohttp.ClientSession() as session:

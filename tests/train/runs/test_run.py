@@ -23,6 +23,8 @@ from speed_train.learning.trainer import Trainer
 from tests import CHAMPION, ROOT, SAMPLES
 from tests.train.helpers import STAGE, contents, late_policy, old_folder, refusal, speed, tiny
 
+pytestmark = pytest.mark.long
+
 EXAMPLE_BOT = ROOT / "examples" / "my_bot.py"
 
 
@@ -87,7 +89,6 @@ def test_minutes_end_a_run_against_several_opponents_of_any_kind():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="there is no SIGKILL")
-@pytest.mark.long
 def test_a_killed_run_resumes_to_the_very_state_of_an_unbroken_one(league_run):
     # The child stops for good in its third stage, so that the kill always finds work left to do.
     script = (
