@@ -41,6 +41,10 @@ class Network(Policy):
         self.masked = flag("masked", masked)
 
     @property
+    def weight_bytes(self) -> int:
+        return sum(weight.nbytes + bias.nbytes for weight, bias in self.layers)
+
+    @property
     def plays_ahead(self) -> bool:
         return self.encoding.plays_ahead
 

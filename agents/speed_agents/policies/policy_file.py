@@ -21,7 +21,7 @@ CHAMPIONS = {
 
 
 def save_policy(path: Path, network: Network, reflexes: Reflexes) -> None:
-    if (size := sum(weight.nbytes + bias.nbytes for weight, bias in network.layers)) > MAX_BYTES - 2**16:
+    if (size := network.weight_bytes) > MAX_BYTES - 2**16:
         raise InputError(f"this network takes {size:,} bytes, and the limit for a policy is {MAX_BYTES:,}")
     header = FORMAT.header | {
         "encoding": network.encoding.name,

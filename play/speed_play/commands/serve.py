@@ -161,10 +161,11 @@ def _stopping_on_a_signal(say: Callable[[str], None]) -> Iterator[threading.Even
             stopping.set()
 
     others = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+    # One that is ignored, as under nohup, stays ignored.
     heeded = [
         signal.SIGINT,
         *(each for each in others if signal.getsignal(each) == signal.SIG_DFL),
-    ]  # Not under nohup.
+    ]
     before = {each: signal.signal(each, stop) for each in heeded}
     try:
         yield stopping

@@ -113,10 +113,11 @@ def _entry(label: str, entry: Entry, rule_sets: Mapping[str, Rules], cast: Cast 
     notes = dict.fromkeys(players, f"Sees the table {lag_ms / 1_000:g} s late" if lag_ms else "")
     if entry.group != "named":
         habit = "The newest of the three" if source == NEWEST_CHAMPION else HABITS[source]
+        # The quick levels differ only in speed.
         notes = {
             "classic": habit,
             "quick": "" if entry.group == "level" else habit,
-        }  # Those differ only in speed.
+        }
     return {
         "label": label,
         "name": entry.name,

@@ -32,7 +32,7 @@ def why_not_in_a_page(player: Player) -> str:
     """Empty if the page can run it."""
     policy = player.policy
     if isinstance(policy, Network):
-        size = sum(weight.nbytes + bias.nbytes for weight, bias in policy.layers)
+        size = policy.weight_bytes
         if size > MAX_WEIGHT_BYTES:
             return f"its weights take {size:,} bytes, and a page's limit is {MAX_WEIGHT_BYTES:,}"
     elif policy.strategy is None:

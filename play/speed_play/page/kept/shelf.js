@@ -122,7 +122,7 @@ function attempt(use, trouble = keeping.trouble) {
   }
 }
 
-/** A key that only this tab has, so that two tabs are two players. @param {string} name */
+/** A key that only this tab has, and that outlasts a reload. @param {string} name */
 export function ownKey(name) {
   return {
     get: () => attempt(() => sessionStorage.getItem(name)),

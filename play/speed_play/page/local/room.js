@@ -24,8 +24,7 @@ export class LocalRoom {
   constructor(saved, onMessage) {
     this.local = new LocalGame(saved);
     this.onMessage = onMessage;
-    if (savedGames().some(({ key }) => key === saved.key))
-      this.#lastSaved = { text: JSON.stringify(saved), now: saved.now };
+    if (savedGames().some(({ key }) => key === saved.key)) this.#noteSaved(saved);
     const options = { signal: this.#ending.signal };
     for (const kind of ["blur", "pagehide"]) addEventListener(kind, () => this.#pause("away"), options);
     document.addEventListener("visibilitychange", () => document.hidden && this.#pause("away"), options);
@@ -69,7 +68,7 @@ export class LocalRoom {
       notes.terms = { ...notes.terms, isRepeat: true }; // It was given up there, perhaps much later.
     else if (JSON.stringify(saved) !== this.#lastSaved.text) {
       this.local = new LocalGame(saved);
-      this.#lastSaved = { text: JSON.stringify(saved), now: saved.now };
+      this.#noteSaved(saved);
       this.#tellTable([]);
       this.#tellState();
     }
@@ -152,8 +151,13 @@ export class LocalRoom {
 
   #save() {
     const { saved } = this.local;
-    this.#lastSaved = { text: JSON.stringify(saved), now: saved.now };
+    this.#noteSaved(saved);
     saveGame(saved);
+  }
+
+  /** @param {import("../kept/games.js").SavedGame} saved */
+  #noteSaved(saved) {
+    this.#lastSaved = { text: JSON.stringify(saved), now: saved.now };
   }
 
   /** @param {import("../engine/cards.js").GameEvent[]} events */
