@@ -26,7 +26,7 @@ from speed_env.reflexes import Reflexes
 from speed_play.coach.advice import GAMES_POOLED, advise
 from speed_play.coach.fit import GAMES_FITTED, fit_me
 from speed_play.storage.database import FILE_NAME
-from speed_play.storage.records import REPLAYS_KEPT, GameRecord, Records
+from speed_play.storage.records import Records
 from speed_play.window.game_options import free_game
 from tests.play.coach import trials
 from tests.play.coach.people import Person, long_tailed, play
@@ -128,7 +128,7 @@ def _print_even(name: str, rules: str, rates: list[list[float]]) -> None:
 
 
 def records(runs: int) -> None:
-    print(f"The records screen at 1920x1080 with {STORED_GAMES:,} games and {REPLAYS_KEPT} replays, in ms")
+    print(f"The records screen at 1920x1080 with {STORED_GAMES:,} games and their replays, in ms")
     folder = Path(os.environ["SPEED_DATA_DIR"])
     _fill(folder)
     clicks = {"Records": [], "Show: Progress": [], "Show: Games": [], "Game 1": []}
@@ -164,16 +164,14 @@ def _end_a_game(driver: Driver, seed: int) -> tuple[float, float]:
 
 
 def _fill(folder: Path) -> None:
-    played, store = (
-        trials.saved_games(Person(long_tailed(700)), "normal", REPLAYS_KEPT, rules="classic"),
-        Records(folder, print),
-    )
-    for game in played:
-        store.add(*game)
-    others = [game.record for game in random.Random(0).choices(played, k=STORED_GAMES - len(played))]
-    columns, marks = ", ".join(GameRecord._fields), ", ".join("?" * len(GameRecord._fields))
+    played = trials.saved_games(Person(long_tailed(700)), "normal", 100, rules="classic")
+    Records(folder, print).add(*played[0])
+    games = [*zip(*random.Random(0).choices(played, k=STORED_GAMES - 1), strict=True)]
     with closing(sqlite3.connect(folder / FILE_NAME)) as connection, connection:
-        connection.executemany(f"INSERT INTO games ({columns}) VALUES ({marks})", others)
+        for table, rows in zip(("games", "replays"), games, strict=True):
+            columns, marks = ", ".join(rows[0]._fields), ", ".join("?" * len(rows[0]))
+            keyed = [row._replace(key=str(number)) for number, row in enumerate(rows)]
+            connection.executemany(f"INSERT INTO {table} ({columns}) VALUES ({marks})", keyed)
 
 
 def main() -> None:

@@ -4,6 +4,7 @@
     xvfb-run -s "-screen 0 1920x1080x24" python benchmarks/game.py    # with no display
 
 It runs the real `speed` command in a real window, twice: with nothing compiled, and again with the cache.
+Each starts a game as soon as the title is up, so the first one plays while the compiler works.
 """
 
 import json
@@ -26,7 +27,7 @@ def main() -> None:
     rows = {
         "title_s": ("title on screen, s", "under 1.5"),
         "title_cpu_s": ("  of which our own CPU time, s", ""),
-        "ready_s": ("a game can start, s", ""),
+        "ready_s": ("first playable table, s", "under 3"),
         "median_ms": ("median frame while cards fly, ms", ""),
         "p99_ms": ("99th-percentile frame, ms", "under 8"),
         "p99_cpu_ms": ("  of which our own CPU time, ms", ""),
@@ -34,7 +35,7 @@ def main() -> None:
         "paused_percent": ("paused game, % of a core", "under 5"),
         "peak_mb": ("peak memory, MB", "under 300"),
     }
-    print(f"{SIZE[0]}x{SIZE[1]}, {launches[0]['driver']} driver, {FLYING_FRAMES:,} frames against Hard\n")
+    print(f"{SIZE[0]}x{SIZE[1]}, {launches[0]['driver']} driver, {FLYING_FRAMES:,} frames, champion-2\n")
     print(f"{'':36}{'first launch':>14}{'later':>10}   target")
     for key, (label, target) in rows.items():
         print(f"{label:36}{launches[0][key]:14.2f}{launches[1][key]:10.2f}   {target}")
@@ -99,16 +100,11 @@ def _script(app, launched_at, figures):
             yield
         return 100 * (time.process_time() - cpu) / (time.perf_counter() - wall)
 
-    yield
-    while app.jobs:
-        yield
-    figures["ready_s"], figures["driver"] = time.time() - launched_at, pygame.display.get_driver()
     app.window.position, app.window.size = (0, 0), SIZE
     yield
-    figures["menu_percent"] = yield from idle_percent()
 
     app.change(rules="classic", tap_style="one_tap")
-    app.choose(Opponent("hard"))
+    app.choose(Opponent("champion-2"))
     app.start(free_game(app))
     costs, pressed_ms = [], 0.0
     while len(costs) < FLYING_FRAMES or app.top.game is None or app.top.result:
@@ -116,6 +112,7 @@ def _script(app, launched_at, figures):
         screen = app.top
         if screen.game is None:
             continue
+        figures.setdefault("ready_s", time.time() - launched_at)
         seats = screen.game.table.seats
         if screen.result or screen.is_paused:
             press("SPACE")
@@ -132,6 +129,9 @@ def _script(app, launched_at, figures):
     press("p")
     yield
     figures["paused_percent"] = yield from idle_percent()
+    press("ESCAPE")
+    yield
+    figures["menu_percent"], figures["driver"] = (yield from idle_percent()), pygame.display.get_driver()
     figures["peak_mb"], figures["compiler_mb"] = _peak_megabytes("SELF"), _peak_megabytes("CHILDREN")
     app.quit()
     yield

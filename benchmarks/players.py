@@ -5,12 +5,10 @@ python benchmarks/players.py practice|strict|ladder [--games N]
 
 import argparse
 import itertools
-import math
 import os
 import sys
 import tempfile
 from pathlib import Path
-from statistics import NormalDist
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy", PYGAME_HIDE_SUPPORT_PROMPT="1")
@@ -27,6 +25,7 @@ from tests.play.window.driver import Driver
 from tests.play.window.pressers import METHODS, ORDERS, Honest, Masher, play_out
 
 ROOM_FOR_THE_SLOW = Rules.preset("quick", hold_limit_ms=10_000)
+FIRST_RUNG_MS, RUNG_STEP = 2_385, 0.8025
 OPPONENTS = [("quick", "easy"), ("quick", "normal"), ("quick", "hard"), ("classic", "hard")]
 
 
@@ -74,16 +73,9 @@ def win_rate(reaction_ms, opponent, games, seed):
     return evaluate(person, opponent, games=games, rules=ROOM_FOR_THE_SLOW, seed=seed).win_rate
 
 
-def break_even_ms(opponent):
-    ms = opponent.reflexes.reaction_ms
-    for seed, games in enumerate((500, 2_000, 8_000, 8_000)):
-        ms = ms * math.exp(0.3 * NormalDist().inv_cdf(win_rate(ms, opponent, games, seed)))
-    return ms
-
-
 def ladder(_, games):
-    for rung, above in itertools.zip_longest(RUNGS, RUNGS[1:]):
-        ms = break_even_ms(rung.player())
+    for number, (rung, above) in enumerate(itertools.zip_longest(RUNGS, RUNGS[1:])):
+        ms = FIRST_RUNG_MS * RUNG_STEP**number
         rates = [f"{win_rate(ms, each.player(), 20 * games, 9):.0%}" for each in (rung, above) if each]
         print(
             f"| {rung.name} | `{rung.strategy}` | `{rung.reflexes}` | {ms:,.0f} ms |", " | ".join(rates), "|"

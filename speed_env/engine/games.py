@@ -149,7 +149,7 @@ class Games:
 
 
 def _keys(seeds: list[int], numbers: Array) -> Any:
-    mix_arrays: Any = getattr(mix, "py_func", mix)  # NumPy's arrays wrap around, as compiled code does.
+    mix_arrays: Any = mix  # NumPy's arrays wrap around, as compiled code does.
     return mix_arrays(
         mix_arrays(np.zeros(1, np.uint64), np.array(seeds, np.uint64)), numbers.astype(np.uint64)
     )

@@ -1,4 +1,7 @@
-"""The decorators for compiled code. With `NUMBA_DISABLE_JIT=1` the same functions run as plain Python."""
+"""The decorators for compiled code.
+
+The same functions run as plain Python with `NUMBA_DISABLE_JIT=1`, and on a thread that may not compile.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -7,6 +10,7 @@ import numba
 
 from speed_env.engine import plain
 from speed_env.engine.cache import enable_cache, fingerprint
+from speed_env.support.compiling import may_compile
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -23,7 +27,7 @@ def compiled(function: Function, forceinline: bool = False) -> Function:
     # Left alone, Numba compiles a copy for each width of integer and each constant, which is slower.
     for_types = dispatcher.get_call_template
     dispatcher.get_call_template = lambda given, named: for_types([_widest(kind) for kind in given], named)
-    return cast(Function, dispatcher)
+    return also_in_python(dispatcher, function)
 
 
 def inlined(function: Function) -> Function:
@@ -33,10 +37,22 @@ def inlined(function: Function) -> Function:
 
 def entry_point(function: Function) -> Function:
     """A function that Python calls. It releases the GIL, so slices of a batch can run on threads."""
+    in_python = plain.with_fields(function)
     if not IS_COMPILED:
-        return cast(Function, plain.with_fields(function))
+        return cast(Function, in_python)
     function.__qualname__ += "_" + fingerprint(function.__module__)
-    return cast(Function, enable_cache(numba.njit(nogil=True, **_OPTIONS)(function)))
+    dispatcher = enable_cache(numba.njit(nogil=True, **_OPTIONS)(function))
+    # Numba asks this for something to call only while it has no machine code, so it slows no later call.
+    compile_for = dispatcher._compile_for_args
+    dispatcher._compile_for_args = lambda *given: compile_for(*given) if may_compile.get() else in_python
+    return cast(Function, dispatcher)
+
+
+def also_in_python(native: Any, in_python: Function) -> Function:
+    """Compiled code calls `native` itself, and Python's calls of it go to `in_python`."""
+    kind = type(native)
+    native.__class__ = type(kind.__name__, (kind,), {"__call__": staticmethod(in_python)})
+    return cast(Function, native)
 
 
 def _widest(kind: Any) -> Any:

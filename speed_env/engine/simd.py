@@ -14,7 +14,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from speed_env.engine import plain
-from speed_env.engine.jit import IS_COMPILED
+from speed_env.engine.jit import also_in_python
 from speed_env.engine.state import SIGHT, Sight
 from speed_env.support.arrays import Array
 
@@ -66,7 +66,7 @@ def _writer(read: Callable[..., Any], scale: float) -> Callable[[Array, int, int
         return types.void(target, start, count, source), generate
 
     in_python = plain.write_bits if read is _bits else functools.partial(plain.write_scaled, scale)
-    return intrinsic(prefer_literal=True)(typed) if IS_COMPILED else in_python
+    return also_in_python(intrinsic(prefer_literal=True)(typed), in_python)
 
 
 def _on_the_stack(_: Any) -> Any:
@@ -89,9 +89,9 @@ def _fetched_early(_: Any, record: Any) -> Any:
     return types.void(record), generate
 
 
-prefetch: Callable[[Any], None] = intrinsic(_fetched_early) if IS_COMPILED else lambda record: None
+prefetch: Callable[[Any], None] = also_in_python(intrinsic(_fetched_early), lambda record: None)
 """Start bringing a record into the cache."""
-new_sight: Callable[[], Sight] = intrinsic(_on_the_stack) if IS_COMPILED else plain.new_sight
+new_sight: Callable[[], Sight] = also_in_python(intrinsic(_on_the_stack), plain.new_sight)
 """Room for a sight until the function returns, which spares every step an argument."""
 write_bits, write_copy = _writer(_bits, 1), _writer(_numbers, 1)
 write_quarters, read_quarters = _writer(_numbers, 0.25), _writer(_numbers, 4)

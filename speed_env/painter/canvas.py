@@ -1,13 +1,13 @@
 """A surface with the drawing calls that the table and the menus need."""
 
-import itertools
 from typing import Literal
 
 import pygame
 from pygame import Rect, Surface
 
 from speed_env.painter import fonts, icons, shapes
-from speed_env.painter.theme import BLACK, BODY, LABEL, TEXT, Colour, Point, Size, Style, faded
+from speed_env.painter.repainting import Repainter
+from speed_env.painter.theme import BLACK, BODY, GREEN_CLOTH, LABEL, TEXT, Colour, Point, Size, Style, faded
 
 Align = Literal["left", "centre", "right"]
 
@@ -23,10 +23,11 @@ def scale_for(size: Size) -> float:
 class Canvas:
     """Positions are in pixels. Radii, line widths and type sizes are in points, so they follow the window."""
 
-    def __init__(self, surface: Surface, scale: float | None = None) -> None:
+    def __init__(self, surface: Surface | Repainter, scale: float | None = None) -> None:
         self.surface = surface
         self.rect = surface.get_rect()
         self.scale = scale or scale_for(surface.size)
+        self.cloth = GREEN_CLOTH
         self.words: list[tuple[str, Rect]] = []
         """Each line of text drawn, and where: what the screen says."""
 
@@ -38,7 +39,7 @@ class Canvas:
         return max(1, round(points * self.scale))
 
     def felt(self) -> None:
-        self.surface.blit(shapes.felt(self.rect.size))
+        self.surface.blit(shapes.felt(self.rect.size, self.cloth))
 
     def box(self, rect: Rect, colour: Colour, radius: float = 0, line: float = 0) -> None:
         if rect.width > 0 and rect.height > 0:
@@ -118,7 +119,3 @@ class Canvas:
         self.box(rect, fill, style.size)
         self.text(text, rect.center, style, ink, "centre", room, upside_down)
         return rect
-
-    def line(self, points: list[Point], colour: Colour, width: float = 2) -> None:
-        for start, end in itertools.pairwise(points):
-            pygame.draw.aaline(self.surface, colour, start, end, self.px(width))

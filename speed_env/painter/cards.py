@@ -68,16 +68,16 @@ def face(card: int, width: int, four_colour: bool = False, upside_down: bool = F
 
 
 @drawn_once
-def back(width: int) -> Surface:
+def back(width: int, colour: theme.Colour = theme.CRIMSON) -> Surface:
     size = card_size(width)
-    pen = Pen(size, 100, theme.CRIMSON)
-    thread = theme.blend(theme.CRIMSON, theme.PAPER, 0.34)
+    pen = Pen(size, 100, colour)
+    thread = theme.blend(colour, theme.PAPER, 0.34)
     for x in range(-90, 200, 10):
         pen.stroke(f"M{x - 50} 0 {x + 50} 140 M{x + 50} 0 {x - 50} 140", thread, 0.6)
-    pen.stroke("M6 6 94 6 94 134 6 134 6 6", theme.CRIMSON, 10)
+    pen.stroke("M6 6 94 6 94 134 6 134 6 6", colour, 10)
     pen.stroke("M11 11 89 11 89 129 11 129 11 11", theme.GOLD, 0.9)
-    pen.fill("M50 32 79 70 50 108 21 70", theme.blend(theme.CRIMSON, theme.INK, 0.3), theme.GOLD, 0.9)
-    pen.fill(arc(50, 70, 17), theme.CRIMSON, theme.GOLD, 1.2)
+    pen.fill("M50 32 79 70 50 108 21 70", theme.blend(colour, theme.INK, 0.3), theme.GOLD, 0.9)
+    pen.fill(arc(50, 70, 17), colour, theme.GOLD, 1.2)
     for y in (45, 95):
         pen.dot(50, y, 2, theme.GOLD)
     sheet = pen.picture()

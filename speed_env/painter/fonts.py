@@ -1,13 +1,15 @@
-"""Lines of text, set in Source Sans Pro (SIL Open Font License)."""
+"""Lines of text. A name in a script that our font lacks is set in one of the system's."""
 
 import functools
 import re
-from importlib.resources import files
+from typing import NamedTuple
 
 import pygame
+from fontTools import unicodedata
 from pygame import Surface
 
 from speed_env.painter.cache import drawn_once
+from speed_env.painter.font_files import font_file, font_has, is_ours, system_font
 from speed_env.painter.icons import suit_sign
 from speed_env.painter.theme import Colour, Weight
 from speed_env.table import SUIT_SIGNS
@@ -17,45 +19,79 @@ CAP_HEIGHT = 0.66
 LONGEST_LINE = 300
 
 
-def font_file(weight: Weight, suffix: str) -> str:
-    return str(files("font_source_sans_pro") / "files" / f"SourceSansPro-{weight}.{suffix}")
+class _Piece(NamedTuple):
+    text: str
+    file: str | None = None
+    """Of a font of the system."""
+    script: str = "Latn"
 
 
 @functools.lru_cache(maxsize=48)
-def font(pixels: int, weight: Weight) -> pygame.Font:
+def font(pixels: int, weight: Weight, file: str | None = None, script: str = "Latn") -> pygame.Font:
     if not pygame.font.get_init():
         pygame.font.init()
     if not font.cache_info().currsize:
         pygame.register_quit(font.cache_clear)  # Another env's close() may shut pygame down under us.
-    return pygame.Font(font_file(weight, "otf"), max(pixels, 4))
+    face = pygame.Font(file or font_file(weight, "otf"), max(pixels, 4))
+    if file:  # So that letters join and run as the script has it.
+        face.set_script(script)
+        is_turned = unicodedata.script_horizontal_direction(script, "LTR") == "RTL"
+        face.set_direction(pygame.DIRECTION_RTL if is_turned else pygame.DIRECTION_LTR)
+    return face
 
 
-def _pieces(text: str) -> list[str]:
-    """The font has no suit signs, so they are split off and drawn by us."""
-    return re.split(f"([{''.join(SUIT_SIGNS)}])", text)
+@functools.lru_cache(maxsize=1024)
+def _pieces(text: str) -> list[_Piece]:
+    """Each has one font. Ours has no suit signs, so those are split off and drawn by us."""
+    pieces: list[_Piece] = []
+    for gap, char in re.findall("( *)(.)", text, re.DOTALL):
+        last, piece = pieces[-1] if pieces else None, _Piece(char)
+        if not (char in SUIT_SIGNS or is_ours(char)):
+            script = unicodedata.script(char)
+            goes_on = (
+                last and last.file and script in (last.script, "Zinh", "Zyyy") and font_has(last.file, char)
+            )
+            piece = last._replace(text=char) if last and goes_on else _Piece(char, system_font(char), script)
+        if last and last[1:] == piece[1:] and not {last.text, char} & set(SUIT_SIGNS):
+            pieces[-1] = last._replace(text=last.text + gap + char)
+        else:
+            pieces += [_Piece(gap), piece] if gap else [piece]
+    return pieces
 
 
+def _width(piece: _Piece, pixels: int, weight: Weight) -> int:
+    if piece.text in SUIT_SIGNS:
+        return round(CAP_HEIGHT * pixels) + 2
+    return font(pixels, weight, piece.file, piece.script).size(piece.text)[0]
+
+
+@functools.lru_cache(maxsize=1024)
 def width_of(text: str, pixels: int, weight: Weight) -> int:
-    face, sign_width = font(pixels, weight), round(CAP_HEIGHT * pixels) + 2
-    return sum(sign_width if piece in SUIT_SIGNS else face.size(piece)[0] for piece in _pieces(text))
+    return sum(_width(piece, pixels, weight) for piece in _pieces(text))
 
 
 @drawn_once
 def lettering(text: str, pixels: int, weight: Weight, colour: Colour, upside_down: bool = False) -> Surface:
     """One line, padded so that the middle of its capitals is the middle of the picture."""
-    face = font(pixels, weight)
-    middle = round(face.get_ascent() - CAP_HEIGHT * pixels / 2)
-    half = max(middle, face.get_height() - middle)
+    ours = font(pixels, weight)
+    middle = round(ours.get_ascent() - CAP_HEIGHT * pixels / 2)
+    half = max(middle, ours.get_height() - middle)
     line = Surface((width_of(text, pixels, weight), 2 * half), pygame.SRCALPHA)
-    x = 0
+    x, baseline = 0, half - middle + ours.get_ascent()
     for piece in _pieces(text):
-        if piece in SUIT_SIGNS:
-            sign = suit_sign(SUIT_SIGNS.index(piece), max(1, round(CAP_HEIGHT * pixels) + 1), colour)
+        width = _width(piece, pixels, weight)
+        if piece.text in SUIT_SIGNS:
+            sign = suit_sign(SUIT_SIGNS.index(piece.text), max(1, round(CAP_HEIGHT * pixels) + 1), colour)
             line.blit(sign, (x + 1, half - sign.height // 2))
-        elif face.size(piece)[0]:
-            line.blit(face.render(piece, True, colour[:3]), (x, half - middle))
-        x += width_of(piece, pixels, weight)
+        elif width:
+            face = font(pixels, weight, piece.file, piece.script)
+            line.blit(face.render(piece.text, True, colour[:3]), (x, baseline - face.get_ascent()))
+        x += width
     return pygame.transform.flip(line, True, True) if upside_down else line
+
+
+def can_draw(char: str) -> bool:
+    return char in SUIT_SIGNS or all(is_ours(each) or system_font(each) for each in drawable(char))
 
 
 def drawable(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from speed_env.painter.theme import BLUE, Colour, Point
+from speed_env.painter.theme import BLUE, CRIMSON, Colour, Point
 
 
 class Mark(NamedTuple):
@@ -31,15 +31,22 @@ class Scene:
     highlighted: tuple[bool, bool] = (True, True)
     far_seat_upside_down: bool = False
     four_colour: bool = False
+    back: Colour = CRIMSON
     reduced_motion: bool = False
     keys: Mapping[int, SeatKeys] = field(default_factory=dict)
     selected: Mapping[int, int] = field(default_factory=dict)
     """The slot that each seat has chosen."""
+    shows_thrown: bool = False
+    """A card that is thrown sticks out of its hand until it flies."""
     held: Mapping[tuple[int, int], Point] = field(default_factory=dict)
     """The middle of each card that a pointer holds, by seat and slot."""
     hovered: tuple[int, int] | None = None
     marks: Sequence[Mark] = ()
     messages: Mapping[int, str] = field(default_factory=dict)
     paused: bool = False
+    veiled: bool = False
+    """Every card shows its back."""
+    count: int | None = None
+    """Of a countdown before the game's clock runs."""
     now_ms: float | None = None
     """The game's time, where it has run on since the table was taken."""

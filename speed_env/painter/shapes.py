@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from pygame import Surface
 
 from speed_env.painter.cache import drawn_once
-from speed_env.painter.theme import FELT, FELT_EDGE, Colour, Size
+from speed_env.painter.theme import GREEN_CLOTH, Cloth, Colour, Size
 
 
 @drawn_once
@@ -53,13 +53,13 @@ def _stretch(cover: NDArray[np.float64], size: Size, colour: Colour) -> Surface:
 
 
 @drawn_once
-def felt(size: Size) -> Surface:
-    """Green cloth, lit from above the middle."""
+def felt(size: Size, colours: Cloth = GREEN_CLOTH) -> Surface:
+    """Lit from above the middle."""
     x, y = np.meshgrid(np.linspace(-1, 1, 96), np.linspace(-1, 1, 96), indexing="ij")
     shade = np.clip(np.hypot(x, y * 0.92) / 1.36, 0, 1)[..., None] ** 1.7
     light = Surface((96, 96), depth=32)
     pygame.surfarray.blit_array(
-        light, (np.array(FELT) * (1 - shade) + np.array(FELT_EDGE) * shade).astype(int)
+        light, (np.array(colours[0]) * (1 - shade) + np.array(colours[1]) * shade).astype(int)
     )
     cloth = pygame.transform.smoothscale(light, size)
     fibres = _fibres()

@@ -119,28 +119,18 @@ class _Painter:
     def _well(self, rect: Rect) -> None:
         radius = cards.corner_radius(rect.width)
         self.canvas.surface.blit(shapes.rounded(rect.size, radius, faded(BLACK, 0.13)), rect)
-        self._blit_rim(shapes.rounded(rect.size, radius, faded(WHITE, 0.16), self.canvas.px(1.5)), rect, rect)
-
-    def _blit_rim(self, picture: Surface, at: Rect, card: Rect) -> None:
-        """Leave out what lies well inside `card`, where it would not show. Blending is slow."""
-        inset = 2 * cards.corner_radius(card.width)
-        hole = card.inflate(-inset, -inset).move(-at.x, -at.y).clip(picture.get_rect())
-        for part in (
-            Rect(0, 0, picture.width, hole.top),
-            Rect(0, hole.bottom, picture.width, picture.height - hole.bottom),
-            Rect(0, hole.top, hole.left, hole.height),
-            Rect(hole.right, hole.top, picture.width - hole.right, hole.height),
-        ):
-            self.canvas.surface.blit(picture, part.move(at.topleft), part)
+        self.canvas.surface.blit(
+            shapes.rounded(rect.size, radius, faded(WHITE, 0.16), self.canvas.px(1.5)), rect
+        )
 
     def _stack(self, rect: Rect, count: int, seat: int, is_stock: bool = True) -> None:
         if count:
             step = max(1, round(rect.width / 70))
             self._shadow(rect)
             for _ in range(min(count - 1, (count + 2) // 4, 4)):
-                self._blit_rim(cards.blank(rect.width), rect, rect.move(0, -step))
+                self.canvas.surface.blit(cards.blank(rect.width), rect)
                 rect = rect.move(0, -step)
-            self.canvas.surface.blit(cards.back(rect.width), rect)
+            self.canvas.surface.blit(self._picture(None, rect.width), rect)
         else:
             self._well(rect)
         style = HEADING if is_stock and not self.layout.is_upright else LABEL if is_stock else CAPTION
@@ -154,16 +144,18 @@ class _Painter:
         picture = shapes.glow(
             rect.size, cards.corner_radius(rect.width) + blur // 2, blur, faded(BLACK, 0.42)
         )
-        self._blit_rim(picture, Rect((rect.x - blur, rect.y - blur + blur * 0.55), picture.size), rect)
+        self.canvas.surface.blit(picture, (rect.x - blur, int(rect.y - blur + blur * 0.55)))
 
     def _outline(self, rect: Rect, colour: Colour, width: float = 0.04) -> None:
         line = max(2, round(rect.width * width))
         outer = rect.inflate(2 * line, 2 * line)
         radius = cards.corner_radius(rect.width) + line
-        self._blit_rim(shapes.rounded(outer.size, radius, colour, line + 1), outer, rect)
+        self.canvas.surface.blit(shapes.rounded(outer.size, radius, colour, line + 1), outer)
 
     def _picture(self, card: int | None, width: int, turned: bool = False) -> Surface:
-        return cards.back(width) if card is None else cards.face(card, width, self.scene.four_colour, turned)
+        if card is None or self.scene.veiled:
+            return cards.back(width, self.scene.back)
+        return cards.face(card, width, self.scene.four_colour, turned)
 
     def _card(
         self, card: int | None, rect: Rect, width: int, turned: bool = False, lifted: bool = False
@@ -201,7 +193,8 @@ class _Painter:
             return
         fits = scene.highlighted[seat] and any(move.slot == slot for move in self.table.seats[seat].moves)
         mark = next((mark for mark in scene.marks if (mark.seat, mark.slot) == (seat, slot)), None)
-        selected = scene.selected.get(seat) == slot
+        flight = self.table.seats[seat].flight if scene.shows_thrown else None
+        selected = slot in (scene.selected.get(seat), flight and flight.move.slot)
         height = 2.2 if selected else float(fits or mark is not None) + 0.35 * (scene.hovered == (seat, slot))
         carried = self._carried_to(place)
         rect = carried or self._resting(place, self.motion.toward(place, height) if self.moves else height)
@@ -285,7 +278,7 @@ class _Painter:
         disc = Rect(0, 0, side, side).move_to(center=self.layout.middle.center)
         points = side / canvas.scale
         just_flipped = table.rules.countdown and self.motion.since("flip", THREE_MS) is not None
-        count = 3 if just_flipped else count_of(table, self.now_ms)
+        count = self.scene.count or (3 if just_flipped else count_of(table, self.now_ms))
         if not (count or self.scene.paused or table.flip_ms is not None):
             return
         canvas.box(disc, GOLD if just_flipped else faded(NIGHT, 0.85), points)
@@ -293,11 +286,15 @@ class _Painter:
             waited = 1 - (table.flip_ms - self.now_ms) / max(table.rules.flip_pause_ms, 1)
             degrees = 360 if not self.moves else 6 * round(60 * min(max(waited, 0), 1))
             canvas.place(icons.ring(side, degrees, GOLD), disc.center)
-        if self.scene.paused:
+        if self.scene.paused and not self.scene.count:
             canvas.icon("pause", disc.center, points * 0.5, INK if just_flipped else TEXT)
         elif count:
             canvas.text(
-                str(count), disc.center, Style(points * 0.62, "Black"), INK if count == 3 else TEXT, "centre"
+                str(count),
+                disc.center,
+                Style(points * 0.62, "Black"),
+                INK if just_flipped else TEXT,
+                "centre",
             )
         else:
             canvas.icon("flip", disc.center, points * 0.5)

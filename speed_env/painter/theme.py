@@ -8,6 +8,8 @@ Size = tuple[int, int]
 
 FELT = (26, 118, 84)
 FELT_EDGE = (7, 56, 43)
+Cloth = tuple[Colour, Colour]
+GREEN_CLOTH: Cloth = (FELT, FELT_EDGE)
 NIGHT = (7, 33, 27)
 PAPER = (253, 251, 245)
 INK = (26, 30, 40)

@@ -53,7 +53,7 @@ def test_a_dropped_file(launch):
     game = launch()
     game.drop(Path("bot.py").resolve())
     game.click("Run it")
-    assert game.says("bot.py at 500 ms")
+    assert game.says("bot.py at 0.5 s")
     game.click("Play")
     assert game.game.match.players[1].reflexes == NORMAL
 

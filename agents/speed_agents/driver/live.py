@@ -104,9 +104,9 @@ class LiveMatch:
     def view(self, seat: int) -> View:
         return self._driver.question(self._driver.all_rows, whole_number("seat", seat, 0, 1)).views()[0]
 
-    def play(self, seat: int, move: Move) -> bool:
-        """Throw a person's card, which lands on the next tick. False if there is none to throw just now."""
-        return self._throw(seat, move, None, NO_THINKING)
+    def play(self, seat: int, move: Move, delay_ms: int = 0) -> bool:
+        """Throw a person's card, to land on the next tick or after a delay. False if they have none."""
+        return self._throw(seat, move, None, np.array([delay_ms], float))
 
     def play_late(self, seat: int, move: Move, seen: Snapshot, chosen_ms: int, lands_ms: int) -> int | None:
         """Throw a card that a person chose earlier, while the table was still as in `seen`.

@@ -61,6 +61,12 @@ def analyse(timeline: Timeline, seat: int, aided_ms: Sequence[int] = ()) -> Anal
         while aids and aids[0] < table.now_ms:
             analyst.note_aid(aids.popleft())
         analyst.follow(table, events)
+        if flight := table.seats[
+            seat
+        ].flight:  # A handicap holds the card up, and is no part of the reaction.
+            analyst.pressed_ms = flight.chosen_ms + timeline.replay.tick_ms
+        else:
+            analyst.pressed_ms = None
     return analyst.finish()
 
 
@@ -93,7 +99,7 @@ class Analyst:
     def __init__(self, seat: int) -> None:
         self.found = Analysis()
         self.pressed_ms: int | None = None
-        """When the card in flight was pressed. None in the window, where a card lands as it is pressed."""
+        """When the card in flight was pressed. With None, as it lands."""
         self._seat = seat
         self._open: dict[Move, _Opening] = {}
         self._covered: dict[Move, Slip] = {}

@@ -6,61 +6,75 @@ import math
 import statistics
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
-from pathlib import Path
 
 from speed_env.errors import InputError
+from speed_env.reflexes import ME, Reflexes
 from speed_env.support.background import in_background
-from speed_env.support.saved_reflexes import write_me
+from speed_env.support.saved_reflexes import more_games, read_fit, write_me
 from speed_play.coach import even_match
 from speed_play.coach.fit import GAMES_FITTED, fit_me
+from speed_play.coach.warm_up import warm_up
+from speed_play.storage.database import is_deleted
 from speed_play.storage.opponents import EVEN, Opponent
-from speed_play.storage.records import GameRecord, counted_games
+from speed_play.storage.records import GameRecord, Records, counted_games
 from speed_play.storage.saved_games import SavedGame, chances_of
-from speed_play.storage.settings import EVEN_FIRST_MS, Settings
+from speed_play.storage.settings import Settings
 
 _LONGEST_WAIT_S = 5
 
 
 class Coach:
-    def __init__(self, settings: Settings, folder: Path) -> None:
-        self._folder = folder
-        self.even_ms = {"quick": settings.even_quick_ms, "classic": settings.even_classic_ms}
-        """Even's reaction time under each rule set."""
-        self.trouble = ""
-        """Why the last fit could not be saved."""
+    """It holds nothing that it has learnt, since another window may learn more."""
+
+    def __init__(self, records: Records) -> None:
+        self._records = records
         self._learning: list[Future[None]] = []
 
-    def paced(self, opponent: Opponent) -> Opponent:
-        """With Even's present speeds. A game keeps those that it began with."""
-        return dataclasses.replace(opponent, even_ms=self.even_ms)
+    def own_reflexes(self) -> Reflexes | int:
+        """As they were fitted, or how many more games that takes."""
+        return read_fit(Reflexes, self._records.folder)
 
-    def learn(
-        self, records: Sequence[GameRecord], saved: Sequence[SavedGame], afresh: bool = False
-    ) -> Future[None]:
-        """It takes a moment, so it runs in the background. `afresh` forgets games that were deleted."""
+    def paced(self, opponent: Opponent) -> Opponent:
+        """For a game that begins now, and keeps that speed. It waits for the last game's lesson."""
+        if not (opponent.is_even or opponent.my_speed == ME):
+            return opponent
+        self.wait()
+        if opponent.is_even:
+            return dataclasses.replace(opponent, even_ms=self._records.settings().even_ms)
+        if isinstance(fit := self.own_reflexes(), int):
+            raise InputError(f"Measuring your speed takes {more_games(fit)}, so give it another for now.")
+        return dataclasses.replace(opponent, me=fit)
+
+    def learn(self, rule_set: str | None) -> Future[None]:
+        """From a game under those rules, in the background. With None it starts afresh, after a deletion."""
         earlier = self._learning
 
         def in_turn() -> None:
             concurrent.futures.wait(earlier)
-            self._learn(counted_games(records), saved, afresh)
+            self._learn(rule_set)
 
         self._learning = [in_background(in_turn)]
         return self._learning[0]
 
-    def wait(self) -> bool:
-        """Until the last game has been learnt from. False if there was none."""
-        return bool(concurrent.futures.wait(self._learning, _LONGEST_WAIT_S).done)
+    def wait(self) -> None:
+        concurrent.futures.wait(self._learning, _LONGEST_WAIT_S)
 
-    def _learn(self, records: Sequence[GameRecord], saved: Sequence[SavedGame], afresh: bool) -> None:
+    def _learn(self, played: str | None) -> None:
+        warm_up()  # Finding Even's speed takes thousands of games.
+        store = self._records
+        records, saved = counted_games(store.games()), store.saved_games()
         fit = fit_me(chances_of(saved, last=GAMES_FITTED))
-        speeds = dict.fromkeys(self.even_ms, EVEN_FIRST_MS) if afresh else self.even_ms
-        for rule_set in {record.rules for record in (records if afresh else records[-1:])} & set(speeds):
+        speeds = (store.settings() if played else Settings()).even_ms
+        for rule_set in {played} if played else {record.rules for record in records} & set(speeds):
             speeds = next_speeds(records, saved, speeds, rule_set)
-        self.even_ms = speeds
+        store.remember({f"even_{rule_set}_ms": ms for rule_set, ms in speeds.items()})
+        store.save()
         try:
-            write_me(*fit, self._folder)
+            if not is_deleted(store.folder):
+                write_me(*fit, store.folder)
         except (OSError, InputError) as error:
-            self.trouble = f"Your measured speed is not being saved. {error}"
+            if not store.trouble:  # One notice is enough for one full disk.
+                store.notify(f"Your measured speed is not being saved. {error}")
 
 
 def next_speeds(

@@ -1,7 +1,6 @@
 """The daily deal: one seed for each date, and the line that tells a friend how it went."""
 
 import datetime
-import hashlib
 from collections.abc import Iterable
 
 from speed_env.support.clock_text import clock_text
@@ -10,16 +9,10 @@ from speed_play.storage.records import GameRecord, counted_games
 from speed_play.storage.saved_games import Presses
 
 RULE_SET, LEVEL = "quick", "normal"
-SEED_TEXT = "speed daily {day}"
 
 
 def today() -> str:
     return datetime.date.today().isoformat()
-
-
-def seed_of(day: str) -> int:
-    """It must never change: people compare results across releases."""
-    return int.from_bytes(hashlib.sha256(SEED_TEXT.format(day=day).encode()).digest()[:6])
 
 
 def streak(games: Iterable[GameRecord], day: str) -> int:

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Sequence
 from statistics import fmean, median
 
+from speed_play.coach.analysis import whole_median
 from speed_play.storage.records import GameRecord
+from speed_play.storage.saved_games import SavedGame
 
 MOST_POINTS = 80
 RECENT_GAMES = 10
@@ -15,6 +17,11 @@ Series = list[tuple[int, float]]
 def window(games: Sequence[GameRecord]) -> int:
     """How many games each point of a trend stands for."""
     return max(RECENT_GAMES, len(games) // (2 * RECENT_GAMES) // RECENT_GAMES * RECENT_GAMES)
+
+
+def speed_of(games: Sequence[GameRecord | SavedGame]) -> int | None:
+    """The one speed that a person is told: their usual time for a card in their last games."""
+    return whole_median([game.reaction_ms for game in games if game.reaction_ms][-RECENT_GAMES:])
 
 
 def reactions(games: Sequence[GameRecord]) -> Series:

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
 
-from speed_agents.policy import split_spelling
+from speed_agents.policy import split_at_reflexes, split_spelling
 from speed_env.errors import InputError, shown
-from speed_env.reflexes import Reflexes
+from speed_env.reflexes import ME, Reflexes
+from speed_env.support.clock_text import seconds_text
 from speed_env.support.files import output_path, profile_folder, write_atomically
 from speed_env.support.saved_reflexes import more_games, read_fit
 from speed_env.support.spreadsheets import csv_bytes
@@ -16,7 +17,7 @@ from speed_env.support.tables import print_table
 from speed_env.user_text import printable
 from speed_play.coach import daily
 from speed_play.coach.advice import GAMES_POOLED, advise
-from speed_play.coach.wording import duration, grounds, standing_figures
+from speed_play.coach.wording import grounds, standing_figures, time_text
 from speed_play.storage import profiles
 from speed_play.storage.database import FILE_NAME
 from speed_play.storage.ladder import RUNGS, climbed
@@ -27,7 +28,7 @@ from speed_play.storage.settings import Settings
 _COLUMNS = (
     *("played_at", "rules", "opponent", "opponent_ms", "result", "rounds_won", "rounds_lost"),
     *("time_ms", "fastest_round_ms", "is_standard", "reaction_ms"),
-    *("practice", "presses", "wrong_presses", "margin", "daily"),
+    *("practice", "presses", "wrong_presses", "margin", "daily", "same_rank"),
 )
 _PERIODS = 8
 _SHORTEST_PERIOD = 5
@@ -68,8 +69,8 @@ def print_stats(profile: str | None) -> None:
         if game.daily == daily.today():
             print(daily.share_line(game))
     advice = advise(chances_of(saved, last=GAMES_POOLED))
-    speeds = f"{duration(settings.even_quick_ms)} in quick, {duration(settings.even_classic_ms)} in classic"
-    print(f"Even: {speeds}\n@me: {printable(_me(folder))}\n{grounds(advice)}:\n{advice.sentence}")
+    speeds = ", ".join(f"{seconds_text(ms)} in {rule_set}" for rule_set, ms in settings.even_ms.items())
+    print(f"Adaptive: {speeds}\n@me: {printable(_me(folder))}\n{grounds(advice)}:\n{advice.sentence}")
 
 
 def _folder_of(name: str | None) -> Path:
@@ -95,12 +96,15 @@ def _read(folder: Path) -> tuple[list[GameRecord], list[SavedGame], Settings]:
 
 
 def _results(games: Sequence[GameRecord]) -> Iterator[list[str]]:
-    for (rules, opponent), standing in sorted(standings(games).items()):
-        yield [str(rules), _brief(str(opponent)), *standing_figures(standing)]
+    for (rules, opponent, same_rank), standing in sorted(standings(games).items()):
+        contest = [f"{rules}, same rank" if same_rank else str(rules), _brief(str(opponent))]
+        yield [*contest, *standing_figures(standing), time_text(standing.fastest_round_ms)]
 
 
 def _brief(spelling: str) -> str:
     """Fitted reflexes are too long for a column. The CSV has them whole."""
+    if (split_at_reflexes(spelling)[1] or "").startswith(ME):
+        return spelling
     name, reflexes = split_spelling(spelling)
     lag = f",lag={reflexes.lag_ms}" if reflexes and reflexes.lag_ms else ""
     return f"{name}@{reflexes.reaction_ms:g}ms{lag}" if reflexes else name
@@ -113,7 +117,7 @@ def _progress(games: Sequence[GameRecord]) -> Iterator[list[str]]:
         times = [game.reaction_ms for game in period if game.reaction_ms]
         wins = sum(game.result == "won" for game in period)
         numbers = f"{start + 1:,}–{start + len(period):,}" if len(period) > 1 else f"{start + 1:,}"
-        yield [numbers, f"{wins / len(period):.0%}", duration(median(times) if times else None)]
+        yield [numbers, f"{wins / len(period):.0%}", seconds_text(median(times) if times else None)]
 
 
 def _me(folder: Path) -> str:

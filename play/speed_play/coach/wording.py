@@ -1,25 +1,29 @@
 """Results and the review's findings in words."""
 
-import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from speed_agents.policy import split_at_reflexes, split_spelling
 from speed_env.painter.text import PILE_NAMES, card_text
-from speed_env.support.clock_text import clock_text
+from speed_env.reflexes import ME, NAMED
+from speed_env.rules import Rules
+from speed_env.support.clock_text import clock_text, seconds_text
 from speed_env.table import Move, Table
 from speed_play.coach.advice import Advice
 from speed_play.coach.analysis import Slip
-from speed_play.storage.opponents import CHAMPION, short_name
+from speed_play.coach.review import Side
+from speed_play.storage.opponents import short_name, speed_text
 from speed_play.storage.records import GameRecord, Standing
-from speed_play.storage.saved_games import Presses, SavedGame
+from speed_play.storage.saved_games import UNNAMED, Presses, SavedGame, people_of
 
 SLIP_LABELS = {"missed": "Missed", "lost": "Late", "slow": "Slow"}
-CHAMPION_NAME = short_name(CHAMPION)
+_AS_USUAL = 0.1
+"""One game's median swings by about that share."""
 WHY_PRACTICE = {
     "repeat": "you had seen this deal",
     "level": "the opponent changed on the way",
     "hints": "you took a hint",
-    "pauses": "it was paused more than once while you had a card to play",
+    "pauses": "you paused more than once while you had a card to play",
     "mashing": "more than one press in four did not fit",
 }
 
@@ -45,7 +49,14 @@ class Phrases(NamedTuple):
     old_best: str = "Your best is {time}."
     new_rung: str = "Rung {rung} of {rungs} is yours."
     top_rung: str = "The top of the ladder!"
+    prize: str = "You win the {prize}."
+    prize_on_offer: str = "Win to get the {prize}."
+    beat_first: str = "Beat {name} first"
     ladder: str = "One win takes a rung, unless it is practice. You play under {rules} rules."
+    quick: str = "Slower opponents, and only a short wait for a flip."
+    classic: str = "Faster opponents, and a count of three for a flip."
+    quick_taps: str = "One tap plays a card."
+    classic_taps: str = "Tap a card, then its pile."
     daily_offer: str = (
         "Everyone has the same cards today, against {opponent} under {rules} rules. "
         "Only your first try counts."
@@ -63,10 +74,6 @@ class Phrases(NamedTuple):
 PHRASES = Phrases()
 
 
-def duration(ms: float | None) -> str:
-    return "–" if ms is None else f"{ms:,.0f} ms" if ms < 10_000 else f"{ms / 1_000:,.0f} s"
-
-
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
@@ -76,10 +83,24 @@ def accuracy(presses: Presses) -> str:
     return f"{100 * presses.right // sum(presses)}%" if sum(presses) else "–"
 
 
+def time_text(ms: int | None) -> str:
+    return "–" if ms is None else clock_text(ms)
+
+
 def standing_figures(standing: Standing) -> list[str]:
-    """Played, won, the best time and the fastest round."""
-    times = ("–" if ms is None else clock_text(ms) for ms in (standing.best_ms, standing.fastest_round_ms))
-    return [f"{standing.played:,}", f"{standing.won:,}", *times]
+    return [f"{standing.played:,}", f"{standing.won:,}", time_text(standing.best_ms)]
+
+
+def opponent_in_records(spelling: str) -> str:
+    name, typed = split_at_reflexes(spelling)
+    if typed and typed.partition(",")[0] == ME:
+        return f"{short_name(name)} at your speed"
+    reflexes = split_spelling(spelling)[1] or NAMED.get(spelling)
+    return f"{short_name(spelling)} at {speed_text(reflexes)}" if reflexes else short_name(spelling)
+
+
+def length_text(rules: Rules) -> str:
+    return {1: "One round", 2: "Best of three"}.get(rules.rounds_to_win, f"First to {rules.rounds_to_win}")
 
 
 def headline(table: Table, names: Sequence[str], is_alone: bool) -> str:
@@ -102,7 +123,8 @@ def result_figures(table: Table, presses: Sequence[Presses], names: Sequence[str
     """Each belongs to what has just ended: a match has no margin, and a round no accuracy of its own."""
     figures, is_over = time_and_rounds(table), table.phase == "over"
     if table.winner is not None and not (is_over and table.rules.rounds_to_win > 1):
-        figures.append(("Margin", counted(table.seats[1 - table.winner].cards_left, "card")))
+        caption = "Lost by" if table.winner and len(presses) == 1 else "Won by"
+        figures.append((caption, counted(table.seats[1 - table.winner].cards_left, "card")))
     if is_over and len(presses) == 1:
         figures.append(("Accuracy", accuracy(presses[0])))
     elif is_over:
@@ -116,8 +138,9 @@ def practice(reason: str) -> str:
 
 def ending(game: SavedGame | GameRecord) -> str:
     if game.opponent is None:
-        ends = {"won": "Player 1 won", "lost": "Player 2 won", "draw": "Two players drew"}
-        return ends.get(game.result, "Two players, unfinished")
+        near, far = people_of(game) if isinstance(game, SavedGame) else UNNAMED
+        ends = {"won": f"{near} beat {far}", "lost": f"{far} beat {near}", "draw": f"{near} drew with {far}"}
+        return ends.get(game.result, f"{near} against {far}, unfinished")
     verbs = {"won": "Won against", "lost": "Lost to", "draw": "Drew with"}
     name = short_name(game.opponent)
     return f"{verbs.get(game.result, 'Unfinished, against')} {name}"
@@ -127,41 +150,40 @@ def grounds(advice: Advice) -> str:
     return f"Advice from {advice.plays:,} of your plays in {counted(advice.games, 'game')}"
 
 
-def slip_total(kind: str, slips: Sequence[Slip]) -> tuple[str, str]:
-    """How many of that kind there were, and by how much."""
-    times = [slip.ms for slip in slips if slip.kind == kind]
-    median = duration(statistics.median(times)) if times else ""
-    if kind == "missed":
-        return (
-            f"{counted(len(times), 'chance')} missed",
-            f"open for a median {median}" if times else "none got away",
+def verdict(side: Side) -> str:
+    """The one sentence that a review leads with."""
+    if side.advice.weakness:
+        return side.advice.sentence
+    if (ms := side.analysis.median_ms()) is None:
+        return "None of your cards could be timed in this game."
+    pace = f"You took {seconds_text(ms)} a card"
+    if usual := side.usual_ms:
+        way = "quicker" if ms < usual else "slower"
+        pace += (
+            ", as usual"
+            if abs(ms / usual - 1) < _AS_USUAL
+            else f", {way} than your usual {seconds_text(usual)}"
         )
-    return f"{counted(len(times), 'race')} lost", f"by a median {median}" if times else "no card came back"
+    lost = sum(slip.kind != "slow" for slip in side.analysis.slips)
+    return f"{pace}, and {counted(lost, 'chance') if lost else 'no chance'} got away."
 
 
-def slip_title(slip: Slip) -> str:
-    if slip.kind == "lost":
-        return f"Race lost by {duration(slip.ms)}" if slip.ms else "Race lost in a dead heat"
-    return f"{'Missed: open for' if slip.kind == 'missed' else 'Slow play: it took'} {duration(slip.ms)}"
+def slip_text(slip: Slip) -> str:
+    card, top, time = card_text(slip.card), card_text(slip.top), seconds_text(slip.ms)
+    if slip.kind == "missed":
+        return f"You had {time} to play {card} on {top}"
+    if slip.kind == "slow":
+        return f"You took {time} to play {card} on {top}"
+    return (
+        f"Your {card} was {time} too late for {top}" if slip.ms else f"Your {card} lost a dead heat for {top}"
+    )
 
 
-def slip_note(slip: Slip) -> str:
-    when = ", after a flip" if slip.cue == "flip" else ""
-    return f"{card_text(slip.card)} on {card_text(slip.top)}, {PILE_NAMES[slip.move.pile]} pile{when}"
-
-
-def slip_caption(slip: Slip, choice: Move | None, hand: Sequence[int | None]) -> str:
-    """`choice` is the champion's, from the same hand."""
-    card, pile, ms = card_text(slip.card), PILE_NAMES[slip.move.pile], duration(slip.ms)
-    lateness = f"{ms} too late" if slip.ms else "in a dead heat, and lost"
-    happened = {
-        "missed": f"{card} fitted on the {pile} for {ms}, and was not played.",
-        "lost": f"{card} reached the {pile} pile {lateness}.",
-        "slow": f"{card} took {ms} to reach the {pile} pile.",
-    }[slip.kind]
-    if choice is None:
-        return f"{happened} {CHAMPION_NAME} would wait here."
-    if choice == slip.move:
-        return f"{happened} {CHAMPION_NAME} chooses it too."
-    chosen = card_text(hand[choice.slot])
-    return f"{happened} {CHAMPION_NAME} plays {chosen} on the {PILE_NAMES[choice.pile]}."
+def slip_caption(slip: Slip, better: Move | None, hand: Sequence[int | None]) -> str:
+    """`better` is another play from the same hand, which the champion prefers."""
+    happened = slip_text(slip) + (", and then it was covered." if slip.kind == "missed" else ".")
+    if better is None:
+        return happened
+    return (
+        f"{happened} Our best bot would play {card_text(hand[better.slot])} on the {PILE_NAMES[better.pile]}."
+    )

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from speed_env.painter.table_painter import THREE_MS, count_of
-from speed_env.painter.theme import CORAL, GOLD, Colour
+from speed_env.painter.theme import CORAL, GOLD, PAPER, Colour
 from speed_env.table import Event, Table
 from speed_play.coach.wording import PHRASES
 from speed_play.common.sound import LONGEST_RUN
@@ -23,11 +23,11 @@ class Callout(NamedTuple):
 
 
 class Cues:
-    def __init__(self, listeners: tuple[int, ...]) -> None:
-        """`listeners` are the seats whose wins sound like wins."""
+    def __init__(self, listeners: tuple[int, ...], cry: str = "") -> None:
+        """`listeners` are the seats whose wins sound like wins. An animal in the far seat has a `cry`."""
         self.callouts: list[Callout] = []
         """For the events last given to `sounds`."""
-        self._listeners = listeners
+        self._listeners, self._cry = listeners, cry
         self._counted: tuple[int | None, int | None] = (None, None)
         self._went_ms = float(-THREE_MS)
         self._run: list[Event] = []
@@ -75,6 +75,8 @@ class Cues:
             names = [f"run_{min(length, LONGEST_RUN)}"]
         if is_listener and length > 2:
             self.callouts.append(Callout(seat, pile, PHRASES.run.format(length=length), GOLD))
+        elif self._cry and length > 2:
+            self.callouts.append(Callout(seat, pile, self._cry, PAPER))
         if 0 < table.seats[seat].cards_left <= LAST_CARDS:
             names.append("last_cards" if is_listener else "their_last_cards")
         return names
@@ -87,4 +89,6 @@ class Cues:
         if 1 - loser in self._listeners:
             self.callouts.append(Callout(1 - loser, pile, PHRASES.race_won, GOLD))
             names.append("race_won")
+        elif self._cry:
+            self.callouts.append(Callout(1 - loser, pile, self._cry, PAPER))
         return names

@@ -23,6 +23,7 @@ PLAYS_POINTED_OUT, GOING_WELL = 2, 5
 class Lines(NamedTuple):
     first_rule: str = "One rank up or down fits, in any suit"
     flip: str = "Nobody can play, so two cards flip"
+    flipped: str = "Nobody could play, so two cards flipped"
     corner: str = "King and ace are neighbours"
     refill: str = "Your stock refills your hand"
     race: str = "No turns: the quicker card wins"
@@ -76,10 +77,11 @@ class Guide:
         return [Mark(0, *self._pointed_at)] if self._pointed_at else []
 
     def messages(self, table: Table) -> dict[int, str]:
+        line = LINES.flipped if self._line == LINES.flip and table.phase != "pause" else self._line
         if (move := self._pointed_at) is None or move not in table.seats[0].moves:
-            return {1: self._line}
+            return {1: line}
         card, top = (RANK_NAMES[rank - 1] for rank in _ranks(table, move))
-        return {1: self._line, 0: LINES.play.format(card=card, top=top, key=move.slot + 1)}
+        return {1: line, 0: LINES.play.format(card=card, top=top, key=move.slot + 1)}
 
 
 def _ranks(table: Table, move: Move) -> tuple[int, int]:

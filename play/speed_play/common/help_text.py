@@ -178,7 +178,7 @@ _LEARN_WITH_THE_COACH = [
     Passage(
         "5. Play a classic match",
         "Its opponents are faster. If one level is too slow and the next too fast, set a speed between "
-        "them under More opponents, or let Even find it for you.",
+        "them under More opponents, or let Adaptive find it for you.",
     ),
     Passage(
         "6. Read your reviews",
@@ -240,13 +240,14 @@ _RACE_QUESTIONS = [
 _RECORD_QUESTIONS = [
     Passage(
         "Why was my game practice?",
-        "You took a hint, paused twice with a card to play, changed the opponent or had seen the deal, or "
-        "more than one press in four did not fit. A lost race is no wrong press. Practice is kept, but it "
-        "sets no best time and takes no rung.",
+        "You took a hint, chose to pause twice with a card to play, changed the opponent or had seen the "
+        "deal, or more than one press in four did not fit. A lost race is no wrong press. Practice is kept, "
+        "but it sets no best time and takes no rung.",
     ),
     Passage(
         "Why did I get no best time?",
-        "A best time needs a win that is no practice, with no house rules and no chosen deal.",
+        "A best time needs a win that is no practice, with no chosen deal and no house rule but same rank, "
+        "which has best times of its own.",
     ),
 ]
 _SPIT = Passage(

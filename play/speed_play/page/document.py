@@ -11,14 +11,17 @@ import jinja2
 from speed_env.painter.html import scripts
 from speed_env.rules import PRESETS, Rules
 from speed_play.coach.wording import PHRASES
+from speed_play.common import animals, climb
+from speed_play.common.drawings import svg_of
 from speed_play.common.help_text import page_chapters
 from speed_play.page import media
 from speed_play.page.facts import Home, facts
 from speed_play.page.menu import MAX_NAME_LENGTH, Menu
+from speed_play.storage.ladder import RUNGS
 from speed_play.storage.settings import ROUNDS_OFFERED
 
 FOLDER = Path(__file__).parent
-_STYLES = ("controls.css", "menu.css", "game.css", "dialogs.css")
+_STYLES = ("controls.css", "menu.css", "game.css", "dialogs.css", "ladder.css")
 
 
 class Page(NamedTuple):
@@ -56,6 +59,9 @@ def page_of(
         data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
         icon_url=media.icon_url(),
         phrases=PHRASES,
+        mountain=svg_of(climb.MOUNTAIN),
+        faces={rung.name: svg_of(animals.fur(rung.name)) for rung in RUNGS if home != "study"},
+        moods={mood: svg_of(drawing) for mood, drawing in animals.MOODS.items()},
         has_house_rules=rule_sets != PRESETS,
         rounds_offered=[(rounds, rounds) for rounds in ROUNDS_OFFERED],
         longest_name=MAX_NAME_LENGTH,

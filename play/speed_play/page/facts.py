@@ -13,12 +13,13 @@ from speed_env.rules import MAX_ROUNDS_TO_WIN, PRESETS, Rules, stored_form
 from speed_env.table import RANK_NAMES
 from speed_play.coach import analysis, daily, presses
 from speed_play.coach.wording import PHRASES, WHY_PRACTICE
-from speed_play.common import cues, gestures, guide, help_pictures, hints, sound
-from speed_play.page.menu import NEWEST_CHAMPION, Entry, Menu
+from speed_play.common import animals, cues, gestures, guide, help_pictures, hints, sound
+from speed_play.page.menu import Entry, Menu
 from speed_play.page.players import Cast, why_not_in_a_page
 from speed_play.storage import settings
-from speed_play.storage.ladder import RUNGS
-from speed_play.storage.opponents import HABITS, level_bot, short_name
+from speed_play.storage.deals import DAILY_SEED_TEXT
+from speed_play.storage.ladder import PRIZES, RUNGS
+from speed_play.storage.opponents import habit, level_bot, short_name
 
 Home = Literal["file", "server", "study"]
 """A page by itself, one of `speed serve`, or one whose games must all be played on the server."""
@@ -32,7 +33,9 @@ def facts(menu: Menu, rule_sets: Mapping[str, Rules], home: Home) -> dict[str, A
     ladder = [
         {
             "id": cast.add(load(rung.strategy).at(rung.reflexes), rung.name, rung.spelling),
-            "note": HABITS[rung.strategy],
+            "style": rung.style,
+            "cry": rung.cry,
+            "lastWords": [rung.excuse, rung.boast],
         }
         for rung in (() if home == "study" else RUNGS)
     ]
@@ -44,10 +47,15 @@ def facts(menu: Menu, rule_sets: Mapping[str, Rules], home: Home) -> dict[str, A
         "mostRounds": MAX_ROUNDS_TO_WIN,
         "menu": [entry for entry in entries if entry["players"] or home != "file"],
         "ladder": ladder,
+        "prizes": [
+            {"setting": each.setting, "name": each.name, "rung": each.rung, "label": each.label}
+            for each in PRIZES
+        ],
+        "clearLead": animals.CLEAR_LEAD,
         "daily": {
             "ruleSet": daily.RULE_SET,
             "opponent": cast.add(load(daily_bot), short_name(daily_bot)),
-            "seedText": daily.SEED_TEXT,
+            "seedText": DAILY_SEED_TEXT,
         },
         "guide": {
             "rules": stored_form(guide.RULES),
@@ -112,12 +120,7 @@ def _entry(label: str, entry: Entry, rule_sets: Mapping[str, Rules], cast: Cast 
     source, lag_ms = entry.opponent.source, players["quick"].reflexes.lag_ms
     notes = dict.fromkeys(players, f"Sees the table {lag_ms / 1_000:g} s late" if lag_ms else "")
     if entry.group != "named":
-        habit = "The newest of the three" if source == NEWEST_CHAMPION else HABITS[source]
-        # The quick levels differ only in speed.
-        notes = {
-            "classic": habit,
-            "quick": "" if entry.group == "level" else habit,
-        }
+        notes = {name: habit(source, name) for name in players}
     return {
         "label": label,
         "name": entry.name,

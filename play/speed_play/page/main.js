@@ -1,7 +1,8 @@
 // Joins the buttons and the keys to what they do, and opens the page where the player left it.
 
+import { DATA } from "./data.js";
 import { byId } from "./dom.js";
-import { changeSettings, chosenRules, settings } from "./kept/settings.js";
+import { changeSettings, chosenRules, prizeInUse, settings } from "./kept/settings.js";
 import { guidedTerms } from "./local/terms.js";
 import { acceptInvitation, arrive, declineInvitation, invitation } from "./screens/arrival.js";
 import { isDialogOpen, openDialog } from "./screens/dialogs.js";
@@ -59,6 +60,8 @@ const SHORTCUTS = {
 };
 
 function draw() {
+  for (const prize of DATA.prizes)
+    body.classList.toggle(`${prize.setting}-${prize.name}`, prize === prizeInUse(prize.setting));
   body.classList.toggle("invited", Boolean(invitation));
   body.classList.toggle("muted", !settings.hasSound);
   body.classList.toggle("paused", Boolean(seat?.isPaused));

@@ -9,13 +9,15 @@ from fontTools import subset
 from fontTools.ttLib import TTFont
 from scipy.signal import resample_poly
 
-from speed_env.painter import cards, fonts
+from speed_env.painter import cards
+from speed_env.painter.font_files import font_file
 from speed_env.painter.html import art
 from speed_env.painter.icons import ICONS
 from speed_env.painter.theme import Weight
-from speed_play.common import sound
+from speed_play.common import climb, sound
+from speed_play.storage.ladder import PRIZES, Prize
 
-CARD_WIDTH = 208
+CARD_WIDTH, _BACK_WIDTH = 208, 160
 SOUND_RATE = sound.RATE // 4
 _FAMILY = "Speed Sans"
 """The font's licence keeps its own name for the whole font."""
@@ -32,7 +34,23 @@ _COPYRIGHT_AND_LICENCE, _FONT_NAMES = [0, 13, 14], [1, 4, 6]
 @functools.cache
 def style_sheet() -> str:
     faces = (_font_face(weight, *face) for weight, face in _FACES.items())
-    return "\n".join([*faces, art.style_sheet(CARD_WIDTH, ICONS)])
+    return "\n".join([*faces, art.style_sheet(CARD_WIDTH, ICONS), *map(_prize, PRIZES), *_stops()])
+
+
+def _prize(prize: Prize) -> str:
+    """It holds inside an element that has its class."""
+    own = f".{prize.setting}-{prize.name}"
+    if prize.setting == "felt":
+        middle, edge = ("rgb({} {} {})".format(*colour) for colour in prize.colours)
+        return f".speed{own},.speed {own}{{--felt:{middle};--felt-edge:{edge}}}"
+    url = art.data_url("image/webp", art.webp(cards.back(_BACK_WIDTH, prize.colours[0])))
+    return f'{own}{{--back:url("{url}")}}'
+
+
+def _stops() -> list[str]:
+    places = enumerate(climb.STOPS, 1)
+    stops = [f"#climb>button:nth-of-type({number}){{left:{x}%;top:{y}%}}" for number, (x, y) in places]
+    return [*stops, f"#climb>button{{width:{climb.STOP_SIZE}%;height:{climb.STOP_SIZE}%}}"]
 
 
 def _font_face(weight: Weight, style: str, letters: str) -> str:
@@ -41,7 +59,7 @@ def _font_face(weight: Weight, style: str, letters: str) -> str:
 
 
 def _font(weight: Weight, letters: str) -> bytes:
-    font = TTFont(fonts.font_file(weight, "ttf"), recalcTimestamp=False)
+    font = TTFont(font_file(weight, "ttf"), recalcTimestamp=False)
     subsetter = subset.Subsetter(
         subset.Options(hinting=False, layout_features=["kern"], name_IDs=_COPYRIGHT_AND_LICENCE)
     )

@@ -9,11 +9,12 @@ from speed_env.errors import InputError
 from speed_env.reflexes import check_hold_limit
 from speed_env.rules import PRESETS, Rules
 from speed_env.user_text import printable
-from speed_play.storage.opponents import LEVELS, Opponent, strong_players
+from speed_play.storage.opponents import LEVELS, Opponent
 
 MAX_NAMED = 30
 MAX_NAME_LENGTH = 24
-NEWEST_CHAMPION = "champion-3"
+_STRONG = ("expert", "search", "champion", "champion-2", "champion-3")
+"""All of them, since a page takes no names."""
 _LONGEST_NAME = 32
 
 
@@ -41,7 +42,7 @@ def menu_with(
         raise InputError(f"the menu takes {MAX_NAMED} players of yours, and {len(spellings):,} were named")
     named = [load(spelling) for spelling in dict.fromkeys(spellings)]
     entries = [Entry(each, "named", name) for each, name in zip(named, _names_of(named), strict=True)]
-    for source in (*LEVELS, *strong_players(), NEWEST_CHAMPION):
+    for source in (*LEVELS, *_STRONG):
         opponent = Opponent(source).ready()
         entries.append(Entry(opponent, "level" if opponent.is_level else "strong", opponent.label))
     labels = []

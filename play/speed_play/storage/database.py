@@ -1,81 +1,24 @@
-"""The SQLite file of records and settings: its schema, its version, and what happens when it is damaged."""
+"""The SQLite file of records and settings: opening and upgrading it, and what happens when it is damaged."""
 
 import contextlib
 import itertools
+import os
 import sqlite3
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
 from speed_env.errors import InputError
-from speed_env.support.formats import Format, check_version
+from speed_env.support.formats import check_version
+from speed_play.storage.schema import FORMAT, TABLES_OF_VERSION_1
 
 FILE_NAME = "records.sqlite3"
+DELETED = "deleted"
+"""An empty file in a profile's folder, so that no window that still has it open brings it back."""
 BUSY_TIMEOUT_S = 2.0
 _CORRUPTION = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
-_TABLES_OF_VERSION_1 = {
-    "settings": "name TEXT PRIMARY KEY, value TEXT NOT NULL",
-    "games": """
-        id INTEGER PRIMARY KEY,
-        played_at TEXT NOT NULL,
-        rules TEXT NOT NULL,
-        opponent TEXT NOT NULL,
-        result TEXT NOT NULL CHECK (result IN ('won', 'lost', 'draw')),
-        time_ms INTEGER NOT NULL CHECK (typeof(time_ms) = 'integer'),
-        fastest_round_ms INTEGER CHECK (typeof(fastest_round_ms) IN ('integer', 'null')),
-        is_standard INTEGER NOT NULL,
-        rounds_won INTEGER NOT NULL DEFAULT 0 CHECK (typeof(rounds_won) = 'integer'),
-        rounds_lost INTEGER NOT NULL DEFAULT 0 CHECK (typeof(rounds_lost) = 'integer'),
-        opponent_ms INTEGER CHECK (typeof(opponent_ms) IN ('integer', 'null')),
-        reaction_ms INTEGER CHECK (typeof(reaction_ms) IN ('integer', 'null'))
-    """,
-    "replays": """
-        id INTEGER PRIMARY KEY,
-        played_at TEXT NOT NULL,
-        rules TEXT NOT NULL,
-        opponent TEXT,
-        result TEXT NOT NULL CHECK (result IN ('won', 'lost', 'draw', 'unfinished')),
-        reaction_ms INTEGER CHECK (typeof(reaction_ms) IN ('integer', 'null')),
-        replay TEXT NOT NULL,
-        aided_ms TEXT NOT NULL,
-        chances TEXT
-    """,
-}
-
-_VERSION_1_TO_2 = (
-    "ALTER TABLE games ADD key TEXT NOT NULL DEFAULT ''",
-    "ALTER TABLE games ADD practice TEXT NOT NULL DEFAULT ''",
-    "ALTER TABLE games ADD presses INTEGER CHECK (typeof(presses) IN ('integer', 'null'))",
-    "ALTER TABLE games ADD wrong_presses INTEGER CHECK (typeof(wrong_presses) IN ('integer', 'null'))",
-    "ALTER TABLE games ADD margin INTEGER CHECK (typeof(margin) IN ('integer', 'null'))",
-    "ALTER TABLE games ADD daily TEXT",
-    "ALTER TABLE replays ADD key TEXT NOT NULL DEFAULT ''",
-    "ALTER TABLE replays ADD practice TEXT NOT NULL DEFAULT ''",
-    "ALTER TABLE replays ADD presses TEXT",
-    "CREATE INDEX games_by_time ON games (played_at)",
-    "INSERT OR REPLACE INTO settings SELECT 'knows_the_game', 'true' FROM games LIMIT 1",
-    "UPDATE games SET key = 'game-' || id",
-    # A game's record was stamped first, and its replay once the coach had timed it.
-    """UPDATE replays SET key = coalesce((
-        SELECT key FROM games
-        WHERE replays.chances IS NOT NULL
-            AND (games.opponent, games.result) = (replays.opponent, replays.result)
-            AND games.played_at <= replays.played_at
-            AND games.played_at >= strftime('%Y-%m-%dT%H:%M:%S', replays.played_at, '-1 minute')
-        ORDER BY games.played_at DESC LIMIT 1
-    ), 'replay-' || id)""",
-)
-
 Result = TypeVar("Result")
-
-
-def _to_version_2(connection: sqlite3.Connection) -> None:
-    for statement in _VERSION_1_TO_2:
-        connection.execute(statement)
-
-
-FORMAT = Format("speed-records", "records file", 2, {1: _to_version_2})
 
 
 class UnavailableError(Exception):
@@ -102,6 +45,8 @@ class Database:
         return self._use(change, "BEGIN IMMEDIATE")
 
     def _use(self, work: Callable[[sqlite3.Connection], Result], begin: str) -> Result:
+        if is_deleted(self.path.parent):
+            raise UnavailableError("This profile was deleted in another window.")
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             found = self._identity()
@@ -157,6 +102,10 @@ class Database:
         return aside
 
 
+def is_deleted(folder: Path) -> bool:
+    return os.path.exists(folder / DELETED)
+
+
 def _connect(path: Path | str) -> "contextlib.closing[sqlite3.Connection]":
     connection = sqlite3.connect(path, BUSY_TIMEOUT_S, isolation_level=None)
     connection.text_factory = lambda raw: raw.decode(errors="replace")
@@ -172,7 +121,7 @@ def _create(connection: sqlite3.Connection) -> None:
     if _version(connection) == 0:  # Another window may have come first.
         if connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
             raise InputError("it has tables but no version, so it may be another program's: move it away")
-        for name, columns in _TABLES_OF_VERSION_1.items():
+        for name, columns in TABLES_OF_VERSION_1.items():
             connection.execute(f"CREATE TABLE {name} ({columns})")
         _upgrade(connection, 1)
     connection.execute("COMMIT")

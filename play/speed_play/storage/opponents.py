@@ -1,6 +1,7 @@
 """Whom a person can play: the levels, shipped policies, training runs and files."""
 
 import dataclasses
+import functools
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,10 +11,11 @@ from speed_agents.hosting import load_hosted
 from speed_agents.players import PlayerLike, load, load_with_default
 from speed_agents.policies.scripted import SCRIPTED
 from speed_agents.policies.spelling import BEST_OF_RUN, BOT_TOML, POLICY_SUFFIXES, Spelling, shipped
-from speed_agents.policy import CODE_REFLEXES_AGAINST_PEOPLE, Player, split_spelling
+from speed_agents.policy import CODE_REFLEXES_AGAINST_PEOPLE, Player, split_at_reflexes, split_spelling
 from speed_env.errors import InputError
-from speed_env.reflexes import NAMED, Reflexes
+from speed_env.reflexes import ME, NAMED, Reflexes
 from speed_env.rules import Rules
+from speed_env.support.clock_text import seconds_text
 from speed_play.storage.ladder import rung_of
 from speed_play.storage.settings import EVEN_FIRST_MS
 
@@ -22,15 +24,22 @@ EVEN, EVEN_STRATEGY = "even", "normal"
 """The level whose reaction time follows the player's, and the bot whose choices it makes."""
 CHAMPION = "champion-2"
 """The strongest player at any reflexes: the coach's, and the one that plays at the person's speed."""
+OFFERED = ("expert", CHAMPION)
+"""In the window, beside the levels. The other strong players are played by name."""
 MAX_RUNS_LISTED = 30
-HABITS = {
+_HABITS = {
+    "quick-easy": "Gives you time to look",
+    "quick-normal": "Keeps you busy",
+    "quick-hard": "Leaves no time to hesitate",
     "easy": "Plays any card that fits",
     "normal": "Looks ahead half the time",
     "hard": "Plans runs and plays them fast",
+    EVEN: "Follows your speed, so you win about half",
     "expert": "Follows four rules: see the tips",
     "search": "Imagines how each play turns out",
     "champion": "Taught itself at Hard’s speed",
-    "champion-2": "Taught itself at every speed",
+    "champion-2": "Taught itself, and chooses best",
+    "champion-3": "The newest of the three",
 }
 
 
@@ -44,11 +53,17 @@ def even_player(reaction_ms: int) -> Player:
     return Player(EVEN, SCRIPTED[EVEN_STRATEGY].policy, Reflexes(reaction_ms, jitter=min(50, room) / 100))
 
 
+def habit(source: str, rule_set: str) -> str:
+    """What sets a level or a shipped player apart."""
+    return _HABITS.get(level_bot(source, rule_set) if source in LEVELS else source, "")
+
+
 def speed_text(reflexes: Reflexes | None) -> str:
-    lag = f" + {reflexes.lag_ms:,.0f} lag" if reflexes and reflexes.lag_ms else ""
-    return f"{reflexes.reaction_ms:,.0f} ms{lag}" if reflexes else ""
+    lag = f" + {seconds_text(reflexes.lag_ms)} lag" if reflexes and reflexes.lag_ms else ""
+    return seconds_text(reflexes.reaction_ms) + lag if reflexes else ""
 
 
+@functools.lru_cache(maxsize=256)
 def short_name(spelling: str) -> str:
     """A name for the screen: a run or program goes by its folder, and a bot by its class or file."""
     if rung := rung_of(spelling):
@@ -57,16 +72,13 @@ def short_name(spelling: str) -> str:
         parsed = Spelling.parse(split_spelling(spelling)[0])
     except InputError:  # A name in a replay or of a Python function can be anything.
         parsed = Spelling(spelling, None, None)
-    if parsed.source in (EVEN, *shipped()):
+    if parsed.source == EVEN:
+        return "Adaptive"
+    if parsed.source in shipped():
         return parsed.source.removeprefix("quick-").replace("-", " ").capitalize()
     path = Path(parsed.source)
     is_folder = path.name in (BEST_OF_RUN, BOT_TOML) and path.parent.name
     return parsed.class_name or (path.parent.name if is_folder else path.name) or spelling
-
-
-def strong_players() -> list[str]:
-    """For the menus, which do not offer `play_ahead`. Those made for that rule are played by name."""
-    return [name for name in shipped() if name in HABITS and name not in NAMED]
 
 
 def _load_against_people(player: PlayerLike) -> Player:
@@ -82,14 +94,21 @@ class Opponent:
     reaction_ms: int | None = None
     """The speed set with the slider, in place of the player's own."""
     loaded: Player | None = field(default=None, compare=False)
+    my_speed: str = ""
+    """`me`, with any options, if it was given the person's own speed."""
+    me: Reflexes | None = field(default=None, compare=False)
     even_ms: Mapping[str, int] = field(default_factory=dict, compare=False)
-    """Even's reaction time under each rule set."""
+    """The person's reflexes, and Even's reaction time under each rule set. `Coach.paced` fills them in."""
 
     @classmethod
     def of(cls, player: PlayerLike) -> "Opponent":
         """Whatever `load` takes. A name such as `hard` is that bot under any rules, and not the level."""
+        source, typed = split_at_reflexes(player) if isinstance(player, str) else ("", None)
+        my_speed = (typed or "").lower().replace(" ", "")
+        if my_speed == ME:
+            return dataclasses.replace(cls.of(source), my_speed=ME, me=Reflexes.parse(ME))
         loaded = _load_against_people(player)
-        return cls(loaded.name, loaded=loaded)
+        return cls(loaded.name, loaded=loaded, my_speed=my_speed if my_speed.startswith(f"{ME},") else "")
 
     @property
     def is_level(self) -> bool:
@@ -107,18 +126,27 @@ class Opponent:
     def is_remembered(self) -> bool:
         """Code is never remembered, or it would run unasked at the next launch."""
         is_file = self.source.endswith(POLICY_SUFFIXES) and Path(self.source).is_absolute()
-        return self.is_level or self.source in strong_players() or is_file
+        return self.is_level or (self.source in shipped() and self.source not in NAMED) or is_file
 
-    def own_reflexes(self, rule_set: str) -> Reflexes | None:
+    def reflexes(self, rule_set: str) -> Reflexes | None:
         """None until a policy has been loaded."""
         if self.is_even:
             return self.player(rule_set).reflexes
         if self.is_level:
-            return NAMED[level_bot(self.source, rule_set)]
-        return self.loaded.reflexes if self.loaded else None
+            return self._given_reflexes or NAMED[level_bot(self.source, rule_set)]
+        return self._given_reflexes or (self.loaded.reflexes if self.loaded else None)
 
-    def reflexes(self, rule_set: str) -> Reflexes | None:
-        return self.own_reflexes(rule_set) if self.reaction_ms is None else Reflexes(self.reaction_ms)
+    @property
+    def _given_reflexes(self) -> Reflexes | None:
+        return self.me if self.reaction_ms is None else Reflexes(self.reaction_ms)
+
+    def at(self, reaction_ms: int | None = None, my_speed: str = "") -> "Opponent":
+        """With neither, at its own speed."""
+        return dataclasses.replace(self, reaction_ms=reaction_ms, my_speed=my_speed, me=None)
+
+    def pace_text(self, rule_set: str) -> str:
+        """A speed that follows the person's is given no figure, or they would have several."""
+        return "your speed" if self.is_even or self.my_speed else speed_text(self.reflexes(rule_set))
 
     def ready(self) -> "Opponent":
         """With its policy loaded. That may be slow, and may run a user's code."""
@@ -130,14 +158,17 @@ class Opponent:
         if self.is_even:
             return even_player(self.even_ms.get(rule_set, EVEN_FIRST_MS))
         player = self.ready().loaded or load(level_bot(self.source, rule_set))
-        return player if self.reaction_ms is None else player.at(Reflexes(self.reaction_ms))
+        return player.at(self._given_reflexes) if self._given_reflexes else player
 
     def spelling(self, rule_set: str) -> str:
         """The name under which results are kept."""
         name = level_bot(self.source, rule_set) if self.is_level else self.source
-        if self.reaction_ms is None:
+        if self.reaction_ms is None and not self.my_speed:
             return name
         return f"{split_spelling(name)[0]}@{self.reflexes(rule_set)}"
+
+    def listed_as(self, rule_set: str) -> str | None:
+        return f"{split_spelling(self.spelling(rule_set))[0]}@{self.my_speed}" if self.my_speed else None
 
 
 def training_runs() -> list[str]:

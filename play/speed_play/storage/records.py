@@ -3,17 +3,15 @@
 import contextlib
 import json
 import sqlite3
+import threading
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from speed_play.storage.database import Database, UnavailableError
 from speed_play.storage.saved_games import SavedGame
 from speed_play.storage.settings import Settings
-
-REPLAYS_KEPT = 500
-"""Of games that the coach learns from, and as many others, so that practice pushes none of those out."""
 
 
 class GameRecord(NamedTuple):
@@ -30,7 +28,7 @@ class GameRecord(NamedTuple):
     fastest_round_ms: int | None
     """The shortest round that the person won."""
     is_standard: bool
-    """It was no practice, and had no house rules or chosen seed, so its times count."""
+    """It was no practice, and had no chosen seed and no house rule but same rank, so its times count."""
     rounds_won: int = 0
     rounds_lost: int = 0
     opponent_ms: int | None = None
@@ -47,6 +45,21 @@ class GameRecord(NamedTuple):
     """The cards that the loser had left in the last round."""
     daily: str | None = None
     """The date whose deal it was, for a first try."""
+    same_rank: bool = False
+    listed_as: str | None = None
+    """For an opponent at the person's own speed, whose spelling changes with every game."""
+
+    @property
+    def contest(self) -> "Contest":
+        return Contest(self.rules, self.listed_as or self.opponent, bool(self.same_rank))
+
+
+class Contest(NamedTuple):
+    """What games must share for their times to be compared."""
+
+    rules: str
+    opponent: str
+    same_rank: bool = False
 
 
 def counted_games(games: Iterable[GameRecord]) -> list[GameRecord]:
@@ -68,11 +81,11 @@ class Standing:
             self.fastest_round_ms = _least(self.fastest_round_ms, game.fastest_round_ms)
 
 
-def standings(games: Iterable[GameRecord]) -> dict[tuple[str, str], Standing]:
-    """The totals for each rule set and opponent, without practice."""
-    totals: dict[tuple[str, str], Standing] = {}
+def standings(games: Iterable[GameRecord]) -> dict[Contest, Standing]:
+    """Without practice."""
+    totals: dict[Contest, Standing] = {}
     for game in counted_games(games):
-        totals.setdefault((game.rules, game.opponent), Standing()).count(game)
+        totals.setdefault(game.contest, Standing()).count(game)
     return totals
 
 
@@ -84,83 +97,113 @@ def _insertion(table: str, columns: tuple[str, ...]) -> str:
     return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
 
 
+@dataclass
+class _Unsaved:
+    games: list[GameRecord] = field(default_factory=list)
+    replays: list[SavedGame] = field(default_factory=list)
+    settings: dict[str, object] = field(default_factory=dict)
+    seen: set[int] = field(default_factory=set)
+
+    def write(self, connection: sqlite3.Connection) -> None:
+        connection.executemany(_insertion("games", GameRecord._fields), self.games)
+        connection.executemany(_insertion("replays", SavedGame._fields), self.replays)
+        settings = [(name, json.dumps(value)) for name, value in self.settings.items()]
+        connection.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", settings)
+        connection.executemany("INSERT OR IGNORE INTO seen VALUES (?)", [[str(seed)] for seed in self.seen])
+
+
 class Records:
-    """What could not be written is held in memory, still counts, and is tried again with the next write."""
+    """What could not be written is held in memory, still counts, and is tried again with the next write.
+
+    Nothing else is held, since another window may change the file. Any thread may use it.
+    """
 
     def __init__(self, folder: Path, notify: Callable[[str], None] | None) -> None:
-        self._database = Database(folder, notify)
-        self._notify = notify or (lambda _: None)
+        self.folder = folder
+        self.notify = notify or (lambda _: None)
         self.trouble = ""
         """Why the file last could not be used, until a write succeeds."""
-        self._unsaved_games: list[GameRecord] = []
-        self._unsaved_replays: list[SavedGame] = []
-        self._unsaved_settings: dict[str, object] = {}
+        self._database = Database(folder, notify)
+        self._unsaved, self._lock = _Unsaved(), threading.RLock()
 
     def settings(self) -> Settings:
         stored: dict[str, object] = {}
-        for name, text in self._rows("SELECT name, value FROM settings"):
-            with contextlib.suppress(ValueError, TypeError):
-                stored[name] = json.loads(text)
-        return Settings.from_stored(stored | self._unsaved_settings)
+        with self._lock:
+            for name, text in self._rows("SELECT name, value FROM settings"):
+                with contextlib.suppress(ValueError, TypeError):
+                    stored[name] = json.loads(text)
+            return Settings.from_stored(stored | self._unsaved.settings)
 
     def games(self) -> list[GameRecord]:
         """Every game, oldest first."""
-        rows = self._rows(f"SELECT {', '.join(GameRecord._fields)} FROM games ORDER BY id")
-        return [GameRecord._make(row) for row in rows] + self._unsaved_games
+        with self._lock:
+            rows = self._rows(f"SELECT {', '.join(GameRecord._fields)} FROM games ORDER BY id")
+            return [GameRecord._make(row) for row in rows] + self._unsaved.games
 
     def saved_games(self) -> list[SavedGame]:
-        """The games that still have their replays, oldest first."""
-        rows = self._rows(f"SELECT {', '.join(SavedGame._fields)} FROM replays ORDER BY id")
-        return [SavedGame._make(row) for row in rows] + self._unsaved_replays
+        """Oldest first. `replay_of` reads a game's replay, which is left out here."""
+        columns = ("''" if name == "replay" else name for name in SavedGame._fields)
+        with self._lock:
+            rows = self._rows(f"SELECT {', '.join(columns)} FROM replays ORDER BY id")
+            return [SavedGame._make(row) for row in rows] + self._unsaved.replays
+
+    def replay_of(self, game: SavedGame) -> str:
+        query = "SELECT replay FROM replays WHERE key = ? AND played_at = ?"
+        return game.replay or next((row[0] for row in self._rows(query, game.key, game.played_at)), "")
+
+    def has_seen(self, seed: int) -> bool:
+        with self._lock:
+            return seed in self._unsaved.seen or bool(
+                self._rows("SELECT 1 FROM seen WHERE seed = ?", str(seed))
+            )
+
+    def note_seen(self, seed: int) -> None:
+        """For the next `save`. Deleting a game does not make its deal new again."""
+        with self._lock:
+            self._unsaved.seen.add(seed)
 
     def add(self, game: GameRecord | None, saved: SavedGame | None = None) -> None:
-        self._unsaved_games += [game] if game else []
-        self._unsaved_replays += [saved] if saved else []
-        self.save()
+        with self._lock:
+            self._unsaved.games += [game] if game else []
+            self._unsaved.replays += [saved] if saved else []
+            self.save()
 
     def delete(self, key: str | None) -> bool:
         """One game with its replay, or with None every game. False if the file could not be changed."""
 
         def delete_rows(connection: sqlite3.Connection) -> None:
+            self._unsaved.write(connection)
             for table in ("games", "replays"):
                 connection.execute(f"DELETE FROM {table} WHERE key = coalesce(?, key)", [key])
 
-        try:
-            self._database.write(delete_rows)
-        except UnavailableError as error:
-            self._notify(f"Nothing was deleted. {error}")
-            return False
-        self._unsaved_games = [game for game in self._unsaved_games if key not in (None, game.key)]
-        self._unsaved_replays = [game for game in self._unsaved_replays if key not in (None, game.key)]
+        with self._lock:
+            try:
+                self._database.write(delete_rows)
+            except UnavailableError as error:
+                self.notify(f"Nothing was deleted. {error}")
+                return False
+            self._unsaved = _Unsaved()
         return True
 
     def remember(self, changes: Mapping[str, object]) -> None:
         """Note changed settings for the next `save`. Each has its own row, so two windows' changes merge."""
-        self._unsaved_settings.update(changes)
+        with self._lock:
+            self._unsaved.settings.update(changes)
 
     def save(self) -> None:
-        if not (self._unsaved_games or self._unsaved_replays or self._unsaved_settings):
-            return
-        try:
-            self._database.write(self._write_unsaved)
-        except UnavailableError as error:
-            self._report(error)
-        else:
-            self._unsaved_games, self._unsaved_replays, self._unsaved_settings = [], [], {}
-            self.trouble = ""
+        with self._lock:
+            if self._unsaved == _Unsaved():
+                return
+            try:
+                self._database.write(self._unsaved.write)
+            except UnavailableError as error:
+                self._report(error)
+            else:
+                self._unsaved, self.trouble = _Unsaved(), ""
 
-    def _write_unsaved(self, connection: sqlite3.Connection) -> None:
-        connection.executemany(_insertion("games", GameRecord._fields), self._unsaved_games)
-        connection.executemany(_insertion("replays", SavedGame._fields), self._unsaved_replays)
-        for kind in ("chances IS NULL", "chances IS NOT NULL"):
-            too_old = f"SELECT id FROM replays WHERE {kind} ORDER BY id DESC LIMIT -1 OFFSET ?"
-            connection.execute(f"DELETE FROM replays WHERE id IN ({too_old})", [REPLAYS_KEPT])
-        settings = [(name, json.dumps(value)) for name, value in self._unsaved_settings.items()]
-        connection.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", settings)
-
-    def _rows(self, query: str) -> list[sqlite3.Row]:
+    def _rows(self, query: str, *values: object) -> list[sqlite3.Row]:
         try:
-            return self._database.read(lambda connection: connection.execute(query).fetchall())
+            return self._database.read(lambda connection: connection.execute(query, values).fetchall())
         except UnavailableError as error:
             self._report(error)
             return []
@@ -168,4 +211,4 @@ class Records:
     def _report(self, error: UnavailableError) -> None:
         if str(error) != self.trouble:
             self.trouble = str(error)
-            self._notify(f"Records and settings are not being saved, but you can play on. {error}")
+            self.notify(f"Records and settings are not being saved, but you can play on. {error}")

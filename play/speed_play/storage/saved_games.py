@@ -15,6 +15,8 @@ _Whole = Annotated[int, Field(strict=True, ge=0, le=2**31)]
 Cue = Literal["chain", "flip", "reply"]
 """What began the wait: the person's own card, a flip, or anything else (mostly the opponent's card)."""
 
+UNNAMED = ("Player 1", "Player 2")
+
 Practice = Literal["", "repeat", "level", "hints", "pauses", "mashing"]
 
 
@@ -37,6 +39,8 @@ class SavedGame(NamedTuple):
     practice: str = ""
     presses: str | None = None
     """Each person's `Presses` as JSON; None in games from before they were counted."""
+    names: str | None = None
+    """Those of two people, as JSON."""
 
 
 class Presses(NamedTuple):
@@ -71,6 +75,12 @@ def aided_times(game: SavedGame) -> list[int]:
 def presses_of(game: SavedGame) -> tuple[Presses, Presses]:
     with errors_from("its count of presses"):
         return parsed(tuple[Presses, Presses], parse_json(str(game.presses or "[[], []]")))
+
+
+def people_of(game: SavedGame) -> tuple[str, str]:
+    with contextlib.suppress(InputError):
+        return parsed(tuple[str, str], parse_json(str(game.names)))
+    return UNNAMED
 
 
 def chances_of(games: Iterable[SavedGame], last: int | None = None) -> list[list[Chance]]:

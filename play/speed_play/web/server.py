@@ -15,7 +15,7 @@ from aiohttp.http import HttpProcessingError
 from speed_env.rules import PRESETS, Rules
 from speed_env.support.background import in_background
 from speed_env.user_text import printable
-from speed_play.common.warm_up import rehearse, warm_up
+from speed_play.coach.warm_up import rehearse, warm_up
 from speed_play.page.document import page_of
 from speed_play.page.facts import Home
 from speed_play.page.menu import Menu
@@ -178,8 +178,7 @@ def _warm_up(menu: Menu, say: Callable[[str], None]) -> None:
     notice = "Compiling the rules, the first time only. Games on the server wait for that, some 20 seconds."
     had_to_compile = warm_up(lambda: say(notice))
     for entry in menu.values():
-        if (player := entry.opponent.player("quick")).policy.is_ours:
-            rehearse(player)
+        rehearse(entry.opponent.player("quick"))
     if had_to_compile:
         say("The rules are compiled.")
 

@@ -1,14 +1,17 @@
 """The running game: a stack of screens in a window."""
 
+import gc
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import pygame
 
+from speed_env.painter.repainting import Repainter
+from speed_env.support.compiling import compiler
 from speed_play.window.game_options import GameOptions
 from speed_play.window.session import Session
 from speed_play.window.speaker import Speaker
-from speed_play.window.ui.input import HeldArrow, Pointers, key_of
+from speed_play.window.ui.input import MOUSE, HeldArrow, Pointers, key_of
 from speed_play.window.ui.screen import Screen
 from speed_play.window.ui.widgets import Ui
 
@@ -16,6 +19,7 @@ STALL_MS = 400
 """A frame longer than this was the machine's doing, and its time is not charged to the player."""
 IDLE_FPS = 60
 MAX_FPS = 144
+_LOSES_THE_PICTURE = (pygame.WINDOWSIZECHANGED, pygame.WINDOWEXPOSED, pygame.WINDOWDISPLAYCHANGED)
 _SMALLEST_DRAWN = 100  # A tiling window manager ignores the minimum size.
 
 
@@ -26,6 +30,8 @@ class App(Session):
         self.screens: list[Screen] = []
         self.speaker = Speaker()
         self.has_focus = True
+        self.is_touched = False
+        """The last press came from a finger."""
         self.is_full_screen = False
         self.on_drop: Callable[[Path], object] = lambda path: None
         self.start: Callable[[GameOptions], object] = lambda options: None
@@ -34,6 +40,7 @@ class App(Session):
         """The last frame drawn."""
         self._held_arrow, self._pointers = HeldArrow(), Pointers()
         self._is_stale = True
+        self._repainter: Repainter | None = None
         self._takes_text = False
         pygame.key.stop_text_input()  # Or an input method would swallow the keys.
 
@@ -43,7 +50,7 @@ class App(Session):
 
     def open(self, screen: Screen) -> None:
         if self.screens:
-            self.top.covered()
+            self.top.covered(is_by_question=screen.is_overlay)
         self.screens.append(screen)
         self._is_stale = True
 
@@ -79,18 +86,24 @@ class App(Session):
     def run(self) -> None:
         clock = pygame.Clock()
         fps = min(max(IDLE_FPS, *pygame.display.get_desktop_refresh_rates()), MAX_FPS)
+        young, middle, old = gc.get_threshold()
         try:
             while self.screens:
+                # A full garbage collection takes several frames, so it waits until nothing moves.
+                gc.set_threshold(young, middle, 10**9 if self.top.is_moving else old)
                 elapsed_ms = clock.tick(fps if self.top.is_moving else IDLE_FPS)
                 self.frame(elapsed_ms, pygame.event.get())
         finally:
+            gc.set_threshold(young, middle, old)
             self.shut_down()
 
+    @compiler(is_allowed=False)
     def shut_down(self) -> None:
         self.quit()
         self.save()
         self.speaker.close()
 
+    @compiler(is_allowed=False)
     def frame(self, elapsed_ms: float, events: Iterable[pygame.Event] = ()) -> None:
         """Time passes, then input is acted on, then the result is drawn: all of it in one frame."""
         self._is_stale |= self.top.is_moving
@@ -113,8 +126,8 @@ class App(Session):
         if self._is_stale:
             self._draw()
             # A slider changes its setting many times a second, and a failed write is not tried every frame.
-            if self._has_new_settings and not self.top.controls.is_dragging:
-                self._has_new_settings = False
+            if self._has_news_to_save and not self.top.controls.is_dragging:
+                self._has_news_to_save = False
                 self.records.save()
 
     def _follow_text_input(self) -> None:
@@ -124,6 +137,8 @@ class App(Session):
 
     def _take(self, event: pygame.Event) -> None:
         self._is_stale = True
+        if event.type in _LOSES_THE_PICTURE:
+            self._repainter = None
         if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
             self.quit()
         elif event.type in (pygame.WINDOWFOCUSLOST, pygame.WINDOWMINIMIZED):
@@ -133,6 +148,8 @@ class App(Session):
             self.top.interrupted()
         elif event.type == pygame.WINDOWFOCUSGAINED:
             self.has_focus = True
+            if len(self.screens) == 1:
+                self.leave_deleted_profile()
         elif event.type == pygame.WINDOWLEAVE:
             self.top.controls.mouse = None
         elif event.type == pygame.WINDOWRESIZED and not self.is_full_screen:
@@ -149,12 +166,12 @@ class App(Session):
             self._press(key)
         elif pointer := self._pointers.of(event, self.window.get_surface().size, self.window.size):
             if pointer.phase == "down":
-                self.has_focus = True
+                self.has_focus, self.is_touched = True, pointer.id != MOUSE
                 self.notices.dismiss_at(pointer.at)
             self.top.point(pointer)
 
     def _press(self, key: str) -> None:
-        self.has_focus = True
+        self.has_focus, self.is_touched = True, False
         if key == "m" and not self.top.takes_text:
             self.switch_sound()
         elif key == "f11":
@@ -166,11 +183,15 @@ class App(Session):
         surface = self.window.get_surface()
         if min(surface.size) < _SMALLEST_DRAWN:
             return
+        if self._repainter is None or self._repainter.size != surface.size:
+            self._repainter = Repainter(surface)
         lowest = max(place for place, screen in enumerate(self.screens) if not screen.is_overlay)
         for screen in self.screens[lowest:]:
-            self.ui = Ui(surface, screen.controls)
+            self.ui = Ui(self._repainter, screen.controls)
+            self.ui.cloth = self.prize("felt").colours
             screen.draw(self.ui)
         if self.ui:
             self.notices.draw(self.ui)
+        self._repainter.finish()
         self.window.flip()
         self._is_stale = False

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from speed_agents.driver.live import LiveMatch
 from speed_env.replay import Moment, Replay
+from speed_env.replay.contents import Deal
 from speed_env.table import Event, Table
+from speed_play.storage.ladder import rung_of
 from speed_play.storage.opponents import short_name, speed_text
 
 
@@ -19,7 +21,7 @@ class _Filmed(NamedTuple):
 
 
 def names_of(replay: Replay) -> tuple[str, str]:
-    first, second = (short_name(player.name) for player in replay.players)
+    first, second = (short_name(each.name) if each.reflexes else each.name for each in replay.players)
     return (first, second) if first != second else (f"{first} 1", f"{second} 2")
 
 
@@ -29,13 +31,16 @@ class Footage:
     notes: tuple[str, str]
     moments: list[Moment | _Filmed]
     end_ms: int
+    seed: int | None
+    """With which a person could play the same deal."""
     is_complete: bool = True
     failure: str = ""
 
     @classmethod
-    def of(cls, replay: Replay, names: tuple[str, str] | None = None) -> "Footage":
-        first, second = (speed_text(player.reflexes) for player in replay.players)
-        return cls(names or names_of(replay), (first, second), [*replay.timeline().moments], replay.end_ms)
+    def of(cls, replay: Replay) -> "Footage":
+        first, second = ("" if rung_of(each.name) else speed_text(each.reflexes) for each in replay.players)
+        seed = replay.deal.seed if replay.deal == Deal(replay.deal.seed) else None
+        return cls(names_of(replay), (first, second), [*replay.timeline().moments], replay.end_ms, seed)
 
     @classmethod
     def starting(cls, match: LiveMatch) -> "Footage":

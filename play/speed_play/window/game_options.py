@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from speed_agents.policies.spelling import POLICY_SUFFIXES, shipped
 from speed_agents.policy import split_spelling
@@ -12,10 +12,22 @@ from speed_env.replay import Replay
 from speed_env.rules import PRESETS, Rules
 from speed_play.coach import daily
 from speed_play.common import guide
+from speed_play.storage import profiles
+from speed_play.storage.deals import daily_seed
 from speed_play.storage.ladder import Rung, rung_of
 from speed_play.storage.opponents import EVEN, EVEN_STRATEGY, Opponent, short_name
-from speed_play.storage.saved_games import SavedGame
+from speed_play.storage.saved_games import UNNAMED, SavedGame, people_of
 from speed_play.window.session import Session
+
+
+class Duel(NamedTuple):
+    """Two people at one screen."""
+
+    names: tuple[str, str] = UNNAMED
+    delays_ms: tuple[int, int] = (0, 0)
+    """A handicap: each one's cards take that long to land."""
+    wins: tuple[int, int] = (0, 0)
+    """Of their games in a row so far."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +45,7 @@ class GameOptions:
     day: str | None = None
     house_rules: Mapping[str, object] | None = None
     """From the command line. They hold for the games that follow this one."""
+    duel: Duel = dataclasses.field(default_factory=Duel)
 
     @property
     def people(self) -> tuple[int, ...]:
@@ -60,8 +73,16 @@ def free_game(
 ) -> GameOptions:
     """On the present settings."""
     rules = Rules.preset(session.settings.house_rules(), **house_rules or {})
-    opponent = None if two_players else session.opponent
-    return GameOptions(session.settings.rules, rules, opponent, seed, house_rules=house_rules)
+    options = GameOptions(session.settings.rules, rules, session.opponent, seed, house_rules=house_rules)
+    return dataclasses.replace(options, opponent=None, duel=duel_of(session)) if two_players else options
+
+
+def duel_of(session: Session) -> Duel:
+    settings, own = session.settings, session.profile
+    others = (each for each in profiles.all_profiles() if each.folder != own.folder)
+    far = next((each.name for each in others if profiles.number_of(each.folder) == settings.far_profile), "")
+    near_ms, far_ms = (settings.handicap_ms if seat == settings.slowed_seat else 0 for seat in range(2))
+    return Duel((settings.profile_name or UNNAMED[0], far or UNNAMED[1]), (near_ms, far_ms))
 
 
 def ladder_game(rule_set: str, rung: Rung) -> GameOptions:
@@ -69,10 +90,10 @@ def ladder_game(rule_set: str, rung: Rung) -> GameOptions:
 
 
 def daily_game(session: Session, day: str) -> GameOptions:
-    records = session.records  # Read anew: another window may have dealt it.
-    was_seen = day in (records.settings().daily_begun, *(game.daily for game in records.games()))
-    rules, opponent = PRESETS[daily.RULE_SET], Opponent(daily.LEVEL)
-    return GameOptions(daily.RULE_SET, rules, opponent, daily.seed_of(day), "daily", was_seen, day=day)
+    rules, opponent, seed = PRESETS[daily.RULE_SET], Opponent(daily.LEVEL), daily_seed(day)
+    return GameOptions(
+        daily.RULE_SET, rules, opponent, seed, "daily", session.records.has_seen(seed), day=day
+    )
 
 
 def guided_game() -> GameOptions:
@@ -83,7 +104,8 @@ def following(session: Session, options: GameOptions) -> GameOptions:
     """A fresh deal after that game."""
     if options.kind == "ladder" and options.opponent and (rung := rung_of(options.opponent.source)):
         return ladder_game(options.rule_set, rung)
-    return free_game(session, options.opponent is None, None, options.house_rules)
+    fresh = free_game(session, options.opponent is None, None, options.house_rules)
+    return dataclasses.replace(fresh, duel=options.duel)
 
 
 def played_on(session: Session, game: SavedGame, replay: Replay, at_ms: int) -> GameOptions:
@@ -94,7 +116,15 @@ def played_on(session: Session, game: SavedGame, replay: Replay, at_ms: int) -> 
         player = _opponent_named(session, name).player(game.rules).at(reflexes)
         opponent = Opponent(game.opponent, loaded=dataclasses.replace(player, name=replay.players[1].name))
     kind: Literal["ladder", "free"] = "ladder" if rung_of(game.opponent or "") else "free"
-    return GameOptions(game.rules, replay.rules, opponent, replay.deal.seed, kind, True, (replay, at_ms))
+    start, duel = (replay, at_ms), Duel() if opponent else Duel(people_of(game), _handicaps(replay))
+    return GameOptions(game.rules, replay.rules, opponent, replay.deal.seed, kind, True, start, duel=duel)
+
+
+def _handicaps(replay: Replay) -> tuple[int, int]:
+    delays = {
+        each.seat: ms for each in replay.throws if (ms := each.lands_ms - each.chosen_ms) > replay.tick_ms
+    }
+    return delays.get(0, 0), delays.get(1, 0)
 
 
 def _opponent_named(session: Session, name: str) -> Opponent:

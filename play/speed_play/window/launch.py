@@ -12,8 +12,9 @@ from speed_agents.players import PlayerLike
 from speed_env.errors import InputError, check_seed, flag, one_of, shown
 from speed_env.painter.window import SMALLEST_WINDOW, open_window, start_display
 from speed_env.rules import PRESETS, Rules
+from speed_env.support.background import in_background
 from speed_env.support.shell import speed_command
-from speed_play.common.warm_up import warm_up
+from speed_play.coach.warm_up import fill_cache, load_engine
 from speed_play.storage.opponents import EVEN, Opponent
 from speed_play.window.app import App
 from speed_play.window.dropped_files import take_file
@@ -61,8 +62,8 @@ def open_game(request: Request) -> None:
 
 def set_up_game(app: App, request: Request) -> None:
     if request.opponent:
-        app.opponent = app.coach.paced(request.opponent)
-        app.guests += [] if request.opponent.is_level else [request.opponent]
+        app.opponent = request.opponent
+        app.guests += [] if request.opponent.is_level else [request.opponent.at()]
     if request.rules:
         app.change(rules=request.rules)
     app.on_drop = functools.partial(take_file, app)
@@ -71,9 +72,10 @@ def set_up_game(app: App, request: Request) -> None:
     if request != Request():
         app.start(free_game(app, request.two_players, request.seed, request.house_rules))
     else:
-        app.frame(0)  # The title comes first, and the engine compiles behind it.
-        app.work(warm_up, lambda _: None)
+        app.frame(0)  # The title comes first.
         app.load_opponent()
+    # Until the engine is compiled, games run as plain Python.
+    app.work(load_engine, lambda is_loaded: is_loaded or in_background(fill_cache))
 
 
 def _restore_size(app: App) -> None:

@@ -1,17 +1,18 @@
 """What all screens share: the profile in use, with its settings, records and coach, and background work."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from speed_env.errors import InputError
-from speed_env.reflexes import Reflexes
+from speed_env.reflexes import ME
 from speed_env.support.background import in_background, reason
-from speed_env.support.files import profile_folder
-from speed_env.support.saved_reflexes import read_fit
+from speed_env.support.compiling import compiler
 from speed_play.coach.coach import Coach
 from speed_play.storage import profiles
+from speed_play.storage.database import is_deleted
+from speed_play.storage.ladder import Prize, prize_in_use
 from speed_play.storage.opponents import LEVELS, Opponent
 from speed_play.storage.records import GameRecord, Records
 from speed_play.storage.saved_games import SavedGame
@@ -26,23 +27,27 @@ class Session:
         self.guests: list[Opponent] = []
         """Opponents that came from the command line or were dropped on the window."""
         self.jobs: list[tuple[Future[Any], Callable[[Any], object], Callable[[str], object]]] = []
-        self._has_new_settings = False
+        self._has_news_to_save = False
         self._records_by_folder: dict[Path, Records] = {}
         """Kept, since they hold whatever could not be written yet."""
-        self._open_profile(profile_folder())
+        self._open_profile(profiles.last_chosen())
 
     # Profiles
 
     @property
     def profile(self) -> profiles.Profile:
-        return profiles.Profile.of(self._folder, self.settings)
+        return profiles.Profile.of(self.records.folder, self.settings)
+
+    def records_in(self, folder: Path) -> Records:
+        return self._records_by_folder.setdefault(folder, Records(folder, self.notices.show))
 
     def _open_profile(self, folder: Path) -> None:
-        self._folder = folder
-        self.records = self._records_by_folder.setdefault(folder, Records(folder, self.notices.show))
-        self.settings = self.records.settings()
-        self.coach = Coach(self.settings, folder)
-        self.opponent = self.coach.paced(Opponent(self.settings.opponent, self.settings.reaction_ms))
+        self.records = self.records_in(folder)
+        self.settings = settings = self.records.settings()
+        self.coach = Coach(self.records)
+        self.opponent = Opponent(settings.opponent).at(
+            settings.reaction_ms, ME if settings.at_my_speed else ""
+        )
         if not self.opponent.is_remembered:
             self.opponent = Opponent(LEVELS[0])
 
@@ -52,14 +57,14 @@ class Session:
             profiles.choose(folder)
         except (OSError, InputError) as error:
             self.notices.show(f"The choice of profile is not being saved. {error}")
-        left = self.records.settings()
+        left = self.settings if is_deleted(self.records.folder) else self.records.settings()
         self._open_profile(folder)
         self.change(window_width=left.window_width, window_height=left.window_height)
         self.load_opponent()
 
     def delete_profile(self, then: Path) -> None:
         """The present one. `then` takes its place."""
-        folder = self._folder
+        folder = self.records.folder
         self.switch_profile(then)
         try:
             profiles.delete(folder)
@@ -68,9 +73,20 @@ class Session:
         else:
             del self._records_by_folder[folder]
 
+    def leave_deleted_profile(self) -> bool:
+        """Says whether another window had deleted the one in use."""
+        if not is_deleted(self.records.folder):
+            return False
+        gone = self.profile
+        del self._records_by_folder[gone.folder]
+        self.switch_profile(profiles.last_chosen())
+        self.notices.show(
+            f"{gone.name} was deleted in another window, so you now play as {self.profile.name}."
+        )
+        return True
+
     def save(self) -> None:
-        if self.coach.wait():
-            self._follow_coach()
+        self.coach.wait()
         for records in self._records_by_folder.values():
             records.save()
 
@@ -79,19 +95,23 @@ class Session:
     def change(self, **settings: Any) -> None:
         self.settings = self.settings.model_copy(update=settings)
         self.records.remember(settings)
-        self._has_new_settings = True
+        self._has_news_to_save = True
 
     def choose(self, opponent: Opponent) -> None:
-        self.opponent = self.coach.paced(opponent)
+        self.opponent = opponent
         if opponent.is_remembered:
-            self.change(opponent=opponent.source, reaction_ms=opponent.reaction_ms)
+            at_my_speed = opponent.my_speed == ME
+            self.change(opponent=opponent.source, reaction_ms=opponent.reaction_ms, at_my_speed=at_my_speed)
+
+    def prize(self, setting: Literal["card_back", "felt"]) -> Prize:
+        return prize_in_use(setting, getattr(self.settings, setting))
 
     def load_opponent(self) -> None:
         last = self.opponent
 
         def keep(ready: Opponent) -> None:
             if self.opponent == last:
-                self.opponent = self.coach.paced(ready)
+                self.opponent = ready
 
         def give_up(why: str) -> None:
             self.notices.show(f"Your last opponent could not be loaded. {why}")
@@ -101,34 +121,22 @@ class Session:
 
     # Games
 
-    def save_game(self, saved: SavedGame, record: GameRecord | None, earlier: Sequence[GameRecord]) -> None:
-        """Store a game that has ended or been left. `earlier` holds the records before a finished one."""
+    def save_game(self, saved: SavedGame, record: GameRecord | None) -> None:
+        """Store a game that has ended or been left."""
         self.records.add(record, saved)
         if record and not self.settings.knows_the_game:
             self.change(knows_the_game=True)
         if record and not record.practice:
-            self._learn([*earlier, record])
+            self.work(self.coach.learn(record.rules).result, lambda _: None)
+
+    def note_seen(self, seed: int) -> None:
+        self.records.note_seen(seed)
+        self._has_news_to_save = True
 
     def delete_game(self, key: str | None) -> None:
         """With None, all of this profile's. What the coach learnt from them goes too."""
         if self.records.delete(key):
-            self._learn(self.records.games(), afresh=True)
-
-    def own_reflexes(self) -> Reflexes | int:
-        """As the coach has fitted them, or how many more games that takes."""
-        return read_fit(Reflexes, self._folder)
-
-    def _learn(self, games: Sequence[GameRecord], afresh: bool = False) -> None:
-        learning = self.coach.learn(games, self.records.saved_games(), afresh)
-        self.work(learning.result, lambda _: self._follow_coach())
-
-    def _follow_coach(self) -> None:
-        speeds = {f"even_{rule_set}_ms": ms for rule_set, ms in self.coach.even_ms.items()}
-        self.change(**{name: ms for name, ms in speeds.items() if getattr(self.settings, name) != ms})
-        self.opponent = self.coach.paced(self.opponent)
-        if self.coach.trouble and not self.records.trouble:  # One notice is enough for one full disk.
-            self.notices.show(self.coach.trouble)
-        self.coach.trouble = ""
+            self.work(self.coach.learn(None).result, lambda _: None)
 
     # Background work
 
@@ -139,7 +147,8 @@ class Session:
         failed: Callable[[str], object] | None = None,
     ) -> None:
         """Do something slow while the window stays alive. The callbacks run in a later frame."""
-        self.jobs.append((in_background(job), then, failed or self.notices.show))
+        future = in_background(compiler(is_allowed=False)(job))
+        self.jobs.append((future, then, failed or self.notices.show))
 
     def _finish_jobs(self) -> bool:
         done = [job for job in self.jobs if job[0].done()]

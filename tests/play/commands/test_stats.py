@@ -31,8 +31,8 @@ def test_stats_show_results_and_progress(capsys):
     assert main(["stats"]) == 0
     lines = [line.split() for line in capsys.readouterr().out.splitlines()]
     assert ["quick", "quick-easy", "10", "5", "0:31.2", "–"] in lines
-    assert ["1–5", "0%", "900", "ms"] in lines
-    assert ["6–10", "100%", "650", "ms"] in lines
+    assert ["1–5", "0%", "0.9", "s"] in lines
+    assert ["6–10", "100%", "0.65", "s"] in lines
     assert ["@me:", "needs", "about", "10", "more", "games"] in lines
 
 
@@ -62,7 +62,7 @@ def test_csv_has_a_row_for_each_game_in_a_file_or_on_standard_output(capsys, tmp
         ("1", "lost", ""),
         ("2", "won", "650"),
     ]
-    assert set(rows[0]) == {"game", *GameRecord._fields} - {"key"}
+    assert set(rows[0]) == {"game", *GameRecord._fields} - {"key", "listed_as"}
 
 
 def test_a_name_stays_text_in_a_terminal_and_a_spreadsheet(capsys):

@@ -15,6 +15,7 @@ from speed_agents.policies.policy_file import save_policy
 from speed_env import Reflexes, Replay
 from speed_play.page.document import page_of
 from speed_play.page.menu import menu_with
+from speed_play.storage.ladder import RUNGS
 from tests.agents.helpers import speed
 from tests.play.page.visiting import BLOCKED_STORAGE, FIXED_SEEDS, PLAY_BY_KEYS, press, set_hidden
 from tests.play.web.browsing import DESKTOP, PHONE, TABLET, card_on, middle, served
@@ -75,15 +76,22 @@ def test_a_new_player_takes_the_guide_and_a_rung_and_saves_a_replay_and_the_reco
     page.touchscreen.tap(*middle(page, "hand-0-1"))
     play_until(page)
     choose(page, "On to the ladder: Sloth")
+    expect(page.locator("#felt .plate-1 .animal")).to_be_visible()
     play_until(page)
+    games = 1
+    while page.locator("#title").inner_text() != "You win!":  # A deal can beat the quickest player.
+        choose(page, "Play again")
+        play_until(page)
+        games += 1
     page.reload()
+    expect(page.locator("body")).to_have_class(re.compile("card_back-blue"))
     expect(page.locator("#panel")).to_contain_text(
-        re.compile("You win!.*Rung 1 of 12 is yours.*Next: Tortoise", re.S)
+        re.compile("You win!.*Wake me.*Rung 1 of 12 is yours.*blue cards.*Next: Tortoise", re.S)
     )
     with page.expect_download() as replay:
         choose(page, "Save replay")
     assert f"{HOSTILE} wins" in speed("replay", replay.value.path(), "--text").out
-    assert Replay.load(replay.value.path()).players[1].reflexes == Reflexes(2_000)
+    assert Replay.load(replay.value.path()).players[1].reflexes == RUNGS[0].reflexes
     press(page, "menu"), press(page, "records")
     with page.expect_download() as records:
         choose(page, "Save to a file")
@@ -93,7 +101,9 @@ def test_a_new_player_takes_the_guide_and_a_rung_and_saves_a_replay_and_the_reco
     expect(other.locator("#records-news")).to_contain_text("Nothing was loaded")
     Path("resaved.json").write_text(records.value.path().read_text("utf-8"), "utf-8-sig")
     other.set_input_files("#records-file", "resaved.json")
-    expect(other.locator("#records")).to_contain_text(re.compile(r"Added 1 game.*Sloth 2\ss11", re.S))
+    expect(other.locator("#records")).to_contain_text(
+        re.compile(rf"Added {games} game.*Sloth.*{games}10:", re.S)
+    )
 
 
 def test_a_reload_or_an_hour_in_a_hidden_tab_loses_nothing_and_nothing_is_thrown_away_unasked(open_page):
@@ -125,8 +135,9 @@ def test_a_reload_or_an_hour_in_a_hidden_tab_loses_nothing_and_nothing_is_thrown
 def test_hints_a_pause_the_level_the_nudge_and_the_help_follow_the_settings(open_page):
     page = open_page()
     press(page, "settings")
-    page.get_by_label("Highlights").uncheck(), page.get_by_label("Same rank fits").check()
+    page.get_by_label("Highlights").uncheck()
     page.keyboard.press("Escape")
+    page.get_by_label("Same rank fits").check()
     press(page, "play")
     while not page.get_by_text("One of your cards fits").is_visible():
         page.clock.run_for(1_000)

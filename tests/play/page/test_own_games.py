@@ -12,6 +12,7 @@ from speed_env.rules import PRESETS
 from speed_play.coach import daily
 from speed_play.page.facts import facts
 from speed_play.page.menu import menu_with
+from speed_play.storage.deals import daily_seed
 from speed_play.storage.records import GameRecord
 from tests import SAMPLES
 from tests.play.page.in_node import in_node
@@ -191,7 +192,7 @@ def test_the_daily_deal_its_streak_and_its_line_are_the_windows():
         days=days,
         games=games,
     )
-    assert seeds == list(map(daily.seed_of, days))
+    assert seeds == list(map(daily_seed, days))
     assert streaks == [daily.streak(played, day) for day in days]
     assert lines == list(map(daily.share_line, played))
 
@@ -382,5 +383,5 @@ def test_each_figure_belongs_to_the_round_or_to_the_match_and_says_whose_it_is()
         }
         return [panels[0], panels.at(-1)].map(({figures}) => figures.map(([caption]) => caption));
     """)
-    assert round_ == ["Round time", "Margin"]
+    assert round_ == ["Round time", "Won by"]
     assert match == ["Time", "Rounds", "Ann: accuracy", "Bo: accuracy"]

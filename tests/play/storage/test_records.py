@@ -11,9 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from speed_env.support.files import data_folder
-from speed_play.storage import database
+from speed_play.storage import database, schema
 from speed_play.storage.database import FILE_NAME, FORMAT
-from speed_play.storage.records import GameRecord, Records
+from speed_play.storage.deals import daily_seed
+from speed_play.storage.records import GameRecord, Records, standings
 from speed_play.storage.saved_games import Chance, SavedGame, chances_of
 from speed_play.storage.settings import Settings
 from tests import SAMPLES
@@ -46,8 +47,9 @@ def test_a_file_of_schema_version_1_is_read_and_added_to(launch, path):
         True,
     )
     game.click("Records")
-    assert game.says("Easy 2 1 0:31.4 0:31.4")
-    assert game.says("Hard 1 0 – 0:24.9")
+    assert game.says("Easy 2 1 0:31.4")
+    assert game.says("0:24.9 Fastest round")
+    assert game.says("Hard 1 0 –")
     game.app.records.add(WIN)
     assert (len(opened().games()), game.app.notices.waiting) == (4, [])
 
@@ -146,7 +148,7 @@ def test_a_sound_file_that_our_statements_do_not_fit_is_left_in_place(path, chan
 def test_a_slip_in_our_own_sql_leaves_the_records_in_place(path, monkeypatch):
     run_sql(path, SAMPLE.read_text())
     with monkeypatch.context() as patch:
-        patch.setattr(database, "_VERSION_1_TO_2", ["DELETE FROM games", "ALTER TABEL games"])
+        patch.setattr(schema, "_VERSION_1_TO_2", ["DELETE FROM games", "ALTER TABEL games"])
         assert_left_in_place(path, "syntax error")
     assert len(opened().games()) == 3
 
@@ -155,7 +157,7 @@ def test_an_upgrade_that_would_fail_sqlites_check_is_not_taken_for_damage(path, 
     run_sql(path, SAMPLE.read_text())
     slip = ["PRAGMA ignore_check_constraints = ON", "UPDATE games SET result = 'w0n'"]
     slip += ["PRAGMA ignore_check_constraints = OFF"]
-    monkeypatch.setattr(database, "_VERSION_1_TO_2", [*database._VERSION_1_TO_2, *slip])
+    monkeypatch.setattr(schema, "_VERSION_1_TO_2", [*schema._VERSION_1_TO_2, *slip])
     assert (len(opened().games()), list(path.parent.iterdir())) == (3, [path])
 
 
@@ -280,6 +282,41 @@ def test_a_file_of_schema_version_2_is_read_whole(launch, path):
     ]
     assert [each.key for each in game.app.records.saved_games()] == [each.key for each in games]
     assert game.says("Ann")
-    for name in ("Records", "Show: Games", "Game 1"):
+    for name in ("Records", "Show: Games", "Game 1", "Figures"):
         game.click(name)
     assert game.says(f"{games[-1].wrong_presses} of {games[-1].presses} presses did not fit")
+
+
+def test_the_deals_of_version_2_count_as_seen_and_its_hold_limit_blocks_no_best_time(launch, path):
+    settings = """INSERT OR REPLACE INTO settings
+        VALUES ('hold_limit_ms', '10000'), ('daily_begun', '"2026-12-27"'), ('rules', '"quick"')"""
+    run_sql(path, (SAMPLES / "records-v2.sql").read_text() + settings)
+    seeds = (174924979977798, daily_seed("2026-12-26"), daily_seed("2026-12-27"), 7)
+    assert list(map(opened().has_seen, seeds)) == [True, True, True, False]
+    game = launch(decks.SURE_WIN, opponent="quick-easy")
+    game.run_out_the_stock()
+    assert game.says("A new best time")
+
+
+def test_version_2s_games_against_the_champion_at_ones_own_speed_become_one_row(path):
+    spellings = [f"champion-2@{ms}ms,chain=560,jitter=0.291,spread=lognormal" for ms in (790, 803)]
+    changes = [f"UPDATE games SET opponent = '{each}' WHERE id = {n}" for n, each in enumerate(spellings, 1)]
+    changes.append("UPDATE games SET opponent = 'champion-2@800ms', practice = '' WHERE id = 3")
+    run_sql(path, (SAMPLES / "records-v2.sql").read_text() + ";".join(changes))
+    games = opened().games()
+    rows = {contest.opponent: (each.played, each.best_ms) for contest, each in standings(games).items()}
+    assert rows == {"champion-2@me": (2, 27_750), "champion-2@800ms": (1, None)}
+    assert [game.opponent for game in games[:2]] == spellings
+
+
+def test_a_file_of_schema_version_3_is_read_whole(launch, path):
+    run_sql(path, (SAMPLES / "records-v3.sql").read_text("utf-8"))
+    game = launch()
+    assert (game.app.prize("card_back").name, game.app.records.has_seen(7)) == ("blue", True)
+    game.click("Records")
+    assert game.says("Champion 2 at your speed 1")
+    game.press("end")
+    assert game.says("Quick, same rank")
+    for name in ("Show: Games", "Game 1", "Figures"):
+        game.click(name)
+    assert game.says("Ann beat Zoë")

@@ -97,7 +97,7 @@ RESAVED = {
     "semicolons": lambda text: text.replace(",", ";").encode("utf-8-sig"),
     "UTF-16": lambda text: text.encode("utf-16"),
     "no quotes": lambda text: text.replace('"', "").encode(),
-    "a row less": lambda text: text.splitlines(keepends=True)[0].encode("utf-8-sig"),
+    "a row less": lambda text: text.splitlines(keepends=True)[0].encode(),
 }
 
 

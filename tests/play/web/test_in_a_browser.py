@@ -91,7 +91,7 @@ def test_a_whole_game_against_a_bot_by_touch_on_a_phone(monkeypatch, url, visit)
             page, f"hand-0-{card % 5}"
         )
     expect(page.locator("#title")).to_have_text("You win!")
-    expect(page.locator("#figures")).to_contain_text("Margin20 cardsAccuracy95%")
+    expect(page.locator("#figures")).to_contain_text("Won by20 cardsAccuracy95%")
     assert page.evaluate("[scrollY, visualViewport.scale, getSelection().toString(), heard > 15]") == [
         0,
         1,

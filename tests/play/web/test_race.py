@@ -276,7 +276,7 @@ async def test_recorded_reactions_leave_the_delay_out(link):
     plays = analyse(replay.timeline(), 0).plays
     chains = [play.ms for play in plays if play.cue == "chain"]
     assert (int(row["chains"]), int(row["reactions"])) == (len(chains), len(plays) - len(chains))
-    assert statistics.median(chains) - int(row["delay_ms"]) == pytest.approx(210, abs=10)
+    assert statistics.median(chains) == pytest.approx(210, abs=10)
     overall_ms = statistics.median(210 if play.cue == "chain" else 400 for play in plays)
     assert shown_ms == round(overall_ms)
 

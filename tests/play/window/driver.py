@@ -65,6 +65,7 @@ class Driver:
         self.app.change(**(settings or {}))
         set_up_game(self.app, Request(**launch))
         self.settle()
+        self.count_in()
 
     def close(self):
         if self._is_open:
@@ -96,6 +97,11 @@ class Driver:
         while self.app.screens and self.app.jobs:
             time.sleep(0.001)
             self.frame(ms=0)
+
+    def count_in(self):
+        """Wait out two players' countdown, and no longer."""
+        while left_ms := getattr(self.screen, "_count_ms", 0):
+            self.frame(ms=min(left_ms, 400))
 
     # Input
 

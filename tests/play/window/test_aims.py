@@ -1,17 +1,27 @@
 """The guided game, the ladder, the daily deal, and playing a deal again."""
 
+import dataclasses
+import itertools
 from pathlib import Path
 
+import numpy as np
 import pygame
 import pytest
 from PIL import Image
 
 from speed_agents import evaluate, load
 from speed_env import Replay, Rules
+from speed_env.painter import cards
+from speed_env.support.saved_reflexes import me_path
 from speed_play.coach import daily
-from speed_play.storage.ladder import RUNGS
+from speed_play.common import animals
+from speed_play.storage.deals import daily_seed
+from speed_play.storage.ladder import RUNGS, prize_for
+from speed_play.storage.opponents import Opponent
 from speed_play.storage.records import GameRecord
+from speed_play.window.game_options import ladder_game
 from speed_play.window.screens.viewer import ViewerScreen
+from speed_play.window.table.flourishes import ANIMAL_WIDTH
 from tests.agents.helpers import speed, write_bot
 from tests.play.coach.people import long_tailed
 from tests.play.window import decks
@@ -53,16 +63,24 @@ def test_the_guided_game_can_be_skipped_and_options_go_straight_to_the_table(lau
 def test_a_win_takes_a_rung_and_names_the_next_while_the_rest_stay_shut(launch):
     game = launch(decks.SURE_WIN, settings={"wrap": False})
     game.click("Ladder")
-    assert [rung.name for rung in RUNGS if rung.name in game.controls] == ["Sloth"]
+    for name in ("Tortoise", "Play", "blue cards"):
+        game.click(name)
+    assert (game.says("1. Sloth"), game.app.prize("card_back").name) == (True, "red")
     game.click("Play")
     assert "Level" not in game.controls
     game.run_out_the_stock()
-    assert game.says("Rung 1 of 12 is yours. Next: Tortoise")
+    assert game.says(RUNGS[0].excuse)
+    assert game.says("Rung 1 of 12 is yours. You win the blue cards. Next: Tortoise")
     game.press("enter")
+    game.wait(400)
     assert game.says("Tortoise")
+    slot = game.layout.hands[1][4]
+    assert game.shows(cards.back(slot.width, prize_for(1).colours[0]), slot)
     again = launch()
     again.click("Ladder")
-    assert again.says("1 of 12 beaten Play Tortoise")
+    assert again.says("1 of 12 beaten 2. Tortoise As steady as a clock Play Tortoise")
+    again.click("red cards")
+    assert again.app.prize("card_back").name == "red"
     assert again.app.opponent.source == "easy"
     assert "Ladder: 1 of 12" in speed("stats").out
 
@@ -73,7 +91,7 @@ def test_the_top_of_the_ladder_has_no_next(launch):
     game.click("Ladder")
     game.click("Play")
     game.run_out_the_stock()
-    assert game.says("The top of the ladder! Play again")
+    assert game.says("The top of the ladder! You win the gold cards. Play again")
 
 
 def test_each_rung_is_an_even_match_for_a_person_one_fifth_quicker_than_the_last():
@@ -84,7 +102,7 @@ def test_each_rung_is_an_even_match_for_a_person_one_fifth_quicker_than_the_last
 
 
 def test_a_days_deal_never_changes():
-    assert daily.seed_of("2026-12-25") == 277177100975810
+    assert daily_seed("2026-12-25") == 277177100975810
 
 
 def test_only_the_first_try_at_the_daily_deal_counts_and_it_gives_a_line_to_share(launch, monkeypatch):
@@ -143,6 +161,7 @@ def open_a_costly_moment(game):
     game.press("r")
     place = len(game.screen.side.analysis.slips) - 1
     review, slip = game.screen.review, game.screen.side.analysis.slips[place]
+    game.click("Figures")
     game.click(f"Moment {place + 1}")
     return review.replay, slip.at_ms
 
@@ -162,7 +181,7 @@ def test_playing_on_from_a_costly_moment_starts_paused_on_that_very_table(launch
     game.press("p")
     play_out(game, [Honest(300, 0)], seed=3)
     saved = game.app.records.saved_games()[-1]
-    again = Replay.from_json(saved.replay)
+    again = Replay.from_json(game.app.records.replay_of(saved))
     before = tuple(throw for throw in replay.throws if throw.chosen_ms < at_ms)
     assert again.throws[: len(before)] == before
     assert (again.players, saved.practice) == (replay.players, "repeat")
@@ -200,11 +219,85 @@ def test_a_game_that_cannot_be_saved_says_why(launch):
     assert game.says("The game was not saved")
 
 
-def test_neither_a_wrong_date_nor_a_deal_that_was_never_shown_uses_up_the_daily_try(launch):
-    game = launch(settings={"daily_begun": "2999-01-01"})
+def test_a_deal_that_was_never_shown_does_not_use_up_the_daily_try(launch):
+    game, seed = launch(), daily_seed(daily.today())
     game.click("Daily deal")
     game.frame(key("enter"), key("escape"))
     game.settle()
-    assert game.app.records.settings().daily_begun == "2999-01-01"
+    assert not game.app.records.has_seen(seed)
     game.click("Resume")
-    assert (game.app.records.settings().daily_begun, game.game.practice) == (daily.today(), "")
+    assert (game.app.records.has_seen(seed), game.game.practice) == (True, "")
+
+
+def test_a_seed_counts_once_even_if_its_game_was_left_or_deleted(launch):
+    first = launch(rules="quick", seed=7, size=SMALL)
+    first.play_round()
+    first.settle()
+    learnt = me_path().read_text()
+    second = launch(rules="classic", seed=7, size=SMALL)
+    assert second.says("Practice")
+    play_out(second, [Honest(300, 0)], seed=1)
+    second.settle()
+    assert ([each.practice for each in second.app.records.games()], me_path().read_text()) == (
+        ["", "repeat"],
+        learnt,
+    )
+    second.app.delete_game(None)
+    left = launch(rules="quick", size=SMALL).game.match.seed
+    assert [launch(seed=seed).game.practice for seed in (7, left, 8)] == ["repeat", "repeat", ""]
+
+
+def test_bots_are_watched_from_the_menu_and_their_deal_is_then_seen(launch):
+    game = launch(size=SMALL)
+    for name in ("Watch", "Bottom: Expert", "Watch"):
+        game.click(name)
+    game.screen.filming.result(60)
+    game.press("end")
+    assert game.screen.footage.names == ("Expert", "Champion 2")
+    assert game.says("Round to") or game.says("A draw")
+    assert launch(seed=game.screen.footage.seed).game.practice == "repeat"
+
+
+def test_the_guide_says_that_nobody_can_play_only_while_that_is_so(launch):
+    game, phases = launch(size=SMALL), set()
+    game.click("Guided game")
+    while not game.says("Nobody could play"):
+        game.press(*(str(move.slot + 1) for move in game.table.seats[0].moves[:1]))
+        game.wait(300)
+        phases |= {game.table.phase} if game.says("Nobody can play") else set()
+    assert phases == {"pause"}
+
+
+def test_an_animal_cries_out_and_its_face_follows_the_game(launch):
+    game = launch(decks.SURE_LOSS)
+    game.app.start(
+        dataclasses.replace(
+            ladder_game("quick", RUNGS[1]), opponent=Opponent(RUNGS[1].spelling, loaded=load(decks.Runner))
+        )
+    )
+    game.settle()
+
+    def shown_moods():
+        side, plate = round(game.layout.card_width * ANIMAL_WIDTH), game.layout.plates[1]
+        rect = pygame.Rect(0, 0, side, side).move_to(
+            center=(plate.centerx, round(plate.centery + side * 0.78))
+        )
+        middle = pygame.Rect(0, 0, side, side).inflate(-side // 3, -side // 3)
+        faces = {mood: animals.face("Tortoise", mood, side).subsurface(middle) for mood in animals.MOODS}
+        return [mood for mood, face in faces.items() if game.shows(face, middle.move(rect.topleft))]
+
+    assert shown_moods() == ["calm"]
+    while not game.says(RUNGS[1].cry):
+        game.send()
+    assert shown_moods() == ["pleased"]
+    while not game.table_screen.result:
+        game.wait(100)
+    assert game.says(RUNGS[1].boast)
+
+
+def test_no_two_neighbours_on_the_ladder_have_the_same_rhythm():
+    def rhythm(rung):
+        own = rung.reflexes
+        return np.array([np.log2((own.chain_ms or own.reaction_ms) / own.reaction_ms), own.jitter])
+
+    assert min(np.abs(rhythm(a) - rhythm(b)).max() for a, b in itertools.pairwise(RUNGS)) >= 0.8

@@ -1,6 +1,8 @@
 import itertools
 import random
+import re
 import sqlite3
+import statistics
 import threading
 from contextlib import closing
 
@@ -9,15 +11,14 @@ import pytest
 from speed_agents import load
 from speed_agents.policy import PolicyBot
 from speed_env import Reflexes, Replay
+from speed_env.support.clock_text import seconds_text
 from speed_env.support.files import data_folder
 from speed_env.support.saved_reflexes import me_path, write_me
 from speed_play.coach import coach
 from speed_play.coach.fit import fit_reflexes
-from speed_play.coach.review import review_of
-from speed_play.coach.wording import duration
-from speed_play.storage import records
+from speed_play.coach.review import KINDS_OF_PLAY, review_of
 from speed_play.storage.database import FILE_NAME
-from speed_play.storage.records import Records
+from speed_play.storage.records import Records, standings
 from speed_play.storage.saved_games import chances_of
 from speed_play.window.screens.review import ReviewScreen
 from speed_play.window.screens.viewer import ViewerScreen
@@ -70,27 +71,29 @@ def finished(launch, size=(800, 600), opponent="quick-normal", **options):
     return finish(launch(size, opponent=opponent, **{"rules": "quick", "seed": 1, **options}))
 
 
-def test_one_key_opens_the_review_with_every_figure_and_the_advice(launch, history):
+def test_the_review_leads_with_the_advice_and_one_moment_and_has_the_figures_a_press_away(launch, history):
     store(history)
-    driver = finished(launch)
+    driver = finished(launch, (420, 860))
     driver.press("r")
-    analysis = driver.screen.side.analysis
-    for words in (
-        "Cards left",
-        "Overall",
-        "After a flip",
-        "Left pile",
-        "Right pile",
-        "King–ace",
-        "In runs",
-    ):
-        assert words in driver.words
-    assert duration(analysis.median_ms()) in driver.words
-    assert driver.app.records.games()[-1].reaction_ms == analysis.median_ms()
-    assert driver.says(f"{sum(slip.kind == 'missed' for slip in analysis.slips)} chance")
-    assert driver.says(f"{sum(slip.kind == 'lost' for slip in analysis.slips)} race")
-    assert driver.says("in 21 games")
+    side = driver.screen.side
+    assert driver.says("Watch Save All the figures You take")
     assert driver.says("as long on the right pile as on the left")
+    longest = max((slip for slip in side.analysis.slips if slip.kind != "lost"), key=lambda slip: slip.ms)
+    assert re.findall(r"[\d.]+ s\b", " ".join(driver.words)) == [seconds_text(longest.ms)]
+    driver.click("Figures")
+    assert {"Cards left", *KINDS_OF_PLAY, seconds_text(side.analysis.median_ms())} <= set(driver.words)
+    assert driver.app.records.games()[-1].reaction_ms == side.analysis.median_ms()
+    assert driver.says("in 21 games")
+    driver.click("Figures"), driver.click("Try it again")
+    assert (driver.table.now_ms, driver.game.practice) == (longest.at_ms, "repeat")
+
+
+def test_with_no_weak_spot_to_name_the_review_compares_the_game_with_ones_usual_speed(launch, history):
+    store(history[:2])
+    driver = finish(launch(opponent="quick-normal", rules="quick", seed=1), Person(long_tailed(400)))
+    driver.press("r")
+    usual = seconds_text(round(sum(game.record.reaction_ms for game in history[:2]) / 2))
+    assert driver.says(f"a card, quicker than your usual {usual}")
 
 
 @pytest.mark.parametrize("by", ["mouse", "touch", "keyboard", "chart"])
@@ -98,13 +101,13 @@ def test_a_costly_moment_opens_in_the_viewer_with_the_card_and_the_champions_cho
     driver = finished(launch)
     driver.click("Review", "touch" if by == "touch" else "mouse")
     review = driver.screen
+    driver.click("Figures")
     if by == "keyboard":
-        driver.press("down", "down", "down", "enter")
+        driver.press("down", "down", "down", "down", "enter")
     else:
         driver.click("Chart: 1" if by == "chart" else "Moment 1", "touch" if by == "touch" else "mouse")
     assert isinstance(driver.screen, ViewerScreen)
     assert (driver.screen.now_ms, driver.screen.is_playing) == (review.side.analysis.slips[0].at_ms, False)
-    assert "Champion 2" in driver.words
     assert {"Missed", "Late", "Slow"} & set(driver.words)
     driver.press("escape")
     assert driver.screen is review
@@ -115,12 +118,12 @@ def test_each_marked_card_and_each_choice_of_the_champion_fits_at_its_moment(lau
     driver.press("r")
     side, timeline = driver.screen.side, driver.screen.review.replay.timeline()
     assert len(side.analysis.slips) > 5
-    assert any(side.champions_moves)
-    for slip, choice in zip(side.analysis.slips, side.champions_moves, strict=True):
+    assert any(side.better_moves)
+    for slip, choice in zip(side.analysis.slips, side.better_moves, strict=True):
         seat = timeline.table_at(slip.at_ms).seats[0]
         assert seat.hand[slip.move.slot] == slip.card
         assert slip.move in seat.moves
-        assert choice in (*seat.moves, None)
+        assert choice in {*seat.moves, None} - {slip.move}
 
 
 def test_the_coach_asks_champion_2_at_the_persons_own_speed(launch, monkeypatch):
@@ -129,7 +132,8 @@ def test_the_coach_asks_champion_2_at_the_persons_own_speed(launch, monkeypatch)
     monkeypatch.setattr(PolicyBot, "choose", lambda bot, view: asked.append(view) or choose(bot, view))
     driver.press("r")
     side, champion = driver.screen.side, load("champion-2").bot()
-    assert side.champions_moves == [choose(champion, view) for view in asked] != []
+    pairs = zip(asked, side.analysis.slips, side.better_moves, strict=True)
+    assert {choose(champion, view) in (better or slip.move, None) for view, slip, better in pairs} == {True}
     assert {view.reflexes for view in asked} == {fit_reflexes(side.analysis.chances)}
 
 
@@ -151,7 +155,7 @@ def test_two_people_each_have_a_review_and_leave_the_statistics_alone(launch):
     driver.play_round((0, 1), frame_ms=400)
     driver.press("r")
     first = driver.screen.side
-    driver.click("Player: Player 2")
+    driver.click("Player: Player 2"), driver.click("Figures"), driver.press("pagedown")
     assert driver.says("only games against the computer add up")
     assert [first, driver.screen.side] == driver.screen.review.sides
     assert driver.screen.side.analysis.plays != first.analysis.plays
@@ -163,17 +167,22 @@ def test_a_game_left_unfinished_is_kept_once_a_card_has_been_played(launch):
     driver.wait_until(lambda: driver.table.seats[0].moves)
     driver.press("12345"[driver.table.seats[0].moves[0].slot], "n", "right", "enter", "n")
     (saved,) = driver.app.records.saved_games()
-    assert (saved.result, Replay.from_json(saved.replay).ending) == ("unfinished", "unfinished")
+    assert (saved.result, Replay.from_json(driver.app.records.replay_of(saved)).ending) == (
+        "unfinished",
+        "unfinished",
+    )
     assert driver.app.records.games() == []
 
 
-def test_old_replays_make_way_and_results_never_do(monkeypatch, history):
-    monkeypatch.setattr(records, "REPLAYS_KEPT", 3)
-    store(history[:5])
-    monkeypatch.setattr(records, "REPLAYS_KEPT", 500)
-    stored = Records(data_folder(), pytest.fail)
-    assert stored.saved_games() == [game.saved for game in history[2:5]]
-    assert stored.games() == [game.record for game in history[:5]]
+def test_every_replay_is_kept(history):
+    stored, (record, saved) = Records(data_folder(), pytest.fail), history[0]
+    stored.add(record, saved)
+    with closing(sqlite3.connect(data_folder() / FILE_NAME)) as connection, connection:
+        columns = "played_at, rules, result, replay, aided_ms, chances"
+        for _ in range(10):
+            connection.execute(f"INSERT INTO replays ({columns}) SELECT {columns} FROM replays")
+    stored.add(*history[1])
+    assert (len(stored.saved_games()), stored.replay_of(stored.saved_games()[0])) == (1_025, saved.replay)
 
 
 def test_an_old_game_is_reviewed_from_the_records_with_the_advice_of_its_day(launch, history):
@@ -181,11 +190,13 @@ def test_an_old_game_is_reviewed_from_the_records_with_the_advice_of_its_day(lau
     driver = launch()
     driver.click("Records")
     driver.press("tab", "right")
-    assert driver.says("Recent win rate")
-    assert f"{sum(game.record.result == 'won' for game in history[-10:]) / 10:.0%}" in driver.words
+    assert driver.says(f"you win {sum(game.record.result == 'won' for game in history[-10:]) / 10:.0%}")
+    assert driver.says(
+        f"You take {seconds_text(statistics.median(g.record.reaction_ms for g in history[-10:]))}"
+    )
     driver.press("right", "up", "up", "up", "enter")
     assert driver.screen.review.replay.to_json() == history[0].saved.replay
-    assert driver.says("too few plays")
+    assert "too few plays" in driver.screen.side.advice.sentence
 
 
 @pytest.mark.parametrize("column", ["replay", "aided_ms", "chances"])
@@ -208,27 +219,25 @@ def test_with_no_disk_the_review_opens_and_even_match_still_moves(launch, monkey
     driver = finish(launch(opponent="even", rules="quick", seed=1), Person(long_tailed(500)))
     driver.press("r")
     assert driver.screen.side.analysis.plays
-    assert driver.app.settings.even_quick_ms < 700
+    assert driver.app.records.settings().even_quick_ms < 700
     assert len(driver.app.notices.waiting) == 1
 
 
-def test_even_match_shows_its_speed_and_changes_it_only_between_games(launch):
+def test_even_match_changes_its_speed_only_between_games(launch):
     driver = launch(settings={"rules": "classic"})
-    driver.click("Level: Even")
+    driver.click("Level: Adaptive")
     driver.click("Play")
-    assert {"Even", "1,200 ms"} <= set(driver.words)
+    assert {"Adaptive", "your speed"} <= set(driver.words)
     finish(driver, Person(long_tailed(500)))
     replay = driver.game.match.replay()
     assert replay.players[1].reflexes == Reflexes(1_200, jitter=0.5)
     assert all(600 <= throw.lands_ms - throw.chosen_ms <= 1_800 for throw in replay.throws if throw.seat)
-    assert "1,200 ms" in driver.words
     driver.press("enter")
     speed = driver.game.match.players[1].reflexes.reaction_ms
     assert speed < 600
-    assert duration(speed) in driver.words
     driver = launch()
-    assert driver.app.opponent.is_even
-    assert duration(speed) in driver.words
+    driver.click("Play")
+    assert driver.game.match.players[1].reflexes.reaction_ms == speed
 
 
 def test_even_match_plays_as_a_scripted_bot_which_sees_no_hidden_card():
@@ -259,8 +268,13 @@ def test_quitting_at_the_result_still_saves_what_was_learnt(launch):
 
 
 def test_a_slow_even_match_plays_under_a_short_hold_limit(launch):
-    launch(settings={"even_quick_ms": 4_000, "hold_limit_ms": 3_000})
-    assert launch(opponent="even").game.match.players[1].reflexes.reaction_ms == 4_000
+    launch(settings={"even_quick_ms": 4_000})
+    assert (
+        launch(opponent="even", house_rules={"hold_limit_ms": 3_000})
+        .game.match.players[1]
+        .reflexes.reaction_ms
+        == 4_000
+    )
 
 
 def test_the_champion_at_my_speed_is_recorded_by_its_numbers(launch):
@@ -268,19 +282,27 @@ def test_the_champion_at_my_speed_is_recorded_by_its_numbers(launch):
     write_me(mine, 24, 0)
     driver = finished(launch, opponent="champion@me")
     assert driver.app.records.games()[0].opponent == f"champion@{mine}"
-    assert b"@me" not in (data_folder() / FILE_NAME).read_bytes()
+    assert "@me" not in driver.game.replay().to_json()
 
 
-def test_the_champion_at_my_speed_is_on_the_menu_once_there_are_enough_games(launch, history):
+def test_an_opponent_at_my_speed_keeps_up_with_me_and_has_one_row_in_the_records(launch, history):
     driver = launch()
-    driver.click("More opponents")
-    driver.press("end")
-    assert driver.says("Champion 2 at your speed Needs about 10 more games")
+    for name in ("More opponents", "Player: champion-2", "Speed: Your speed"):
+        driver.click(name)
+    assert driver.says("takes about 10 more games")
+    write_me(Reflexes(2_000), 24, 0)
+    driver.click("Speed: Your speed")
     store(history)
-    driver = finished(launch)
-    driver.press("l")
-    driver.click(f"Player: champion-2@{Reflexes.parse('me')}")
-    assert driver.app.opponent.reflexes("quick") == Reflexes.parse("me")
+    driver, speeds = launch(), []
+    assert driver.says("Champion 2 at your speed")
+    for reaction_ms in (250, 600):
+        speeds.append(Reflexes.parse("me"))
+        driver.click("Play")
+        assert driver.game.match.players[1].reflexes == speeds[-1]
+        finish(driver, Person(long_tailed(reaction_ms))).press("escape")
+    assert speeds[0] != speeds[1]
+    rows = standings(driver.app.records.games()[-2:])
+    assert [(contest.opponent, row.played) for contest, row in rows.items()] == [("champion-2@me", 2)]
 
 
 @pytest.mark.parametrize("size", SIZES)
@@ -292,9 +314,9 @@ def test_no_words_overlap_or_are_cut_short(launch, history, size):
 
     store(history[:8])
     driver = finished(launch, size, "even", rules="classic")
-    for press in ("r", "end"):
-        driver.press(press)
-        check()
+    driver.press("r"), check()
+    driver.click("Figures"), check()
+    driver.press("end"), check()
     driver.press("escape", "escape")
     for name in ("Records", "Show: Progress", "Show: Games"):
         driver.click(name)
@@ -323,8 +345,8 @@ def test_a_monkey_among_reviews_and_costly_moments_breaks_nothing(launch, histor
 def test_the_kept_game_in_the_sample_of_version_1_is_reviewed_and_pooled():
     with closing(sqlite3.connect(data_folder() / FILE_NAME)) as connection:
         connection.executescript((SAMPLES / "records-v1.sql").read_text())
-    (game,) = Records(data_folder(), pytest.fail).saved_games()
-    (side,) = review_of(game, []).sides
+    (game,) = (stored := Records(data_folder(), pytest.fail)).saved_games()
+    (side,) = review_of(game._replace(replay=stored.replay_of(game)), []).sides
     assert side.analysis.median_ms() == game.reaction_ms
     assert chances_of([game]) == [side.analysis.chances]
 

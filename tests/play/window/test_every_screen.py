@@ -10,7 +10,21 @@ from tests.play.window import decks
 from tests.play.window.driver import KEY_NAMES, SIZES, key, mouse
 from tests.play.window.tour import tour
 
-JARGON = ("@me", "./runs", ".npz", "seed", "policy", "compile", "quick easy", "even match", "ladder-")
+JARGON = (
+    "@me",
+    "./runs",
+    ".npz",
+    "seed",
+    "policy",
+    "compile",
+    "quick easy",
+    "even match",
+    "ladder-",
+    " ms",
+    "margin",
+    "median",
+    "hold limit",
+)
 
 
 @pytest.mark.parametrize("size", SIZES)
@@ -27,6 +41,20 @@ def test_no_text_is_cut_short_overlaps_or_leaves_the_window(launch, size):
         assert [
             (a, b) for (a, here), (b, there) in itertools.combinations(words, 2) if here.colliderect(there)
         ] == [], stop
+
+
+def test_repainting_what_changed_gives_the_picture_that_painting_it_all_does(launch):
+    game, rng = launch(size=(500, 400), rules="quick", opponent="quick-hard"), random.Random(1)
+    game.app.quit = lambda: None
+    for _ in range(300):
+        game.frame(*random_events(rng, game) * (rng.random() < 0.3), ms=40)
+        game.settle()
+        game.send(), game.frame(mouse("move", (1, 1)), ms=0)
+        repainted = pygame.image.tobytes(game.picture, "RGB")
+        game.picture.fill("black")
+        game.frame(pygame.Event(pygame.WINDOWEXPOSED), ms=0)
+        assert pygame.image.tobytes(game.picture, "RGB") == repainted
+    del game.app.quit
 
 
 def random_events(rng, game):
@@ -77,6 +105,9 @@ def monkey(game, seed, frames, screens):
                 game.app.close(game.screen)
             game.send()
             game.click(rng.choice(["Play", "Two players", "Guided game"]))
+            if "Start" in game.controls:
+                game.click("Start")
+                game.count_in()
             if len(game.app.screens) > 1:
                 game.run_out_the_stock()
         events = [event for _ in range(rng.randint(1, 3)) for event in random_events(rng, game)]

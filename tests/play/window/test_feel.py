@@ -1,6 +1,7 @@
 """How it feels: what frames, stalls and pauses may change, and how a game's moments are marked."""
 
 import threading
+from pathlib import Path
 
 import numpy as np
 import pygame
@@ -11,9 +12,11 @@ from speed_play.common.sound import samples
 from speed_play.window.launch import running_app
 from speed_play.window.screens import table as screen
 from speed_play.window.screens.menu import MenuScreen
+from tests import ROOT
 from tests.games import COLLISION
 from tests.play.window import decks
 from tests.play.window.driver import key, mouse
+from tests.processes import python
 
 FOCUS_LOST = pygame.Event(pygame.WINDOWFOCUSLOST)
 
@@ -93,12 +96,12 @@ def test_a_menu_or_a_paused_game_draws_nothing_until_there_is_input(launch, opti
     assert game.app.ui is not last
 
 
-def test_a_game_that_must_wait_for_the_compiler_says_so_and_starts_paused_if_you_left(launch, monkeypatch):
+def test_a_game_that_takes_a_while_to_set_up_says_so_and_starts_paused_if_you_left(launch, monkeypatch):
     game, compiled = launch(), threading.Event()
-    monkeypatch.setattr(screen, "warm_up", compiled.wait)
+    monkeypatch.setattr(screen, "load_engine", compiled.wait)
     game.frame(key("enter"))
-    game.wait(500)
-    assert game.says("The first launch takes")
+    game.wait(800)
+    assert game.says("takes a little while")
     game.frame(key("1"), key("h"), key("p"), FOCUS_LOST)
     compiled.set()
     game.settle()
@@ -155,3 +158,30 @@ def test_the_window_opens_at_its_last_size_unless_the_desktop_has_no_room():
             app.open(MenuScreen(app))
             app.frame(0, [pygame.Event(pygame.WINDOWRESIZED, x=size[0], y=size[1])])
     assert sizes[1:] == [(700, 500), (round(0.88 * desktop_width), 400)]
+
+
+def test_the_first_launch_plays_and_reviews_a_game_with_no_compiled_code_as_later_ones_do(launch):
+    script = """
+from numba.core import event
+from speed_env.support.background import in_background
+from speed_play.coach import warm_up
+from tests.play.window.driver import Driver
+warm_up._compiling.acquire()  # The compiler is still at work.
+with event.install_recorder("numba:run_pass") as compiled:
+    game = Driver((360, 360), opponent="champion-2@900ms", rules="quick", seed=5)
+    game.app.coach.learn = lambda rules: in_background(list)
+    game.play_round()
+    game.press("r")
+print("passes:", len(compiled.buffer), game.screen.review.replay.to_json())
+"""
+    printed = python(
+        "-c",
+        script,
+        cwd=ROOT,
+        SDL_VIDEODRIVER="dummy",
+        SDL_AUDIODRIVER="dummy",
+        NUMBA_CACHE_DIR=str(Path("empty").resolve()),
+    )
+    game = launch(size=(360, 360), opponent="champion-2@900ms", rules="quick", seed=5)
+    game.play_round()
+    assert printed.strip().endswith(f"passes: 0 {game.game.replay().to_json()}".strip())

@@ -32,8 +32,12 @@ def test_one_click_on_the_first_launch_starts_quick_rules_against_easy(launch, b
 @pytest.mark.parametrize(
     ("rules", "bots", "speeds"),
     [
-        ("Quick", ["quick-easy", "quick-normal", "quick-hard"], ["1,500 ms", "800 ms", "470 ms"]),
-        ("Classic", ["easy", "normal", "hard"], ["900 ms", "500 ms", "250 ms"]),
+        (
+            "Quick",
+            ["quick-easy", "quick-normal", "quick-hard"],
+            ["1.5 s", "0.8 s", "0.47 s", "One tap plays a card."],
+        ),
+        ("Classic", ["easy", "normal", "hard"], ["0.9 s", "0.5 s", "0.25 s", "Tap a card, then its pile."]),
     ],
 )
 def test_each_level_shows_its_speed_and_seats_the_bot_of_the_rule_set(launch, rules, bots, speeds):
@@ -62,9 +66,9 @@ def test_the_slider_sets_any_speed_and_reset_gives_back_the_players_own(launch):
     game.click("More opponents")
     slider = game.controls["Reaction time"].rect
     game.drag(slider.center, (slider.right + 50, slider.centery))
-    assert game.says("100 ms")
-    game.click("Reset")
-    assert game.says("Its own speed")
+    assert game.says("0.1 s")
+    game.click("Speed: Its own speed")
+    assert game.says("1.5 s")
     game.press("tab", "left", "left")
     game.click("Done")
     game.click("Play")
@@ -74,6 +78,7 @@ def test_the_slider_sets_any_speed_and_reset_gives_back_the_players_own(launch):
 def test_two_players_start_from_the_menu(launch):
     game = launch()
     game.click("Two players")
+    game.press("enter")
     assert game.game.match.players == [None, None]
 
 
@@ -118,9 +123,8 @@ def test_how_to_play_describes_the_controls_and_house_rules_in_force(launch):
     assert "Tapping: One tap" in read_chapter(game, "Controls")
     game.press("escape")
     game.click("Rules: Classic")
-    game.click("Settings")
-    game.click("Same rank fits")
-    game.press("escape", "f1")
+    game.click("Same rank fits: 7 on 7")
+    game.press("f1")
     assert "Tapping: Choose" in read_chapter(game, "Controls")
     assert "its own rank" in read_chapter(game, "Rules")
 
@@ -150,7 +154,7 @@ def test_records_show_games_played_and_won_the_best_time_and_the_fastest_round(l
     later = launch()
     later.click("Records")
     assert later.says(f"3 Played 3 Won {best} Fastest round")
-    assert later.says(f"Easy 3 3 {best} {best} Normal 0 0 – –")
+    assert later.says(f"Easy 3 3 {best} Normal 0 0 –")
 
 
 def test_a_lost_game_counts_as_played_and_sets_no_best_time(launch):
@@ -159,7 +163,7 @@ def test_a_lost_game_counts_as_played_and_sets_no_best_time(launch):
     assert game.says("Runner wins")
     game.press("escape")
     game.click("Records")
-    assert game.says("Runner 1 0 – –")
+    assert game.says("Runner 1 0 –")
 
 
 @pytest.mark.parametrize("route", ["table", "menu"])
@@ -176,11 +180,13 @@ def test_a_level_changed_in_mid_game_plays_on_as_practice(launch, route):
     assert game.says("A practice game, since the opponent changed")
     game.press("escape")
     game.click("Records")
-    assert game.says("Normal 0 0 – –")
+    assert game.says("Normal 0 0 –")
+    assert game.game.replay().players[1].name == "Easy, then Normal"
 
 
 @pytest.mark.parametrize(
-    ("options", "cause"), [({"settings": {"same_rank": True}}, "house rules"), ({"seed": 5}, "a chosen deal")]
+    ("options", "cause"),
+    [({"settings": {"flip_pause_ms": 300}}, "house rules"), ({"seed": 5}, "a chosen deal")],
 )
 def test_no_best_time_comes_from_house_rules_or_a_chosen_seed(launch, options, cause):
     game = launch(decks.SURE_WIN, rules="quick", **options)
@@ -188,7 +194,30 @@ def test_no_best_time_comes_from_house_rules_or_a_chosen_seed(launch, options, c
     assert game.says(f"No best time from a game with {cause}")
     game.press("escape")
     game.click("Records")
-    assert game.says("Easy 1 1 – –")
+    assert game.says("Easy 1 1 –")
+
+
+def test_same_rank_is_on_the_menu_and_has_best_times_of_its_own(launch):
+    game = launch(decks.SURE_WIN)
+    for wait_ms in (0, 1_000):
+        game.click("New game" if "Resume" in game.controls else "Play")
+        game.wait(wait_ms)
+        game.run_out_the_stock()
+        assert (game.table.rules.same_rank, game.says("A new best time")) == (wait_ms > 0, True)
+        game.press("escape")
+        game.click("Same rank fits: 7 on 7")
+    game.click("Records")
+    assert game.says("Quick Played Won Best time Easy 1 1 0:00.")
+    game.press("end")
+    assert game.says("Quick, same rank Played Won Best time Easy 1 1 0:01.")
+
+
+@pytest.mark.parametrize("rules", ["quick", "classic"])
+def test_no_two_opponents_on_the_list_read_alike(launch, rules):
+    game = launch(size=(420, 860), settings={"rules": rules})
+    game.click("More opponents")
+    assert len([name for name in game.controls if name.startswith(("Level: ", "Player: "))]) == 6
+    assert len(set(game.words)) == len(game.words)
 
 
 def test_house_rules_reach_the_next_game_and_can_be_reset(launch):
@@ -198,13 +227,12 @@ def test_house_rules_reach_the_next_game_and_can_be_reset(launch):
         "King and ace are neighbours",
         "Rounds to win: 3",
         "Pause before a flip: 3 s",
-        "Hold limit: 10 s",
     ):
         game.click(name)
     game.press("escape")
     assert game.says("with house rules")
     game.click("Play")
-    chosen = {"wrap": False, "rounds_to_win": 3, "flip_pause_ms": 3_000, "hold_limit_ms": 10_000}
+    chosen = {"wrap": False, "rounds_to_win": 3, "flip_pause_ms": 3_000}
     assert game.table.rules == Rules.preset("quick", **chosen)
     game.press("escape")
     game.click("Settings")

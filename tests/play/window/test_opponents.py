@@ -44,8 +44,8 @@ def test_the_menu_lists_the_champion_and_the_users_runs_and_remembers_the_choice
     monkeypatch.chdir(tmp_path)
     game = launch(COLLISION)
     game.click("More opponents")
-    game.click("Player: champion")
-    assert game.app.opponent.source == "champion"
+    game.click("Player: champion-2")
+    assert game.app.opponent.source == "champion-2"
     game.click(f"Player: {policy.resolve()}")
     game.press("escape", "enter")
     assert game.says("my-run")
@@ -64,11 +64,10 @@ def test_the_menu_lists_the_champion_and_the_users_runs_and_remembers_the_choice
 
 
 @pytest.mark.parametrize("name", ["expert", "search", "champion-2"])
-def test_each_strong_player_is_on_the_menu_plays_and_is_remembered(launch, name):
-    game = launch(COLLISION)
-    game.click("More opponents")
-    game.click(f"Player: {name}")
-    game.press("escape", "enter")
+def test_a_strong_player_that_was_given_by_name_is_listed_plays_and_is_remembered(launch, name):
+    game = launch(COLLISION, opponent=name, rules="quick")
+    for control in ("Level", f"Player: {name}", "Done"):
+        game.click(control)
     game.wait_until(lambda: game.table.seats[1].cards_left < 20)
     assert (opponent_of(game).name, game.game.match.failure) == (name, None)
     game.close()

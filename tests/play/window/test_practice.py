@@ -3,8 +3,10 @@
 import csv
 from pathlib import Path
 
+import pygame
 import pytest
 
+from speed_env.painter import cards
 from speed_env.support.saved_reflexes import me_path
 from speed_play.coach.daily import streak
 from speed_play.coach.presses import LOCK_MS
@@ -51,8 +53,10 @@ def test_a_practice_game_says_why_is_kept_and_teaches_nothing(launch, reason):
     assert game.says(why)
     records, (saved,) = game.app.records.games(), game.app.records.saved_games()
     assert (standings(records), saved.chances, me_path().exists()) == ({}, None, False)
-    assert game.app.settings.even_quick_ms == 1_200
+    assert game.app.records.settings().even_quick_ms == 1_200
     game.press("r")
+    game.click("Figures")
+    game.press("end")
     assert game.says("Advice from 0 of your plays")
     (row,) = csv.DictReader(stats_csv())
     assert (row["is_standard"], row["practice"], row["result"]) == ("0", reason, "won")
@@ -72,7 +76,33 @@ def test_six_slips_in_twenty_cards_and_one_interruption_still_count(launch):
     game.run_out_the_stock()
     assert game.says("76% Accuracy A new best time")
     game.press("r")
-    assert game.says("Accuracy 76% 6 of 26 presses did not fit")
+    game.click("Figures")
+    assert game.says("6 of 26 presses did not fit")
+
+
+@pytest.mark.parametrize(
+    "interrupt",
+    [
+        lambda game: game.frame(ms=2_000),
+        lambda game: game.send(pygame.Event(pygame.WINDOWFOCUSLOST)),
+        lambda game: game.press("n"),
+    ],
+    ids=["a freeze", "another window", "a question"],
+)
+def test_a_pause_that_nobody_asked_for_hides_the_cards_and_costs_no_rung(launch, interrupt):
+    game = launch(decks.SURE_WIN, settings={"reduced_motion": True})
+    game.click("Ladder"), game.click("Play")
+    for slot in range(3):
+        game.press(str(slot + 1))
+        seen = game.picture.copy()
+        interrupt(game)
+        for rect in (*game.layout.hands[0], *game.layout.piles) if game.screen is game.table_screen else ():
+            assert game.shows(cards.back(rect.width), rect)
+        assert pygame.transform.average_color(game.picture, game.layout.hands[0][4])[2] < 100
+        assert pygame.transform.average_color(seen, game.layout.hands[0][4])[2] > 140
+        game.press("enter")
+    game.press(*"45", *"12345" * 3)
+    assert (game.game.practice, climbed(game.app.records.games())) == ("", 1)
 
 
 def test_pauses_with_no_card_to_play_are_no_study(launch):
@@ -135,7 +165,9 @@ def test_with_strict_a_wrong_press_locks_only_that_hand_visibly_and_a_pause_does
     assert not game.shows_face(card, slot)
     game.press("6", "p")
     game.wait(2 * LOCK_MS)
-    game.press("p", "1")
+    game.press("p")
+    game.count_in()
+    game.press("1")
     assert [seat.cards_left for seat in game.table.seats] == [20, 19]
     game.wait(LOCK_MS)
     assert game.shows_face(card, slot)
@@ -180,13 +212,12 @@ def test_a_lost_race_excuses_no_mashing(launch):
     assert game.game.judge.presses[0] == Presses(0, 2)
 
 
-def test_practice_pushes_out_no_replay_that_the_coach_needs_and_builds_no_streak(launch, monkeypatch):
-    monkeypatch.setattr("speed_play.storage.records.REPLAYS_KEPT", 1)
+def test_practice_builds_no_streak(launch):
     game = launch(decks.SURE_WIN, rules="quick")
     for _ in range(3):
         game.run_out_the_stock()
         game.press("enter", "h")
-    assert [each.practice for each in game.app.records.saved_games()] == ["", "hints"]
+    assert [each.practice for each in game.app.records.saved_games()] == ["", "hints", "hints"]
     counted, practised, _ = (each._replace(daily="2026-12-25") for each in game.app.records.games())
     assert (streak([counted], "2026-12-26"), streak([practised], "2026-12-26")) == (1, 0)
 
@@ -196,4 +227,4 @@ def test_the_level_hard_replaces_the_command_lines_hard(launch):
     for name in ("Level", "Level: hard", "Done"):
         game.click(name)
     game.send()
-    assert game.says("Hard 470 ms")
+    assert game.says("Hard 0.47 s")

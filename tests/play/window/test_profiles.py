@@ -3,9 +3,12 @@
 import contextlib
 import sqlite3
 
+import pygame
 import pytest
 
 from speed_env import InputError, Reflexes
+from speed_env.painter import font_files, fonts
+from speed_env.painter.theme import TEXT
 from speed_env.support.files import CHOSEN_PROFILE, data_folder
 from speed_env.support.saved_reflexes import write_me
 from speed_play.storage.database import FILE_NAME
@@ -37,10 +40,10 @@ def finish_a_game(game):
 def test_each_profile_has_its_own_records_even_settings_and_me(launch):
     game = launch(settings={"four_colour": True, "window_width": 900})
     finish_a_game(game)
-    learnt_ms = game.app.settings.even_quick_ms
+    learnt_ms = game.app.records.settings().even_quick_ms
     write_me(Reflexes(700), 12, 0)
     add_profile(game, "Ann =1+1")
-    assert (game.app.records.games(), game.app.settings.even_quick_ms != learnt_ms) == ([], True)
+    assert (game.app.records.games(), game.app.records.settings().even_quick_ms != learnt_ms) == ([], True)
     assert (game.app.settings.four_colour, launch().says("Ann =1+1")) == (False, True)
     assert game.app.records.settings().window_width == 900
     with pytest.raises(InputError, match="more games"):
@@ -50,7 +53,7 @@ def test_each_profile_has_its_own_records_even_settings_and_me(launch):
     assert "choose from Profile 1, Ann =1+1" in refusal("stats", "--profile", "Bob")
     game.click("Profiles")
     game.click("Profile: Profile 1")
-    assert (len(game.app.records.games()), game.app.settings.even_quick_ms) == (1, learnt_ms)
+    assert (len(game.app.records.games()), game.app.records.settings().even_quick_ms) == (1, learnt_ms)
     assert Reflexes.parse("me") == Reflexes(700)
 
 
@@ -89,7 +92,7 @@ def test_deleting_a_game_or_a_reset_asks_and_then_takes_back_all_that_it_taught(
     game.click(way[-1].split()[0])
     game.close()
     after = launch().app
-    assert (after.records.games(), after.records.saved_games(), after.own_reflexes()) == ([], [], 10)
+    assert (after.records.games(), after.records.saved_games(), after.coach.own_reflexes()) == ([], [], 10)
     assert (after.settings.even_quick_ms, after.settings.four_colour) == (1_200, True)
 
 
@@ -130,3 +133,54 @@ def test_records_of_version_1_become_the_first_profile_whole(launch):
     for name in ("Records", "Show: Games", "Game 3", "Back", "Delete game 3", "Delete"):
         game.click(name)
     assert (rows_of(path, "games", "id"), rows_of(path, "replays")) == ([(2,), (3,)], [])
+
+
+@pytest.mark.parametrize("is_first", [False, True])
+def test_a_profile_that_another_window_deleted_stays_deleted_and_gives_its_game_to_nobody(launch, is_first):
+    one = launch(decks.SURE_WIN)
+    add_profile(one, "Ann")
+    if is_first:
+        one.click("Profiles"), one.click("Profile: Profile 1")
+    two = launch(decks.SURE_WIN, rules="quick")
+    for name in ("Profiles", "Delete", "Delete", "Back"):
+        one.click(name)
+    add_profile(one, "Bo")
+    two.run_out_the_stock()
+    two.settle()
+    assert two.says("deleted in another window")
+    two.press("enter")
+    assert (two.app.profile.name, len(two.app.screens)) == ("Bo", 1)
+    two.close()
+    assert names() == ["Ann" if is_first else "Profile 1", "Bo"]
+    assert (one.app.records.games(), list(data_folder().rglob("me.json"))) == ([], [])
+
+
+def test_two_windows_agree_on_the_adaptive_opponents_speed(launch):
+    one, two = launch(), launch()
+    finish_a_game(one)
+    two.click("Level: Adaptive"), two.click("Play")
+    assert two.game.match.players[1].reflexes.reaction_ms == one.app.records.settings().even_quick_ms < 700
+
+
+@pytest.mark.parametrize("name", ["さくら", "李明", "محمد", "민준"])
+def test_a_name_in_another_script_is_drawn_in_a_font_that_has_it(launch, name):
+    if not font_files.system_font(name):
+        pytest.skip("it needs the Noto fonts")
+    game = launch()
+    add_profile(game, name)
+    assert game.says(name)
+    # Boxes would all look alike.
+    letters = [fonts.lettering(char, 20, "Semibold", TEXT) for char in {*name, "\U0010fffd"}]
+    assert len({pygame.image.tobytes(letter, "RGBA") for letter in letters}) == len(letters)
+    if name == "محمد":  # Joined letters have other shapes.
+        assert fonts.width_of(name, 40, "Semibold") != sum(
+            fonts.width_of(char, 40, "Semibold") for char in name
+        )
+
+
+def test_a_character_that_no_font_has_is_refused_with_the_reason(launch, monkeypatch):
+    monkeypatch.setattr(fonts, "system_font", lambda text: None)
+    game = launch()
+    game.click("Profiles"), game.click("Rename")
+    game.type("Zoë"), game.type("さ")
+    assert game.says("No font on this computer has that character. Zoë OK")

@@ -79,5 +79,5 @@ def test_a_best_of_three_is_played_to_its_end_and_recorded(launch, display):
         "normal",
         2,
     )
-    events = Replay.from_json(records.saved_games()[0].replay).timeline().events
+    events = Replay.from_json(records.replay_of(records.saved_games()[0])).timeline().events
     assert sum(event.kind == "land" and event.seat == 0 for event in events) > 5

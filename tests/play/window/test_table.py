@@ -112,10 +112,10 @@ def test_a_card_that_lost_the_race_goes_back(launch):
     fives = [seat.hand[0] for seat in game.table.seats]
     game.frame(key("1"), key("6"))
     loser = 1 - fives.index(game.table.tops[0])
-    slot, look = game.layout.hands[loser][0], {"upside_down": loser == 1}
-    assert not game.shows_face(fives[loser], slot, **look)
+    slot = game.layout.hands[loser][0]
+    assert not game.shows_face(fives[loser], slot)
     game.wait(500)
-    assert game.shows_face(fives[loser], slot, **look)
+    assert game.shows_face(fives[loser], slot)
     assert "race_lost" in game.sounds
 
 

@@ -2,25 +2,94 @@
 
 import pytest
 
+from speed_env.painter import cards
 from speed_env.painter.theme import HEADING, TEXT
+from speed_play.coach.analysis import analyse
+from speed_play.storage.saved_games import Presses
 from tests.play.window import decks
 from tests.play.window.driver import key
 
 CHOOSE = {"tap_style": "choose"}
 
 
-def test_both_hands_are_face_up_and_the_far_seat_is_upside_down_unless_set_upright(launch):
-    game = launch(decks.ONE_EACH, two_players=True)
+@pytest.mark.parametrize(
+    ("by", "setting", "is_turned"),
+    [
+        ("touch", "Auto", True),
+        ("mouse", "Auto", False),
+        ("touch", "Upright", False),
+        ("mouse", "Upside down", True),
+    ],
+)
+def test_both_hands_are_face_up_and_the_far_seat_is_upside_down_on_a_touch_screen(
+    launch, by, setting, is_turned
+):
+    game = launch(decks.ONE_EACH)
+    for name in ("Two players", f"Far seat: {setting}", "Start"):
+        game.click(name, by)
+    game.count_in()
     game.wait(400)
-    ace, slot = game.table.seats[1].hand[3], game.layout.hands[1][3]
     assert game.shows_face(game.table.seats[0].hand[3], game.layout.hands[0][3])
-    assert game.shows_face(ace, slot, upside_down=True)
-    assert game.shows_upside_down("Player 2", HEADING, TEXT)
+    assert game.shows_face(game.table.seats[1].hand[3], game.layout.hands[1][3], upside_down=is_turned)
+    assert game.shows_upside_down("Player 2", HEADING, TEXT) == is_turned
     assert not game.shows_upside_down("Player 1", HEADING, TEXT)
-    for name in ("Menu", "Settings", "Far seat upright", "Back", "Resume"):
+
+
+def test_nobody_sees_or_plays_a_card_until_the_count_is_done_also_after_a_pause(launch):
+    game = launch(decks.SEVEN_EACH)
+    game.click("Two players"), game.click("Start")
+    for left, presses in ((20, "1"), (19, "2")):
+        before_ms, counts = game.table.now_ms, []
+        for _ in range(3):
+            game.wait(400)
+            counts += [
+                text for text, rect in game.app.ui.words if rect.collidepoint(game.layout.middle.center)
+            ]
+            assert game.shows(cards.back(game.layout.card_width), game.layout.hands[0][4])
+            game.frame(key(presses), ms=100)
+            game.frame(ms=100)
+        assert (counts, game.table.now_ms, game.table.seats[0].cards_left) == (list("321"), before_ms, left)
+        game.press("1", "p", "p")
+
+
+def test_profiles_give_the_names_and_rematches_keep_a_score(launch):
+    game = launch(decks.SURE_WIN, settings={"profile_name": "hard"})
+    game.click("Two players"), game.click("New profile")
+    game.type("Zoë")
+    game.press("enter"), game.click("Start")
+    for wins in (1, 2):
+        game.count_in()
+        game.run_out_the_stock()
+        assert game.says(f"Games won: hard {wins}, Zoë 0.")
+        game.press("enter" if wins == 1 else "r")
+    assert (game.screen.review is not None, "Player: hard" in game.controls) == (True, True)
+    game.press("escape", "escape")
+    game.click("Records"), game.click("Show: Games")
+    assert game.words.count("hard beat Zoë") == 2
+    game.press("escape"), game.click("Two players"), game.click("Start")
+    assert (game.game.duel.wins, game.app.profile.name) == ((0, 0), "hard")
+
+
+def test_a_handicapped_card_lands_late_and_can_be_beaten(launch):
+    game = launch(decks.SEVEN_EACH)
+    for name in ("Two players", "Handicap: Player 1", "By: 2 s", "Start"):
         game.click(name)
-    assert game.shows_face(ace, slot)
-    assert not game.shows_upside_down("Player 2", HEADING, TEXT)
+    game.count_in()
+    game.press("1", "2", "2")
+    game.wait(1_900)
+    assert (game.table.seats[0].cards_left, game.game.judge.presses[0]) == (20, Presses(1, 0))
+    game.press("6")
+    game.wait(200)
+    assert ([seat.cards_left for seat in game.table.seats], game.says("Too late")) == ([20, 19], True)
+
+
+def test_a_handicapped_card_is_timed_without_its_delay(launch):
+    game = launch(decks.SURE_WIN, two_players=True, settings={"slowed_seat": 0, "handicap_ms": 500})
+    for slot in "12":
+        game.frame(key(slot), ms=0)
+        game.wait(700)
+    (play,) = analyse(game.game.replay().timeline(), 0).plays
+    assert (game.table.seats[0].cards_left, play.ms) == (18, 210)
 
 
 def test_two_fingers_drag_two_cards_at_the_same_moment(launch):
@@ -89,7 +158,7 @@ def test_the_keys_are_shown_by_the_cards(launch):
 
 
 def test_a_two_player_game_names_its_winner_to_both_sides_and_leaves_no_record(launch):
-    game = launch(decks.SURE_WIN, two_players=True)
+    game = launch(decks.SURE_WIN, two_players=True, settings={"far_seat_upright": False})
     game.run_out_the_stock()
     assert game.words.count("Player 1 wins") == 2
     assert game.app.records.games() == []

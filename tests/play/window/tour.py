@@ -15,6 +15,9 @@ def tour(game):
                 yield page
             game.press("right")
         game.press("escape")
+    game.click("Watch")
+    yield "watching"
+    game.press("escape")
     game.click("Guided game")
     game.wait(400)
     yield "guided game"
@@ -49,16 +52,26 @@ def tour(game):
         game.press("escape")
     for start in ("Play", "Two players"):
         game.click(start)
+        if start == "Two players":
+            game.click("Handicap: Player 2")
+            yield "seating"
+            game.click("Start")
+            game.wait(400)
+            yield "countdown"
+            game.count_in()
         game.press("p", "h")
         game.wait(400)
         yield start
         game.press("escape")
         yield "menu"
         game.click("Resume")
+        game.count_in()
         game.run_out_the_stock()
         yield "result"
         game.press("r")
         yield "review"
+        game.click("Figures")
+        yield "figures"
         game.press("w")
         game.wait(100)
         yield "viewer"

@@ -1,6 +1,7 @@
 // Finished games against the computer, and what follows from them: standings, the ladder and the streak.
 
 import { DATA } from "../data.js";
+import { changeSettings } from "./settings.js";
 import { checked, IS, Shelf } from "./shelf.js";
 
 /**
@@ -53,9 +54,14 @@ export function allRecords() {
   return recordsShelf.read().games;
 }
 
-/** A game is kept once, however often it is shown. @param {GameRecord} record */
+/** A game is kept once, however often it is shown. A prize that it wins is put to use.
+ * @param {GameRecord} record */
 export function addRecord(record) {
-  recordsShelf.change(({ games }) => games.some(({ key }) => key === record.key) || games.push(record));
+  const earlier = allRecords();
+  if (earlier.some(({ key }) => key === record.key)) return;
+  recordsShelf.change(({ games }) => games.push(record));
+  const prize = climbed([record]) > climbed(earlier) && prizeFor(climbed([record]));
+  if (prize) changeSettings({ [prize.setting]: prize.name });
 }
 
 /** @param {number} seed */
@@ -125,6 +131,11 @@ export function climbed(games) {
     ),
     0,
   );
+}
+
+/** @param {number} rung @returns {{setting: string, name: string, label: string} | undefined} */
+export function prizeFor(rung) {
+  return DATA.prizes.find((/** @type {{rung: number}} */ prize) => prize.rung === rung);
 }
 
 /** The days in a row with a first try that counts, up to that one or the day before.

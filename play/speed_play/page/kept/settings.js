@@ -18,6 +18,8 @@ const USUAL = {
   isFarSeatTurned: /** @type {boolean | null} */ (null),
   hasSound: true,
   knowsTheGame: false,
+  card_back: "",
+  felt: "",
   wrap: /** @type {boolean | null} */ (null),
   same_rank: /** @type {boolean | null} */ (null),
   rounds_to_win: /** @type {number | null} */ (null),
@@ -39,6 +41,8 @@ const SETTING_CHECKS = {
   isFarSeatTurned: IS.orNull(IS.flag),
   hasSound: IS.flag,
   knowsTheGame: IS.flag,
+  card_back: IS.text,
+  felt: IS.text,
   wrap: IS.orNull(IS.flag),
   same_rank: IS.orNull(IS.flag),
   rounds_to_win: IS.orNull(IS.whole(DATA.mostRounds, 1)),
@@ -80,4 +84,10 @@ export function hasHouseRules(rules, ruleSet) {
 /** @param {string} ruleSet */
 export function isOneTap(ruleSet) {
   return settings.isOneTap ?? ruleSet === "quick";
+}
+
+/** @param {"card_back" | "felt"} setting */
+export function prizeInUse(setting) {
+  const own = DATA.prizes.filter((/** @type {any} */ prize) => prize.setting === setting);
+  return own.find((/** @type {any} */ { name }) => name === settings[setting]) ?? own[0];
 }

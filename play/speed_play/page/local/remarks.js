@@ -1,7 +1,7 @@
 // What a finished game means for the player's records, as window/table/result.py says it.
 
 import { DATA, fill } from "../data.js";
-import { allRecords, climbed, gamesLike, standingOf, streakOf } from "../kept/records.js";
+import { allRecords, climbed, gamesLike, prizeFor, standingOf, streakOf } from "../kept/records.js";
 import { clockText } from "../table.js";
 import { accuracy, counted, seconds } from "../wording.js";
 
@@ -35,8 +35,11 @@ export function remarksOn({ notes, whyNoBestTime }) {
     return { remarks, isTriumph: hasBeaten };
   if (whyNoBestTime) return ending(fill(phrases.no_best_time, { why: whyNoBestTime }));
   const [rung, rungs] = [climbed([record]), DATA.ladder.length];
-  if (rung > climbed(earlier))
-    return ending(fill(rung < rungs ? phrases.new_rung : phrases.top_rung, { rung, rungs }), true);
+  if (rung > climbed(earlier)) {
+    const news = fill(rung < rungs ? phrases.new_rung : phrases.top_rung, { rung, rungs });
+    const prize = prizeFor(rung);
+    return ending(prize ? `${news} ${fill(phrases.prize, { prize: prize.label })}` : news, true);
+  }
   const { bestMs } = standingOf(gamesLike(earlier, record));
   return record.timeMs < bestMs
     ? ending(phrases.new_best, true)

@@ -23,8 +23,12 @@ function lengthText(rounds) {
 
 export function drawMenu() {
   const [chosen, canResume] = [chosenOpponent(), Boolean(seat?.hasAWayBack)];
-  const house = hasHouseRules(chosenRules(), settings.ruleSet) ? ", with house rules" : "";
+  const house = hasHouseRules({ ...chosenRules(), same_rank: false }, settings.ruleSet)
+    ? ", with house rules"
+    : "";
   byId("rules-caption").textContent = `Rules${canResume ? " for the next game" : ""}${house}`;
+  const taps = settings.isOneTap === null ? DATA.phrases[`${settings.ruleSet}_taps`] : "";
+  byId("rules-text").textContent = `${DATA.phrases[settings.ruleSet]} ${taps}`;
   refill("rule-sets", (row) => {
     for (const ruleSet of ["quick", "classic"]) {
       const note = lengthText(chosenRules(ruleSet).rounds_to_win);

@@ -12,6 +12,7 @@ import {
 import { keeping } from "../kept/shelf.js";
 import { MENU } from "../local/players.js";
 import { today } from "../local/terms.js";
+import { placeOnLadder } from "../table/animals.js";
 import { add, clockText } from "../table.js";
 import { capitalised, counted, seconds } from "../wording.js";
 import { openDialog } from "./dialogs.js";
@@ -34,18 +35,22 @@ function addTable(games, ruleSet, isSameRank) {
       (other) => other.label === label && other.opponent.split("@")[0] !== opponent.split("@")[0],
     );
     const mark = isNamesake && opponent.startsWith("policy-") ? `, #${opponent.slice(7, 11)}` : "";
-    if (!rows.has(opponent)) rows.set(opponent, [label, seconds(reactionMs) + mark]);
+    if (!rows.has(opponent))
+      rows.set(opponent, [label, placeOnLadder(opponent) < 0 ? seconds(reactionMs) + mark : ""]);
   }
   const table = add(byId("standings"), "table");
   const head = add(table, "tr");
   const title = `${capitalised(ruleSet)}${isSameRank ? ", same rank" : ""}`;
-  for (const caption of [title, "Played", "Won", "Best time", "Fastest round"]) add(head, "th", "", caption);
+  for (const caption of [title, "Played", "Won", "Best time"]) add(head, "th", "", caption);
   for (const [opponent, [label, speed]] of rows) {
     const row = add(table, "tr");
     const name = add(row, "td");
     add(name, "bdi", "", label);
     add(name, "small", "aside", ` ${speed}`);
-    for (const figure of standingFigures(standingOf(gamesLike(own, { ruleSet, isSameRank, opponent }))))
+    for (const figure of standingFigures(standingOf(gamesLike(own, { ruleSet, isSameRank, opponent }))).slice(
+      0,
+      3,
+    ))
       add(row, "td", "", figure);
   }
 }

@@ -8,8 +8,10 @@ import { isLanding } from "../engine/clock.js";
 export class Cues {
   #run = { seat: -1, at: 0, length: 0 };
 
-  /** `listeners` are the seats whose wins sound like wins. @param {number[]} listeners */
-  constructor(listeners) {
+  /** `listeners` are the seats whose wins sound like wins. An animal in the far seat has a `cry`.
+   * @param {number[]} listeners */
+  constructor(listeners, cry = "") {
+    this.cry = cry;
     this.listeners = listeners;
   }
 
@@ -39,6 +41,7 @@ export class Cues {
       cued.sounds.add(name);
       cued.callouts.push([seat, DATA.phrases[name], seat === loser ? "bad" : "good"]);
     }
+    if (this.cry && loser === 0) cued.callouts.push([1, this.cry, ""]);
     return cued;
   }
 
@@ -50,6 +53,7 @@ export class Cues {
     this.#run = { seat, at: now, length };
     sounds.add(isListener && length > 1 ? `run_${Math.min(length, longestRun)}` : seat ? "far_snap" : "snap");
     if (isListener && length > 2) callouts.push([seat, fill(DATA.phrases.run, { length }), "good"]);
+    else if (this.cry && length > 2) callouts.push([seat, this.cry, ""]);
     if (seats[seat].left > 0 && seats[seat].left <= lastCards)
       sounds.add(isListener ? "last_cards" : "their_last_cards");
   }

@@ -47,6 +47,7 @@ export class Guide {
     const move = (this.#line === "corner" && corner) || (played < playsPointedOut && moves[0]);
     const [card, top] = move ? ranksOf(frame, move).map((rank) => DATA.ranks[rank]) : [];
     this.marks = move ? [{ seat: 0, move, label: "" }] : [];
-    this.words = [move ? fill(lines.play, { card, top, key: move[0] + 1 }) : "", lines[this.#line] ?? ""];
+    const shown = this.#line === "flip" && !passing.flip ? "flipped" : this.#line;
+    this.words = [move ? fill(lines.play, { card, top, key: move[0] + 1 }) : "", lines[shown] ?? ""];
   }
 }

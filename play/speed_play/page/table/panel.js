@@ -45,6 +45,7 @@ class Panel {
     byId("title").textContent = title;
     byId("far-title").textContent =
       figures.length && document.querySelector(".turned") ? `${title} · ${figures[0][1]}` : "";
+    byId("last-words").replaceChildren(...(words.animal ?? []));
     addFigures(emptied("figures"), figures);
     emptied("remarks");
     for (const remark of remarks) add(byId("remarks"), "p", "", remark);

@@ -4,10 +4,12 @@ import { DATA } from "../data.js";
 import { hasHouseRules } from "../kept/settings.js";
 import { clockText } from "../table.js";
 import { accuracy, capitalised, counted, seconds, setApart } from "../wording.js";
+import { faceOf, moodAt, placeOnLadder, showMood } from "./animals.js";
 
 /**
  * @import {Progress, Room, Table} from "../messages.js"
- * @typedef {{title: string, remarks?: string[], figures?: string[][], wishes?: string[][], isGood?: boolean}} Words
+ * @typedef {{title: string, remarks?: string[], figures?: string[][], wishes?: string[][], isGood?: boolean,
+ *   animal?: [face: Element, words: string] | null}} Words
  */
 
 /** @param {Room} room @param {Table | null} table @returns {Words} */
@@ -93,9 +95,14 @@ function resultWords(room, game, table) {
     winner === null ? "A draw" : isAlone && winner === 0 ? `You win${what}!` : `${names[winner]} wins${what}`;
   const remarks = winner === null ? [DATA.phrases.dead_table] : [];
   if (game.wasUneven) remarks.push("The race was uneven: a connection was too slow.");
+  const place = game.phase === "over" ? placeOnLadder(room.local?.terms.opponent) : -1;
   return {
     title,
     remarks,
+    animal:
+      place < 0 || winner === null
+        ? null
+        : [showMood(faceOf(place), moodAt(table)), `“${DATA.ladder[place].lastWords[winner]}”`],
     figures: resultFigures(room, game, table),
     wishes,
     isGood: winner === 0 || (winner === 1 && !isAlone),
@@ -114,7 +121,10 @@ function resultFigures(
     isOver ? ["Time", clockText(frame.now)] : ["Round time", clockText(frame.now - roundStartedAt)],
   ];
   if (winner !== null && !(isOver && isMatch))
-    figures.push(["Margin", counted(frame.seats[1 - winner].left, "card")]);
+    figures.push([
+      winner === 1 && presses.length === 1 ? "Lost by" : "Won by",
+      counted(frame.seats[1 - winner].left, "card"),
+    ]);
   if (!isOver) return figures;
   if (isMatch) figures.push(["Rounds", frame.seats.map(({ rounds }) => rounds).join(" – ")]);
   presses.forEach((own, seat) => {

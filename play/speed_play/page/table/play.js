@@ -5,6 +5,7 @@ import { addButton } from "../dom.js";
 import { isOneTap, settings } from "../kept/settings.js";
 import { clockText, SEATS, TableView } from "../table.js";
 import { speedText } from "../wording.js";
+import { faceOf, moodAt, placeOnLadder, showMood } from "./animals.js";
 import { Cues } from "./cues.js";
 import { Guide } from "./guide.js";
 import { Hands } from "./hands.js";
@@ -42,7 +43,9 @@ export class Play {
     this.view = new TableView(bar, felt);
     this.hands = new Hands(this.view, this.people, this);
     this.marks = new Marks(this.view, this.people);
-    this.cues = new Cues(this.people);
+    const place = placeOnLadder(room.local?.terms.opponent);
+    this.face = place < 0 ? null : showMood(faceOf(place), "calm");
+    this.cues = new Cues(this.people, DATA.ladder[place]?.cry);
     this.guide = room.local?.terms.kind === "guided" ? new Guide() : null;
     const strip = /** @type {Element} */ (this.view.messages[1].parentElement);
     this.resumeButton = addButton(
@@ -129,6 +132,7 @@ export class Play {
       if (move && this.isRunning && !this.view.flights[seat]) this.view.throwCard(seat, move, 0, undefined);
     });
     this.#hints.follow(frame);
+    if (this.face) showMood(this.face, moodAt(table));
     this.#cue(this.cues.of(frame));
     if (before?.delay !== table.delay || before.isUneven !== table.isUneven) this.#showPlayers();
     if (table.isUneven && !before?.isUneven) this.view.say(1, "Uneven race: a slow connection", "bad", 3000);
@@ -286,6 +290,10 @@ export class Play {
     let near = local?.terms.toBeatMs ? `To beat: ${clockText(local.terms.toBeatMs)}` : "";
     if (local?.practice) near = "Practice";
     if (delay) near = `Delay ${delay}\u00a0ms${isUneven ? ", uneven" : ""}`;
-    this.view.showPlayers(names, [near, reactionMs === null ? "" : speedText(reactionMs, lagMs)]);
+    this.view.showPlayers(names, [
+      near,
+      reactionMs === null || this.face ? "" : speedText(reactionMs, lagMs),
+    ]);
+    if (this.face) this.view.plates[1].append(this.face);
   }
 }

@@ -22,7 +22,7 @@ def choices_after(
     app: App, game: WindowGame, saved: SavedGame, record: GameRecord | None, earlier: Sequence[GameRecord]
 ) -> list[Tool]:
     """The likeliest comes first."""
-    options, replay = game.options, game.match.replay()
+    options, replay = dataclasses.replace(game.options, duel=game.duel), game.replay()
     same = dataclasses.replace(
         options, opponent=game.opponent, seed=game.match.seed, is_repeat=True, start=None
     )
@@ -34,7 +34,7 @@ def choices_after(
             if app.top is asked_from:
                 app.open(ViewerScreen(app, footage))
 
-        app.work(lambda: Footage.of(replay, game.names), show)
+        app.work(lambda: Footage.of(replay), show)
 
     first = Tool("Play again", "play", lambda: app.start(following(app, options)))
     if record and record.daily:

@@ -9,12 +9,14 @@ from speed_env.painter import cards, shapes
 from speed_env.painter.cache import drawn_once
 from speed_env.painter.fonts import lettering
 from speed_env.painter.motion import ease_out
-from speed_env.painter.theme import BLACK, DISPLAY, GOLD, LABEL, NIGHT, TEXT, TITLE_FAN, faded
-from speed_env.rules import PRESETS
+from speed_env.painter.theme import BLACK, CAPTION, DISPLAY, GOLD, LABEL, MUTED, NIGHT, TEXT, TITLE_FAN, faded
+from speed_env.rules import PRESETS, Rules
 from speed_env.support.shell import speed_command
 from speed_play.coach.daily import today
-from speed_play.coach.wording import PHRASES
-from speed_play.storage.opponents import EVEN, LEVELS, Opponent, speed_text
+from speed_play.coach.wording import PHRASES, length_text
+from speed_play.storage.database import is_deleted
+from speed_play.storage.deals import daily_seed
+from speed_play.storage.opponents import EVEN, LEVELS, Opponent
 from speed_play.window.app import App
 from speed_play.window.game_options import GameOptions, free_game, guided_game
 from speed_play.window.screens.base import Answer, AppScreen, Dialog, confirm
@@ -26,12 +28,13 @@ from speed_play.window.screens.profiles import ProfilesScreen
 from speed_play.window.screens.records import RecordsScreen
 from speed_play.window.screens.settings import SettingsScreen
 from speed_play.window.screens.table import TableScreen
+from speed_play.window.screens.two_players import TwoPlayersScreen
+from speed_play.window.screens.watching import WatchDialog
 from speed_play.window.ui.screen import Screen
 from speed_play.window.ui.widgets import Column, Option, Tool, Ui, split
 
 _FAN_OPENS_MS = 450
-_PANEL = (400, 584)
-_RULE_SETS = (Option("quick", "Quick", "One round"), Option("classic", "Classic", "Best of three"))
+_PANEL = (400, 624)
 
 
 def _friends_text() -> str:
@@ -43,6 +46,11 @@ def _friends_text() -> str:
 
 
 def start_game(app: App, options: GameOptions) -> None:
+    if is_deleted(app.records.folder):
+        while len(app.screens) > 1:
+            app.close(app.top)
+        app.leave_deleted_profile()
+        return
     table = functools.partial(TableScreen, app, options, lambda table: app.open(MenuScreen(app, table)))
     _after_leaving_the_table(app, "New game", table)
 
@@ -89,7 +97,7 @@ class MenuScreen(AppScreen):
         ui.felt()
         panel = Rect(0, 0, ui.px(_PANEL[0]), ui.px(_PANEL[1]))
         if ui.rect.width < ui.px(840):
-            hero = Rect(0, 0, panel.width, ui.px(222))
+            hero = Rect(0, 0, panel.width, ui.px(180))
             hero.midtop = (ui.rect.centerx, (ui.rect.height - hero.height - panel.height) // 2)
             panel.midtop = hero.midbottom
         else:
@@ -99,7 +107,7 @@ class MenuScreen(AppScreen):
             panel.midleft = (hero.right + ui.px(10), hero.centery)
         self._draw_hero(ui, hero)
         ui.panel(panel)
-        self._draw_choices(ui, Column(ui, panel.inflate(-2 * ui.px(22), -2 * ui.px(20))))
+        self._draw_choices(ui, Column(ui, panel.inflate(-2 * ui.px(22), -2 * ui.px(16))))
 
     def _draw_hero(self, ui: Ui, area: Rect) -> None:
         size = min(area.height / 304, area.width / 370)
@@ -121,35 +129,31 @@ class MenuScreen(AppScreen):
     def _draw_choices(self, ui: Ui, column: Column) -> None:
         app, settings, opponent = self.app, self.app.settings, self.app.opponent
         table = self._table if self._table and self._table.can_resume else None
-        has_house_rules = settings.house_rules() != PRESETS[settings.rules]
         profiles = functools.partial(_after_leaving_the_table, app, "Profiles", lambda: ProfilesScreen(app))
-        ui.button(column.take(40, 6), app.profile.name, profiles, "person", name="Profiles")
-        caption = "Rules for the next game" if table else "Rules"
-        column.caption(f"{caption}, with house rules" if has_house_rules else caption)
-        ui.choice(
-            column.take(56, 12), "Rules", _RULE_SETS, settings.rules, lambda rules: app.change(rules=rules)
-        )
-        column.caption("Opponent, and how fast it reacts")
-        paced = [app.coach.paced(Opponent(level)) for level in (*LEVELS, EVEN)]
+        ui.button(column.take(38, 4), app.profile.name, profiles, "person", name="Profiles")
+        self._draw_rules(ui, column, "Rules for the next game" if table else "Rules")
+        column.caption("Opponent, and its time for a card")
         levels = [
-            Option(each.source, each.label, speed_text(each.reflexes(settings.rules))) for each in paced
+            Option(each.source, each.label, each.pace_text(settings.rules))
+            for each in map(Opponent, (*LEVELS, EVEN))
         ]
-        level = opponent.source if opponent.is_level and opponent.reaction_ms is None else ""
-        ui.choice(column.take(56, 8), "Level", levels, level, lambda level: app.choose(Opponent(level)))
-        speed = speed_text(opponent.reflexes(settings.rules))
+        level = opponent.source if opponent.is_level and opponent == opponent.at() else ""
+        ui.choice(column.take(54, 6), "Level", levels, level, lambda level: app.choose(Opponent(level)))
+        speed = opponent.pace_text(settings.rules)
         chosen = f"{opponent.label} at {speed}" if speed else opponent.label
         other = "More opponents and speeds" if level else chosen
-        row = column.take(44, 16)
+        row = column.take(42, 14)
         more = functools.partial(OpponentsScreen, app, settings.rules)
         ui.button(row, other, lambda: app.open(more()), "level" if level else "check", name="More opponents")
         if not level:
             ui.box(row, TEXT, 11, 2)
         self._draw_games(ui, column, table)
-        ui.box(column.take(1, 12), faded(TEXT, 0.12))
+        ui.box(column.take(1, 8), faded(TEXT, 0.12))
         ui.tools(
-            column.take(58),
+            column.take(54),
             [
-                Tool("How to play", "help", self._open_help),
+                Tool("How to play", "help", self._open_help, "Help"),
+                Tool("Watch", "play", lambda: app.open(WatchDialog(app))),
                 Tool(
                     "Friends",
                     "people",
@@ -161,17 +165,34 @@ class MenuScreen(AppScreen):
             ],
         )
 
+    def _draw_rules(self, ui: Ui, column: Column, caption: str) -> None:
+        app, settings = self.app, self.app.settings
+        has_house_rules = Rules.preset(settings.house_rules(), same_rank=False) != PRESETS[settings.rules]
+        column.caption(f"{caption}, with house rules" if has_house_rules else caption)
+        rule_sets = [
+            Option(name, name.capitalize(), length_text(settings.house_rules(name)))
+            for name in ("quick", "classic")
+        ]
+        ui.choice(
+            column.take(54, 4), "Rules", rule_sets, settings.rules, lambda rules: app.change(rules=rules)
+        )
+        taps = "" if settings.tap_style else getattr(PHRASES, f"{settings.rules}_taps")
+        for line in (getattr(PHRASES, settings.rules), taps):
+            ui.text(line, column.take(18, 1).center, CAPTION, MUTED, "centre")
+        row = column.take(40, 4)
+        ui.switch(row, "Same rank fits: 7 on 7", "", settings.same_rank, lambda on: app.change(same_rank=on))
+
     def _draw_games(self, ui: Ui, column: Column, table: TableScreen | None) -> None:
         app = self.app
-        first = column.take(60, 8)
-        ladder, daily = split(column.take(48, 8), 2, ui.px(8))
-        other, two = split(column.take(48, 12), 2, ui.px(8))
+        first = column.take(58, 8)
+        ladder, daily = split(column.take(46, 8), 2, ui.px(8))
+        other, two = split(column.take(46, 10), 2, ui.px(8))
         if table:
             ui.button(first, "Resume", self._resume, "play", primary=True)
         else:
             ui.button(first, "Play", lambda: app.start(free_game(app)), "play", primary=True)
         ui.button(ladder, "Ladder", lambda: app.open(LadderScreen(app)), "ladder")
-        is_done = app.settings.daily_begun == today()
+        is_done = app.records.has_seen(daily_seed(today()))
         ui.button(daily, "Daily deal", lambda: offer_daily_deal(app), "check" if is_done else "calendar")
         if table:
             ui.button(other, "New game", lambda: app.start(free_game(app)), "flip")
@@ -181,7 +202,7 @@ class MenuScreen(AppScreen):
             ui.button(other, label, lambda: app.start(guided_game()), "hint", name="Guided game")
             if is_new:
                 ui.box(other, GOLD, 11, 2)
-        ui.button(two, "Two players", lambda: app.start(free_game(app, two_players=True)), "people")
+        ui.button(two, "Two players", lambda: app.open(TwoPlayersScreen(app)), "people")
 
     def _resume(self) -> None:
         if self._table:

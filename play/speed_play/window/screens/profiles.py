@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pygame import Rect
 
 from speed_env.errors import InputError
+from speed_env.painter.fonts import can_draw
 from speed_env.painter.theme import BLACK, GOLD, LABEL, MUTED, SMALL, TEXT, faded
 from speed_env.user_text import is_plain
 from speed_play.storage import profiles
@@ -27,7 +28,11 @@ class NameDialog(Dialog):
         self._profile, self._then, self._typed = profile, then, ""
 
     def type(self, text: str) -> None:
-        self._typed = (self._typed + "".join(filter(is_plain, text))).lstrip()[:MAX_NAME_LENGTH]
+        typed = "".join(filter(is_plain, text))
+        if all(map(can_draw, typed)):
+            self._typed = (self._typed + typed).lstrip()[:MAX_NAME_LENGTH]
+        else:
+            self.text = "No font on this computer has that character."
 
     def key(self, key: str) -> None:
         if key == "backspace":
@@ -55,6 +60,21 @@ class NameDialog(Dialog):
         ui.box(Rect(caret, field.top + ui.px(12), ui.px(2), field.height - ui.px(24)), TEXT)
 
 
+def ask_for_new_profile(app: App, then: Callable[[Profile], object]) -> None:
+    def create(name: str) -> None:
+        records = app.records_in(new.folder)
+        records.remember({"profile_name": name})
+        records.save()
+        then(new)
+
+    try:
+        new = profiles.unused_profile()
+    except InputError as error:
+        app.notices.show(str(error))
+    else:
+        app.open(NameDialog(app, "New profile", new, create))
+
+
 class ProfilesScreen(Page):
     title = "Profiles"
 
@@ -73,16 +93,7 @@ class ProfilesScreen(Page):
         self._profiles = profiles.all_profiles()
 
     def _add(self) -> None:
-        def create(name: str) -> None:
-            self._switch(new)
-            self._name(name)
-
-        try:
-            new = profiles.unused_profile()
-        except InputError as error:
-            self.app.notices.show(str(error))
-        else:
-            self.app.open(NameDialog(self.app, "New profile", new, create))
+        ask_for_new_profile(self.app, self._switch)
 
     def _rename(self) -> None:
         self.app.open(NameDialog(self.app, "Rename", self.app.profile, self._name))
@@ -104,7 +115,7 @@ class ProfilesScreen(Page):
         confirm(self.app, "Delete this profile?", text, Answer("Delete", delete))
 
     def draw_body(self, ui: Ui, column: Column) -> None:
-        column.paragraph("Each has its own records, ladder, settings and speed for Even.", SMALL, MUTED)
+        column.paragraph("Each has its own records, ladder, settings and coach.", SMALL, MUTED)
         for profile in self._profiles:
             rect, is_present = column.take(54, 6), profile.folder == self.app.profile.folder
             ui.row(rect, f"Profile: {profile.name}", functools.partial(self._switch, profile), is_present)

@@ -1,11 +1,15 @@
-"""The review of one game: the race, the reactions, the costly moments and the advice."""
+"""The review of one game: one sentence and one moment, and the figures on request."""
 
 import functools
 import itertools
 
 from pygame import Rect
 
-from speed_env.painter.scene import Mark
+from speed_env.painter import shapes
+from speed_env.painter.canvas import Canvas
+from speed_env.painter.layout import lay_out
+from speed_env.painter.scene import Mark, Scene
+from speed_env.painter.table_painter import draw_table
 from speed_env.painter.theme import (
     BLUE,
     BODY,
@@ -21,10 +25,9 @@ from speed_env.painter.theme import (
     Point,
     faded,
 )
-from speed_env.support.clock_text import clock_text
+from speed_env.support.clock_text import clock_text, seconds_text
 from speed_play.coach import wording
 from speed_play.coach.review import KINDS_OF_PLAY, Review, Side, review_of
-from speed_play.common.warm_up import warm_up
 from speed_play.storage.saved_games import SavedGame
 from speed_play.window.app import App
 from speed_play.window.footage import Footage
@@ -34,28 +37,24 @@ from speed_play.window.screens.sharing import offer_to_save
 from speed_play.window.screens.viewer import ViewerScreen
 from speed_play.window.ui.chart import Axis, Chart, legend, round_step
 from speed_play.window.ui.controls import Control
-from speed_play.window.ui.input import Pointer
 from speed_play.window.ui.widgets import Column, Option, Ui, split
-
-_REACTIONS_HEIGHT = 24 + 28 * len(KINDS_OF_PLAY)
 
 
 class ReviewScreen(Page):
     title = "Review"
-    width = 1_040
+    width = 760
 
     def __init__(self, app: App, game: SavedGame) -> None:
         super().__init__(app)
         self.review: Review | None = None
         """None while it is being worked out."""
         self._game, self._seat = game, 0
-        self._under_mouse = ""
+        self._shows_figures = False
         self.controls.focus = "Back"
-        earlier = list(itertools.takewhile(lambda each: each != game, app.records.saved_games()))
 
         def work_out() -> Review:
-            warm_up()
-            review = review_of(game, earlier)
+            earlier = itertools.takewhile(lambda each: each.key != game.key, app.records.saved_games())
+            review = review_of(game._replace(replay=app.records.replay_of(game)), list(earlier))
             self._footage = Footage.of(review.replay)
             return review
 
@@ -86,69 +85,103 @@ class ReviewScreen(Page):
         if self.review:
             self.app.open(ViewerScreen(self.app, self._footage))
 
-    def _open_slip(self, place: int) -> None:
+    def _switch_figures(self) -> None:
+        self._shows_figures, self.controls.scroll.offset = not self._shows_figures, 0
+
+    def _marks(self, place: int) -> list[Mark]:
+        slip, better = self.side.analysis.slips[place], self.side.better_moves[place]
+        own = Mark(self._seat, slip.move.slot, None, wording.SLIP_LABELS[slip.kind], CORAL)
+        return [own, Mark(self._seat, *better)] if better else [own]
+
+    def _caption(self, place: int) -> str:
+        slip = self.side.analysis.slips[place]
+        hand = self._footage.table_at(slip.at_ms).seats[self._seat].hand
+        return wording.slip_caption(slip, self.side.better_moves[place], hand)
+
+    def _play_on(self, place: int) -> None:
         assert self.review is not None
-        seat, slip, choice = self._seat, self.side.analysis.slips[place], self.side.champions_moves[place]
-        marks = [Mark(seat, slip.move.slot, None, wording.SLIP_LABELS[slip.kind], CORAL)]
-        if choice:
-            marks.append(Mark(seat, choice.slot, choice.pile, wording.CHAMPION_NAME, BLUE))
-        caption = wording.slip_caption(slip, choice, self._footage.table_at(slip.at_ms).seats[seat].hand)
-        options = functools.partial(played_on, self.app, self._game, self.review.replay, slip.at_ms)
-        play_on = functools.partial(self.app.work, options, self.app.start)
-        self.app.open(ViewerScreen(self.app, self._footage, slip.at_ms, marks, caption, play_on))
+        at_ms = self.side.analysis.slips[place].at_ms
+        self.app.work(
+            functools.partial(played_on, self.app, self._game, self.review.replay, at_ms), self.app.start
+        )
+
+    def _open_slip(self, place: int) -> None:
+        at_ms, play_on = self.side.analysis.slips[place].at_ms, functools.partial(self._play_on, place)
+        self.app.open(
+            ViewerScreen(self.app, self._footage, at_ms, self._marks(place), self._caption(place), play_on)
+        )
 
     def draw_head(self, ui: Ui, column: Column) -> None:
-        title_row = Rect(column.area.topleft, (column.area.width, ui.px(44)))
-        buttons = title_row.move_to(width=ui.px(190 if ui.is_narrow else 220)).move_to(right=title_row.right)
-        watch, save = split(buttons, 2, ui.px(6))
         if self.review is None:
             return
+        buttons = Rect(0, column.area.top, ui.px(190), ui.px(44)).move_to(right=column.area.right)
+        watch, save = split(buttons, 2, ui.px(6))
         ui.button(watch, "Watch", self._watch, "play")
         ui.button(save, "Save", functools.partial(offer_to_save, self.app, self.review.replay), "file")
-        names = self._footage.names
-        left = title_row.left + ui.px(184)
-        room = title_row.move_to(left=left, width=watch.left - left - ui.px(12))
         if len(self.review.sides) == 2:
-            rect = (
-                column.take(40, 8)
-                if ui.is_narrow
-                else room.move_to(width=ui.px(190)).move_to(right=room.right)
-            )
-            ui.choice(rect, "Player", [Option(*each) for each in enumerate(names)], self._seat, self._turn_to)
-            room.width -= ui.px(198)
-        summary = f"{wording.ending(self._game)} · {clock_text(self.review.replay.end_ms)}"
-        summary += " · Practice" if self._game.practice else ""
-        row = column.take(22, 4) if ui.is_narrow else room.move(0, ui.px(4))
-        ui.text(summary, row.midleft, BODY, MUTED, width=row.width)
+            people = [Option(*each) for each in enumerate(self._footage.names)]
+            ui.choice(column.take(40, 4), "Player", people, self._seat, self._turn_to)
 
     def draw_fixed(self, ui: Ui, area: Rect, padding: int) -> Rect:
-        inner = area.inflate(-2 * padding, 0)
         if self.review is None:
-            ui.text("Going over the game…", inner.center, HEADING, MUTED, "centre")
+            ui.text("Going over the game…", area.center, HEADING, MUTED, "centre")
             return area
-        area.height = self._draw_advice(ui, inner).top - ui.px(10) - area.top
-        if ui.is_narrow:
-            return area
-        column = Column(ui, Rect(inner.topleft, (round(inner.width * 0.55), area.height)))
-        self._draw_race(ui, column, self.review, area.height / ui.scale - _REACTIONS_HEIGHT - 38)
-        self._draw_reactions(ui, column)
-        side = Column(ui, Rect(column.area.right + padding, area.top, 0, 0))
-        side.area.width = inner.right - side.area.left
-        self._draw_totals(ui, side)
-        return Rect(column.area.right, side.y, area.right - column.area.right, area.bottom - side.y)
+        foot = area.inflate(-2 * padding, 0).move_to(height=ui.px(44)).move_to(bottom=area.bottom)
+        label = "Back to the summary" if self._shows_figures else "All the figures"
+        ui.button(
+            foot, label, self._switch_figures, "back" if self._shows_figures else "chart", name="Figures"
+        )
+        return area.move_to(height=foot.top - ui.px(6) - area.top)
 
     def draw_body(self, ui: Ui, column: Column) -> None:
-        if self.review is None:
+        if self.review and self._shows_figures:
+            self._draw_figures(ui, column, self.review)
+        elif self.review:
+            column.paragraph(wording.verdict(self.side), HEADING, GOLD)
+            self._draw_moment(ui, column, self.review)
+
+    def _draw_moment(self, ui: Ui, column: Column, review: Review) -> None:
+        if (place := self.side.costliest) is None:
+            self._draw_race(ui, column, review, 220)
             return
-        if ui.is_narrow:
-            self._draw_race(ui, column, self.review, 160)
-            self._draw_reactions(ui, column)
-            column.take(8)
-            self._draw_totals(ui, column)
-        for place in range(len(self.side.analysis.slips)):
-            self._draw_slip(ui, column.take(54, 6), place)
-        if not self.side.analysis.slips:
-            column.paragraph("None: no chance got away, and no play was slow.", SMALL, MUTED)
+        taken = column.y - column.area.top + ui.paragraph_height(self._caption(place), column.area.width)
+        room = (self.controls.scroll.viewport.height - taken) / ui.scale - 86
+        frame = column.take(min(max(room, 150), 1.1 * column.area.width / ui.scale), 8)
+        picture = shapes.felt(frame.size, ui.cloth).copy()
+        back = self.app.prize("card_back").colours[0]
+        scene = Scene(
+            ("", ""),
+            highlighted=(False, False),
+            four_colour=self.app.settings.four_colour,
+            back=back,
+            marks=self._marks(place),
+        )
+        table, layout = (
+            self._footage.table_at(self.side.analysis.slips[place].at_ms),
+            lay_out(picture.get_rect()),
+        )
+        draw_table(Canvas(picture, layout.card_width / 72), layout, table, scene)
+        ui.surface.blit(picture, frame)
+        column.paragraph(self._caption(place), align="centre")
+        see, again = split(column.take(48), 2, ui.px(8))
+        ui.button(see, "See it", functools.partial(self._open_slip, place), "play")
+        ui.button(again, "Try it again", functools.partial(self._play_on, place), "flip")
+
+    def _draw_figures(self, ui: Ui, column: Column, review: Review) -> None:
+        side = self.side
+        column.heading(f"{wording.ending(self._game)} in {clock_text(review.replay.end_ms)}")
+        if self._game.practice:
+            column.paragraph(wording.practice(self._game.practice), SMALL, MUTED)
+        self._draw_race(ui, column, review, 170)
+        self._draw_reactions(ui, column)
+        if presses := sum(side.presses):
+            column.paragraph(f"{side.presses.wrong:,} of {presses:,} presses did not fit.")
+        column.caption(wording.grounds(side.advice))
+        column.paragraph(side.advice.sentence)
+        if side.analysis.slips:
+            column.caption("Costly moments")
+        for place in range(len(side.analysis.slips)):
+            self._draw_slip(ui, column.take(44, 6), place)
 
     def _draw_race(self, ui: Ui, column: Column, review: Review, height: float) -> None:
         seat, names, end_s = self._seat, self._footage.names, max(review.replay.end_ms / 1_000, 1)
@@ -168,76 +201,33 @@ class ReviewScreen(Page):
             reach = Rect(0, 0, ui.px(26), ui.px(26)).move_to(center=chart.at(point))
             opens = functools.partial(self._open_slip, place)
             control = ui.register(Control(f"Chart: {place + 1}", reach, opens, takes_focus=False))
-            is_lit = self.controls.is_hovered(control) or self._is_pointed_at(place)
+            is_lit = self.controls.is_hovered(control)
             chart.dot(point, WHITE if is_lit else CORAL, 14 if is_lit else 9)
-
-    def _is_pointed_at(self, place: int) -> bool:
-        name, controls = f"Moment {place + 1}", self.controls
-        return (controls.shows_focus and controls.focus == name) or self._under_mouse == name
-
-    def point(self, pointer: Pointer) -> None:
-        super().point(pointer)
-        control = self.controls.at(self.controls.mouse)
-        self._under_mouse = control.name if control else ""
 
     def _draw_reactions(self, ui: Ui, column: Column) -> None:
         analysis = self.side.analysis
         medians = {name: analysis.median_ms(counts) for name, counts in KINDS_OF_PLAY.items()}
         longest = max(ms or 1 for ms in medians.values())
-        head = column.take(22, 2)
-        ui.text("Median reaction", head.midleft, CAPTION, MUTED)
-        ui.text("Plays", head.midright, CAPTION, MUTED, "right")
+        column.caption("Your usual time for a card")
         for place, (name, ms) in enumerate(medians.items()):
             row, style = column.take(28), BODY if place else LABEL
             ui.text(name, row.midleft, style)
-            track = Rect(row.left + ui.px(100), 0, row.width - ui.px(232), ui.px(8)).move_to(
+            track = Rect(row.left + ui.px(100), 0, row.width - ui.px(160), ui.px(8)).move_to(
                 centery=row.centery
             )
             ui.box(track, faded(TEXT, 0.08), 4)
             if ms:
                 bar = track.move_to(width=max(track.height, track.width * ms // longest))
                 ui.box(bar.move_to(left=track.left), MUTED if place else GOLD, 4)
-            at = (row.right - ui.px(46), row.centery)
-            ui.text(wording.duration(ms), at, style, TEXT if ms else MUTED, "right")
-            count = sum(map(KINDS_OF_PLAY[name], analysis.plays))
-            ui.text(str(count), row.midright, SMALL, MUTED, "right")
-
-    def _draw_totals(self, ui: Ui, column: Column) -> None:
-        slips = self.side.analysis.slips
-        totals = [wording.slip_total(kind, slips) for kind in ("missed", "lost")]
-        cells = split(column.take(62, 8), 2, ui.px(8))
-        if sum(presses := self.side.presses):
-            wrong = f"{presses.wrong:,} of {sum(presses):,} presses did not fit"
-            totals.append((f"Accuracy {wording.accuracy(presses)}", wrong))
-            cells.append(column.take(62, 8))
-        for (count, detail), cell in zip(totals, cells, strict=True):
-            ui.figure(cell, count, detail, LABEL)
-        if self._game.practice:
-            column.paragraph(wording.practice(self._game.practice), SMALL, MUTED, 4)
-        column.caption("Costly moments: open one to see it, or to play on" if slips else "Costly moments")
+            ui.text(seconds_text(ms), row.midright, style, TEXT if ms else MUTED, "right")
+        column.take(8)
 
     def _draw_slip(self, ui: Ui, rect: Rect, place: int) -> None:
-        control = ui.register(Control(f"Moment {place + 1}", rect, functools.partial(self._open_slip, place)))
-        if not rect.colliderect(self.controls.scroll.viewport):
-            return
         slip = self.side.analysis.slips[place]
-        ui.backing(control, resting=0.06)
-        ui.text(clock_text(slip.at_ms), (rect.left + ui.px(12), rect.centery), CAPTION, CORAL)
-        words = Rect(rect.left + ui.px(48), rect.top, rect.width - ui.px(88), rect.height)
-        ui.row_text(words, wording.slip_title(slip), wording.slip_note(slip), words.width - ui.px(4))
-        ui.icon("forward", (rect.right - ui.px(18), rect.centery), 18, MUTED)
-
-    def _draw_advice(self, ui: Ui, area: Rect) -> Rect:
-        advice, indent = self.side.advice, ui.px(52)
-        width = area.width - indent - ui.px(14)
-        height = ui.paragraph_height(advice.sentence, width, LABEL) + ui.px(42)
-        box = area.move_to(height=height).move_to(bottom=area.bottom)
-        ui.box(box, faded(GOLD, 0.14) if advice.weakness else faded(TEXT, 0.07), 14)
-        ui.icon("hint", (box.left + indent / 2, box.centery), 26, GOLD if advice.weakness else MUTED)
-        column = Column(ui, Rect(box.left + indent, box.top + ui.px(11), width, 0))
-        ui.text(wording.grounds(advice), column.take(18, 2).midleft, CAPTION, MUTED, width=width)
-        column.paragraph(advice.sentence, LABEL, GOLD if advice.weakness else TEXT)
-        return box
+        ui.row(rect, f"Moment {place + 1}", functools.partial(self._open_slip, place))
+        ui.text(clock_text(slip.at_ms), (rect.left + ui.px(10), rect.centery), CAPTION, CORAL)
+        at = (rect.left + ui.px(58), rect.centery)
+        ui.text(wording.slip_text(slip), at, BODY, width=rect.right - at[0] - ui.px(4))
 
 
 def _steps(footage: Footage, seat: int) -> list[list[Point]]:

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from pygame import Rect
 
-from speed_env.painter.theme import LABEL, MUTED, SMALL
+from speed_env.painter.theme import MUTED, SMALL
+from speed_env.support.clock_text import seconds_text
 from speed_play.coach import wording
-from speed_play.storage.records import REPLAYS_KEPT, GameRecord
+from speed_play.storage.records import GameRecord
 from speed_play.storage.saved_games import SavedGame
 from speed_play.window.app import App
 from speed_play.window.screens.base import Answer, confirm
@@ -50,9 +51,6 @@ class SavedGames:
             self._draw_game(ui, column.take(54, 6), number, game)
         if len(self._games) > self._shown:
             ui.button(column.take(44, 6), "Older games", self._show_more)
-        column.take(4)
-        text = f"Each has your median reaction, and the last {REPLAYS_KEPT} open their review."
-        column.paragraph(text, SMALL, MUTED)
 
     def _draw_game(self, ui: Ui, row: Rect, number: int, game: SavedGame | GameRecord) -> None:
         rect = row.move_to(width=row.width - ui.px(48))
@@ -66,11 +64,11 @@ class SavedGames:
             ui.backing(control, resting=0.06)
         kind = "Practice" if game.practice else game.rules.capitalize()
         ui.row_text(
-            rect, wording.ending(game), f"{kind} · {_local_time(game.played_at)}", rect.width - ui.px(96)
+            rect, wording.ending(game), f"{kind} · {_local_time(game.played_at)}", rect.width - ui.px(112)
         )
         if game.reaction_ms:
             at = (rect.right - ui.px(12), rect.centery)
-            ui.text(wording.duration(game.reaction_ms), at, LABEL, MUTED, "right")
+            ui.text(f"{seconds_text(game.reaction_ms)} a card", at, SMALL, MUTED, "right")
         ui.backing(delete, resting=0)
         ui.icon("trash", corner.center, 20, MUTED)
 

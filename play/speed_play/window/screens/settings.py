@@ -40,7 +40,6 @@ class SettingsScreen(Page):
         )
         switch("highlights", "Highlights", "Cards that fit rise, with a gold outline")
         switch("strict", "Strict", "A wrong card locks that hand for a moment")
-        switch("far_seat_upright", "Far seat upright", "For two players side by side at a laptop")
         column.take(8)
         column.heading("Look and sound")
         switch("sound", "Sound", "M switches it at any time")
@@ -55,10 +54,9 @@ class SettingsScreen(Page):
         )
         column.heading("House rules")
         column.paragraph(
-            "They begin with the next game. A game with house rules sets no best time.", SMALL, MUTED, 6
+            "They begin with the next game. A game with any of these sets no best time.", SMALL, MUTED, 6
         )
         switch("wrap", "King and ace are neighbours", "On in both rule sets")
-        switch("same_rank", "Same rank fits", "A seven may also go on a seven")
         choice(
             "rounds_to_win",
             "Rounds to win",
@@ -71,14 +69,8 @@ class SettingsScreen(Page):
             "Usually 1.5 s in classic and 0.7 s in quick",
             {None: "Usual", 300: "0.3 s", 700: "0.7 s", 1_500: "1.5 s", 3_000: "3 s"},
         )
-        choice(
-            "hold_limit_ms",
-            "Hold limit",
-            "How long the computer may hold a card",
-            {None: "5 s", 3_000: "3 s", 10_000: "10 s", 30_000: "30 s"},
-        )
         column.take(6)
-        usual = Settings().model_dump(include=set(HOUSE_RULES))
+        usual = Settings().model_dump(include=set(HOUSE_RULES) - {"same_rank"})
         ui.button(
             column.take(46).inflate(-2 * ui.px(12), 0), "Reset the house rules", lambda: app.change(**usual)
         )

@@ -2,13 +2,14 @@
 
 import dataclasses
 import functools
+import math
 from collections.abc import Callable
 
 from speed_env.painter.layout import lay_out
 from speed_env.painter.motion import Motion, ease_out
+from speed_play.coach.warm_up import load_engine
 from speed_play.common.gestures import GESTURES
-from speed_play.common.warm_up import warm_up
-from speed_play.storage.ladder import climbed
+from speed_play.storage.ladder import climbed, prize_for
 from speed_play.window.app import App
 from speed_play.window.game_options import GameOptions, following
 from speed_play.window.screens.after_game import choices_after, next_rung
@@ -17,7 +18,7 @@ from speed_play.window.screens.help import HelpScreen
 from speed_play.window.screens.opponents import OpponentsScreen
 from speed_play.window.table.flourishes import CONFETTI_MS, draw_confetti
 from speed_play.window.table.game import WindowGame
-from speed_play.window.table.play_area import PlayArea
+from speed_play.window.table.play_area import Halt, PlayArea
 from speed_play.window.table.result import Result, draw_result, result_of
 from speed_play.window.table.toolbar import draw_bars, draw_table_button
 from speed_play.window.table.waiting import draw_wait
@@ -26,7 +27,8 @@ from speed_play.window.ui.input import Pointer
 from speed_play.window.ui.widgets import Tool, Ui
 
 _RESULT_SLIDES_MS = 220
-_WAIT_IS_SHOWN_MS = 200
+_WAIT_IS_SHOWN_MS = 600
+_COUNT_MS, _COUNTS = 600, 3
 _KEYS = {"Review": "r", "Watch": "w"}
 
 
@@ -35,10 +37,16 @@ class TableScreen(AppScreen):
 
     def __init__(self, app: App, options: GameOptions, open_menu: Callable[["TableScreen"], object]) -> None:
         super().__init__(app)
+        if options.seed is not None and options.kind != "guided" and app.records.has_seen(options.seed):
+            options = dataclasses.replace(options, is_repeat=True)
         self.options = options
         self.area: PlayArea | None = None
         """None while the game is being made."""
         self.is_paused = False
+        self._is_veiled = False
+        """In a pause that the player did not ask for, which is therefore not held against them."""
+        self._count_ms = 0.0
+        """Two players wait that much longer, so that whoever clicked has no head start."""
         self.motion = Motion()
         self.result: Result | None = None
         self._open_menu = functools.partial(open_menu, self)
@@ -66,22 +74,24 @@ class TableScreen(AppScreen):
 
     @property
     def _is_live(self) -> bool:
-        return bool(self.game and self.game.is_running and not (self.is_paused or self._is_changing_opponent))
+        is_held = self.is_paused or self._is_changing_opponent or self._count_ms
+        return bool(self.game and self.game.is_running and not is_held)
+
+    @property
+    def _is_counting(self) -> bool:
+        return bool(self._count_ms and not self.is_paused and self.app.top is self)
 
     @property
     def is_moving(self) -> bool:
         if self.game is None:
             return self.motion.now_ms < 2 * _WAIT_IS_SHOWN_MS
-        return self._is_live or self.motion.is_moving
+        return self._is_live or self._is_counting or self.motion.is_moving
 
     # Beginning and ending
 
     def _make_game(self) -> WindowGame:
-        warm_up()
-        opponent = self.options.opponent
-        if opponent and opponent.is_even:
-            self.app.coach.wait()
-            opponent = self.app.coach.paced(opponent)
+        load_engine()
+        opponent = self.options.opponent and self.app.coach.paced(self.options.opponent)
         return WindowGame(dataclasses.replace(self.options, opponent=opponent))
 
     def _begin(self, game: WindowGame) -> None:
@@ -91,8 +101,14 @@ class TableScreen(AppScreen):
         self.area = PlayArea(self.app, game, self.motion)
         if self.options.kind == "guided":
             self.app.change(knows_the_game=True)
+        self._count_in(game)
         if self.options.start or not self.app.has_focus:
-            self.interrupted()
+            self._pause(is_asked_for=self.options.start is not None)
+
+    def _count_in(self, game: WindowGame) -> None:
+        table = game.table
+        has_own_count = table.rules.countdown and table.now_ms == table.round_started_ms
+        self._count_ms = _COUNTS * _COUNT_MS if game.opponent is None and not has_own_count else 0
 
     def _cannot_begin(self, why: str) -> None:
         self.app.notices.show(f"The game could not start. {why}")
@@ -101,7 +117,7 @@ class TableScreen(AppScreen):
     def closed(self) -> None:
         if self.area:
             if not self._is_stored and self.area.has_played:
-                self.app.save_game(*self.area.game.to_store(), ())
+                self.app.save_game(*self.area.game.to_store())
             self.area.game.match.close()
 
     def _new_game(self) -> None:
@@ -117,7 +133,10 @@ class TableScreen(AppScreen):
         else:
             (saved, record), self._is_stored = area.game.to_store(), True
             earlier = app.records.games() if record else []
-            app.save_game(saved, record, earlier)
+            app.save_game(saved, record)
+            if record and climbed([record]) > climbed(earlier) and (prize := prize_for(climbed([record]))):
+                app.change(**{prize.setting: prize.name})
+            self.options = dataclasses.replace(self.options, duel=area.game.duel)
             self._result_buttons = [*choices_after(app, area.game, saved, record, earlier), menu]
         self.result, self._result_began_ms = result_of(area.game, record, earlier), self.motion.now_ms
         self.motion.keep_busy(CONFETTI_MS if self.result.is_triumph else _RESULT_SLIDES_MS)
@@ -130,6 +149,7 @@ class TableScreen(AppScreen):
     def _next_round(self) -> None:
         if self.game:
             self.game.next_round()
+            self._count_in(self.game)
         self.result, self.is_paused, self.controls.focus = None, False, None
 
     # Time
@@ -145,7 +165,15 @@ class TableScreen(AppScreen):
             self._change_opponent(self.game)
         if self._is_live:
             self.game.advance(elapsed_ms)
+        elif self._is_counting:
+            self._count_down(elapsed_ms)
         self._follow()
+
+    def _count_down(self, elapsed_ms: float) -> None:
+        is_first, shown = self._count_ms == _COUNTS * _COUNT_MS, math.ceil(self._count_ms / _COUNT_MS)
+        self._count_ms = max(self._count_ms - elapsed_ms, 0)
+        if elapsed_ms and (is_first or math.ceil(self._count_ms / _COUNT_MS) != shown):
+            self.app.sound("count" if self._count_ms else "go")
 
     def after_input(self) -> None:
         if self.game and not self._is_changing_opponent:
@@ -165,7 +193,7 @@ class TableScreen(AppScreen):
 
         if not self._is_changing_opponent:
             self._is_changing_opponent, chosen = True, self.app.opponent
-            self.app.work(lambda: game.change_opponent(chosen.ready()), done, failed)
+            self.app.work(lambda: game.change_opponent(self.app.coach.paced(chosen.ready())), done, failed)
 
     def _follow(self) -> None:
         if self.area:
@@ -177,20 +205,26 @@ class TableScreen(AppScreen):
         if self.is_paused:
             self.is_paused = False
         else:
-            self.interrupted()
+            self._pause(is_asked_for=True)
 
     def interrupted(self) -> None:
-        if self.game and self.game.is_running:
-            self.covered()
+        self._pause(is_asked_for=False)
+
+    def _pause(self, is_asked_for: bool) -> None:
+        if self.game and self.game.is_running and not self.is_paused:
+            self._is_veiled = not is_asked_for or bool(self._count_ms)
+            self.covered(is_by_question=not is_asked_for)
             self.is_paused = True
 
-    def covered(self) -> None:
-        super().covered()
+    def covered(self, is_by_question: bool) -> None:
+        super().covered(is_by_question)
         if self.area:
             self.area.let_go()
         if self.game and self._is_live:
             self.after_input()
-            self.game.note_pause()
+            self.game.note_pause(is_asked_for=not is_by_question)
+        if self.game and self.game.is_running:
+            self._count_in(self.game)
 
     # Input
 
@@ -223,12 +257,15 @@ class TableScreen(AppScreen):
     def point(self, pointer: Pointer) -> None:
         if self.result and self.motion.now_ms - self._result_began_ms < GESTURES.late_tap_ms:
             return
+        if self.area and not self.area.has_played and self.app.is_touched:
+            self.area.is_on_touch_screen = True
         is_dragging = pointer.phase != "down" and self.area and self.area.hands.is_holding(pointer)
         if (is_dragging or not self.controls.point(pointer)) and self.area and self._is_live:
             self.area.point(pointer)
 
     def _hint(self) -> None:
-        if self.area and self.area.game.is_running and not self._is_changing_opponent:
+        if self.area and self.area.game.is_running and not (self._is_changing_opponent or self._is_counting):
+            self._is_veiled = False
             self.area.hint()
 
     def _open_help(self) -> None:
@@ -247,10 +284,10 @@ class TableScreen(AppScreen):
             if self.motion.now_ms >= _WAIT_IS_SHOWN_MS:
                 draw_wait(ui, room)
             return
-        if self.options.day and self.area.layout is None:  # These are the first cards that it shows.
-            self.app.change(daily_begun=self.options.day)
+        if self.area.layout is None and self.options.kind != "guided":  # These are the first cards shown.
+            self.app.note_seen(self.area.game.match.replay().deal.seed)
         layout, mouse = lay_out(room), self.controls.mouse if self._is_live else None
-        scene = self.area.draw(ui, score, layout, mouse, self.is_paused)
+        scene = self.area.draw(ui, score, layout, mouse, self._halt(self.area.game))
         if self.result:
             age_ms = self.motion.now_ms - self._result_began_ms
             shown = 1 if scene.reduced_motion else ease_out(age_ms / _RESULT_SLIDES_MS)
@@ -260,6 +297,13 @@ class TableScreen(AppScreen):
             draw_result(ui, room, self.result, self._result_buttons, shown, scene.far_seat_upside_down)
         elif self.is_paused and 1 not in scene.messages:  # The far seat's message would lie under it.
             draw_table_button(ui, layout, "Paused: resume", self._switch_pause)
+
+    def _halt(self, game: WindowGame) -> Halt | None:
+        if self.is_paused:
+            return Halt(self._is_veiled)
+        if self._is_counting:
+            return Halt(is_veiled=True, countdown=math.ceil(self._count_ms / _COUNT_MS))
+        return Halt(is_veiled=True) if game.is_running and self.app.top is not self else None
 
     def _tools(self) -> tuple[list[Tool], list[Tool]]:
         sound = ("sound", "Sound") if self.app.settings.sound else ("mute", "Muted")

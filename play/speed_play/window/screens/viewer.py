@@ -43,6 +43,8 @@ class ViewerScreen(AppScreen):
         """
         super().__init__(app)
         self.footage = footage
+        if footage.seed is not None:
+            app.note_seen(footage.seed)
         self.now_ms = float(min(max(at_ms or 0, 0), footage.end_ms))
         self.is_playing = at_ms is None
         self.speed: float = 1
@@ -124,7 +126,8 @@ class ViewerScreen(AppScreen):
             notes=footage.notes,
             four_colour=self.app.settings.four_colour,
             reduced_motion=self.app.settings.reduced_motion,
-            selected={seat: held.flight.move.slot for seat, held in enumerate(table.seats) if held.flight},
+            back=self.app.prize("card_back").colours[0],
+            shows_thrown=True,
             marks=marks if index == marked_index else (),
             now_ms=self.now_ms,
         )

@@ -12,10 +12,12 @@ from speed_env.painter.motion import Motion, ease_out
 from speed_env.painter.scene import Scene
 from speed_env.painter.theme import BLUE, CAPTION, CORAL, GOLD, INK, LABEL, NIGHT, PAPER, TITLE, faded
 from speed_env.table import Table
+from speed_play.common import animals
 from speed_play.common.cues import LAST_CARDS, Callout
 from speed_play.window.ui.widgets import Ui
 
 CALLOUT_MS, CONFETTI_MS = 700, 2_400
+ANIMAL_WIDTH = 1.15
 _CONFETTI_PIECES = 90
 
 
@@ -48,6 +50,13 @@ def draw_last_cards(ui: Ui, layout: Layout, table: Table, scene: Scene) -> None:
             for text, style, down in ((str(held.cards_left), TITLE, -9), ("to go", CAPTION, 16)):
                 at = (slot.centerx, slot.centery + down * ui.scale * (-1 if is_turned else 1))
                 ui.text(text, at, style, colour, "centre", upside_down=is_turned)
+
+
+def draw_animal(ui: Ui, layout: Layout, name: str, table: Table) -> None:
+    plate, side = layout.plates[1], round(layout.card_width * ANIMAL_WIDTH)
+    beside_the_piles = (plate.centerx, plate.centery + side * 0.78)
+    at = (layout.middle.centerx, plate.centery) if layout.is_upright else beside_the_piles
+    ui.place(animals.face(name, animals.mood_at(table), side), at)
 
 
 def draw_lock(ui: Ui, layout: Layout, table: Table, seat: int) -> None:

@@ -4,19 +4,22 @@ import datetime
 import json
 import math
 import uuid
+from dataclasses import replace
 
 from speed_agents.driver.live import LiveMatch
 from speed_agents.policy import Player
+from speed_env.replay import Replay
 from speed_env.rules import PRESETS, Rules
 from speed_env.table import Event, Move, Table
 from speed_env.view import View
 from speed_play.coach.analysis import analyse
 from speed_play.coach.presses import FREE_PAUSES, PressJudge, is_mashing
-from speed_play.common.warm_up import rehearse
+from speed_play.coach.warm_up import rehearse
+from speed_play.storage.ladder import Rung, rung_of
 from speed_play.storage.opponents import Opponent
 from speed_play.storage.records import GameRecord
 from speed_play.storage.saved_games import Practice, SavedGame
-from speed_play.window.game_options import GameOptions
+from speed_play.window.game_options import Duel, GameOptions
 
 TICK_MS = 10
 
@@ -35,7 +38,7 @@ def _now() -> str:
 
 
 class WindowGame:
-    """Making one may compile the engine or start a bot's process, so it is done in the background."""
+    """Making one may compile a search or start a bot's process, so it is done in the background."""
 
     def __init__(self, options: GameOptions) -> None:
         self.options = options
@@ -48,19 +51,21 @@ class WindowGame:
             deck=options.deck,
             tick_ms=TICK_MS,
         )
-        if player and player.policy.is_ours:
+        if player:
             rehearse(player)
         if options.start:
             self.match.take_up(*options.start)
         self.table: Table = self.match.table
         self.clock_ms = float(self.table.now_ms)
         self.judge = PressJudge()
-        self.level_changed = False
+        self.earlier_opponents: list[str] = []
         self.pauses_ms: list[int] = []
         self.hints_ms: list[int] = []
         """The game's time at each pause and each hint: a play just after one is no reaction."""
         self._studied_ms: set[int] = set()
         self._rounds_won_ms: list[int] = []
+        self._views: dict[int, View] = {}
+        """Of the present table. One press asks for its seat's several times."""
         self._key = uuid.uuid4().hex
         self._events = self.match.advance_to(self.table.now_ms)
 
@@ -74,14 +79,24 @@ class WindowGame:
 
     @property
     def names(self) -> tuple[str, str]:
-        return ("You", self.opponent.label) if self.opponent else ("Player 1", "Player 2")
+        return ("You", self.opponent.label) if self.opponent else self.options.duel.names
+
+    @property
+    def rung(self) -> Rung | None:
+        return rung_of(self.opponent.source) if self.opponent else None
+
+    @property
+    def duel(self) -> Duel:
+        """With this game counted, once it is over."""
+        duel, winner = self.options.duel, self.table.winner if self.table.phase == "over" else None
+        return duel._replace(wins=(duel.wins[0] + (winner == 0), duel.wins[1] + (winner == 1)))
 
     @property
     def practice(self) -> Practice:
         """Why the game counts for nothing. Mashing is judged on the whole game, so only at its end."""
         reasons: dict[Practice, object] = {
             "repeat": self.options.is_repeat,
-            "level": self.level_changed,
+            "level": self.earlier_opponents,
             "hints": self.hints_ms,
             "pauses": len(self._studied_ms) > FREE_PAUSES,
             "mashing": self.table.phase == "over" and is_mashing(self.judge.presses[0]),
@@ -90,15 +105,15 @@ class WindowGame:
 
     @property
     def why_no_best_time(self) -> str:
-        """For a game that is no practice, and so still teaches the coach."""
-        if self.options.rules != PRESETS[self.options.rule_set]:
+        """For a game that is no practice, and so still teaches the coach. Same rank has its own."""
+        if Rules.preset(self.options.rules, same_rank=False) != PRESETS[self.options.rule_set]:
             return "house rules"
         return "a chosen deal" if self.options.seed is not None and self.options.kind != "daily" else ""
 
-    def note_pause(self) -> None:
-        """With no card to play there is nothing to study."""
+    def note_pause(self, is_asked_for: bool) -> None:
+        """There is nothing to study with no card to play, or in a pause that hides the cards."""
         self.pauses_ms.append(self.table.now_ms)
-        if self.table.seats[0].moves:
+        if is_asked_for and self.table.seats[0].moves:
             self._studied_ms.add(self.table.now_ms)
 
     def advance(self, elapsed_ms: float) -> None:
@@ -108,22 +123,27 @@ class WindowGame:
 
     def view(self, seat: int) -> View:
         """What the seat knows. A card that it played earlier in this frame lands first."""
-        if self.table.seats[seat].flight:
+        if self._is_landing(seat):
             self.land()
-        return self.match.view(seat)
+        if seat not in self._views:
+            self._views[seat] = self.match.view(seat)
+        return self._views[seat]
 
     def play(self, seat: int, move: Move) -> None:
         if self.is_running:
-            self.match.play(seat, move)
-            self.table = self.match.table
+            self.match.play(seat, move, self.options.duel.delays_ms[seat])
+            self.table, self._views = self.match.table, {}
 
     def land(self) -> None:
         """Run the tick on which people's cards land now, so that they are seen in the frame of the press.
 
         The engine is then up to a tick ahead of the clock, which catches up; nobody gains or loses time.
         """
-        if any(self.table.seats[seat].flight for seat in self.options.people):
+        if any(map(self._is_landing, self.options.people)):
             self._run_to(self.table.now_ms + TICK_MS)
+
+    def _is_landing(self, seat: int) -> bool:
+        return self.table.seats[seat].flight is not None and not self.options.duel.delays_ms[seat]
 
     def next_round(self) -> None:
         if self.table.phase == "round_over":
@@ -131,8 +151,19 @@ class WindowGame:
             self.clock_ms = self.table.now_ms
 
     def change_opponent(self, opponent: Opponent) -> None:
-        self.match.set_player(1, opponent.player(self.options.rule_set))
-        self.opponent, self.level_changed = opponent, True
+        rehearse(player := opponent.player(self.options.rule_set))
+        self.match.set_player(1, player)
+        self.earlier_opponents.append(self.names[1])
+        self.opponent = opponent
+
+    def replay(self) -> Replay:
+        """With the people's names, and all the opponents that took the far seat."""
+        replay = self.match.replay()
+        names = [each.name for each in replay.players] if self.opponent else [*self.names]
+        if self.earlier_opponents:
+            names[1] = ", then ".join([*self.earlier_opponents[-8:], self.names[1]])
+        near, far = (replace(each, name=name) for each, name in zip(replay.players, names, strict=True))
+        return replace(replay, players=(near, far))
 
     def take_events(self) -> list[Event]:
         events, self._events = self._events, []
@@ -140,7 +171,7 @@ class WindowGame:
 
     def to_store(self) -> tuple[SavedGame, GameRecord | None]:
         """Only a game with a record is timed: with two people, nobody knows who sat where."""
-        record, replay = self.record(), self.match.replay()
+        record, replay = self.record(), self.replay()
         aided_ms = sorted({*self.pauses_ms, *self.hints_ms})
         chances = None
         if record:
@@ -160,6 +191,7 @@ class WindowGame:
             key=self._key,
             practice=self.practice,
             presses=json.dumps(self.judge.presses),
+            names=None if self.opponent else json.dumps(self.names),
         )
         return saved, record
 
@@ -178,20 +210,22 @@ class WindowGame:
             is_standard=not (self.practice or self.why_no_best_time),
             rounds_won=self.table.seats[0].rounds_won,
             rounds_lost=self.table.seats[1].rounds_won,
-            opponent_ms=None if self.level_changed or not player else round(player.reflexes.reaction_ms),
+            opponent_ms=None if self.earlier_opponents or not player else round(player.reflexes.reaction_ms),
             key=self._key,
             practice=self.practice,
             presses=sum(presses),
             wrong_presses=presses.wrong,
             margin=None if self.table.winner is None else self.table.seats[1 - self.table.winner].cards_left,
             daily=self.options.day if self.options.is_first_daily_try else None,
+            same_rank=self.options.rules.same_rank,
+            listed_as=self.opponent.listed_as(self.options.rule_set),
         )
 
     def _run_to(self, time_ms: int) -> None:
         if time_ms < self.table.now_ms + TICK_MS:
             return
         before, events = self.table, self.match.advance_to(time_ms)
-        self.table = self.match.table
+        self.table, self._views = self.match.table, {}
         self._events += events
         self.judge.follow(before, events)
         if any((event.kind, event.seat) == ("round_over", 0) for event in events):

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from pygame import Rect
 
-from speed_env.painter.theme import CAPTION, GOLD, HEADING, LABEL, MUTED, SMALL, TEXT, TITLE, faded
+from speed_env.painter.theme import BODY, CAPTION, GOLD, HEADING, LABEL, MUTED, SMALL, TEXT, TITLE, faded
 from speed_env.support.clock_text import clock_text
 from speed_play.coach import daily, wording
 from speed_play.coach.wording import PHRASES
-from speed_play.common import guide
-from speed_play.storage.ladder import RUNGS, climbed
+from speed_play.common import animals, guide
+from speed_play.storage.ladder import RUNGS, climbed, prize_for
 from speed_play.storage.records import GameRecord, Standing, standings
 from speed_play.window.table.game import WindowGame
 from speed_play.window.ui.widgets import Column, Tool, Ui, split
@@ -23,6 +23,8 @@ class Result(NamedTuple):
     remark: str = ""
     is_triumph: bool = False
     """A new best time, or a new rung."""
+    animal: tuple[str, animals.Mood, str] | None = None
+    """Its name, its mood and what it says."""
 
 
 def result_of(game: WindowGame, record: GameRecord | None, earlier: Sequence[GameRecord]) -> Result:
@@ -34,11 +36,16 @@ def result_of(game: WindowGame, record: GameRecord | None, earlier: Sequence[Gam
     figures = wording.result_figures(table, [game.judge.presses[seat] for seat in game.options.people], names)
     headline = wording.headline(table, names, is_alone)
     remarks, is_triumph = _remarks(game, record, earlier) if record else ([], False)
+    if not is_alone and table.phase == "over":
+        near, far = game.duel.wins
+        remarks = [f"Games won: {names[0]} {near}, {names[1]} {far}."]
     if game.options.kind == "guided":
         remarks = [guide.LINES.done]
     if table.winner is None:
         return Result(headline, False, figures, " ".join([PHRASES.dead_table, *remarks]))
-    return Result(headline, table.winner == 0 or not is_alone, figures, " ".join(remarks), is_triumph)
+    rung = game.rung if table.phase == "over" else None
+    animal = rung and (rung.name, animals.mood_at(table), rung.boast if table.winner else rung.excuse)
+    return Result(headline, table.winner == 0 or not is_alone, figures, " ".join(remarks), is_triumph, animal)
 
 
 def _remarks(game: WindowGame, record: GameRecord, earlier: Sequence[GameRecord]) -> tuple[list[str], bool]:
@@ -54,8 +61,9 @@ def _remarks(game: WindowGame, record: GameRecord, earlier: Sequence[GameRecord]
         return [PHRASES.no_best_time.format(why=game.why_no_best_time)], False
     if (rung := climbed([record])) > climbed(earlier):
         phrase = PHRASES.new_rung if rung < len(RUNGS) else PHRASES.top_rung
-        return [phrase.format(rung=rung, rungs=len(RUNGS))], True
-    best_ms = standings(earlier).get((record.rules, record.opponent), Standing()).best_ms
+        prizes = [PHRASES.prize.format(prize=prize.label)] if (prize := prize_for(rung)) else []
+        return [phrase.format(rung=rung, rungs=len(RUNGS)), *prizes], True
+    best_ms = standings(earlier).get(record.contest, Standing()).best_ms
     if best_ms is None or record.time_ms < best_ms:
         return [*remarks, PHRASES.new_best], True
     return [*remarks, PHRASES.old_best.format(time=clock_text(best_ms))], False
@@ -69,6 +77,7 @@ def draw_result(
     remark_style = LABEL if result.is_triumph else SMALL
     remark_height = ui.paragraph_height(result.remark, width - 2 * padding, remark_style)
     points = 196 + 66 * (len(buttons) > 1) + 76 * for_far_seat_too + 12 * bool(result.remark)
+    points += 84 * bool(result.animal)
     panel = Rect(0, 0, width, ui.px(points) + remark_height + 2 * padding)
     panel.center = (area.centerx, area.centery + round(ui.px(28) * (1 - shown)))
     ui.panel(panel, 1)
@@ -82,6 +91,12 @@ def draw_result(
         ui.text(result.headline, column.take(36, 6).center, style, ink, "centre", room, upside_down=True)
         ui.box(column.take(1, 9), faded(TEXT, 0.2))
     ui.text(result.headline, column.take(46, 12).center, style, ink, "centre", room)
+    if result.animal:
+        (name, mood, words), row = result.animal, column.take(72, 12)
+        words, gap = f"“{words}”", ui.px(12)
+        left = row.centerx - (row.height + gap + ui.text_width(words, BODY)) // 2
+        face = ui.place(animals.face(name, mood, row.height), (left + row.height / 2, row.centery))
+        ui.text(words, (face.right + gap, row.centery), BODY)
     cells = split(column.take(66, 16), len(result.figures), ui.px(8))
     for (caption, figure), cell in zip(result.figures, cells, strict=True):
         fitting = (each for each in (HEADING, LABEL) if ui.text_width(figure, each) < cell.width - ui.px(4))

@@ -12,7 +12,7 @@ def draw_wait(ui: Ui, area: Rect) -> None:
     column = Column(ui, Rect(area.centerx - ui.px(180), area.centery, ui.px(360), 0))
     column.paragraph("Getting the table ready…", HEADING, TEXT, 6, "centre")
     column.paragraph(
-        "The first launch takes a little while to set up. The game starts by itself.",
+        "This opponent takes a little while to set up. The game starts by itself.",
         BODY,
         MUTED,
         align="centre",

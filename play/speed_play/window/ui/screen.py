@@ -39,7 +39,7 @@ class Screen:
     def type(self, text: str) -> None:
         """For a screen that `takes_text`."""
 
-    def covered(self) -> None:
+    def covered(self, is_by_question: bool) -> None:
         """Another screen has opened on top."""
         self.controls.let_go()
 

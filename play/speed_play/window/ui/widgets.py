@@ -5,9 +5,10 @@ import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from pygame import Rect, Surface
+from pygame import Rect
 
 from speed_env.painter.canvas import Align, Canvas
+from speed_env.painter.repainting import Repainter
 from speed_env.painter.theme import (
     BLACK,
     BODY,
@@ -87,7 +88,7 @@ class Column:
 
 
 class Ui(Canvas):
-    def __init__(self, surface: Surface, controls: Controls) -> None:
+    def __init__(self, surface: Repainter, controls: Controls) -> None:
         super().__init__(surface)
         self.controls = controls
         controls.drawn = {}
@@ -165,6 +166,9 @@ class Ui(Canvas):
         )
         self.focus_ring(self.register(group))
         self.box(rect, faded(BLACK, 0.34), RADIUS)
+        fits = all(
+            self.text_width(each.label, LABEL) <= rect.width / len(options) - self.px(12) for each in options
+        )
         for option, cell in zip(options, split(rect, len(options)), strict=True):
             pick = functools.partial(choose, option.value)
             self.register(Control(f"{name}: {option.label}", cell, pick, takes_focus=False))
@@ -176,7 +180,6 @@ class Ui(Canvas):
             else:
                 self.backing(face, resting=0, radius=RADIUS - 3)
             y, room = cell.centery - self.px(8) * bool(option.note), face.rect.width
-            fits = all(self.text_width(each.label, LABEL) <= room - self.px(6) for each in options)
             self.text(
                 option.label,
                 (cell.centerx, y),
