@@ -2,11 +2,13 @@ import functools
 import gc
 import itertools
 import os
+from pathlib import Path
 
 # Before NumPy and torch load. The tests' workers fill the cores, where threads spin waiting for each other.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Whichever library imports onnxruntime first.
 
+import jinja2
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -20,7 +22,21 @@ settings.register_profile(
 )
 settings.load_profile("speed")
 
+
+def _once_a_template(compile_template):
+    """Or each of some 200 reports compiles its templates again."""
+    compiled = {}
+
+    def compile_once(environment, *arguments):
+        if arguments not in compiled:
+            compiled[arguments] = compile_template(environment, *arguments)
+        return compiled[arguments]
+
+    return compile_once
+
+
 sound.samples = functools.cache(sound.samples)  # Or each of some 300 windows synthesizes every sound again.
+jinja2.Environment.compile = _once_a_template(jinja2.Environment.compile)
 gc.set_threshold(50_000)
 
 
@@ -29,15 +45,26 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _variables(tmp_path_factory):
+    """No real records, window or sound, for shared fixtures too."""
+    variables = {
+        "SPEED_DATA_DIR": str(tmp_path_factory.getbasetemp() / "data"),
+        "SDL_VIDEODRIVER": "dummy",
+        "SDL_AUDIODRIVER": "dummy",
+    }
+    os.environ.update(variables)
+    return variables
+
+
 @pytest.fixture(autouse=True)
-def _own_folders(tmp_path, tmp_path_factory, monkeypatch):
-    """No test writes into the checkout, or touches a real player's records."""
-    data = tmp_path_factory.getbasetemp() / "data"
-    data.mkdir()
+def _own_folders(_variables, tmp_path, tmp_path_factory, monkeypatch):
+    """No test writes into the checkout, or finds what another has left."""
+    os.environ.update(_variables)
+    data = Path(_variables["SPEED_DATA_DIR"])
+    data.mkdir(exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("SPEED_DATA_DIR", str(data))
     monkeypatch.setattr("platformdirs.user_downloads_path", lambda: tmp_path / "Downloads")
-    _keep_the_environment_alike()
     yield
     if data.exists():
         data.rename(tmp_path_factory.mktemp("used") / "data")
@@ -49,6 +76,11 @@ def _keep_the_environment_alike():
 
 
 @pytest.hookimpl(tryfirst=True)
+def pytest_fixture_setup():
+    _keep_the_environment_alike()
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_pyfunc_call():
     _keep_the_environment_alike()
 
@@ -57,12 +89,6 @@ def pytest_pyfunc_call():
 def _threads_for_small_batches(monkeypatch):
     """So that `threads=` means threads, at the sizes that tests use."""
     monkeypatch.setattr("speed_env.support.slices.MIN_GAMES_A_THREAD", 1)
-
-
-@pytest.fixture(autouse=True)
-def _no_real_window_or_sound(monkeypatch):
-    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
 
 
 @pytest.fixture

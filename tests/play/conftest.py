@@ -1,9 +1,22 @@
+import contextlib
+import functools
 import re
 import shutil
 
 import pytest
 
 from tests.play.web.browsing import DESKTOP
+
+# Each new window would load two pages for its address bar, which cost as much as ours.
+_UNUSED_FEATURES = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
+
+
+def _without_unused_features(launch):
+    """Chromium heeds only the last such flag, so ours repeats Playwright's."""
+    with contextlib.closing(launch()) as plain:
+        command = plain.new_browser_cdp_session().send("SystemInfo.getInfo")["commandLine"]
+    features = [*re.findall(r"--disable-features=(\S+)", command)[-1:], _UNUSED_FEATURES]
+    return launch(args=[f"--disable-features={','.join(features)}"])
 
 
 @pytest.fixture(scope="module")
@@ -12,7 +25,7 @@ def browser():
     if program is None:
         pytest.skip("it needs Chromium")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield _without_unused_features(functools.partial(playwright.chromium.launch, executable_path=program))
 
 
 @pytest.fixture

@@ -90,12 +90,13 @@ def test_a_bad_answer_gets_a_message_that_says_so(answer, words, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("failure", "reason"), [("sys.exit('oops')", "exited with status 1"), ("time.sleep(600)", "move timeout")]
+    ("failure", "reason", "timeout_s"),
+    [("sys.exit('oops')", "exited with status 1", 60), ("time.sleep(600)", "move timeout", 0.5)],
 )
-def test_a_program_that_fails_forfeits_that_game_alone(failure, reason):
+def test_a_program_that_fails_forfeits_that_game_alone(failure, reason, timeout_s):
     answer = f"if asked['game'] and asked['seed'] % 16 == 1: {failure}"
     answer += f"\n    print('seen', file=sys.stderr){COUNTING}"
-    command = ("hard", "--games", 20, "--seed", 1, "--move-timeout", 0.5, "--out", "out")
+    command = ("hard", "--games", 20, "--seed", 1, "--move-timeout", timeout_s, "--out", "out")
     results = tournament(write_program("program", answer), *command)
     assert 0 < len(results["failures"]) == by_name(results)["program"]["forfeits"] < 4
     assert all(reason in failure["reason"] for failure in results["failures"])

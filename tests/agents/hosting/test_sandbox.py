@@ -82,12 +82,16 @@ def test_an_entrys_children_stand_still_while_its_opponent_thinks_and_end_with_t
     harmful_entries.hand_in("hog", tmp_path)
     top = f"""
         import functools, psutil
-        @functools.cache
-        def look():
-            time.sleep(0.03)
+        def count():
             every = psutil.process_iter(["cmdline", "status"])
             states = [it.info["status"] for it in every if {str(tmp_path)!r} in (it.info["cmdline"] or ())]
-            print(states.count("stopped"), "of", len(states), flush=True)
+            return f"{{states.count('stopped')}} of {{len(states)}}"
+        @functools.cache
+        def look():
+            deadline = time.monotonic() + 2  # A process stops only once it has its turn on a core.
+            while (found := count()) != "16 of 16" and time.monotonic() < deadline:
+                time.sleep(0.01)
+            print(found, flush=True)
             time.sleep(0.03)
     """
     write_bot(Path("ours.py"), f"view.cards_left < 15 and look(); {ANY_CARD}", top)

@@ -7,8 +7,6 @@ from speed_agents.policies.policy_file import CHAMPIONS
 from speed_env import Rules
 from tests.agents.helpers import tournament
 
-pytestmark = pytest.mark.long
-
 AHEAD = Rules(1, play_ahead=True)
 
 

@@ -6,8 +6,6 @@ import pytest
 from speed_env import Replay
 from tests.agents.helpers import ANY_CARD, by_name, refusal, speed, tournament, write_bot
 
-pytestmark = pytest.mark.long
-
 SEED = 4
 
 GAVE_UP = "it failed in 3 games"

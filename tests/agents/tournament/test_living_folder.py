@@ -1,3 +1,4 @@
+import contextlib
 import json
 import os
 import shutil
@@ -18,20 +19,25 @@ from tests.agents.helpers import (
     write_files,
 )
 
-pytestmark = pytest.mark.long
-
 SETTINGS = ("--games", 10, "--seed", 1, "--reflexes", "hard")
 COMMAND = ("--class", "class", *SETTINGS, "--out", "out")
 FIRST, LAST = "return view.moves[0]", "return view.moves[-1]"
 
 
+@pytest.fixture(scope="module")
+def first_folder(tmp_path_factory):
+    with contextlib.chdir(folder := tmp_path_factory.mktemp("first")):
+        for name, choose in (("bob", FIRST), ("cy", LAST), ("dee", ANY_CARD)):
+            write_bot(Path("class", name, "bot.py"), choose)
+        tournament(*COMMAND)
+    return folder
+
+
 @pytest.fixture
-def first_results(jobs_played):
-    for name, choose in (("bob", FIRST), ("cy", LAST), ("dee", ANY_CARD)):
-        write_bot(Path("class", name, "bot.py"), choose)
-    results = tournament(*COMMAND)
-    jobs_played.clear()
-    return results
+def first_results(first_folder):
+    """A class of three has played, and its folders are here."""
+    shutil.copytree(first_folder, ".", dirs_exist_ok=True)
+    return json.loads(Path("out/results.json").read_text())
 
 
 def pairs_of(jobs):
@@ -67,10 +73,11 @@ def test_a_dropped_entry_leaves_the_others_their_games_and_can_come_back(first_r
     assert (tournament(*COMMAND), jobs_played) == (first_results, [])
 
 
-def test_raised_games_add_up_to_what_one_run_gives(first_results, jobs_played):
-    results = tournament("--resume", "out", "--games", 120)
-    assert {job[2] for job in jobs_played} == {range(5, 50), range(50, 60)}
-    assert results == tournament("--class", "class", *SETTINGS, "--games", 120)
+def test_raised_games_add_up_to_what_one_run_gives(first_results, jobs_played, monkeypatch):
+    monkeypatch.setattr("speed_agents.tournament.totals.deals_in_a_job", lambda *_: 8)
+    results = tournament("--resume", "out", "--games", 20)
+    assert {job[2] for job in jobs_played} == {range(5, 8), range(8, 10)}
+    assert results == tournament("--class", "class", *SETTINGS, "--games", 20)
 
 
 def test_a_moved_folder_needs_no_original():

@@ -1,3 +1,4 @@
+import contextlib
 import json
 import os
 import random
@@ -35,11 +36,16 @@ from tests.agents.helpers import (
 )
 from tests.damage import damaged_bytes, damaged_json
 
-pytestmark = pytest.mark.long
-
 SAMPLE = SAMPLES / "tournament-v1"
 COMMAND = ("easy", "normal", "hard", "quick-hard", "--games", 200, "--out", "out")
 JOURNAL, OLD_JOURNAL = Path("out/games.jsonl"), Path("out/jobs.jsonl")
+
+
+@pytest.fixture(scope="module")
+def seeded_folder(tmp_path_factory):
+    with contextlib.chdir(folder := tmp_path_factory.mktemp("seeded")):
+        tournament(*COMMAND, "--seed", 1)
+    return folder / "out"
 
 
 def test_the_same_command_plays_only_the_missing_jobs_under_the_stored_seed(jobs_played):
@@ -83,16 +89,27 @@ def test_outcomes_add_up_the_same_in_any_order():
     assert {row["games"] for row in documents[0]["pairings"]} == {setup.games}
 
 
+# It stands still after each job that it stores, so that the signal always finds work left to do.
+STALLING = """
+import sys, time
+from speed_agents.tournament.stored.journal import Journal
+from speed_play.cli import main
+append = Journal.append
+Journal.append = lambda *given: (append(*given), time.sleep(600))
+sys.exit(main(sys.argv[1:]))
+"""
+
+
 @posix_only("it sends signals to a process group")
 def test_killed_and_then_interrupted_it_loses_no_game_and_leaves_no_process():
-    command = ("hard", "easy@hard", "--games", 300_000, "--seed", 1)
+    command = ("hard", "easy@hard", "--games", 80_000, "--seed", 1)
 
     def jobs_done():
         return JOURNAL.read_bytes().count(b"\n") if JOURNAL.exists() else 0
 
     for stop, workers in ((signal.SIGKILL, 2), (signal.SIGINT, 1)):
         before = jobs_done()
-        arguments = ("-m", "speed_play", "tournament", *command, "--out", "out", "--workers", workers)
+        arguments = ("-c", STALLING, "tournament", *command, "--out", "out", "--workers", workers)
         with started(*arguments, process_group=0, preexec_fn=_hear_ctrl_c) as process:
             wait_for(lambda before=before: jobs_done() > before)
             family = family_of(process)
@@ -102,9 +119,9 @@ def test_killed_and_then_interrupted_it_loses_no_game_and_leaves_no_process():
         if stop == signal.SIGINT:
             assert (process.returncode, "Traceback" in errors) == (130, False)
             assert " tournament --resume out" in errors
-    assert jobs_done() < 19
+    assert jobs_done() == 2
     assert tournament("--resume", "out") == tournament(*command)
-    assert jobs_done() == 19
+    assert jobs_done() == 5
 
 
 def _hear_ctrl_c():
@@ -123,8 +140,8 @@ def _hear_ctrl_c():
         (("--game-timeout", 9), "its game_timeout_s is None, not 9"),
     ],
 )
-def test_another_tournament_is_refused_the_folder_which_stays_as_it_was(change, message):
-    tournament(*COMMAND, "--seed", 1)
+def test_another_tournament_is_refused_the_folder_which_stays_as_it_was(seeded_folder, change, message):
+    shutil.copytree(seeded_folder, "out")
     before = files_in("out")
     assert message in refusal("tournament", *COMMAND, *change)
     assert files_in("out") == before
@@ -151,8 +168,8 @@ def test_an_upgrade_keeps_off_a_file_that_has_the_new_journals_name():
     assert files_in("out") == before
 
 
-def test_a_game_that_was_saved_among_the_reports_replays_stays():
-    tournament(*COMMAND)
+def test_a_game_that_was_saved_among_the_reports_replays_stays(seeded_folder):
+    shutil.copytree(seeded_folder, "out")
     speed("tournament", *COMMAND, "--save-game", "easy", "hard", 17, "out/replays/2026-game-17.json")
     tournament(*COMMAND)
     assert Path("out/replays/2026-game-17.json").exists()

@@ -40,6 +40,17 @@ def settle(page):
     wait_for(lambda: page.evaluate("!document.querySelector('.flying') && !document.getAnimations().length"))
 
 
+def looking_out(page, condition):
+    """For what shows only a moment. Gives a function that waits until that JavaScript has been true."""
+    sighting = page.evaluate_handle(f"""() => {{
+        const sighting = {{was: false}};
+        new MutationObserver(() => {{ sighting.was ||= Boolean({condition}); }})
+            .observe(document, {{subtree: true, childList: true, attributes: true, characterData: true}});
+        return sighting;
+    }}""")
+    return lambda: wait_for(lambda: sighting.evaluate("(sighting) => sighting.was"))
+
+
 def middle(page, place):
     box = page.locator(f"#game .{place}").bounding_box()
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2

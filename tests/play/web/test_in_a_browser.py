@@ -16,7 +16,17 @@ from tests import SAMPLES
 from tests.agents.helpers import speed, tournament, wait_for
 from tests.games import TWO_RUNS, A, J, K, Q, deck_of
 from tests.play.page.visiting import press
-from tests.play.web.browsing import DESKTOP, PHONE, TABLET, Fingers, card_on, middle, served, settle
+from tests.play.web.browsing import (
+    DESKTOP,
+    PHONE,
+    TABLET,
+    Fingers,
+    card_on,
+    looking_out,
+    middle,
+    served,
+    settle,
+)
 from tests.play.web.serving import deal, kept_replays, kept_rows
 
 pytestmark = pytest.mark.long
@@ -226,8 +236,9 @@ def test_help_sleep_strict_and_the_sound_switch(monkeypatch, url, visit):
     page.get_by_label("Strict").check()
     page.keyboard.press("Escape")
     begin(page, "play")
+    was_locked = looking_out(page, "document.querySelectorAll('.locked').length === 5")
     page.keyboard.press("2")
-    expect(page.locator(".locked")).to_have_count(5)
+    was_locked()
     page.keyboard.press("m")
     page.keyboard.press("F1")
     expect(page.locator("#title")).to_have_text("Paused")
@@ -291,9 +302,10 @@ def test_a_replays_page_shows_a_card_that_is_thrown_ahead_fly_and_land(visit):
     page = visit(Path("game.html").resolve().as_uri())
     page.select_option("select", "0.25")
     page.fill("[type=range]", str(throw.chosen_ms - 10))
+    flew = looking_out(page, "document.querySelector('.card.thrown')")
+    landed = looking_out(page, "document.body.innerText.includes('Thrown ahead, and it fits')")
     page.get_by_title("Play or pause").click()
-    page.locator(".card.thrown").wait_for(state="attached")
-    page.get_by_text("Thrown ahead, and it fits").wait_for()
+    flew(), landed()
     page.fill("[type=range]", "0")
     expect(page.locator(".card.thrown")).to_have_count(0)
 

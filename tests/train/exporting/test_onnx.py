@@ -18,8 +18,6 @@ from speed_env import InputError
 from speed_train import export, make_vec_env
 from tests.train.helpers import refusal, speed
 
-pytestmark = pytest.mark.long
-
 LAGGED = "hard,lag=100"
 
 

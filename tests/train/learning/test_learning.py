@@ -17,8 +17,6 @@ from speed_train.learning.trainer import Trainer
 from tests.games import AHEAD
 from tests.train.helpers import STAGE, plan
 
-pytestmark = pytest.mark.long
-
 RELATIVE = ENCODINGS["relative"]
 
 

@@ -18,8 +18,6 @@ from speed_train.learning.config import Config
 from speed_train.learning.trainer import Trainer
 from tests.train.helpers import LATE, SMALL, STAGE, late_policy, refusal, speed, tiny
 
-pytestmark = pytest.mark.long
-
 QUICK = SMALL | {"steps": STAGE, "seed": 1, "quiet": True}
 SHAPELESS = {key: value for key, value in QUICK.items() if key != "layers"}
 

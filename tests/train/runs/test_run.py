@@ -23,8 +23,6 @@ from speed_train.learning.trainer import Trainer
 from tests import CHAMPION, ROOT, SAMPLES
 from tests.train.helpers import STAGE, contents, late_policy, old_folder, refusal, speed, tiny
 
-pytestmark = pytest.mark.long
-
 EXAMPLE_BOT = ROOT / "examples" / "my_bot.py"
 
 

@@ -15,8 +15,6 @@ from speed_train.sweep.folder import Grid, Summary
 from tests import SAMPLES
 from tests.train.helpers import LATE, contents, late_policy, old_folder, plan, refusal, speed, tiny
 
-pytestmark = pytest.mark.long
-
 FLAGS = [*tiny(seed=None, n_steps=32, steps=512), "--delays", "500ms", "100", "--seeds", "1,2"]
 
 
