@@ -123,7 +123,7 @@ class BatchEnv(FixedSettings, Seeding):
                 observations[part], masks[part], rewards[part], terminated[part],
                 self._final_observations[part],
             )  # fmt: skip
-            rows, histories = games.rows[part], games.histories[part]
+            rows, histories = games.rows[part], None if games.lags is None else games.histories[part]
             if self._skips_idle:
                 return batch_step.step_to_asks(
                     rows, histories, *shared, info["asked"][part], info["elapsed_ms"][part]

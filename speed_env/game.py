@@ -49,7 +49,7 @@ class Game:
         games.set_reflexes(by_seat)
         games.let_play_ahead(seats_that_play_ahead(plays_ahead))
         games.key(seed, deck)
-        game_steps.start(games.rows, games.histories, games.deck)
+        game_steps.start(games.rows, games.lags, games.deck)
         self._take_over(games, tuple(map(Contestant, AGENTS, by_seat)), NEVER)
 
     @classmethod
@@ -101,9 +101,7 @@ class Game:
     def view(self, seat: int) -> View:
         """What that seat knows."""
         sights = np.empty(1, SIGHT)
-        game_steps.look_from(
-            self._games.rows, self._games.histories, whole_number("seat", seat, 0, 1), sights
-        )
+        game_steps.look_from(self._games.rows, self._games.lags, whole_number("seat", seat, 0, 1), sights)
         return views_of(sights, self.rules)[0]
 
     def play(self, seat: int, move: Move | None) -> None:
@@ -146,17 +144,15 @@ class Game:
     def _answer(self, seat: int, action: int, lands_at: int | None = None) -> None:
         """A replay gives `lands_at`."""
         if lands_at is None:
-            lands_at = game_steps.answer(self._games.rows, self._games.histories, seat, action)
+            lands_at = game_steps.answer(self._games.rows, self._games.lags, seat, action)
         else:
-            game_steps.throw_card(self._games.rows, self._games.histories, seat, action, lands_at)
+            game_steps.throw_card(self._games.rows, self._games.lags, seat, action, lands_at)
         if lands_at != NEVER:
             self._throws += ((self._now, seat, action, lands_at),)
         self._asked = tuple(other for other in self._asked if other != seat)
 
     def _run_on(self, until: int) -> None:
-        self._now, self._is_over, *is_asked = game_steps.run_on(
-            self._games.rows, self._games.histories, until
-        )
+        self._now, self._is_over, *is_asked = game_steps.run_on(self._games.rows, self._games.lags, until)
         self._asked = tuple(seat for seat in (0, 1) if is_asked[seat] and not self._is_over)
 
     def _play_back(self, replay: Replay, until: int) -> Iterator[tuple[int, Move | None]]:

@@ -178,7 +178,7 @@ class SpeedEnv(FixedSettings, Seeding, ParallelEnv[str, Array, int]):
         first_seen, second_seen = np.empty(first.size, np.float32), np.empty(second.size, np.float32)
         first_mask, second_mask = np.empty(first.actions, np.int8), np.empty(second.actions, np.int8)
         reward, over = parallel_step.step(
-            self._state, self._games.histories, self._log.rows, first_action, second_action,
+            self._state, self._games.lags, self._log.rows, first_action, second_action,
             first_seen, second_seen, first_mask, second_mask,
         )  # fmt: skip
         infos: Infos = {"player_0": {"action_mask": first_mask}, "player_1": {"action_mask": second_mask}}

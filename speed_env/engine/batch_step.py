@@ -22,11 +22,11 @@ from speed_env.engine.encode import (
     hold_back,
 )
 from speed_env.engine.jit import compiled, entry_point, inlined
-from speed_env.engine.lag import steady_until
+from speed_env.engine.lag import history_of, steady_until
 from speed_env.engine.rewards import lead, reward_since
 from speed_env.engine.sight import look, look_at_cards
 from speed_env.engine.simd import new_sight, prefetch, read_quarters, write_copy, write_quarters
-from speed_env.engine.state import NEVER, NOTHING, OVER, GameState, Int, Sight, dtype_of
+from speed_env.engine.state import NEVER, NOTHING, OVER, GameState, History, Int, Sight, dtype_of
 from speed_env.support.arrays import Array
 from speed_env.table import ACTIONS, WAIT
 
@@ -59,7 +59,7 @@ LOOK_AHEAD = 16
 @entry_point
 def step(
     games: Array,
-    histories: Array,
+    histories: History,
     memos: Array,
     packed: Array,
     starting: bool,
@@ -85,7 +85,7 @@ def step(
         if actions[soon, 0] | actions[soon, 1] | (not is_quiet(memos[soon])):
             prefetch(games[soon])
         game: GameState = games[index]
-        memo, history, kept = memos[index], histories[index], packed[index]
+        memo, history, kept = memos[index], history_of(histories, index), packed[index]
         reward, over, thrown = 0.0, False, False
         if actions[index, 0] != WAIT or actions[index, 1] != WAIT:
             game.now = memo.now
@@ -117,7 +117,7 @@ def step(
 @entry_point
 def step_to_asks(
     games: Array,
-    histories: Array,
+    histories: History,
     starting: bool,
     deck: Array,
     choices: Array,
@@ -136,7 +136,7 @@ def step_to_asks(
     sight = new_sight()
     ended = 0
     for index in range(len(games)):
-        game, history = games[index], histories[index]
+        game, history = games[index], history_of(histories, index)
         reward, over, started = 0.0, False, game.now
         if not starting:
             take_actions(game, history, actions[index], encoding, sight, True)
@@ -164,7 +164,7 @@ def step_to_asks(
 
 @compiled
 def take_actions(
-    game: GameState, history: Array, actions: Array, encoding: int, sight: Sight, skips_idle: bool
+    game: GameState, history: History, actions: Array, encoding: int, sight: Sight, skips_idle: bool
 ) -> bool:
     thrown = False
     for seat in range(2):
@@ -180,7 +180,7 @@ def take_actions(
 
 @compiled
 def observe_plainly(
-    game: GameState, history: Array, encoding: int, sight: Sight, observations: Array, masks: Array
+    game: GameState, history: History, encoding: int, sight: Sight, observations: Array, masks: Array
 ) -> None:
     for seat in range(2):
         look(game, history, seat, sight)
@@ -190,7 +190,7 @@ def observe_plainly(
 @compiled
 def observe(
     game: GameState,
-    history: Array,
+    history: History,
     memo: Memo,
     packed: Array,
     encoding: int,
@@ -200,7 +200,7 @@ def observe(
 ) -> None:
     """Write both seats' observations afresh, and their memo, which holds only `slots` and `relative`."""
     memo.now, memo.quiet_until, memo.tick_ms = game.now, next_event(game), game.rules.tick_ms
-    if game.is_lagged:
+    if history is not None and game.is_lagged:
         memo.quiet_until = min(memo.quiet_until, steady_until(game, history))
     if encoding > RELATIVE:
         memo.quiet_until = 0

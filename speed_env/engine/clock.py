@@ -22,6 +22,7 @@ from speed_env.engine.state import (
     ROUND_OVER,
     AnyTable,
     GameState,
+    History,
     PlayerState,
     ReflexState,
 )
@@ -39,7 +40,7 @@ def draw_reflexes(game: GameState, choices: Array) -> None:
 
 
 @compiled
-def start_game(game: GameState, history: Array, deck: Array) -> None:
+def start_game(game: GameState, history: History, deck: Array) -> None:
     """Begin the game's episode, from `deck` if that holds any cards."""
     game.episode_key = mix(game.game_key, game.episode)
     game.now = game.round = game.flips = game.happened = 0
@@ -112,7 +113,7 @@ def is_overtaken(game: GameState, then: GameState, seat: int) -> bool:
 
 
 @inlined
-def throw(game: GameState, then: GameState, history: Array, seat: int, action: int, earliest: int) -> None:
+def throw(game: GameState, then: GameState, history: History, seat: int, action: int, earliest: int) -> None:
     """The one rule for a throw, however late. `then` is the game as it was when the card was chosen.
 
     Fit and chain are judged as of then. The card lands at `earliest`, or on the next tick if that is past.
@@ -122,7 +123,11 @@ def throw(game: GameState, then: GameState, history: Array, seat: int, action: i
     player.flight = action
     player.flight_fitted = cards.fits(then, then.players[seat], action)
     player.flight_seemed_to_fit = player.flight_fitted
-    if then.is_lagged and (not player.flight_fitted or is_judged_on_landing(game, player)):
+    if (
+        history is not None
+        and then.is_lagged
+        and (not player.flight_fitted or is_judged_on_landing(game, player))
+    ):
         player.flight_seemed_to_fit = cards.fits(history[seat], then.players[seat], action)
     player.flight_is_ahead = is_judged_on_landing(game, player) and not player.flight_seemed_to_fit
     player.flight_is_chain = then.players[seat].outcome == LANDED
@@ -142,7 +147,13 @@ def throw(game: GameState, then: GameState, history: Array, seat: int, action: i
 
 @inlined
 def act(
-    game: GameState, then: GameState, history: Array, seat: int, action: int, asked: bool, thinking_ms: float
+    game: GameState,
+    then: GameState,
+    history: History,
+    seat: int,
+    action: int,
+    asked: bool,
+    thinking_ms: float,
 ) -> bool:
     """Carry out a choice that was made in `then`, and say whether a card left. Anything else is a wait."""
     if can_throw(game, then, seat, action):
@@ -161,14 +172,14 @@ def on_next_tick(game: GameState, time: int) -> int:
 
 
 @inlined
-def next_ask(game: GameState, history: Array, seat: int) -> int:
+def next_ask(game: GameState, history: History, seat: int) -> int:
     """When the seat is asked if nothing happens, or sooner, when it sees a change that may offer a play."""
     player: PlayerState = game.players[seat]
     if player.flight != WAIT:
         return NEVER
     if player.plays_ahead:
         return next_ask_ahead(game, history, seat)
-    if game.is_lagged:
+    if history is not None and game.is_lagged:
         return min(next_ask_on(game, history[seat], player), lag.next_chance(game, history, seat))
     return next_ask_on(game, game, player)
 
@@ -184,11 +195,11 @@ def next_ask_on(game: GameState, table: AnyTable, player: PlayerState) -> int:
 
 
 @compiled
-def next_ask_ahead(game: GameState, history: Array, seat: int) -> int:
+def next_ask_ahead(game: GameState, history: History, seat: int) -> int:
     player: PlayerState = game.players[seat]
     if game.phase >= ROUND_OVER:
         return NEVER
-    if game.is_lagged:
+    if history is not None and game.is_lagged:
         return min(next_ask_ahead_on(game, history[seat], player), lag.next_sighting(game, history, seat))
     return next_ask_ahead_on(game, game, player)
 
@@ -202,12 +213,12 @@ def next_ask_ahead_on(game: GameState, table: AnyTable, player: PlayerState) -> 
 
 
 @inlined
-def is_asked(game: GameState, history: Array, seat: int) -> bool:
+def is_asked(game: GameState, history: History, seat: int) -> bool:
     return next_ask(game, history, seat) <= game.now
 
 
 @compiled
-def run_to_ask(game: GameState, history: Array, until: int) -> None:
+def run_to_ask(game: GameState, history: History, until: int) -> None:
     """Run until a seat is asked, the game is over or the clock reaches `until`."""
     while game.phase != OVER and game.now < until:
         ask_at = min(next_ask(game, history, 0), next_ask(game, history, 1))
@@ -245,7 +256,7 @@ def next_event(game: GameState) -> int:
 
 
 @inlined
-def run_tick(game: GameState, history: Array, now: int) -> None:
+def run_tick(game: GameState, history: History, now: int) -> None:
     """Move the clock to `now`, which is no later than `next_event`, and let that tick happen."""
     game.now = now
     game.happened = 0
@@ -262,7 +273,7 @@ def run_tick(game: GameState, history: Array, now: int) -> None:
         cards.flip(game)
     elif game.phase == PLAYING and now - game.changed_at >= game.rules.hold_limit_ms:
         force_plays(game)
-    if game.is_lagged:
+    if history is not None and game.is_lagged:
         lag.follow(game, history)
 
 

@@ -166,7 +166,7 @@ def encode_common(sight: Sight, observation: Array) -> None:
     observation[OPPONENT_DRAWN] = squash(sight.opponent_drawn, HALF_SCALE_DRAWN)
 
 
-@compiled
+@inlined
 def encode_slots(sight: Sight, observation: Array, mask: Array) -> None:
     encode_common(sight, observation)
     for slot in range(HAND):

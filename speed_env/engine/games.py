@@ -54,6 +54,11 @@ class Games:
     def states(self) -> Array:
         return self.rows["game"] if "game" in (self.rows.dtype.names or ()) else self.rows
 
+    @property
+    def lags(self) -> Array | None:
+        """`histories` as compiled code takes them."""
+        return self.histories if self.histories.size else None
+
     def set_reflexes(self, by_seat: Sequence[Reflexes | None]) -> None:
         self.states["players"]["reflexes"] = [self.admit(reflexes) for reflexes in by_seat]
 

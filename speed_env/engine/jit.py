@@ -3,13 +3,16 @@
 The same functions run as plain Python with `NUMBA_DISABLE_JIT=1`, and on a thread that may not compile.
 """
 
-from collections.abc import Callable
+import contextlib
+import gc
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 import numba
 
 from speed_env.engine import plain
 from speed_env.engine.cache import enable_cache, fingerprint
+from speed_env.engine.linking import EntryCompiler, RuleCompiler
 from speed_env.support.compiling import may_compile
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -23,7 +26,9 @@ def compiled(function: Function, forceinline: bool = False) -> Function:
     """A function that only compiled code may call. It is cached with the entry points that do."""
     if not IS_COMPILED:
         return function
-    dispatcher = numba.njit(no_cpython_wrapper=True, forceinline=forceinline, **_OPTIONS)(function)
+    dispatcher = numba.njit(
+        no_cpython_wrapper=True, forceinline=forceinline, pipeline_class=RuleCompiler, **_OPTIONS
+    )(function)
     # Left alone, Numba compiles a copy for each width of integer and each constant, which is slower.
     for_types = dispatcher.get_call_template
     dispatcher.get_call_template = lambda given, named: for_types([_widest(kind) for kind in given], named)
@@ -41,9 +46,9 @@ def entry_point(function: Function) -> Function:
     if not IS_COMPILED:
         return cast(Function, in_python)
     function.__qualname__ += "_" + fingerprint(function.__module__)
-    dispatcher = enable_cache(numba.njit(nogil=True, **_OPTIONS)(function))
+    dispatcher = enable_cache(numba.njit(nogil=True, pipeline_class=EntryCompiler, **_OPTIONS)(function))
     # Numba asks this for something to call only while it has no machine code, so it slows no later call.
-    compile_for = dispatcher._compile_for_args
+    compile_for = _without_collections()(dispatcher._compile_for_args)
     dispatcher._compile_for_args = lambda *given: compile_for(*given) if may_compile.get() else in_python
     return cast(Function, dispatcher)
 
@@ -53,6 +58,18 @@ def also_in_python(native: Any, in_python: Function) -> Function:
     kind = type(native)
     native.__class__ = type(kind.__name__, (kind,), {"__call__": staticmethod(in_python)})
     return cast(Function, native)
+
+
+@contextlib.contextmanager
+def _without_collections() -> Iterator[None]:
+    """The compiler makes millions of objects, and searching them for garbage took a fifth of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _widest(kind: Any) -> Any:

@@ -10,7 +10,7 @@ from speed_env.engine.cards import rank
 from speed_env.engine.chance import LAG, fraction, stream
 from speed_env.engine.jit import compiled, inlined
 from speed_env.engine.simd import write_copy
-from speed_env.engine.state import NEVER, RANKS, ROUND_OVER, STOCK, GameState, SeenTable
+from speed_env.engine.state import NEVER, RANKS, ROUND_OVER, STOCK, GameState, History, SeenTable
 from speed_env.support.arrays import Array
 from speed_env.table import HAND
 
@@ -22,6 +22,14 @@ def history_size(longest_lag_ms: float, tick_ms: int, flip_pause_ms: int) -> int
     span = int(longest_lag_ms) + tick_ms
     changes = 2 + min(span // tick_ms, 2 * (HAND + STOCK) + span // flip_pause_ms)
     return SEATS + (1 << (changes - 1).bit_length())
+
+
+@inlined
+def history_of(histories: History, row: int) -> History:
+    if histories is None:
+        return None
+    history: Array = histories[row]
+    return history
 
 
 @inlined
@@ -62,9 +70,11 @@ def copy_table(game: GameState, table: SeenTable) -> None:
 
 
 @compiled
-def begin(game: GameState, history: Array, is_deal: bool) -> None:
+def begin(game: GameState, history: History, is_deal: bool) -> None:
     """Both seats see the present table. A deal's clocks stand still for each until its lag has passed."""
     game.is_lagged, game.changes = has_lag(game), 0
+    if history is None:
+        return
     for seat in range(SEATS if game.is_lagged else 0):
         seen: SeenTable = history[seat]
         copy_table(game, seen)

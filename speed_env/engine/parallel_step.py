@@ -5,10 +5,11 @@ from typing import Annotated, Protocol
 from speed_env.engine.clock import act, is_asked, run_tick, run_to_ask, start_game
 from speed_env.engine.encode import AHEAD, decode, encode, hold_back
 from speed_env.engine.jit import entry_point
+from speed_env.engine.lag import history_of
 from speed_env.engine.log import note_throw
 from speed_env.engine.rewards import lead, reward_since
 from speed_env.engine.sight import look
-from speed_env.engine.state import NEVER, OVER, Flag, Float, GameState, Int, Sight, dtype_of
+from speed_env.engine.state import NEVER, OVER, Flag, Float, GameState, History, Int, Sight, dtype_of
 from speed_env.support.arrays import Array
 
 START = -1  # In place of an action: begin an episode.
@@ -33,7 +34,7 @@ PARALLEL = dtype_of(ParallelState)
 @entry_point
 def step(
     envs: Array,
-    histories: Array,
+    histories: History,
     log: Array,
     first_action: int,
     second_action: int,
@@ -44,7 +45,7 @@ def step(
 ) -> tuple[float, bool]:
     """One step, or a reset. Gives the first seat's reward and whether the game is over."""
     env: ParallelState = envs[0]
-    game, history = env.game, histories[0]
+    game, history = env.game, history_of(histories, 0)
     starting = first_action == START
     if starting:
         start_game(game, history, env.deck[: env.deck_size])

@@ -11,24 +11,24 @@ from speed_env.engine.state import (
     RANKS,
     AnyTable,
     GameState,
+    History,
     SeenTable,
     Sight,
 )
-from speed_env.support.arrays import Array
 from speed_env.table import HAND, WAIT
 
 
 @inlined
-def look(game: GameState, history: Array, seat: int, sight: Sight) -> None:
+def look(game: GameState, history: History, seat: int, sight: Sight) -> None:
     """The only way from a game to a policy. It reads no card that the seat cannot see."""
     look_at_cards(game, history, seat, sight)
     sight.reflexes[0], sight.reflexes[1] = game.players[seat].reflexes, game.players[1 - seat].reflexes
 
 
 @inlined
-def look_at_cards(game: GameState, history: Array, seat: int, sight: Sight) -> None:
+def look_at_cards(game: GameState, history: History, seat: int, sight: Sight) -> None:
     """`look` without the reflexes, for compiled code that has no use for them."""
-    if game.is_lagged:
+    if history is not None and game.is_lagged:
         look_late(game, history[seat], seat, sight)
     else:
         look_at(game, game, seat, sight)

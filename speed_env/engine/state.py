@@ -180,6 +180,8 @@ class SeenTable(Protocol):
 
 
 AnyTable = GameState | SeenTable
+History = Array | None
+"""The tables that lagged seats see; see `lag.py`. With None, Numba leaves all the code for lag out."""
 
 
 class Sight(Protocol):

@@ -45,7 +45,7 @@ def dealt_games(replay: ReplayContents) -> Games:
     games.set_reflexes([player.reflexes for player in replay.players])
     games.let_play_ahead([player.plays_ahead for player in replay.players])
     games.key(deal.seed, deal.deck, [deal.game], deal.episode)
-    game_steps.start(games.rows, games.histories, games.deck)
+    game_steps.start(games.rows, games.lags, games.deck)
     return games
 
 
@@ -84,7 +84,7 @@ class Timeline:
         """What a seat saw on that tick before it chose."""
         moment, now = self.moments[self.index_at(time_ms)], self._tick_at(time_ms)
         games = rows_from(moment._before_throws if now == moment.at_ms else moment._after_throws)
-        histories = rows_from(moment._history, SEEN_TABLE).reshape(self._games.histories.shape)
+        histories = rows_from(moment._history, SEEN_TABLE)[None] if moment._history else None
         if now != moment.at_ms:
             game_steps.run_next_tick(games, histories, now)
         sights = np.zeros(1, SIGHT)
@@ -105,7 +105,7 @@ class Timeline:
         while self.moments[-1].at_ms < time_ms:
             if self._phase[0] == OVER:
                 raise self._impossible(f"{where} is after the game's end at {self.moments[-1].at_ms:,} ms")
-            game_steps.run_next_tick(self._games.rows, self._games.histories, time_ms)
+            game_steps.run_next_tick(self._games.rows, self._games.lags, time_ms)
             self.moments.append(self._moment(int(self._now[0])))
 
     def _throw(self, throw: Throw, where: str) -> None:
@@ -119,9 +119,7 @@ class Timeline:
         if delay <= 0 or delay % self.replay.tick_ms or throw.lands_ms > LAST_MS:
             raise InputError(f"{where} must land on a later tick, not at {throw.lands_ms:,} ms")
         moment = self.moments[-1]
-        if not game_steps.throw_card(
-            self._games.rows, self._games.histories, seat, move.action, throw.lands_ms
-        ):
+        if not game_steps.throw_card(self._games.rows, self._games.lags, seat, move.action, throw.lands_ms):
             table = self._games.table()
             cause = "the round is over"
             if table.phase in ("playing", "pause"):

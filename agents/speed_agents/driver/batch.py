@@ -98,7 +98,7 @@ class Driver:
     ) -> None:
         games, then = self.games, asked_in or self.games
         loop.advance(
-            games.rows, games.histories, then.rows, then.histories, rows, seat, actions, thinking_ms, until,
+            games.rows, games.lags, then.rows, then.lags, rows, seat, actions, thinking_ms, until,
             games.deck, self.choices, self.log.rows,
         )  # fmt: skip
 
@@ -118,7 +118,7 @@ class Driver:
 
     def _play_alone(self, row: int, charge_thinking: float) -> None:
         """Play one game to its end. Thinking that ended in a wait holds up the next card until it is done."""
-        games, histories, log = self.seated_games, self.games.histories, self.log.rows
+        games, histories, log = self.seated_games, self.games.lags, self.log.rows
         sights, choosers, answerers = np.empty(1, SIGHT), {}, {}
         for side, number in enumerate(games["players"][row].tolist()):
             if (policy := self._policy_of_player[number]) >= 0:
@@ -143,7 +143,7 @@ class Driver:
 
     def question(self, rows: Array, seat: int) -> Question:
         sights, streams = np.empty(len(rows), SIGHT), np.empty(len(rows), np.uint64)
-        loop.gather(self.seated_games, self.games.histories, rows, seat, sights, streams)
+        loop.gather(self.seated_games, self.games.lags, rows, seat, sights, streams)
         return Question(self.rules, sights, 2 * rows + seat, streams)
 
     def ask(self, rows: Array, seat: int) -> Array:

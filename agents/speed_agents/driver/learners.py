@@ -46,6 +46,7 @@ class LearnerBatch:
         copy: bool = True,
     ) -> None:
         self.encoding = encoding_named(encoding)
+        self._code = None if encoding == "slots" else self.encoding.code
         self.driver = Driver(count, rules, tick_ms)
         self.count = len(self.driver.seated_games)
         self.step_results = np.zeros(self.count, loop.STEP_RESULT)
@@ -126,7 +127,7 @@ class LearnerBatch:
         observations = np.empty((1, encoding.size), np.float32)
         masks = np.empty((1, encoding.actions), np.int8)
         unfinished = loop.step_learners(
-            driver.seated_games, driver.games.histories, driver.all_rows, LEARNER, action, encoding.code,
+            driver.seated_games, driver.games.lags, driver.all_rows, LEARNER, action, self._code,
             self.shaping, NO_DECK, self.driver.choices, driver.log.rows, self.step_results,
             observations, masks, self.final_observations,
         )  # fmt: skip
@@ -172,7 +173,7 @@ class LearnerBatch:
         self, rows: Array, seat: int, actions: Array, deck: Array, observations: Array, masks: Array
     ) -> int:
         return loop.step_learners(
-            self.driver.seated_games, self.driver.games.histories, rows, seat, actions, self.encoding.code,
+            self.driver.seated_games, self.driver.games.lags, rows, seat, actions, self._code,
             self.shaping, deck, self.driver.choices, self.driver.log.rows, self.step_results,
             observations, masks, self.final_observations,
         )  # fmt: skip

@@ -15,8 +15,9 @@ from speed_env.engine.clock import (
     run_tick,
     start_game,
 )
-from speed_env.engine.encode import SLOTS, decode, encode
+from speed_env.engine.encode import decode, encode, encode_slots
 from speed_env.engine.jit import compiled, entry_point, inlined
+from speed_env.engine.lag import history_of
 from speed_env.engine.log import note_throw
 from speed_env.engine.rewards import lead, result, reward_since
 from speed_env.engine.sight import look, look_at_cards
@@ -27,9 +28,9 @@ from speed_env.engine.state import (
     Flag,
     Float,
     GameState,
+    History,
     Int,
     ReflexState,
-    Sight,
     Small,
     dtype_of,
 )
@@ -79,7 +80,7 @@ STEP_RESULT = dtype_of(StepResult)
 
 
 @compiled
-def take_seats(seated: SeatedGame, history: Array, deck: Array, choices: Array) -> None:
+def take_seats(seated: SeatedGame, history: History, deck: Array, choices: Array) -> None:
     for seat in range(2):
         seated.game.players[seat].reflexes = seated.next_lineup.reflexes[seat]
         seated.game.players[seat].plays_ahead = seated.next_lineup.plays_ahead[seat]
@@ -94,7 +95,7 @@ def take_seats(seated: SeatedGame, history: Array, deck: Array, choices: Array) 
 def answer(
     seated: SeatedGame,
     then: GameState,
-    history: Array,
+    history: History,
     seat: int,
     action: int,
     thinking_ms: float,
@@ -109,28 +110,29 @@ def answer(
 
 
 @compiled
-def play_on(seated: SeatedGame, history: Array, until: int, sight: Sight, log: Array) -> None:
+def play_scripted(seated: SeatedGame, history: History, seat: int, log: Array) -> None:
+    action = scripted_action(seated.game, history, seat, seated.strategies[seat])
+    answer(seated, seated.game, history, seat, action, 0.0, log)
+
+
+@inlined
+def ask(seated: SeatedGame, history: History, seat: int, log: Array) -> int:
+    """A scripted seat answers at once, and any other waits. Gives the time of the seat's next question."""
+    game, strategy = seated.game, seated.strategies[seat]
+    ask_at = NEVER if strategy == NOT_ASKED or game.phase == OVER else next_ask(game, history, seat)
+    seated.waiting[seat] = (ask_at <= game.now) & (strategy == HANDED_OUT)
+    if (ask_at <= game.now) & (strategy >= 0):
+        play_scripted(seated, history, seat, log)
+        return next_ask(game, history, seat)
+    return ask_at
+
+
+@compiled
+def play_on(seated: SeatedGame, history: History, until: int, log: Array) -> None:
     """Advance until the game ends, a seat waits for Python, or the clock reaches `until`."""
     game = seated.game
     while True:
-        next_at = NEVER
-        for seat in range(2):
-            strategy = seated.strategies[seat]
-            ask_at = NEVER if strategy == NOT_ASKED or game.phase == OVER else next_ask(game, history, seat)
-            seated.waiting[seat] = ask_at <= game.now and strategy == HANDED_OUT
-            if ask_at <= game.now and strategy >= 0:
-                answer(
-                    seated,
-                    game,
-                    history,
-                    seat,
-                    scripted_action(game, history, seat, strategy, sight),
-                    0.0,
-                    log,
-                )
-                ask_at = next_ask(game, history, seat)
-            next_at = min(next_at, ask_at)
-        seated.next_at = min(next_at, next_event(game))
+        seated.next_at = min(ask(seated, history, 0, log), ask(seated, history, 1, log), next_event(game))
         if seated.waiting[0] or seated.waiting[1] or game.phase == OVER or game.now >= until:
             return
         run_tick(game, history, min(seated.next_at, until))
@@ -139,9 +141,9 @@ def play_on(seated: SeatedGame, history: Array, until: int, sight: Sight, log: A
 @entry_point
 def advance(
     seated_games: Array,
-    histories: Array,
+    histories: History,
     asked_in: Array,
-    histories_then: Array,
+    histories_then: History,
     rows: Array,
     seat: int,
     actions: Array,
@@ -158,21 +160,29 @@ def advance(
     """
     for place in range(len(rows)):
         row = rows[place]
-        seated, history = seated_games[row], histories[row]
+        seated, history = seated_games[row], history_of(histories, row)
         if seat == START:
             take_seats(seated, history, deck, choices)
         elif seat != NOBODY:
             extra_ms = thinking_ms[place] if thinking_ms.size else 0.0
-            answer(seated, asked_in[row].game, histories_then[row], seat, actions[place], extra_ms, log)
+            answer(
+                seated,
+                asked_in[row].game,
+                history_of(histories_then, row),
+                seat,
+                actions[place],
+                extra_ms,
+                log,
+            )
         elif lag.has_lag(seated.game) and not seated.game.is_lagged:  # A player was changed in mid-game.
             lag.begin(seated.game, history, False)
-        play_on(seated, history, until, new_sight(), log)
+        play_on(seated, history, until, log)
 
 
 @entry_point
 def answer_and_look(
     seated_games: Array,
-    histories: Array,
+    histories: History,
     row: int,
     seat: int,
     action: int,
@@ -181,10 +191,10 @@ def answer_and_look(
     sights: Array,
 ) -> int:
     """`advance` and `gather` for one game. Gives the next seat that waits, with its sight, or NOBODY."""
-    seated, history = seated_games[row], histories[row]
+    seated, history = seated_games[row], history_of(histories, row)
     if seat != NOBODY:
         answer(seated, seated.game, history, seat, action, thinking_ms, log)
-        play_on(seated, history, NEVER, new_sight(), log)
+        play_on(seated, history, NEVER, log)
     for waiting in range(2):
         if seated.waiting[waiting]:
             look(seated.game, history, waiting, sights[0])
@@ -194,23 +204,23 @@ def answer_and_look(
 
 @entry_point
 def gather(
-    seated_games: Array, histories: Array, rows: Array, seat: int, sights: Array, streams: Array
+    seated_games: Array, histories: History, rows: Array, seat: int, sights: Array, streams: Array
 ) -> None:
     """The seat's sight in each of the rows, and the key of its policy's randomness in that game."""
     for place in range(len(rows)):
         game: GameState = seated_games[rows[place]].game
-        look(game, histories[rows[place]], seat, sights[place])
+        look(game, history_of(histories, rows[place]), seat, sights[place])
         streams[place] = mix(mix(game.episode_key, -1), POLICY + seat)
 
 
 @entry_point
 def step_learners(
     seated_games: Array,
-    histories: Array,
+    histories: History,
     rows: Array,
     seat: int,
     actions: Array,
-    encoding: int,
+    encoding: int | None,
     shaping: float,
     deck: Array,
     choices: Array,
@@ -223,14 +233,14 @@ def step_learners(
     """Like `advance`, up to the next choice of the learner in seat 0, whose observation it writes.
 
     With room for final observations, a game that ends is dealt again at once; without, in place of the
-    learner's next action. Gives the number of rows that wait for the opponent.
+    learner's next action. Gives the number of rows that wait for the opponent. `slots` is given as None, so
+    that Numba leaves the other encodings out.
     """
-    sight = new_sight()
     unfinished = 0
     for place in range(len(rows)):
         row = rows[place]
         seated: SeatedGame = seated_games[row]
-        game, history, step = seated.game, histories[row], step_results[row]
+        game, history, step = seated.game, history_of(histories, row), step_results[row]
         if seat == START or (seat == 0 and step.ended and not final_observations.size):
             game.episode += seat != START
             take_seats(seated, history, deck, choices)
@@ -242,17 +252,22 @@ def step_learners(
                 # The first step also answers for the cards shed before the learner's first choice.
                 seated.stepped_at, seated.stepped_lead = game.now, 0 if seated.is_fresh else lead(game)
                 seated.is_fresh = False
-                if encoding != SLOTS:
+                if encoding is not None:
+                    sight = new_sight()
                     look_at_cards(game, history, seat, sight)
                     action = decode(sight, encoding, action)
             answer(seated, game, history, seat, action, 0.0, log)
         while True:
-            play_on(seated, history, NEVER, sight, log)
+            play_on(seated, history, NEVER, log)
             if seated.waiting[1]:
                 unfinished += 1
                 break
+            sight = new_sight()
             look(game, history, 0, sight)
-            encode(sight, encoding, observations[row], masks[row])
+            if encoding is None:
+                encode_slots(sight, observations[row], masks[row])
+            else:
+                encode(sight, encoding, observations[row], masks[row])
             # A game that ends before the learner's first choice is reported on its first step.
             if seated.is_fresh or not finish_step(seated, shaping, step) or not final_observations.size:
                 break

@@ -8,11 +8,12 @@ import numpy as np
 
 from speed_agents.policies.catching_up import sample_present
 from speed_agents.policies.scripted import SCRIPTED
-from speed_agents.policies.strategies import scripted_action
+from speed_agents.policies.strategies import choose
 from speed_env.engine import clock, lag
-from speed_env.engine.chance import mix
+from speed_env.engine.chance import POLICY, mix, stream
 from speed_env.engine.jit import compiled, entry_point
 from speed_env.engine.sampling import sample_world
+from speed_env.engine.sight import look_at_cards
 from speed_env.engine.simd import new_sight
 from speed_env.engine.state import NEVER, ROUND_OVER, GameState, Sight
 from speed_env.errors import InputError, flag, one_of, shown, whole_number
@@ -115,7 +116,9 @@ def play_for(
         for seat in range(2):
             ask_at = clock.next_ask(game, history, seat)
             if ask_at <= game.now:
-                action = scripted_action(game, history, seat, strategies[seat], sight)
+                look_at_cards(game, history, seat, sight)
+                key = stream(game, POLICY + seat)
+                action = choose(strategies[seat], sight, game.rules.wrap, game.rules.same_rank, key)
                 decisions -= sight.legal != 1 << WAIT
                 if decisions < 0:
                     return

@@ -7,11 +7,18 @@ from speed_env.engine.chance import POLICY, below, stream
 from speed_env.engine.jit import compiled, entry_point, inlined
 from speed_env.engine.sampling import count_unseen
 from speed_env.engine.sight import look_at_cards
-from speed_env.engine.state import CARDS, NONE, RANKS, GameState, Sight
+from speed_env.engine.simd import new_sight
+from speed_env.engine.state import CARDS, NONE, RANKS, GameState, History, Sight
 from speed_env.support.arrays import Array
 from speed_env.table import ACTIONS, HAND, WAIT
 
 ANY_CARD, HALF_AND_HALF, KEEP_GOING, EXPERT, EXPERT_AHEAD = range(5)
+
+_LISTED = np.zeros((2 ** (ACTIONS - 1), 16), np.int8)
+"""For each set of plays: how many they are, and then their actions."""
+for _plays, _row in enumerate(_LISTED):
+    _actions = [action for action in range(1, ACTIONS) if 2 * _plays >> action & 1]
+    _row[: 1 + len(_actions)] = len(_actions), *_actions
 
 
 @entry_point
@@ -23,7 +30,18 @@ def choose_all(
 
 
 @inlined
-def scripted_action(game: GameState, history: Array, seat: int, strategy: int, sight: Sight) -> int:
+def scripted_action(game: GameState, history: History, seat: int, strategy: int) -> int:
+    if strategy >= EXPERT:
+        return experts_action(game, history, seat, strategy)
+    sight = new_sight()
+    look_at_cards(game, history, seat, sight)
+    return choose_simply(strategy, sight, game.rules.wrap, game.rules.same_rank, stream(game, POLICY + seat))
+
+
+@compiled
+def experts_action(game: GameState, history: History, seat: int, strategy: int) -> int:
+    """Apart from the others, which are then spared the parts of a sight that only the experts read."""
+    sight = new_sight()
     look_at_cards(game, history, seat, sight)
     return choose(strategy, sight, game.rules.wrap, game.rules.same_rank, stream(game, POLICY + seat))
 
@@ -31,13 +49,19 @@ def scripted_action(game: GameState, history: Array, seat: int, strategy: int, s
 @compiled
 def choose(strategy: int, sight: Sight, wrap: bool, same_rank: bool, key: np.uint64) -> int:
     plays = sight.legal & ~(1 << WAIT)
+    if strategy == EXPERT_AHEAD and not plays and sight.plays_ahead:
+        return pick(experts_throws_ahead(sight), key)
+    if strategy >= EXPERT and plays & (plays - 1):  # There are several.
+        return pick(experts_plays(sight, wrap, same_rank), key)
+    return choose_simply(strategy, sight, wrap, same_rank, key)
+
+
+@inlined
+def choose_simply(strategy: int, sight: Sight, wrap: bool, same_rank: bool, key: np.uint64) -> int:
+    plays = sight.legal & ~(1 << WAIT)
     if strategy == KEEP_GOING or (strategy == HALF_AND_HALF and below(key, 1, 2) == 0):
         plays = plays_that_keep_going(sight, wrap, same_rank) or plays
-    elif strategy == EXPERT_AHEAD and not plays and sight.plays_ahead:
-        plays = experts_throws_ahead(sight)
-    elif strategy >= EXPERT and plays & (plays - 1):  # There are several.
-        plays = experts_plays(sight, wrap, same_rank)
-    return pick(plays, key) if plays else WAIT
+    return pick(plays, key)
 
 
 @compiled
@@ -89,9 +113,12 @@ def other_ranks(sight: Sight, slot: int) -> int:
 @inlined
 def plays_that_keep_going(sight: Sight, wrap: bool, same_rank: bool) -> int:
     """The plays after which another hand card fits either pile."""
-    plays = 0
+    held = pairs = plays = 0
     for slot in range(HAND):
-        others, follows = other_ranks(sight, slot), fitting_on(sight.hand[slot], wrap, same_rank)
+        pairs |= held & bit(sight.hand[slot])
+        held |= bit(sight.hand[slot])
+    for slot in range(HAND):
+        others, follows = held & ~bit(sight.hand[slot]) | pairs, fitting_on(sight.hand[slot], wrap, same_rank)
         for pile in range(2):
             plays |= ((follows | sight.fitting[1 - pile]) & others != 0) << (1 + 2 * slot + pile)
     return plays & sight.legal
@@ -99,13 +126,6 @@ def plays_that_keep_going(sight: Sight, wrap: bool, same_rank: bool) -> int:
 
 @inlined
 def pick(plays: int, key: np.uint64) -> int:
-    """One of the actions in the bit mask, each as likely as any other."""
-    count = 0
-    for action in range(ACTIONS):
-        count += plays >> action & 1
-    place = below(key, 0, count)
-    chosen = 0
-    for action in range(ACTIONS):
-        place -= plays >> action & 1
-        chosen += place >= 0
-    return chosen
+    """One of the actions in the bit mask, each as likely as any other; with none, WAIT."""
+    listed = _LISTED[np.uint64(plays >> 1)]
+    return int(listed[np.uint64(1 + below(key, 0, listed[0]))])
