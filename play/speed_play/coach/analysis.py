@@ -61,12 +61,8 @@ def analyse(timeline: Timeline, seat: int, aided_ms: Sequence[int] = ()) -> Anal
         while aids and aids[0] < table.now_ms:
             analyst.note_aid(aids.popleft())
         analyst.follow(table, events)
-        if flight := table.seats[
-            seat
-        ].flight:  # A handicap holds the card up, and is no part of the reaction.
-            analyst.pressed_ms = flight.chosen_ms + timeline.replay.tick_ms
-        else:
-            analyst.pressed_ms = None
+        flight = table.seats[seat].flight  # A handicap holds it up, and is no part of the reaction.
+        analyst.pressed_ms = flight.chosen_ms + timeline.replay.tick_ms if flight else None
     return analyst.finish()
 
 
@@ -123,7 +119,7 @@ class Analyst:
         moves = table.seats[self._seat].moves
         if cue:
             self._open, self._is_ready = {}, True
-        else:
+        elif self.pressed_ms is None:  # With a card in flight, no other could have been played.
             self._take_covered(moves, now)
         self._is_untimed &= bool(moves)
         self._open = {

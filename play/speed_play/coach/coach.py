@@ -13,7 +13,7 @@ from speed_env.support.background import in_background
 from speed_env.support.saved_reflexes import more_games, read_fit, write_me
 from speed_play.coach import even_match
 from speed_play.coach.fit import GAMES_FITTED, fit_me
-from speed_play.coach.warm_up import warm_up
+from speed_play.coach.warm_up import is_compiling, warm_up
 from speed_play.storage.database import is_deleted
 from speed_play.storage.opponents import EVEN, Opponent
 from speed_play.storage.records import GameRecord, Records, counted_games
@@ -57,7 +57,8 @@ class Coach:
         return self._learning[0]
 
     def wait(self) -> None:
-        concurrent.futures.wait(self._learning, _LONGEST_WAIT_S)
+        """But not for the compiler, at a first launch: the lesson then holds from a later game on."""
+        concurrent.futures.wait(self._learning, 0 if is_compiling() else _LONGEST_WAIT_S)
 
     def _learn(self, played: str | None) -> None:
         warm_up()  # Finding Even's speed takes thousands of games.

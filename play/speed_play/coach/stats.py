@@ -21,6 +21,7 @@ from speed_play.coach.wording import grounds, standing_figures, time_text
 from speed_play.storage import profiles
 from speed_play.storage.database import FILE_NAME
 from speed_play.storage.ladder import RUNGS, climbed
+from speed_play.storage.opponents import EVEN
 from speed_play.storage.records import GameRecord, Records, counted_games, standings
 from speed_play.storage.saved_games import SavedGame, chances_of
 from speed_play.storage.settings import Settings
@@ -60,7 +61,7 @@ def print_stats(profile: str | None) -> None:
         headings = ("Rules", "Opponent", "Played", "Won", "Best time", "Fastest round")
         print_table(headings, _results(counted), left=(0, 1))
         print()
-        print_table(("Games", "Win rate", "Median reaction"), _progress(counted))
+        print_table(("Games", "Win rate", "Time for a card"), _progress(counted))
         print()
     if len(games) > len(counted):
         print(f"Practice games, which are left out: {len(games) - len(counted):,}")
@@ -103,6 +104,8 @@ def _results(games: Sequence[GameRecord]) -> Iterator[list[str]]:
 
 def _brief(spelling: str) -> str:
     """Fitted reflexes are too long for a column. The CSV has them whole."""
+    if spelling == EVEN:
+        return "Adaptive"
     if (split_at_reflexes(spelling)[1] or "").startswith(ME):
         return spelling
     name, reflexes = split_spelling(spelling)

@@ -62,6 +62,10 @@ def fill_cache() -> None:
             _is_cached.set()
 
 
+def is_compiling() -> bool:
+    return _compiling.locked()
+
+
 def warm_up(on_compiling: Callable[[], None] = lambda: None) -> bool:
     """Wait until the engine is compiled and loaded. Says whether it had to compile."""
     if load_engine():
@@ -86,17 +90,21 @@ def _have_it_choose(player: Player) -> None:
     player.bot().choose(next(view for view in views if len(view.moves) > 1))
 
 
-def _use_the_engine() -> None:
-    """Call every piece of compiled code that a game and its replay need."""
-    if _is_loaded.is_set():
-        return
-    players = [None, load("hard")]
-    with compiler(is_allowed=True), contextlib.closing(LiveMatch(players, "quick", seed=0)) as match:
-        _have_it_choose(load("champion-2"))
+def play_briefly(opponent: Player) -> None:
+    """Call the compiled code that a game against it and its replay need. A lag has code of its own."""
+    with compiler(is_allowed=True), contextlib.closing(LiveMatch([None, opponent], "quick", seed=0)) as match:
         match.play(0, Move(0, 0))
         match.advance_to(1_000)
+        match.view(0)
         match.replay().timeline().view_at(0, 0)
-    _is_loaded.set()
+
+
+def _use_the_engine() -> None:
+    if not _is_loaded.is_set():
+        with compiler(is_allowed=True):
+            _have_it_choose(load("champion-2"))
+        play_briefly(load("hard"))
+        _is_loaded.set()
 
 
 if __name__ == "__main__":

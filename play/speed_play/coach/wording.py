@@ -52,7 +52,7 @@ class Phrases(NamedTuple):
     prize: str = "You win the {prize}."
     prize_on_offer: str = "Win to get the {prize}."
     beat_first: str = "Beat {name} first"
-    ladder: str = "One win takes a rung, unless it is practice. You play under {rules} rules."
+    ladder: str = "One win takes a rung, unless it is practice. You play under plain {rules} rules."
     quick: str = "Slower opponents, and only a short wait for a flip."
     classic: str = "Faster opponents, and a count of three for a flip."
     quick_taps: str = "One tap plays a card."

@@ -3,10 +3,13 @@
 import contextlib
 import json
 import sqlite3
+from typing import Any
 
+from speed_env.rules import PRESETS, Rules
 from speed_env.support.formats import Format
 from speed_play.storage.deals import daily_seed
 
+_LONGEST_TYPED_SEED = 2**32
 TABLES_OF_VERSION_1 = {
     "settings": "name TEXT PRIMARY KEY, value TEXT NOT NULL",
     "games": """
@@ -66,9 +69,10 @@ _VERSION_2_TO_3 = (
     "ALTER TABLE games ADD listed_as TEXT",
     "ALTER TABLE replays ADD names TEXT",
     "CREATE TABLE seen (seed TEXT PRIMARY KEY)",
-    # That is how the menu spelled the champion at a person's own speed.
+    # That is how the menu spelled the champion at a person's own speed. Round numbers were typed.
     "UPDATE games SET listed_as = 'champion-2@me' WHERE opponent GLOB 'champion-2@*ms,chain=*,jitter=*'"
-    " AND opponent NOT GLOB '*lag*'",
+    " AND opponent NOT GLOB '*lag*' "
+    " AND (opponent NOT GLOB '*0ms,chain=*0,*' OR opponent GLOB '*jitter=0.[0-9][0-9][0-9]*')",
 )
 
 
@@ -82,11 +86,26 @@ def _to_version_3(connection: sqlite3.Connection) -> None:
         connection.execute(statement)
     days = """SELECT daily FROM games WHERE daily IS NOT NULL
         UNION SELECT trim(value, '"') FROM settings WHERE name = 'daily_begun'"""
-    seeds = [daily_seed(day) for (day,) in connection.execute(days)]
-    for (replay,) in connection.execute("SELECT replay FROM replays"):
+    seeds = {daily_seed(day) for (day,) in connection.execute(days)}
+    for key, text in connection.execute("SELECT key, replay FROM replays ORDER BY id").fetchall():
         with contextlib.suppress(ValueError, TypeError, KeyError, RecursionError):  # It is damaged.
-            seeds.append(json.loads(replay)["deal"]["seed"])
+            replay = json.loads(text)
+            is_new_deal = (seed := replay["deal"]["seed"]) not in seeds
+            seeds.add(seed)
+            _file_by_its_rules(connection, key, replay["rules"], is_new_deal and seed > _LONGEST_TYPED_SEED)
     connection.executemany("INSERT OR IGNORE INTO seen VALUES (?)", [[str(seed)] for seed in seeds])
+
+
+def _file_by_its_rules(
+    connection: sqlite3.Connection, key: str, rules: dict[str, Any], is_drawn: bool
+) -> None:
+    """Same rank and a hold limit blocked best times. Version 1 noted no practice, so its games still do."""
+    connection.execute("UPDATE games SET same_rank = ? WHERE key = ?", [bool(rules["same_rank"]), key])
+    for name, preset in PRESETS.items():
+        blocked: dict[str, Any] = {"same_rank": preset.same_rank, "hold_limit_ms": preset.hold_limit_ms}
+        if is_drawn and Rules(**rules) != preset == Rules(**rules | blocked):
+            counts = "key = ? AND rules = ? AND practice = '' AND presses IS NOT NULL"
+            connection.execute(f"UPDATE games SET is_standard = 1 WHERE {counts}", [key, name])
 
 
 FORMAT = Format("speed-records", "records file", 3, {1: _to_version_2, 2: _to_version_3})

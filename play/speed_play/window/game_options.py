@@ -27,7 +27,7 @@ class Duel(NamedTuple):
     delays_ms: tuple[int, int] = (0, 0)
     """A handicap: each one's cards take that long to land."""
     wins: tuple[int, int] = (0, 0)
-    """Of their games in a row so far."""
+    """Of their games so far."""
 
 
 @dataclass(frozen=True)

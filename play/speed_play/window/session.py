@@ -27,6 +27,8 @@ class Session:
         self.guests: list[Opponent] = []
         """Opponents that came from the command line or were dropped on the window."""
         self.jobs: list[tuple[Future[Any], Callable[[Any], object], Callable[[str], object]]] = []
+        self.scores: dict[tuple[str, str], tuple[int, int]] = {}
+        """The games that each two people have won, by their names."""
         self._has_news_to_save = False
         self._records_by_folder: dict[Path, Records] = {}
         """Kept, since they hold whatever could not be written yet."""
@@ -129,9 +131,12 @@ class Session:
         if record and not record.practice:
             self.work(self.coach.learn(record.rules).result, lambda _: None)
 
-    def note_seen(self, seed: int) -> None:
+    def note_seen(self, seed: int, guest: str | None = None) -> None:
         self.records.note_seen(seed)
         self._has_news_to_save = True
+        if guest and (profile := profiles.named(guest)):
+            self.records_in(profile.folder).note_seen(seed)
+            self.records_in(profile.folder).save()
 
     def delete_game(self, key: str | None) -> None:
         """With None, all of this profile's. What the coach learnt from them goes too."""

@@ -309,6 +309,28 @@ def test_version_2s_games_against_the_champion_at_ones_own_speed_become_one_row(
     assert [game.opponent for game in games[:2]] == spellings
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "same_rank", "counts"),
+    [
+        ('"same_rank":false', '"same_rank":true', True, True),
+        ('"hold_limit_ms":5000', '"hold_limit_ms":30000', False, True),
+        ('"wrap":true,"same_rank":false', '"wrap":false,"same_rank":true', True, False),
+        ('"wrap":true', '"wrap":true', False, False),
+    ],
+)
+def test_version_2s_games_are_filed_by_the_rules_in_their_replays(path, old, new, same_rank, counts):
+    script = (SAMPLES / "records-v2.sql").read_text().replace(old, new)
+    run_sql(path, script + "UPDATE games SET is_standard = 0")
+    won, _, mashed = opened().games()
+    assert (won.same_rank, won.is_standard, mashed.is_standard) == (same_rank, counts, False)
+
+
+def test_a_speed_that_was_typed_in_version_2_keeps_its_own_row(path):
+    typed = "champion-2@1500ms,chain=900,jitter=0.1"
+    run_sql(path, (SAMPLES / "records-v2.sql").read_text() + f"UPDATE games SET opponent = '{typed}'")
+    assert [contest.opponent for contest in standings(opened().games())] == [typed]
+
+
 def test_a_file_of_schema_version_3_is_read_whole(launch, path):
     run_sql(path, (SAMPLES / "records-v3.sql").read_text("utf-8"))
     game = launch()

@@ -81,7 +81,7 @@ def test_typing_a_name_sets_off_no_shortcut_and_a_taken_name_is_refused(launch):
 
 @pytest.mark.parametrize("way", [("Records", "Show: Games", "Delete game 1"), ("Profiles", "Reset")])
 def test_deleting_a_game_or_a_reset_asks_and_then_takes_back_all_that_it_taught(launch, way):
-    game = launch(settings={"four_colour": True})
+    game = launch(settings={"four_colour": True, "card_back": "blue"})
     finish_a_game(game)
     write_me(Reflexes(700), 12, 0)
     for name in way:
@@ -94,6 +94,7 @@ def test_deleting_a_game_or_a_reset_asks_and_then_takes_back_all_that_it_taught(
     after = launch().app
     assert (after.records.games(), after.records.saved_games(), after.coach.own_reflexes()) == ([], [], 10)
     assert (after.settings.even_quick_ms, after.settings.four_colour) == (1_200, True)
+    assert after.prize("card_back").name == ("red" if "Reset" in way else "blue")
 
 
 def test_any_profile_but_the_last_can_be_deleted_and_the_others_stay_whole(launch):
@@ -153,6 +154,15 @@ def test_a_profile_that_another_window_deleted_stays_deleted_and_gives_its_game_
     two.close()
     assert names() == ["Ann" if is_first else "Profile 1", "Bo"]
     assert (one.app.records.games(), list(data_folder().rglob("me.json"))) == ([], [])
+
+
+def test_two_windows_that_ask_for_a_new_profile_at_once_make_two(launch):
+    windows = {"Ann": launch(), "Bob": launch()}
+    for window in windows.values():
+        window.click("Profiles"), window.click("New profile")
+    for name, window in windows.items():
+        window.type(name), window.press("enter")
+    assert names()[-2:] == ["Ann", "Bob"]
 
 
 def test_two_windows_agree_on_the_adaptive_opponents_speed(launch):

@@ -5,7 +5,9 @@ import pytest
 from speed_env.painter import cards
 from speed_env.painter.theme import HEADING, TEXT
 from speed_play.coach.analysis import analyse
+from speed_play.storage.profiles import all_profiles
 from speed_play.storage.saved_games import Presses
+from speed_play.window.game_options import played_on
 from tests.play.window import decks
 from tests.play.window.driver import key
 
@@ -66,8 +68,30 @@ def test_profiles_give_the_names_and_rematches_keep_a_score(launch):
     game.press("escape", "escape")
     game.click("Records"), game.click("Show: Games")
     assert game.words.count("hard beat Zoë") == 2
-    game.press("escape"), game.click("Two players"), game.click("Start")
-    assert (game.game.duel.wins, game.app.profile.name) == ((0, 0), "hard")
+    game.press("escape"), game.click("Two players"), game.click("Handicap: Zoë"), game.click("Start")
+    assert (game.game.duel.wins, game.app.profile.name) == ((2, 0), "hard")
+    game.press("escape"), game.click("Two players"), game.click("Reset"), game.click("Start")
+    assert game.game.duel.wins == (0, 0)
+
+
+def test_a_game_that_is_taken_up_again_leaves_the_score_as_it_was(launch):
+    game = launch(decks.SURE_WIN, two_players=True)
+    game.run_out_the_stock()
+    (saved,) = game.app.records.saved_games()
+    game.app.start(played_on(game.app, saved, game.game.replay(), 0))
+    game.settle(), game.press("p"), game.count_in()
+    game.run_out_the_stock()
+    assert game.says("Games won: Player 1 1, Player 2 0.")
+
+
+def test_both_players_have_seen_the_deal_but_only_once_its_cards_are_shown(launch):
+    game = launch()
+    game.click("Two players"), game.click("New profile"), game.type("Bo"), game.press("enter")
+    game.click("Start")
+    seed, both = game.game.match.seed, [game.app.records_in(each.folder) for each in all_profiles()]
+    assert [records.has_seen(seed) for records in both] == [False, False]
+    game.count_in(), game.wait(100)
+    assert [records.has_seen(seed) for records in both] == [True, True]
 
 
 def test_a_handicapped_card_lands_late_and_can_be_beaten(launch):
@@ -81,6 +105,7 @@ def test_a_handicapped_card_lands_late_and_can_be_beaten(launch):
     game.press("6")
     game.wait(200)
     assert ([seat.cards_left for seat in game.table.seats], game.says("Too late")) == ([20, 19], True)
+    assert [slip for slip in analyse(game.game.replay().timeline(), 0).slips if slip.kind == "missed"] == []
 
 
 def test_a_handicapped_card_is_timed_without_its_delay(launch):

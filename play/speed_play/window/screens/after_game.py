@@ -22,7 +22,7 @@ def choices_after(
     app: App, game: WindowGame, saved: SavedGame, record: GameRecord | None, earlier: Sequence[GameRecord]
 ) -> list[Tool]:
     """The likeliest comes first."""
-    options, replay = dataclasses.replace(game.options, duel=game.duel), game.replay()
+    options, replay = game.options, game.replay()
     same = dataclasses.replace(
         options, opponent=game.opponent, seed=game.match.seed, is_repeat=True, start=None
     )

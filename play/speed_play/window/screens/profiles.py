@@ -22,10 +22,13 @@ class NameDialog(Dialog):
     takes_text = True
     field_height = 68
 
-    def __init__(self, app: App, title: str, profile: Profile, then: Callable[[str], object]) -> None:
+    def __init__(
+        self, app: App, title: str, profile: Profile, then: Callable[[str], object], is_new: bool = False
+    ) -> None:
         text = f"Type a name of up to {MAX_NAME_LENGTH} characters."
         super().__init__(app, title, text, [Answer("OK", self._accept), Answer("Cancel")])
         self._profile, self._then, self._typed = profile, then, ""
+        self._own_folder = None if is_new else profile.folder
 
     def type(self, text: str) -> None:
         typed = "".join(filter(is_plain, text))
@@ -42,7 +45,7 @@ class NameDialog(Dialog):
 
     def _accept(self) -> None:
         name = self._typed.strip() or self._profile.name
-        if (holder := profiles.named(name)) and holder.folder != self._profile.folder:
+        if (holder := profiles.named(name)) and holder.folder != self._own_folder:
             self.text = f"There is a profile called {holder.name} already."
             self.app.open(self)
         else:
@@ -61,18 +64,26 @@ class NameDialog(Dialog):
 
 
 def ask_for_new_profile(app: App, then: Callable[[Profile], object]) -> None:
-    def create(name: str) -> None:
+    def with_room(use: Callable[[Profile], object]) -> None:
+        try:
+            new = profiles.unused_profile()
+        except InputError as error:
+            app.notices.show(str(error))
+        else:
+            use(new)
+
+    def create(name: str, new: Profile) -> None:
         records = app.records_in(new.folder)
         records.remember({"profile_name": name})
         records.save()
         then(new)
 
-    try:
-        new = profiles.unused_profile()
-    except InputError as error:
-        app.notices.show(str(error))
-    else:
-        app.open(NameDialog(app, "New profile", new, create))
+    def accept(name: str) -> None:
+        with_room(
+            functools.partial(create, name)
+        )  # Afresh, since another window may have made one meanwhile.
+
+    with_room(lambda new: app.open(NameDialog(app, "New profile", new, accept, is_new=True)))
 
 
 class ProfilesScreen(Page):
@@ -99,11 +110,15 @@ class ProfilesScreen(Page):
         self.app.open(NameDialog(self.app, "Rename", self.app.profile, self._name))
 
     def _reset(self) -> None:
+        def reset() -> None:
+            self.app.delete_game(None)
+            self.app.change(card_back="", felt="")
+
         text = (
             f"All the games of {self.app.profile.name} are deleted for good, with the best times, the place "
-            "on the ladder and what the coach has learnt. The settings stay."
+            "on the ladder, its prizes and what the coach has learnt. The settings stay."
         )
-        confirm(self.app, "Reset this profile?", text, Answer("Reset", lambda: self.app.delete_game(None)))
+        confirm(self.app, "Reset this profile?", text, Answer("Reset", reset))
 
     def _delete(self) -> None:
         def delete() -> None:

@@ -39,7 +39,8 @@ class TableScreen(AppScreen):
         super().__init__(app)
         if options.seed is not None and options.kind != "guided" and app.records.has_seen(options.seed):
             options = dataclasses.replace(options, is_repeat=True)
-        self.options = options
+        duel = options.duel._replace(wins=app.scores.get(options.duel.names, (0, 0)))
+        self.options = options if options.opponent else dataclasses.replace(options, duel=duel)
         self.area: PlayArea | None = None
         """None while the game is being made."""
         self.is_paused = False
@@ -53,7 +54,7 @@ class TableScreen(AppScreen):
         self._result_began_ms = 0.0
         self._is_changing_opponent = False
         self._result_buttons: list[Tool] = []
-        self._is_stored = options.kind == "guided"  # That one is never kept.
+        self._is_stored = self._is_seen = options.kind == "guided"  # That one is never kept.
         app.work(self._make_game, self._begin, self._cannot_begin)
 
     @property
@@ -136,7 +137,8 @@ class TableScreen(AppScreen):
             app.save_game(saved, record)
             if record and climbed([record]) > climbed(earlier) and (prize := prize_for(climbed([record]))):
                 app.change(**{prize.setting: prize.name})
-            self.options = dataclasses.replace(self.options, duel=area.game.duel)
+            if area.game.opponent is None:
+                app.scores[area.game.names] = area.game.duel.wins
             self._result_buttons = [*choices_after(app, area.game, saved, record, earlier), menu]
         self.result, self._result_began_ms = result_of(area.game, record, earlier), self.motion.now_ms
         self.motion.keep_busy(CONFETTI_MS if self.result.is_triumph else _RESULT_SLIDES_MS)
@@ -284,10 +286,12 @@ class TableScreen(AppScreen):
             if self.motion.now_ms >= _WAIT_IS_SHOWN_MS:
                 draw_wait(ui, room)
             return
-        if self.area.layout is None and self.options.kind != "guided":  # These are the first cards shown.
-            self.app.note_seen(self.area.game.match.replay().deal.seed)
+        game, halt = self.area.game, self._halt(self.area.game)
+        if not (self._is_seen or (halt and halt.is_veiled)):
+            self._is_seen = True
+            self.app.note_seen(game.match.replay().deal.seed, None if game.opponent else game.names[1])
         layout, mouse = lay_out(room), self.controls.mouse if self._is_live else None
-        scene = self.area.draw(ui, score, layout, mouse, self._halt(self.area.game))
+        scene = self.area.draw(ui, score, layout, mouse, halt)
         if self.result:
             age_ms = self.motion.now_ms - self._result_began_ms
             shown = 1 if scene.reduced_motion else ease_out(age_ms / _RESULT_SLIDES_MS)

@@ -48,6 +48,11 @@ class TwoPlayersScreen(Page):
 
     def draw_body(self, ui: Ui, column: Column) -> None:
         settings, change = self.app.settings, self._change
+        if wins := self.app.scores.get(self._names):
+            forget = functools.partial(self.app.scores.pop, self._names)
+            ui.button(
+                column.take(44, 8), f"Reset the score, {wins[0]}–{wins[1]}", forget, "flip", name="Reset"
+            )
         column.caption("At the bottom, with the keys 1 to 5")
         ui.button(column.take(44, 8), self._names[0], self._rename, "person", name="Your name")
         column.caption("At the top, with the keys 6 to 0")

@@ -87,8 +87,9 @@ class WindowGame:
 
     @property
     def duel(self) -> Duel:
-        """With this game counted, once it is over."""
-        duel, winner = self.options.duel, self.table.winner if self.table.phase == "over" else None
+        """With this game counted, once it is over, unless it was taken up from another."""
+        counts = self.opponent is None and self.table.phase == "over" and not self.options.start
+        duel, winner = self.options.duel, self.table.winner if counts else None
         return duel._replace(wins=(duel.wins[0] + (winner == 0), duel.wins[1] + (winner == 1)))
 
     @property
