@@ -6,10 +6,6 @@ plays back legal random actions that were recorded beforehand.
 
 import argparse
 import os
-import statistics
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Callable
 from typing import Any
@@ -95,6 +91,22 @@ def pgx_kuhn_poker(games: int) -> Work:
             state = step(state, actions, key)
             state.observation.block_until_ready()
         return games * len(script), time.perf_counter() - start
+
+    return work
+
+
+def envpool_blackjack(games: int) -> Work:
+    import envpool
+
+    env = envpool.make_gymnasium("Blackjack-v1", num_envs=games, num_threads=1)
+    env.reset()
+    script = RNG.integers(2, size=(20, games), dtype=np.int32)
+
+    def work() -> tuple[int, float]:
+        start = time.perf_counter()
+        for actions in script:
+            env.step(actions)
+        return script.size, time.perf_counter() - start
 
     return work
 
@@ -214,6 +226,9 @@ def compare_with_peers(seconds: float) -> Table:
             for copy in (True, False)
         }
         compare(f"Pgx kuhn_poker, {games:,} games", pgx_kuhn_poker(games), works)
+        compare(
+            f"EnvPool Blackjack, {games:,} games", envpool_blackjack(games), {"vector env": vector_env(games)}
+        )
     compare(
         "OpenSpiel crazy_eights", open_spiel_crazy_eights(), {"parallel env, ReactionDelay": parallel_env()}
     )
@@ -239,33 +254,9 @@ def scaling_curve(seconds: float) -> Table:
     return table
 
 
-def start_up(seconds: float) -> Table:
-    first_step = "import speed_env as s; e = s.parallel_env(); e.reset(); e.step(dict.fromkeys(e.agents, 0))"
-    batch_step = "import speed_env; env = speed_env.BatchEnv(1); env.reset(); env.step([[0, 0]])"
-    gym_step = "import gymnasium; env = gymnasium.make('speed_agents:Speed-v0'); env.reset(); env.step(0)"
-    stop = "; import os; os._exit(0)"  # The interpreter's slow exit comes after the first step.
-    table = Table("from a new process to", "the first time", "later", title="Starting")
-    for name, arguments in {
-        "the end of speed --help": ["-m", "speed_play", "--help"],
-        "the parallel env's first step": ["-c", first_step + stop],
-        "BatchEnv's first step": ["-c", batch_step + stop],
-        "the Gymnasium env's first step": ["-c", gym_step + stop],
-    }.items():
-        times = []
-        with tempfile.TemporaryDirectory() as empty_cache:
-            environment = {**os.environ, "NUMBA_CACHE_DIR": empty_cache}
-            for _ in range(6):
-                start = time.perf_counter()
-                subprocess.run([sys.executable, *arguments], env=environment, check=True, capture_output=True)
-                times.append(time.perf_counter() - start)
-        table.add_row(name, f"{times[0]:.2f} s", f"{statistics.median(times[1:]):.2f} s")
-    return table
-
-
 PARTS: dict[str, Callable[[float], Table]] = {
     "peers": compare_with_peers,
     "curve": scaling_curve,
-    "start": start_up,
 }
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Decisions a second in training, the env's share of the time, and peak memory.
 
 Usage: python benchmarks/training.py [--opponent league] [--precision float32]
-With --threads 2, a run on one thread and a run on two take turns, and must end with the same weights.
+It uses one thread. With --threads 2, a run on two takes turns with it, and must end with the same weights.
 """
 
 import argparse

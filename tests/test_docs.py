@@ -10,6 +10,7 @@ import shlex
 import pytest
 
 import speed_play
+from docs import reference
 from speed_env import View
 from speed_play.cli import COMMANDS, parse_command
 from tests import ROOT
@@ -71,6 +72,10 @@ def test_a_pages_links_lead_somewhere(page):
         path = PAGES[page].parent / target if target else PAGES[page]
         assert path.exists(), target
         assert not anchor or anchor in anchors(path), anchor
+
+
+def test_the_reference_is_what_the_docstrings_give():
+    assert reference.PAGE.read_text("utf-8") == reference.page(), "run python -m docs.reference"
 
 
 def test_the_manual_lists_every_field_of_a_view():

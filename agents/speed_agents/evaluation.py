@@ -2,12 +2,14 @@
 
 import contextlib
 import dataclasses
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from speed_agents.driver.batch import COUNTS, Driver
 from speed_agents.players import PlayerLike, load
@@ -16,6 +18,7 @@ from speed_env.errors import InputError, check_seed, number, whole_number
 from speed_env.reflexes import Reflexes, ReflexesLike, described, reflex_choices, whose_lag
 from speed_env.rules import Rules
 from speed_env.support.arrays import Array
+from speed_env.support.slices import MAX_THREADS, map_over
 
 PAIRS_IN_A_BATCH = 1_024
 """Fixed, because a network's float32 results can change with the size of its batch."""
@@ -27,6 +30,8 @@ _PRIOR_SQUARES = 0.25
 
 @dataclass(frozen=True)
 class Evaluation:
+    """What `evaluate` found. It has a `win_rate`, and prints as a sentence that you can quote."""
+
     player: str
     opponent: str
     reflexes: Reflexes | tuple[Reflexes, ...]
@@ -153,12 +158,13 @@ def evaluate(
     seed: int | None = None,
     tick_ms: int = 10,
     charge_thinking: float = 0.0,
+    threads: int = 1,
 ) -> Evaluation:
     """How often `player` beats `opponent`. `reflexes` gives both the same ones; otherwise each has its own.
 
     From a list of reflexes each deal draws one. A game is a single round, unless `rounds_to_win` or a
     `Rules` object says otherwise. `charge_thinking` times each decision's measured time is added to its
-    card's delay.
+    card's delay. `threads` share the games of built-in players and `.npz` policies, with the same result.
     """
     if rounds_to_win is not None or not isinstance(rules, Rules):
         rules = Rules.preset(rules, rounds_to_win=1 if rounds_to_win is None else rounds_to_win)
@@ -167,9 +173,19 @@ def evaluate(
     shared: Any = choices[0] if choices else reflexes
     first, second = load(player, reflexes=shared), load(opponent, reflexes=shared)
     charge, drawn, score = check_charge(charge_thinking), choices if len(choices) > 1 else (), Score()
-    for pairs in batches(pairs_in(games)):
-        driver = play_pairs(first, second, rules, seed, pairs, tick_ms=tick_ms, charge=charge, drawn=drawn)
-        score.add(Score.of(driver))
+    may_share = first.policy.is_ours and second.policy.is_ours and not charge
+    threads = min(whole_number("threads", threads, 1, MAX_THREADS), MAX_THREADS if may_share else 1)
+
+    def play(pairs: range) -> Score:
+        return Score.of(
+            play_pairs(first, second, rules, seed, pairs, tick_ms=tick_ms, charge=charge, drawn=drawn)
+        )
+
+    unplayed = batches(pairs_in(games))
+    with threadpool_limits(1, "blas") if threads > 1 else contextlib.nullcontext():
+        while at_once := list(itertools.islice(unplayed, threads)):
+            for part in map_over(at_once, play):
+                score.add(part)
     losses, draws, wins = score.losses_draws_wins
     return Evaluation(
         player=first.name,

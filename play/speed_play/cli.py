@@ -130,7 +130,6 @@ def parse_command(parser: argparse.ArgumentParser, arguments: Sequence[str]) -> 
 def _run(name: str, arguments: list[str]) -> int:
     from speed_env.errors import InputError
     from speed_env.user_text import printable
-    from speed_play.commands.compile_notice import compile_notice
 
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     module_name, summary = COMMANDS[name]
@@ -138,8 +137,7 @@ def _run(name: str, arguments: list[str]) -> int:
         command = importlib.import_module(module_name)
         parser = argparse.ArgumentParser(prog=f"speed {name}", description=summary[0].upper() + summary[1:])
         command.add_arguments(parser)
-        with compile_notice():
-            status: int = command.run(parse_command(parser, arguments))
+        status: int = command.run(parse_command(parser, arguments))
         sys.stdout.flush()
     except (InputError, OSError) as error:
         file = str(getattr(error, "filename", None) or "")

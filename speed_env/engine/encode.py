@@ -6,7 +6,7 @@ import numpy as np
 
 from speed_env.engine.cards import bit, pile_of, slot_of
 from speed_env.engine.jit import compiled, entry_point, inlined
-from speed_env.engine.simd import write_bits, write_quarters
+from speed_env.engine.simd import write_bits, write_counts, write_quarters
 from speed_env.engine.state import (
     MAX_SIDE_PILE,
     ME,
@@ -193,9 +193,12 @@ def encode_relative(sight: Sight, encoding: int, observation: Array, mask: Array
             observation[index] = 0
         write_bits(mask, 0, RELATIVE_ACTIONS, bit(WAIT))
         return
-    held = legal = 0
+    held = legal = in_hand = unseen = 0  # The last two are counts by rank, in four bits each.
     for slot in range(HAND):
         held |= bit(sight.hand[slot])
+        in_hand += 1 << 4 * (sight.hand[slot] + 1) >> 4
+    for rank in range(RANKS):
+        unseen |= (4 - sight.seen[rank]) << 4 * rank
     for pile in range(2):
         top, start = sight.tops[pile], pile * RANKS
         fitting = from_top(held & sight.fitting[pile], top)
@@ -203,18 +206,10 @@ def encode_relative(sight: Sight, encoding: int, observation: Array, mask: Array
         legal |= (fitting >> (RANKS - 1) & 1 | same) << (1 + 2 * pile) | (fitting >> 1 & 1 | same) << (
             2 + 2 * pile
         )
-        write_bits(observation, hand + start, RANKS, 0)
+        write_counts(observation, hand + start, RANKS, counts_from_top(in_hand, top))
         if counts_cards:
             write_bits(observation, LACKED_FROM_TOP + start, RANKS, from_top(sight.opponent_lacked, top))
-            for steps in range(RANKS):
-                unseen = 4 - sight.seen[np.uint64(above(top, steps))]
-                observation[UNSEEN_FROM_TOP + start + steps] = share(unseen, 4)
-        for slot in range(HAND):
-            place = start + steps_up(top, max(0, sight.hand[slot]))
-            quarter = share(sight.hand[slot] != NONE, 4)
-            observation[np.uint64(hand + place)] += quarter
-            if counts_cards:
-                observation[np.uint64(UNSEEN_FROM_TOP + place)] -= quarter
+            write_counts(observation, UNSEEN_FROM_TOP + start, RANKS, counts_from_top(unseen - in_hand, top))
     write_bits(observation, gap, RANKS, bit(steps_up(sight.tops[0], sight.tops[1])))
     write_bits(mask, 0, RELATIVE_ACTIONS, bit(WAIT) | legal * (sight.flight == WAIT))
 
@@ -265,6 +260,11 @@ def encode_reflexes(reflexes: ReflexState, part: Array) -> None:
 def from_top(ranks: int, top: int) -> int:
     """A set of ranks, turned so that the top's rank is bit 0."""
     return (ranks | ranks << RANKS) >> top
+
+
+@inlined
+def counts_from_top(counts: int, top: int) -> int:
+    return counts >> 4 * top | (counts & (1 << 4 * top) - 1) << 4 * (RANKS - top)
 
 
 @entry_point

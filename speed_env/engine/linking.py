@@ -9,6 +9,8 @@ from typing import Any
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
+from speed_env.support.compiling import say_why_it_is_slow
+
 
 class _Unfinished(JITCodeLibrary):  # type: ignore[misc]
     """Holds one function, and names the libraries of all those that it needs."""
@@ -66,3 +68,7 @@ class RuleCompiler(_WithLibrary):
 
 class EntryCompiler(_WithLibrary):
     library_class = _Whole
+
+    def __init__(self, *given: Any) -> None:
+        say_why_it_is_slow()
+        super().__init__(*given)

@@ -49,6 +49,12 @@ def write_bits(target: Array, start: int, count: int, bits: int) -> None:
         target[start + place] = bits >> place & 1
 
 
+def write_counts(target: Array, start: int, count: int, counts: int) -> None:
+    """Cards of each rank, in four bits each, as shares of the four that there are. Up to 15 ranks."""
+    for place in range(count):
+        target[start + place] = (counts >> 4 * place & 15) / 4
+
+
 def write_scaled(scale: float, target: Array, start: int, count: int, source: Array) -> None:
     for place in range(count):
         target[start + place] = source[place] * scale

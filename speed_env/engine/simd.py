@@ -1,4 +1,4 @@
-"""`plain.write_bits` and `plain.write_scaled`, each in a few vector instructions, and `plain.new_sight`.
+"""The `write_` functions of `plain.py`, each in a few vector instructions, and `plain.new_sight`.
 
 Numba cannot tell that an observation never overlaps a game, so it would write one number at a time, and a
 batch would be a fifth slower. Arrays must be contiguous, and `count` a constant.
@@ -22,13 +22,15 @@ _INT = ir.IntType(32)
 _CACHE_LINE = 64
 
 
-def _bits(context: Any, builder: Any, kind: Any, bits: Any, offset: int, width: int) -> Any:
-    lanes = ir.VectorType(_INT, width)
-    first = builder.insert_element(lanes(None), context.cast(builder, bits, kind, types.int32), _INT(0))
-    repeated = builder.shuffle_vector(first, first, lanes(None))
-    return builder.and_(
-        builder.lshr(repeated, lanes(list(range(offset, offset + width)))), lanes([1] * width)
+def _fields(size: int, context: Any, builder: Any, kind: Any, bits: Any, offset: int, width: int) -> Any:
+    """Each lane gets `size` of the bits."""
+    lanes, wide = ir.VectorType(_INT, width), context.cast(builder, bits, kind, types.int64)
+    first = builder.trunc(builder.lshr(wide, wide.type(size * offset)), _INT)
+    repeated = builder.shuffle_vector(
+        builder.insert_element(lanes(None), first, _INT(0)), lanes(None), lanes(None)
     )
+    shifts = lanes(list(range(0, size * width, size)))
+    return builder.and_(builder.lshr(repeated, shifts), lanes([2**size - 1] * width))
 
 
 def _numbers(context: Any, builder: Any, kind: Any, array: Any, offset: int, width: int) -> Any:
@@ -51,7 +53,9 @@ def _converted(builder: Any, vector: Any, item: Any, scale: float) -> Any:
     return resize(vector, ir.VectorType(item, width))
 
 
-def _writer(read: Callable[..., Any], scale: float) -> Callable[[Array, int, int, Any], None]:
+def _writer(
+    read: Callable[..., Any], scale: float, in_python: Any = None
+) -> Callable[[Array, int, int, Any], None]:
     def typed(_: Any, target: Any, start: Any, count: Any, source: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
             first = builder.gep(context.make_array(target)(context, builder, values[0]).data, [values[1]])
@@ -65,8 +69,10 @@ def _writer(read: Callable[..., Any], scale: float) -> Callable[[Array, int, int
 
         return types.void(target, start, count, source), generate
 
-    in_python = plain.write_bits if read is _bits else functools.partial(plain.write_scaled, scale)
-    return also_in_python(intrinsic(prefer_literal=True)(typed), in_python)
+    plain_form: Callable[[Array, int, int, Any], None] = in_python or functools.partial(
+        plain.write_scaled, scale
+    )
+    return also_in_python(intrinsic(prefer_literal=True)(typed), plain_form)
 
 
 def _on_the_stack(_: Any) -> Any:
@@ -93,5 +99,7 @@ prefetch: Callable[[Any], None] = also_in_python(intrinsic(_fetched_early), lamb
 """Start bringing a record into the cache."""
 new_sight: Callable[[], Sight] = also_in_python(intrinsic(_on_the_stack), plain.new_sight)
 """Room for a sight until the function returns, which spares every step an argument."""
-write_bits, write_copy = _writer(_bits, 1), _writer(_numbers, 1)
+write_bits = _writer(functools.partial(_fields, 1), 1, plain.write_bits)
+write_counts = _writer(functools.partial(_fields, 4), 0.25, plain.write_counts)
+write_copy = _writer(_numbers, 1)
 write_quarters, read_quarters = _writer(_numbers, 0.25), _writer(_numbers, 4)

@@ -35,6 +35,8 @@ __all__ = ["Contestant", "Deal", "Replay", "Throw"]
 
 @dataclass(frozen=True)
 class Replay(ReplayContents):
+    """A game's deal and every card that was thrown. `Replay.load` reads a file, and `save` writes one."""
+
     @classmethod
     def of_game(
         cls, games: Games, row: int, throws: Sequence[Sequence[int]], players: Sequence[Contestant]

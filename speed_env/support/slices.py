@@ -3,7 +3,7 @@
 import functools
 import itertools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -13,7 +13,12 @@ MAX_THREADS = 256
 MIN_GAMES_A_THREAD = 2_048
 """Handing a slice to a thread takes about as long as stepping this many games."""
 
+Part = TypeVar("Part")
 Result = TypeVar("Result")
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def cut(count: int, threads: object) -> list[slice]:
@@ -22,10 +27,10 @@ def cut(count: int, threads: object) -> list[slice]:
     return [slice(start, stop) for start, stop in itertools.pairwise(edges)]
 
 
-def map_over(slices: list[slice], work: Callable[[slice], Result]) -> list[Result]:
-    """The results of `work` on the slices; this thread takes the first."""
-    others = [_pool(os.getpid()).submit(work, part) for part in slices[1:]]
-    return [work(slices[0]), *(other.result() for other in others)]
+def map_over(parts: Sequence[Part], work: Callable[[Part], Result]) -> list[Result]:
+    """The results of `work` on the parts; this thread takes the first."""
+    others = [_pool(os.getpid()).submit(work, part) for part in parts[1:]]
+    return [work(parts[0]), *(other.result() for other in others)]
 
 
 @functools.cache

@@ -50,8 +50,9 @@ def contents(folder):
 
 
 def refusal(capsys, *arguments):
-    """The one line with which a command refuses."""
+    """The one line with which a command refuses. What only torch can find comes after the run's opening."""
     capsys.readouterr()
     assert speed(*arguments) == 2
-    (line,) = capsys.readouterr().err.splitlines()
+    *opening, line = capsys.readouterr().err.splitlines()
+    assert [each[:13] for each in opening] in ([], ["The learner ("])
     return line

@@ -17,6 +17,7 @@ from typing import Any, Self, TypeVar
 
 from speed_env.errors import InputError, shown, whole_number
 from speed_env.support.extras import require_extra
+from speed_env.support.slices import cores
 
 MAX_WORKERS = 61 if sys.platform == "win32" else 1_024
 CONNECT_TIMEOUT_S = 10
@@ -30,9 +31,7 @@ def open_workers(workers: int | None = None, scheduler: str | None = None) -> "W
     """The workers that `--workers` and `--scheduler` ask for. Use them in a `with` block."""
     if scheduler is not None:
         return _Cluster(scheduler)
-    count = (
-        min(_cores(), MAX_WORKERS) if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
-    )
+    count = min(cores(), MAX_WORKERS) if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
     return Workers() if count == 1 else _Processes(count)
 
 
@@ -200,7 +199,3 @@ class _Cluster(_Pool):
     def _check(self) -> None:
         if self._client.status != "running":
             raise InputError(f"lost the Dask scheduler at {self._address}")
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -12,10 +12,11 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
+from speed_agents.players import load
 from speed_env.rules import PRESETS, Rules
 from speed_env.support.background import in_background
 from speed_env.user_text import printable
-from speed_play.coach.warm_up import rehearse, warm_up
+from speed_play.coach.warm_up import play_briefly, rehearse, warm_up
 from speed_play.page.document import page_of
 from speed_play.page.facts import Home
 from speed_play.page.menu import Menu
@@ -175,10 +176,12 @@ def _refusal(text: str, status: int = 403) -> web.Response:
 
 
 def _warm_up(menu: Menu, say: Callable[[str], None]) -> None:
-    notice = "Compiling the rules, the first time only. Games on the server wait for that, some 20 seconds."
+    notice = "Compiling the rules, the first time only. Games on the server wait for that, some 10 seconds."
     had_to_compile = warm_up(lambda: say(notice))
     for entry in menu.values():
-        rehearse(entry.opponent.player("quick"))
+        rehearse(player := entry.opponent.player("quick"))
+        if player.reflexes.lag_ms:
+            play_briefly(load("hard", reflexes=player.reflexes))
     if had_to_compile:
         say("The rules are compiled.")
 

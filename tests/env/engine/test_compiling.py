@@ -23,7 +23,7 @@ FIRST_RANK = """
 import numpy as np
 from speed_env.engine import game_steps, state
 sights = np.zeros(1, state.SIGHT)
-game_steps.look_from(np.zeros(1, state.GAME), np.zeros((1, 0), state.SEEN_TABLE), 0, sights)
+game_steps.look_from(np.zeros(1, state.GAME), None, 0, sights)
 print(sights["hand"][0, 0], "cached" if game_steps.look_from.stats.cache_hits else "compiled")
 """
 
@@ -39,6 +39,18 @@ def test_an_edit_of_one_rule_leaves_no_stale_compiled_caller(first_rank):
     assert [first_rank(), first_rank()] == ["0 compiled", "0 cached"]
     edit(Path("speed_env/engine/cards.py"), "[card % RANKS if", "[(card + 5) % RANKS if")
     assert first_rank() == "5 compiled"
+
+
+@pytest.mark.long
+def test_a_first_run_says_why_it_is_slow_once_and_only_to_a_person(first_rank):
+    def notices(is_terminal, cache):
+        watched = f"import sys; sys.stderr = sys.stdout; sys.stderr.isatty = lambda: {is_terminal}\n"
+        lagged = (
+            "game_steps.look_from(np.zeros(1, state.GAME), np.zeros((1, 2), state.SEEN_TABLE), 0, sights)"
+        )
+        return python("-c", watched + FIRST_RANK + lagged, NUMBA_CACHE_DIR=cache).count("Speed is compiling")
+
+    assert [notices(True, "a"), notices(True, "a"), notices(False, "b")] == [1, 0, 0]
 
 
 def modules_compiled_into(module):
@@ -159,6 +171,7 @@ print(ascii(str(Game.from_view(game.view(1), random.Random(1)))))
     [
         (simd.write_bits, plain.write_bits, 0b1_0110_0101_1001, np.int8),
         (simd.write_bits, plain.write_bits, 0b1_0110_0101_1001, np.float32),
+        (simd.write_counts, plain.write_counts, 0x4_0312_2104_3301, np.float32),
         (simd.write_copy, functools.partial(plain.write_scaled, 1), np.arange(122, dtype=np.int8), np.int32),
         (simd.write_quarters, functools.partial(plain.write_scaled, 0.25), np.arange(122) % 5, np.float32),
         (
@@ -168,10 +181,10 @@ print(ascii(str(Game.from_view(game.view(1), random.Random(1)))))
             np.int8,
         ),
     ],
-    ids=["bits", "bits as floats", "copy", "quarters", "from quarters"],
+    ids=["bits", "bits as floats", "counts", "copy", "quarters", "from quarters"],
 )
 def test_vector_instructions_write_what_a_plain_loop_does_and_no_more(fast, slow, source, dtype, count):
-    count = min(count, 31) if isinstance(source, int) else count
+    count = min(count, 15 if fast is simd.write_counts else 31) if isinstance(source, int) else count
     written, expected = np.full(130, 7, dtype), np.full(130, 7, dtype)
     numba.njit(lambda target, source: fast(target, 3, count, source))(written, source)
     slow(expected, 3, count, source)

@@ -10,6 +10,7 @@ from speed_agents.tasks import task_named
 from speed_env import Game, InputError, Rules, decode, encode
 from speed_env.encodings import ENCODINGS
 from speed_train.learning import symmetry
+from speed_train.learning.config import Config
 from speed_train.learning.plan import Purpose
 from speed_train.learning.ppo import _is_holding
 from speed_train.learning.start import fitted
@@ -137,14 +138,21 @@ def test_another_seed_gives_other_weights():
 
 
 @pytest.mark.parametrize("settings", [{}, {"symmetric": False, "n_epochs": 2}], ids=str)
-def test_two_threads_train_to_the_weights_that_one_does(settings):
-    weights = []
-    for threads in (1, 2):
-        trainer = Trainer(plan(threads=threads, **settings))
+def test_any_number_of_threads_gives_the_same_weights_and_results(settings):
+    runs = []
+    for threads in (1, 2, 5):
+        trainer = Trainer(plan(threads=threads, games=5_000, **settings))
         trainer.train_stage()
         layers = [*trainer.latest().actor.layers, *trainer.latest().critic]
-        weights.append([array.tobytes() for layer in layers for array in layer])
-    assert weights[0] == weights[1]
+        weights = [array.tobytes() for layer in layers for array in layer]
+        runs.append((weights, trainer.measure(trainer.latest(), "it", also_at_equal_reflexes=False)))
+    assert runs[0] == runs[1] == runs[2]
+
+
+@pytest.mark.parametrize(("cores", "given", "used"), [(1, None, 1), (2, None, 2), (64, None, 4), (2, 8, 8)])
+def test_a_run_takes_the_cores_that_help(cores, given, used, monkeypatch):
+    monkeypatch.setattr("speed_train.learning.config.cores", lambda: cores)
+    assert Config(threads=given).threads_in_use == used
 
 
 def test_a_lucky_early_policy_loses_the_run_off_and_a_better_one_wins_it(trained):

@@ -5,6 +5,7 @@ import torch
 from speed_env.engine.encode import HALF_SCALE_MS, TOP_AGE
 from speed_env.table import WAIT
 from speed_train.learning.muon import Muon
+from speed_train.learning.side_thread import SideThread
 from speed_train.learning.trainer import Trainer
 from tests.train.helpers import plan
 
@@ -56,7 +57,7 @@ def test_the_optimiser_moves_weights_as_torchs_muon_does_and_output_layers_as_ad
         reference = torch.optim.AdamW([theirs], betas=(0.9, 0.99), **settings)
     else:
         reference = torch.optim.Muon([theirs], momentum=0.9, adjust_lr_fn="match_rms_adamw", **settings)
-    optimiser = Muon([ours], dtype=torch.float32, **settings)
+    optimiser = Muon([ours], dtype=torch.float32, side=SideThread(), **settings)
     for _ in range(5):
         ours.grad = theirs.grad = torch.randn(shape, generator=generator)
         optimiser.step()

@@ -46,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         without=("seed", *options.NOT_FOR_ONE_OPPONENT),
         opponent="the one opponent, at its own reflexes (default: hard)",
         reflexes="the reflexes that are scaled to each delay (default: init's, or the opponent's)",
+        threads="for each cell (default: 1, since the workers fill the cores)",
         steps=f"decisions to train each cell for (default: {DEFAULT_STEPS:_})",
     )
 

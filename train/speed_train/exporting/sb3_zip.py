@@ -6,7 +6,7 @@ import json
 import pickletools
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
@@ -63,6 +63,17 @@ _FAMILIES = {
 }
 
 
+class _UnusedAdam:
+    """It is saved as a new Adam is. Making a real one imports torch's compiler, which takes over a second."""
+
+    def __init__(self, parameters: Iterable[torch.Tensor], lr: float) -> None:
+        self._group = {"lr": lr, "betas": (0.9, 0.999), "eps": 1e-5, "weight_decay": 0}
+        self._group["params"] = [place for place, _ in enumerate(parameters)]
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"state": {}, "param_groups": [self._group]}
+
+
 def save_model(path: Path, candidate: Candidate, config: Config) -> None:
     """A stock MaskablePPO with the candidate's weights, which loads without Speed."""
     shared = ("n_steps", "n_epochs", "gamma", "gae_lambda", "clip_range", "vf_coef", "max_grad_norm")
@@ -85,10 +96,12 @@ def save_model(path: Path, candidate: Candidate, config: Config) -> None:
                 "net_arch": architecture,
                 "activation_fn": MODULES[config.activation],
                 "ortho_init": False,
+                "optimizer_class": _UnusedAdam,
             },
             device="cpu",
             **{name: getattr(config, name) for name in shared},
         )
+    del model.policy_kwargs["optimizer_class"]
     actor, critic = actor_and_critic(model.policy)
     for module, (weight, bias) in zip(actor + critic, candidate.actor.layers + candidate.critic, strict=True):
         module.load_state_dict({"weight": torch.tensor(weight), "bias": torch.tensor(bias)})

@@ -39,6 +39,7 @@ class ActorCritic(MaskableActorCriticPolicy):
         ties_weights: bool,
         dtype: torch.dtype,
         generator: torch.Generator,
+        side: SideThread,
         **kwargs: Any,
     ):
         kwargs.update(activation_fn=MODULES[activation], ortho_init=False)
@@ -60,7 +61,7 @@ class ActorCritic(MaskableActorCriticPolicy):
             if ties_weights:
                 self._ties += _ties_of(layers, encoding)
         self.tie_weights()
-        self.side = SideThread()
+        self.side = side
         # The actor's first layer gets its gradient last, and the critic's must be in by then.
         self.actor[0].weight.register_post_accumulate_grad_hook(lambda _: self.side.finish())  # type: ignore[no-untyped-call]
 

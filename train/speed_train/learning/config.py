@@ -16,6 +16,7 @@ from speed_env.encodings import ENCODINGS
 from speed_env.errors import InputError, one_of, shown
 from speed_env.reflexes import Reflexes
 from speed_env.rules import PRESETS, Rules
+from speed_env.support.slices import cores
 from speed_train.learning import checks
 from speed_train.learning.checks import LEAGUE, ReadBy, choice
 from speed_train.learning.symmetry import GROUP_SIZE
@@ -24,6 +25,8 @@ DEFAULT_STEPS = 10_000_000
 MAX_LIST = 64
 MAX_ROLLOUT = 2**22
 MAX_WEIGHTS = 2**20
+USEFUL_THREADS = 4
+"""Two for the networks. Playing takes more, until they wait for each other's Python."""
 LENGTHS = ("steps", "minutes")
 
 
@@ -86,7 +89,9 @@ class Config:
     shaping: Annotated[float, within(0, 100), "the reward for a card of lead"] = 0.2
     wait_cost: Annotated[Share, "the penalty for a wait; it grows on a still table"] = 0.004
     precision: Annotated[_Precision, "auto is bfloat16 where the hardware has it"] = "auto"
-    threads: Annotated[int, within(1, 256), "CPU threads; 2 train faster, to the same weights"] = 1
+    threads: Annotated[
+        int | None, within(1, 256), "any number gives the same result (default: the cores)"
+    ] = None
 
     league_size: Annotated[int, within(1, 64), "frozen past selves that are kept"] = 12
     league_every: Annotated[_Steps, "decisions between two of them"] = 2_000_000
@@ -133,9 +138,8 @@ class Config:
                 raise InputError(f"{name} would have {weights:,} weights, and the limit is {MAX_WEIGHTS:,}")
 
     @property
-    def has_side_thread(self) -> bool:
-        """The critic works beside the actor, and each has half of the threads."""
-        return self.threads > 1 and self.device == "cpu"
+    def threads_in_use(self) -> int:
+        return self.threads or min(cores(), USEFUL_THREADS)
 
     @property
     def rollout(self) -> int:

@@ -71,7 +71,7 @@ class Opponents:
             equal_reflexes=True,
             encoding=config.encoding,
             shaping=config.shaping,
-            threads=config.threads,
+            threads=config.threads_in_use,
         )
         batch.stop_drawing_reflexes()
         self._seated = {}

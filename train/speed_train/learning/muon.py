@@ -5,39 +5,61 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
+from speed_train.learning.side_thread import SideThread
+
 _MOMENTUM, _SQUARES_MOMENTUM = 0.9, 0.99
 _NARROW = 11  # Such an output layer is left to Adam. That of `ahead` is wider, and does as well under Muon.
 _NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
 
 
-class Muon(torch.optim.Optimizer):
+class Muon:
     """Muon gives every direction of a weight's update the same size, so rare positions are learnt too.
 
-    torch's own takes no biases, and always works in bfloat16, which is very slow on most CPUs.
+    torch's own takes no biases, and always works in bfloat16, which is very slow on most CPUs. And its base
+    class imports torch's compiler, which takes over a second.
     """
 
-    def __init__(self, parameters: Iterable[Tensor], lr: float, weight_decay: float, dtype: torch.dtype):
-        super().__init__(parameters, {"lr": lr, "weight_decay": weight_decay})
-        self._dtype = dtype
+    def __init__(
+        self,
+        parameters: Iterable[Tensor],
+        lr: float,
+        weight_decay: float,
+        dtype: torch.dtype,
+        side: SideThread,
+    ):
+        self.param_groups = [{"lr": lr}]  # Stable-Baselines3 sets it here.
+        self.state = {
+            each: {
+                "step": torch.zeros(()),
+                "exp_avg": torch.zeros_like(each),
+                "exp_avg_sq": torch.zeros_like(each),
+            }
+            for each in parameters
+        }
+        self._weight_decay, self._dtype, self._side = weight_decay, dtype, side
+
+    def zero_grad(self) -> None:
+        for parameter in self.state:
+            parameter.grad = None
 
     @torch.no_grad()
-    def step(self) -> None:  # type: ignore[override]
-        (group,) = self.param_groups
-        for parameter in group["params"]:
-            state = self.state[parameter]
-            if not state:
-                state["step"] = torch.zeros(())
-                state["exp_avg"], state["exp_avg_sq"] = (
-                    torch.zeros_like(parameter),
-                    torch.zeros_like(parameter),
-                )
+    def step(self) -> None:
+        by_size = sorted(self.state, key=Tensor.numel)
+        self._side.start(self._move, by_size[::2])
+        self._move(by_size[1::2])
+        self._side.finish()
+
+    def _move(self, parameters: list[Tensor]) -> None:
+        rate = self.param_groups[0]["lr"]
+        for parameter in parameters:
+            state, gradient = self.state[parameter], parameter.grad
+            assert gradient is not None
             state["step"] += 1
-            state["exp_avg"].lerp_(parameter.grad, 1 - _MOMENTUM)
+            state["exp_avg"].lerp_(gradient, 1 - _MOMENTUM)
             if parameter.ndim == 2:
-                parameter.mul_(1 - group["lr"] * group["weight_decay"])
+                parameter.mul_(1 - rate * self._weight_decay)
             is_hidden = parameter.ndim == 2 and min(parameter.shape) > _NARROW
-            update = self._muon(parameter.grad, state) if is_hidden else self._adam(parameter.grad, state)
-            parameter.sub_(update, alpha=group["lr"])
+            parameter.sub_((self._muon if is_hidden else self._adam)(gradient, state), alpha=rate)
 
     def _muon(self, gradient: Tensor, state: dict[str, Tensor]) -> Tensor:
         ahead = gradient.lerp(state["exp_avg"], _MOMENTUM).to(self._dtype)

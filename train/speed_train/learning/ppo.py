@@ -19,6 +19,7 @@ from speed_train.learning.actor_critic import ActorCritic
 from speed_train.learning.config import Config
 from speed_train.learning.devices import find_device, hidden_dtype
 from speed_train.learning.muon import Muon
+from speed_train.learning.side_thread import SideThread
 from speed_train.vec_env import SpeedVecEnv
 
 
@@ -51,7 +52,7 @@ class BatchPPO(MaskablePPO):
         # Not torch's global one, which a cluster's worker shares among the jobs on its threads.
         self.generator = torch.Generator().manual_seed(seed)
         device = find_device(config.device)
-        dtype = hidden_dtype(config.precision, device)
+        dtype, side = hidden_dtype(config.precision, device), SideThread()
         super().__init__(
             ActorCritic,
             SpeedVecEnv(batch),
@@ -73,8 +74,9 @@ class BatchPPO(MaskablePPO):
                 "ties_weights": config.ties_weights,
                 "dtype": dtype,
                 "generator": self.generator,
+                "side": side,
                 "optimizer_class": Muon,
-                "optimizer_kwargs": {"weight_decay": config.weight_decay, "dtype": dtype},
+                "optimizer_kwargs": {"weight_decay": config.weight_decay, "dtype": dtype, "side": side},
             },
             device=device,
         )
@@ -98,7 +100,7 @@ class BatchPPO(MaskablePPO):
         """Play one rollout and learn from it. Gives the results of the games that ended in it."""
         self._current_progress_remaining = remaining
         self.ent_coef = self.config.ent_coef * remaining
-        with self.policy.side.running(self.config.has_side_thread):
+        with self.policy.side.running(self.config.threads_in_use > 1 and self.device.type == "cpu"):
             endings = self._play_rollout()
             self.train()
         self.policy.tie_weights()

@@ -166,6 +166,7 @@ class Trainer:
             games=games,
             rules=self.config.round_rules,
             seed=self.plan.seed(purpose),
+            threads=self.config.threads_in_use,
         )
 
     @contextlib.contextmanager
@@ -176,10 +177,10 @@ class Trainer:
 
     @contextlib.contextmanager
     def _threads(self) -> Iterator[None]:
-        """A fixed number of threads gives fixed sums, and networks this small gain little from more."""
+        """A sum that a library shares among threads depends on their number, so we share whole jobs."""
         before = torch.get_num_threads()
         with threadpool_limits(1, "blas"):
-            torch.set_num_threads(self.config.threads // (1 + self.config.has_side_thread))
+            torch.set_num_threads(1)
             try:
                 yield
             finally:

@@ -1,5 +1,6 @@
 """Starting or resuming a run, for `speed train`, `speed exploit` and `speed_train.train` alike."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,6 +60,8 @@ def launch(
     named, config = RunFolder.chosen(settings, defaults, is_resumed, overwrite)
     plan = Plan.of(config)
     require_extra("train")
+    if not quiet:
+        print(plan, file=sys.stderr)  # Before the seconds that torch takes to load.
     from speed_train.learning.trainer import Trainer
     from speed_train.runs.run import train_in
 

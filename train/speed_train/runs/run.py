@@ -87,7 +87,7 @@ def _opening(folder: RunFolder, trainer: Trainer) -> str:
     config, path = trainer.config, folder.path
     length = f"{config.steps:,} decisions" if config.steps else f"{config.minutes:g} minutes"
     start = f"Resuming {path} at {trainer.progress:.0%}" if trainer.stages else f"Training in {path}"
-    return f"{start}: {length}, seed {config.seed}\n{trainer.plan}"
+    return f"{start}: {length}, seed {config.seed}"
 
 
 def _status(trainer: Trainer) -> str:

@@ -37,7 +37,7 @@ class Cell(NamedTuple):
         reflexes = dataclasses.replace(
             own, lag_ms=self.lag_ms, lag_jitter=own.lag_jitter if self.lag_ms else 0
         )
-        return sweep.changed({"reflexes": reflexes, "seed": self.seed})
+        return sweep.changed({"reflexes": reflexes, "seed": self.seed, "threads": sweep.threads or 1})
 
 
 @dataclass(frozen=True)
