@@ -58,9 +58,10 @@ WORKS = {
 }
 _STOP = "; import os; os._exit(0)"  # The interpreter's slow exit comes after the first step.
 FIRST_STEPS = {
-    "the parallel env": "import speed_env as s; e = s.parallel_env(); e.reset(); e.step(dict.fromkeys(e.agents, 0))",
+    "the parallel env": "import speed_env as s; e = s.parallel_env(); e.reset(); "
+    "e.step(dict.fromkeys(e.agents, 0))",
     "BatchEnv": "import speed_env; env = speed_env.BatchEnv(1); env.reset(); env.step([[0, 0]])",
-    "the Gymnasium env": "import gymnasium; e = gymnasium.make('speed_agents:Speed-v0'); e.reset(); e.step(0)",
+    "the Gymnasium env": "import gymnasium as g; e = g.make('speed_agents:Speed-v0'); e.reset(); e.step(0)",
 }
 COMMANDS = {
     f"{name}'s first step, {when}": ["-c", code + _STOP]
