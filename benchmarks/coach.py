@@ -101,7 +101,7 @@ def _errors(found: Reflexes, truth: Reflexes) -> tuple[float, float, float]:
 
 
 def even(runs: int) -> None:
-    print(f"Even match: the win rate at the speed reached, {runs} runs a row")
+    print(f"Adaptive: the win rate at the speed reached, {runs} runs a row")
     print(f"{'player':48}{'rules':9}{'after 3':>16}{f'after {EVEN_GAMES}':>16}{'in 45-55%':>11}")
     # The level's constants were chosen on runs below 100, which therefore cannot judge it.
     both_reflexes = [make(ms) for make in (Reflexes, long_tailed) for ms in (400, 800, 1_500)]

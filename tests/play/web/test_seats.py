@@ -1,4 +1,4 @@
-"""Seeded random sequences of what people do with phones, against the states in docs/browser.md."""
+"""Seeded random sequences of what people do with phones, against the states in docs/architecture.md."""
 
 import asyncio
 import random
