@@ -154,7 +154,7 @@ def curve_of(run: Path) -> list[float]:
     names = ("time/total_timesteps", "rollout/success_rate") if is_sb3 else ("steps", "training_win_rate")
     with (run / ("progress.csv" if is_sb3 else "curve.csv")).open() as file:
         steps, rates = np.array([[float(each[name]) for name in names] for each in csv.DictReader(file)]).T
-    return [round(float(rates[np.digitize(steps, STRETCHES) == n].mean()), 4) for n in range(1, 21)]
+    return [round(float(np.nanmean(rates[np.digitize(steps, STRETCHES) == n])), 4) for n in range(1, 21)]
 
 
 def draw_curves() -> None:

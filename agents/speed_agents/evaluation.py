@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from speed_agents.blas import ONE_BLAS_THREAD
 from speed_agents.driver.batch import COUNTS, Driver
 from speed_agents.players import PlayerLike, load
 from speed_agents.policy import Player
@@ -164,7 +164,7 @@ def evaluate(
 
     From a list of reflexes each deal draws one. A game is a single round, unless `rounds_to_win` or a
     `Rules` object says otherwise. `charge_thinking` times each decision's measured time is added to its
-    card's delay. `threads` share the games of built-in players and `.npz` policies, with the same result.
+    card's delay. `threads` share the games of scripted bots and `.npz` policies, with the same result.
     """
     if rounds_to_win is not None or not isinstance(rules, Rules):
         rules = Rules.preset(rules, rounds_to_win=1 if rounds_to_win is None else rounds_to_win)
@@ -173,8 +173,9 @@ def evaluate(
     shared: Any = choices[0] if choices else reflexes
     first, second = load(player, reflexes=shared), load(opponent, reflexes=shared)
     charge, drawn, score = check_charge(charge_thinking), choices if len(choices) > 1 else (), Score()
-    may_share = first.policy.is_ours and second.policy.is_ours and not charge
-    threads = min(whole_number("threads", threads, 1, MAX_THREADS), MAX_THREADS if may_share else 1)
+    threads, policies = whole_number("threads", threads, 1, MAX_THREADS), (first.policy, second.policy)
+    if charge or not all(each.is_quick for each in policies):
+        threads = 1  # Ctrl-C cannot stop another thread in mid-batch.
 
     def play(pairs: range) -> Score:
         return Score.of(
@@ -182,7 +183,7 @@ def evaluate(
         )
 
     unplayed = batches(pairs_in(games))
-    with threadpool_limits(1, "blas") if threads > 1 else contextlib.nullcontext():
+    with ONE_BLAS_THREAD:
         while at_once := list(itertools.islice(unplayed, threads)):
             for part in map_over(at_once, play):
                 score.add(part)

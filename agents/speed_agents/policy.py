@@ -75,7 +75,9 @@ class Policy(ABC):
     """A strategy, without reflexes."""
 
     is_ours = False
-    """It runs only this project's code, so it is known to be quick and not to fail."""
+    """It runs only this project's code, so it is known to answer and not to fail."""
+    is_quick = False
+    """It is ours, and does no search."""
     strategy: int | None = None
     """The number by which the compiled loop plays a scripted policy, without asking Python."""
     plays_alone = False

@@ -22,7 +22,7 @@ class _Unfinished(JITCodeLibrary):  # type: ignore[misc]
         module.data_layout = self._codegen._data_layout
 
     def get_pointer_to_function(self, name: str) -> int:
-        self.finalize()
+        self.finalize()  # As Numba's own does: it links only finalised libraries.
         return 0
 
     @property

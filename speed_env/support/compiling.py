@@ -23,6 +23,10 @@ def compiler(is_allowed: bool) -> Iterator[None]:
 @functools.cache
 def say_why_it_is_slow() -> None:
     """Once, and only to a person: at a terminal or in a notebook."""
-    is_watched = sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in sys.modules)
-    if is_watched and multiprocessing.parent_process() is None:
-        print("Speed is compiling its rules. That takes some seconds, the first time only.", file=sys.stderr)
+    is_terminal = getattr(sys.stderr, "isatty", bool)  # A user's logger may only write.
+    with contextlib.suppress(OSError, ValueError):
+        if ("ipykernel" in sys.modules or is_terminal()) and multiprocessing.parent_process() is None:
+            print(
+                "Speed is compiling its rules. That takes some seconds, once for each kind of game.",
+                file=sys.stderr,
+            )

@@ -24,7 +24,7 @@ def progress_bar(
     def show(done: float, status: str, is_news: bool) -> None:
         bar.update(task, completed=done, description=status)
         if is_news and total and not console.is_terminal:
-            console.out(f"{done / total:4.0%} {status}", highlight=False)
+            console.out(f"{100 * done // total:3.0f}% {status}", highlight=False)
 
     with bar if console.is_terminal else contextlib.nullcontext():
         yield show

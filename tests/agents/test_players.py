@@ -45,12 +45,13 @@ def test_a_spelling_gives_the_player_its_reflexes(spelling, reflexes):
         ("hard@", "unknown reflexes ''"),
         ("hard@fast", "unknown reflexes 'fast'"),
         ("hard@-5ms", "reaction_ms must be a number from 0 to 60,000"),
+        ("examples/missing_bot", "there is no file 'examples/missing_bot'"),
         ("missing.py:MyBot", "there is no file 'missing.py'"),
         (f"{EXAMPLE}:Mybot", "did you mean 'MyBot'"),
         ("x" * 5000, "at most 4,096 characters"),
         (3, "3 is not a player"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_bad_spelling_is_explained(spelling, message):
     with pytest.raises(InputError, match=re.escape(message)):

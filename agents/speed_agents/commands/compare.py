@@ -109,6 +109,8 @@ def _at_their_reflexes(args: argparse.Namespace, new: Entrant, old: Entrant) -> 
     if args.reflexes is not None:
         return new.at(both := Reflexes.parse(args.reflexes)), old.at(both)
     news, olds = (Spelling.parse(text).reflexes for text in (args.new, args.old))
+    if news and not olds and news != old.reflexes:
+        tell(f"Both play at {news}. To compare speeds, give {old.name} an @ too.")
     return new.at(news or old.reflexes), old.at(olds or news)
 
 

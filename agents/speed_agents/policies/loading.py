@@ -69,6 +69,8 @@ def load_source(
             f"{printable(parsed.source)} is a folder with no bot.toml and no training run: name a file in it"
         )
     if not parsed.is_code:
+        if os.path.dirname(parsed.source):
+            parsed.existing_file()  # A path that leads nowhere is no misspelt name.
         raise unknown("player", parsed.source, [*shipped(), *KINDS_OF_FILE])
     path = parsed.existing_file()
     named = read_bot_toml(path) if parsed.suffix == ".toml" else None

@@ -30,7 +30,7 @@ Layer = tuple[Array, Array]
 class Network(Policy):
     """With `masked` off it may choose a card that does not fit, as a model trained without masks does."""
 
-    is_ours = True
+    is_ours = is_quick = True
 
     def __init__(
         self, layers: Sequence[Layer], encoding: Encoding, activation: str = "relu", masked: bool = True

@@ -16,7 +16,7 @@ from speed_env.support.arrays import Array
 
 
 class Scripted(Policy, Chooser):
-    is_ours = True
+    is_ours = is_quick = True
     strategy: int
 
     def __init__(self, strategy: int, plays_ahead: bool = False) -> None:

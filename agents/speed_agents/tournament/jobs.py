@@ -1,15 +1,11 @@
 """A job is a run of one pairing's deals. This is what a worker does with it."""
 
 import contextlib
-import functools
 import math
 import os
-import threading
 from dataclasses import asdict, dataclass, field
-from typing import Any
 
-from threadpoolctl import ThreadpoolController
-
+from speed_agents.blas import ONE_BLAS_THREAD
 from speed_agents.driver.batch import MAX_LOGGED, Driver
 from speed_agents.evaluation import PAIRS_IN_A_BATCH, Score, check_charge, deal_pairs, half_points
 from speed_agents.hosting.forfeits import ForfeitingChooser, Traces
@@ -155,7 +151,7 @@ class _JobRun:
 
     def play(self) -> JobResult:
         job, result, choosers = self._job, self._result, self._choosers
-        with _ONE_THREAD, contextlib.ExitStack() as stack:
+        with ONE_BLAS_THREAD, contextlib.ExitStack() as stack:
             if self._bots:
                 pool = stack.enter_context(worker_bots.pool_on_own_core(job.hosts_kept))
             for side, bot in self._bots.items():
@@ -222,30 +218,3 @@ class _JobRun:
         reason, traceback = str(error).replace(folder, ""), error.traceback.replace(folder, "")
         limit = vars(bot.confinement.limits).get(error.cause, 0) if bot.confinement else 0
         self._result.failures.append(Failure(side, game, reason, traceback, error.cause, limit))
-
-
-class _OneThread:
-    """Keeps NumPy's products on one thread: their rounding then cannot depend on the worker's cores."""
-
-    def __init__(self) -> None:
-        self._lock, self._users = threading.Lock(), 0
-        self._limits: Any = None
-
-    @functools.cached_property
-    def _controller(self) -> Any:
-        return ThreadpoolController()
-
-    def __enter__(self) -> None:
-        with self._lock:  # A Dask worker runs jobs on several threads.
-            self._users += 1
-            if self._users == 1:
-                self._limits = self._controller.limit(limits=1, user_api="blas")
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._users -= 1
-            if self._users == 0:
-                self._limits.restore_original_limits()
-
-
-_ONE_THREAD = _OneThread()

@@ -18,7 +18,6 @@ from numba.core import event
 
 from speed_agents.driver.live import LiveMatch
 from speed_agents.players import load
-from speed_agents.policies.network import Network
 from speed_agents.policy import Player
 from speed_env.support.compiling import compiler
 from speed_env.table import Move
@@ -78,8 +77,7 @@ def warm_up(on_compiling: Callable[[], None] = lambda: None) -> bool:
 
 def rehearse(player: Player) -> None:
     """A search is too slow in plain Python. Have it choose, so that it compiles now and not in mid-game."""
-    policy = player.policy
-    if policy.is_ours and policy.strategy is None and not isinstance(policy, Network):
+    if player.policy.is_ours and not player.policy.is_quick:
         warm_up()
         with compiler(is_allowed=True):
             _have_it_choose(player)

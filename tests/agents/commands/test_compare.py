@@ -48,6 +48,12 @@ def test_reflexes_are_equal_unless_both_are_spelled_out(players, reflexes):
     assert bool(result["warnings"]) == (reflexes[0] != reflexes[1])
 
 
+def test_it_says_when_one_players_reflexes_go_to_both():
+    arguments = ("easy", "--games", 2, "--workers", 1)
+    assert "Both play at 400ms." in speed("compare", "hard@400ms", *arguments).err
+    assert "Both play" not in speed("compare", "hard", *arguments).err
+
+
 def test_a_bot_that_keeps_failing_is_an_error_and_not_a_worse_bot(tmp_path):
     write_bot(tmp_path / "bot.py", "return 1 / 0")
     assert "bot.py failed in 10 games: ZeroDivisionError" in refusal(

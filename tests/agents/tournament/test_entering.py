@@ -284,11 +284,13 @@ def test_a_bare_folder_gives_its_bots_and_policies_and_says_what_it_left_out():
 
 
 def test_a_runs_folder_is_its_best_policy_and_a_tournament_says_how_to_enter_that_alone():
-    write_files("runs/a", {"config.toml": "", "checkpoints/notes.txt": ""})
+    write_files("runs/a", {"config.toml": "", "checkpoints/notes.txt": "", "checkpoint.npz": ""})
+    write_files("runs/a", {"model.zip": "", "tensorboard/events": ""})
     for name in ("best.npz", "checkpoints/1.npz"):
         shutil.copy(CHAMPION, f"runs/a/{name}")
     entrants, notes = entered("runs/a")
-    assert (len(entrants), notes[0].endswith(*native("alone, name runs/a/best.npz"))) == (2, True)
+    assert (len(entrants), len(notes)) == (2, 1)
+    assert notes[0].endswith(*native("alone, name runs/a/best.npz"))
     assert entered(classes=["runs"])[0]["a"].files.main == "best.npz"
     assert evaluate("runs/a", games=20, seed=1).wins == evaluate("champion", games=20, seed=1).wins
     assert speed("watch", "runs/a@normal", "hard", "--text", "--rules", "quick").status == 0

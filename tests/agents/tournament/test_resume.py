@@ -137,7 +137,7 @@ def _hear_ctrl_c():
         (("--rules", "quick"), "its rules have flip_pause_ms 1500, not 700"),
         (("--reflexes", "hard"), "'easy' had reflexes '900ms', not '250ms,chain=150'"),
         (("--house-rules", "wrap=false"), "its rules have wrap True, not False"),
-        (("--game-timeout", 9), "its game_timeout_s is None, not 9"),
+        (("--game-timeout", 9), "its game timeout is unset, not 9"),
     ],
 )
 def test_another_tournament_is_refused_the_folder_which_stays_as_it_was(seeded_folder, change, message):

@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import io
 import json
 import sys
 import types
@@ -15,6 +16,7 @@ from speed_agents.driver import loop
 from speed_agents.policies import rollouts, strategies
 from speed_env import BatchEnv
 from speed_env.engine import batch_step, cache, encode, game_steps, parallel_step, plain, sampling, simd
+from speed_env.support import compiling
 from tests import ROOT, SAMPLES, digests, games
 from tests.processes import copy_packages, edit, python
 
@@ -51,6 +53,16 @@ def test_a_first_run_says_why_it_is_slow_once_and_only_to_a_person(first_rank):
         return python("-c", watched + FIRST_RANK + lagged, NUMBA_CACHE_DIR=cache).count("Speed is compiling")
 
     assert [notices(True, "a"), notices(True, "a"), notices(False, "b")] == [1, 0, 0]
+
+
+def test_the_notice_does_not_trip_over_a_users_own_standard_error(monkeypatch):
+    lines, closed = [], io.StringIO()
+    closed.close()
+    logger = types.SimpleNamespace(write=lines.append)
+    for stream in (None, closed, logger, types.SimpleNamespace(write=lines.append, isatty=lambda: True)):
+        monkeypatch.setattr(sys, "stderr", stream)
+        compiling.say_why_it_is_slow.__wrapped__()
+    assert "".join(lines).count("Speed is compiling") == 1
 
 
 def modules_compiled_into(module):

@@ -132,6 +132,12 @@ def test_training_selection_and_report_share_no_seed_even_between_runs():
     assert len(set(seeds)) == len(seeds)
 
 
+def test_a_stage_that_is_cut_short_gives_no_training_win_rate():
+    trainer = Trainer(plan(steps=STAGE * 3 // 2))
+    (whole, _), (cut_short, _) = trainer.train_stage(), trainer.train_stage()
+    assert (0 < whole < 1, np.isnan(cut_short), trainer.progress) == (True, True, 1)
+
+
 def test_another_seed_gives_other_weights():
     first, second = (Trainer(plan(seed=seed)).latest().actor.layers[0][0] for seed in (1, 2))
     assert not np.array_equal(first, second)

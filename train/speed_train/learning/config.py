@@ -90,7 +90,7 @@ class Config:
     wait_cost: Annotated[Share, "the penalty for a wait; it grows on a still table"] = 0.004
     precision: Annotated[_Precision, "auto is bfloat16 where the hardware has it"] = "auto"
     threads: Annotated[
-        int | None, within(1, 256), "any number gives the same result (default: the cores)"
+        int | None, within(1, 256), "any number gives the same result (default: up to 4 cores)"
     ] = None
 
     league_size: Annotated[int, within(1, 64), "frozen past selves that are kept"] = 12

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from threadpoolctl import threadpool_limits
 
+from speed_agents.blas import ONE_BLAS_THREAD
 from speed_agents.evaluation import Evaluation, evaluate
 from speed_agents.policies.network import Layer, Network
 from speed_agents.policy import Player
@@ -85,7 +85,7 @@ class Trainer:
         self.opponents.add_self(on_device(network, self.model.device), steps)
 
     def train_stage(self) -> tuple[float, Point | None]:
-        """The win rate in the stage's own games (NaN if none ended), and the curve's new point, if any."""
+        """The win rate in the stage's own games (NaN if too few ended), and the curve's new point, if any."""
         selections_before = int(self.progress * SELECTIONS)
         with self._threads():
             win_rate = self._learn()
@@ -96,9 +96,10 @@ class Trainer:
 
     def _learn(self) -> float:
         batch, endings = self.opponents.seat(self.plan.seed(Purpose.LEAGUE, self.stages)), []
+        updates = math.ceil(STAGE_STEPS / self.config.n_steps)
         with contextlib.closing(batch.driver):
             self.model.deal(batch, self.plan.seed(Purpose.TRAINING, self.stages))
-            for _ in range(math.ceil(STAGE_STEPS / self.config.n_steps)):
+            for _ in range(updates):
                 with self._timed():
                     endings.append(self.model.improve(1 - self.progress))
                 if self.progress == 1:
@@ -106,7 +107,9 @@ class Trainer:
         self.stages += 1
         ended = np.concatenate(endings)
         self.opponents.record(ended)
-        return (1 + float(ended["result"].mean())) / 2 if ended.size else math.nan
+        if len(endings) < updates or not ended.size:
+            return math.nan  # In a stage that was cut short only the quickest rounds end.
+        return (1 + float(ended["result"].mean())) / 2
 
     def _select(self, training_win_rate: float) -> Point:
         latest = self.latest()
@@ -179,7 +182,7 @@ class Trainer:
     def _threads(self) -> Iterator[None]:
         """A sum that a library shares among threads depends on their number, so we share whole jobs."""
         before = torch.get_num_threads()
-        with threadpool_limits(1, "blas"):
+        with ONE_BLAS_THREAD:
             torch.set_num_threads(1)
             try:
                 yield

@@ -21,8 +21,15 @@ def draw_curve(path: Path, curve: Sequence[Sequence[float]], title: str) -> None
     steps, _, training, win_rate, low, high = np.array(curve).reshape(-1, 6).T
     figure, axes = _chart(title)
     axes.fill_between(steps, low, high, color=_BLUE, alpha=0.18, linewidth=0)
-    axes.plot(steps, win_rate, "o-", color=_BLUE, markersize=4, label="selection deals, with 95% interval")
-    axes.plot(steps, training, ":", color=_GREY, label="training games")
+    axes.plot(
+        steps,
+        win_rate,
+        "o-",
+        color=_BLUE,
+        markersize=4,
+        label="on the deals that choose the best, with 95% interval",
+    )
+    axes.plot(steps, training, ":", color=_GREY, label="in training, while it explores")
     axes.set_xlim(left=0)
     axes.set_xlabel("decisions trained on")
     axes.xaxis.set_major_formatter(EngFormatter())

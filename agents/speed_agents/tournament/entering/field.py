@@ -185,6 +185,7 @@ class Field:
         files = list(itertools.islice(found, MAX_FILES_SEARCHED + 1))
         if len(files) > MAX_FILES_SEARCHED:
             raise InputError(f"{folder} holds over {MAX_FILES_SEARCHED:,} files: name a folder of players")
+        files = [path for path in files if not _is_a_runs_own(path)]
         players, used = players_among(files, folder, self.notes.append)
         if not players:
             raise InputError(
@@ -206,7 +207,7 @@ class Field:
         for name in sorted({path.relative_to(folder).parts[0] for path in set(files) - used} - tops.keys()):
             if (folder / name).is_dir() or name.lower().endswith((".py", ".ipynb")):
                 self._leave_out(folder / name, "no bot was found in it")
-            elif is_archive(folder / name) and name != "model.zip":
+            elif is_archive(folder / name):
                 self._leave_out(folder / name, "--class enters archives")
         self.notes += [
             Note(
@@ -217,3 +218,10 @@ class Field:
             and player_of_folder(str(path.parent))
             and (path.parent / "checkpoints").is_dir()
         ]
+
+
+def _is_a_runs_own(path: Path) -> bool:
+    """What a training run keeps beside its policies is no player, and needs no remark."""
+    inside = path.parent if path.parent.name == "tensorboard" else path
+    is_named = inside.name in ("checkpoint.npz", "model.zip", "tensorboard")
+    return is_named and (inside.parent / "config.toml").is_file()

@@ -169,8 +169,9 @@ class Setup(Schema):
             (self.conditions, wanted, "{} is"),
         ):
             for name, value in vars(stored).items():
-                if value != getattr(given, name):
-                    return f"its {verb.format(name)} {value}, not {getattr(given, name)}"
+                if value != (other := getattr(given, name)):
+                    words = name.removesuffix("_s").replace("_", " ") if stored is self.conditions else name
+                    return f"its {verb.format(words)} {'unset' if value is None else value}, not {other}"
         if 2 * pairs_in(later.games) < self.games:
             return f"it has {self.games:,} games in each pairing, which can only be raised"
         for name, limit in vars(self.limits).items():
