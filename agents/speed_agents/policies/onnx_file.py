@@ -34,8 +34,10 @@ _DOMAINS = ("", "ai.onnx", "ai.onnx.ml")  # A vendor's operators can load files 
 _RANDOM = ("Random", "Bernoulli", "Multinomial")
 CHECKSUM = "weights_sha256"
 _ROWS_AT_ONCE = 2_048
-_PLACE_IN_SOURCE = re.compile(r"\[ONNXRuntimeError\] : \d+ : \w+ : |\S+\.(?:cc|h):\d+ (?:[^()]*\([^()]*\) )?")
-"""How onnxruntime's messages begin: with a code, and the file and signature of a C++ function."""
+_PLACE_IN_SOURCE = re.compile(
+    r"\[ONNXRuntimeError\] : \d+ : \w+ : |\S+\.(?:cc|h):\d+ (?:[^()]*\([^()]*\) |\S+::\S+ )?"
+)
+"""How onnxruntime's messages begin: a code, a file, and a C++ signature or, on Windows, a name."""
 
 
 class OnnxPolicy(Policy):

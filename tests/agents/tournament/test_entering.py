@@ -26,6 +26,7 @@ from tests.damage import damaged_bytes
 BOT = "from speed_agents import Bot\nclass Mine(Bot):\n    def choose(self, view): return view.moves[0]\n"
 STUB = "import bot\nfrom speed_agents import Bot\nclass Stub(Bot):\n    def choose(self, view): pass\n"
 REUSING_THE_FOLDER = settings(max_examples=60, suppress_health_check=list(HealthCheck))
+WITH_LINKS = posix_only("a link needs a privilege on Windows")
 
 
 def native(*texts):
@@ -117,7 +118,7 @@ def test_a_tar_and_a_lone_file_are_entries_and_the_file_takes_nothing_with_it():
     assert (len(notes), all(each.is_confined for each in entrants.values())) == (1, True)
 
 
-@posix_only("a link needs a privilege on Windows")
+@WITH_LINKS
 def test_an_entry_has_all_its_folders_and_inner_links_but_no_history_cache_or_secret(tmp_path):
     kept = {"bot.py": BOT, "node_modules/p/cli.js": "", "src/__generated__/a.js": "", ".npmrc": ""}
     files = kept | dict.fromkeys(
@@ -141,8 +142,16 @@ def test_an_entry_has_all_its_folders_and_inner_links_but_no_history_cache_or_se
     ("data", "why"),
     [
         (tarred({"bot.py": BOT, "../out.py": ""}), "would lie outside it"),
-        (tarred({"bot.py": BOT}, links={"a": (tarfile.SYMTYPE, "/")}), "link that leads outside|cannot be"),
-        (tarred({"bot.py": BOT, "a/x": ""}, links={"a": (tarfile.SYMTYPE, "..")}), "cannot be unpacked"),
+        pytest.param(
+            tarred({"bot.py": BOT}, links={"a": (tarfile.SYMTYPE, "/")}),
+            "link that leads outside",
+            marks=WITH_LINKS,
+        ),
+        pytest.param(
+            tarred({"bot.py": BOT, "a/x": ""}, links={"a": (tarfile.SYMTYPE, "..")}),
+            "cannot be unpacked",
+            marks=WITH_LINKS,
+        ),
         (tarred({"bot.py": BOT, "a/" * 300 + "x": ""}), "a path in it is too long"),
         (tarred({"bot.py": BOT, ".git/big": "0" * 200_000}), "the limit for an archive"),
         (tarred({"bot.py": BOT})[:-30], "cannot be unpacked"),
@@ -185,7 +194,7 @@ def a_link():
         (zipped({"bot.py": BOT, "big": "0" * 2_001}, compression=zipfile.ZIP_DEFLATED), "it is too large"),
         (zipped({"bot.py": BOT}, compression=zipfile.ZIP_BZIP2), "other than deflate"),
         (zipped({"bot.py": BOT})[:-9], "ann.zip cannot be unpacked"),
-        (a_link(), "'bot.py' is a link"),
+        pytest.param(a_link(), "'bot.py' is a link", marks=WITH_LINKS),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
@@ -196,7 +205,7 @@ def test_any_other_hand_in_is_left_out_with_the_cause(data, why, monkeypatch):
     assert why in note
 
 
-@posix_only("a link needs a privilege on Windows")
+@WITH_LINKS
 def test_a_link_out_of_an_entrys_folder_is_not_followed():
     write_files(".", {"class/ann/bot.py": BOT, "marks.csv": ""})
     os.symlink("../../marks.csv", "class/ann/data.csv")
