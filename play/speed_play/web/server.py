@@ -176,7 +176,7 @@ def _refusal(text: str, status: int = 403) -> web.Response:
 
 
 def _warm_up(menu: Menu, say: Callable[[str], None]) -> None:
-    notice = "Compiling the rules, the first time only. Games on the server wait for that, some 10 seconds."
+    notice = "Compiling the rules, the first time only. Games on the server wait for that, some seconds."
     had_to_compile = warm_up(lambda: say(notice))
     for entry in menu.values():
         rehearse(player := entry.opponent.player("quick"))
