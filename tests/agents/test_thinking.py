@@ -76,7 +76,7 @@ def test_a_tournament_charges_a_hosted_bot_says_so_and_resumes_only_with_the_sam
     assert by_name(results)["hard"]["reaction_ms"] < 270
     assert (results["charge_thinking"], "do not repeat exactly" in results["warnings"][0]) == (200, True)
     assert tournament("--resume", "out") == results
-    assert "its charge_thinking is 200.0, not 1.0" in refusal(
+    assert "its charge thinking is 200.0, not 1.0" in refusal(
         "tournament", bot, "hard", "--charge-thinking", 1, "--out", "out"
     )
     assert "do not repeat exactly" in speed("check", bot, "--games", 2, "--charge-thinking").out
