@@ -170,5 +170,5 @@ def _stopping_on_a_signal(say: Callable[[str], None]) -> Iterator[threading.Even
     try:
         yield stopping
     finally:
-        for each, handler in before.items():
-            signal.signal(each, handler)
+        for each, handler in before.items():  # A late one must not make a good end look like a failure.
+            signal.signal(each, signal.SIG_IGN if stopping.is_set() else handler)

@@ -142,8 +142,11 @@ def test_two_browsers_play_through_nginx_with_tls_and_a_wrong_set_up_is_explaine
         guest = visit(host.url, device)
         press(guest, "join")
         host.locator("#buttons").get_by_text("Start").click()
-        guest.evaluate(PLAY_BY_KEYS)
-        expect(host.locator("#title")).to_have_text("Player 2 wins", timeout=60_000)
+        for page in (guest, host):  # One alone could get stuck, and wait for the other for ever.
+            page.evaluate(PLAY_BY_KEYS)
+        expect(host.locator("#title")).to_have_text(re.compile("win|A draw"), timeout=60_000)
+        outcomes = {"You win!": "Player 1 wins", "Player 2 wins": "You win!", "A draw": "A draw"}
+        expect(guest.locator("#title")).to_have_text(outcomes[host.text_content("#title")])
         guest.locator("#buttons").get_by_text("Leave").click()
         host.locator("#buttons").get_by_text("Menu").click()
         host.reload()

@@ -264,7 +264,11 @@ def test_the_command_prints_its_link_to_a_pipe_and_loses_no_game_when_it_is_stop
             for _ in range(3):
                 server.send_signal(getattr(signal, stop))
                 await asyncio.sleep(0.01)
-            return await page.ended()
+            reason = await page.ended()
+        while server.poll() is None:  # As under a finger that stays on Ctrl-C.
+            server.send_signal(getattr(signal, stop))
+            await asyncio.sleep(0.01)
+        return reason
 
     command = ("-m", "speed_play", "serve", "hard@4000ms", "--port", 0, "--out", KEPT)
     with started(*command, preexec_fn=lambda: signal.signal(signal.SIGINT, sigint)) as server:
